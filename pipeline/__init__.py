@@ -1,0 +1,1 @@
+"""Winnow: public web pages to a table that can be trusted unattended."""

@@ -1,0 +1,1 @@
+"""Frozen records and the error tree. Every other package speaks in these."""

@@ -1,0 +1,90 @@
+"""What a crawl leaves behind."""
+
+from typing import Literal
+
+from pipeline.model.record import Record
+
+Outcome = Literal[
+    "ok",
+    "gone",  # 404 or 410: an answer
+    "failed",
+    "forbidden",  # by robots.txt
+    "unreached",  # the crawl stopped first
+    "skipped",  # not a URL that we request: malformed, another scheme, another host
+]
+Cause = Literal["refused", "down", "spec", "interrupted", "local"]
+
+CAUSES: dict[Cause, str] = {
+    "refused": "the site refused us",
+    "down": "the site is down",
+    "spec": "the spec broke",
+    "interrupted": "the run was interrupted",
+    "local": "something failed on this machine",
+}
+MAX_FAILED_SHARE = 0.1
+
+
+class Page(Record, frozen=True, omit_defaults=True):
+    """A line of `manifest.jsonl`. It holds nothing that differs between crawls of equal bytes."""
+
+    url: str  # as asked for, without a fragment
+    level: int  # 0 for start pages and their further pages, one more for each `follow`
+    outcome: Outcome
+    snapshot: str | None = None
+    content_type: str | None = None
+    first_seen: str | None = None  # when this URL first gave these bytes
+    final_url: str | None = None  # where redirects led, if elsewhere
+    parent: str | None = None  # the `url` of the page or sitemap that first linked here
+    reason: str | None = None  # why it is not ok: the deciding rule, the status, the error
+    kind: Literal["page", "sitemap", "media"] = "page"
+    path: str | None = None  # a media file, relative to the workspace
+
+    @property
+    def address(self) -> str:
+        """Where the bytes came from, which is what their links are relative to."""
+        return self.final_url or self.url
+
+
+class Failure(Record, frozen=True):
+    cause: Cause
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{CAUSES[self.cause]}: {self.detail}"
+
+
+class CrawlResult(Record, frozen=True, omit_defaults=True):
+    """How a crawl ended."""
+
+    pages_fetched: int = 0  # pages read, whether sent again or confirmed by a 304
+    pages_from_cache: int = 0  # those of them whose stored bytes still held
+    pages_failed: int = 0
+    pages_forbidden: int = 0
+    requests: int = 0
+    bytes: int = 0
+    truncated: str | None = None  # the ceiling's name
+    gaps: tuple[str, ...] = ()  # why rows may be missing; a crawl with none is complete
+    notes: tuple[str, ...] = ()  # worth telling, but no gap
+    failure: Failure | None = None
+
+
+class Crawl(Record, frozen=True):
+    id: int  # that of the run which made it
+    spec: str
+    asked: str  # a digest of the pages that the spec asked for
+    started_at: str
+    manifest: str | None  # the manifest's digest; None until the crawl has ended
+    result: CrawlResult | None
+
+    @property
+    def fetched(self) -> bool:
+        """Whether it succeeded in fetching."""
+        return self.result is not None and self.result.failure is None
+
+
+class Unreadable(Record, frozen=True):
+    """A page that was fetched, but that extraction could not read."""
+
+    url: str
+    snapshot: str
+    reason: str

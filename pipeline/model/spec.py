@@ -1,0 +1,207 @@
+"""A validated spec. Records omit their defaults, so a new key changes no stored digest."""
+
+from typing import Any, Literal
+
+from pipeline.model.record import Record
+from pipeline.model.row import Value
+
+ValueType = Literal[
+    "text",
+    "integer",
+    "number",
+    "money",
+    "currency",
+    "boolean",
+    "date",
+    "datetime",
+    "url",
+    "gtin",
+    "html",
+    "media",
+]
+Mode = Literal["upsert", "append", "changes"]
+
+
+class Source(Record, frozen=True, omit_defaults=True):
+    """Where on a page something is. In each tuple, the first that matches wins."""
+
+    plain: tuple[str, ...] = ()  # written as a bare string: CSS on markup, JMESPath on JSON
+    css: tuple[str, ...] = ()
+    xpath: tuple[str, ...] = ()
+    json: tuple[str, ...] = ()
+    item: str | None = None
+    table: str | None = None
+    label: tuple[str, ...] = ()
+    column: tuple[str, ...] = ()
+    const: Value = None
+    page: Literal["url"] | None = None
+
+
+class Field(Record, frozen=True, omit_defaults=True):
+    name: str
+    source: Source
+    type: ValueType = "text"
+    pattern: str | None = None
+    map: dict[str, Value] | None = None
+    null_if: tuple[str, ...] = ()
+    default: Value = None
+    all: bool = False
+    locale: str | None = None
+
+
+class Column(Record, frozen=True):
+    """A field as the gate and the sinks see it."""
+
+    name: str
+    type: ValueType = "text"
+    many: bool = False
+
+
+AUTO_COLUMNS = (
+    Column("name"),
+    Column("sku"),
+    Column("gtin", "gtin"),
+    Column("brand"),
+    Column("price", "money"),
+    Column("currency", "currency"),
+    Column("availability"),
+    Column("url", "url"),
+    Column("image", "url"),
+)
+
+
+class Extract(Record, frozen=True, omit_defaults=True):
+    rows: Source | None = None
+    fields: tuple[Field, ...] = ()
+    detail: tuple[Field, ...] = ()
+    auto: Literal["product", "offers"] | None = None
+    key: tuple[str, ...] = ()
+    schema: dict[str, Any] | None = None
+    locale: str | None = None
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        """The table's columns, in order."""
+        found = {column.name: column for column in AUTO_COLUMNS} if self.auto else {}
+        if self.auto == "offers":
+            found["variant"] = Column("variant")
+        for field in self.fields + self.detail:
+            found[field.name] = Column(field.name, field.type, field.all)
+        return tuple(found.values())
+
+
+class Chain(Record, frozen=True):
+    """URLs taken from a field of another spec's accepted rows."""
+
+    spec: str
+    field: str
+
+
+class Paging(Record, frozen=True, omit_defaults=True):
+    kind: Literal["count", "cursor", "link"]
+    param: str | None = None
+    first: int = 1
+    step: int = 1
+    items: Source | None = None
+    cursor: Source | None = None
+
+
+class Limits(Record, frozen=True, omit_defaults=True):
+    """A spec's own ceilings. None means that the setting applies."""
+
+    requests: int | None = None
+    seconds: float | None = None
+    bytes: int | None = None
+
+
+class Render(Record, frozen=True, omit_defaults=True):
+    wait_for: str | None = None
+    scroll: int = 0
+    click: str | None = None
+    clicks: int = 10
+
+
+class Fetch(Record, frozen=True, omit_defaults=True):
+    start: tuple[str, ...] = ()  # with `vars` filled in
+    urls: str | Chain | None = None  # a string is a file, relative to the workspace
+    sitemap: tuple[str, ...] = ()
+    match: str | None = None
+    next: Source | None = None
+    paging: Paging | None = None
+    follow: tuple[Source, ...] = ()
+    hosts: tuple[str, ...] = ()
+    rate: float | None = None
+    limits: Limits = Limits()
+    render: Render | None = None
+    media: tuple[Source, ...] = ()
+
+
+class Drift(Record, frozen=True, omit_defaults=True):
+    """What the gate is told about the data. A threshold of None takes its default."""
+
+    numeric: tuple[str, ...] = ()
+    constant: tuple[str, ...] = ()
+    stable: tuple[str, ...] = ()
+    sparse: tuple[str, ...] = ()
+    volatile: tuple[str, ...] = ()
+    row_count: float | None = None
+    null_rate: float | None = None
+    invalid_rate: float | None = None
+    identical_rate: float | None = None
+    numeric_shift: float | None = None
+    changed_rate: float | None = None
+    key_turnover: float | None = None
+
+
+class Deliver(Record, frozen=True, omit_defaults=True):
+    to: str  # as written: `${NAME}` is filled in only at the moment of delivery
+    table: str
+    mode: Mode | None = None  # None: the sink's default
+    watch: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    removed_after: int = 1
+    batch: int = 500
+    timeout: float = 30
+    secret: str | None = None  # a `${NAME}` reference to a webhook's signing key
+
+
+class Schedule(Record, frozen=True, omit_defaults=True):
+    """Either a period in seconds or a cron expression."""
+
+    text: str = "daily"
+    period: float | None = 86400
+    cron: str | None = None
+
+
+class Permission(Record, frozen=True):
+    checked: str
+    note: str
+
+
+class Problem(Record, frozen=True):
+    """Something wrong with a spec, at a dotted path such as `extract.fields.price`."""
+
+    path: str
+    message: str
+
+
+class Spec(Record, frozen=True, omit_defaults=True):
+    name: str
+    file: str  # relative to the workspace
+    text: str  # decoded, with plain line feeds
+    fetch: Fetch
+    extract: Extract
+    deliver: Deliver
+    drift: Drift = Drift()
+    schedule: Schedule = Schedule()
+    permission: Permission | None = None
+    enabled: bool = True
+    includes: tuple[str, ...] = ()  # further files that were read into this record
+    lines: dict[str, int] = {}  # noqa: RUF012 - msgspec copies an empty default
+
+    def locate(self, problem: Problem) -> str:
+        """`file:line: path: message`, at the nearest enclosing key whose line is known."""
+        path = problem.path
+        while path and path not in self.lines:
+            path = path.rpartition(".")[0]
+        return f"{self.file}:{self.lines.get(path, 1)}: {problem.path}: {problem.message}"

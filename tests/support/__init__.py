@@ -1,0 +1,1 @@
+"""What the tests share: a real local site, a real workspace, and the public data sets."""

@@ -1,0 +1,19 @@
+"""The public data sets, read in place."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+ROOT = Path(os.environ.get("WINNOW_TEST_DATA", REPOSITORY.parent / "shared" / "data"))
+
+
+def cases(name):
+    """The cases of one data set. Skips the test where the set is absent."""
+    path = ROOT / name / "cases.jsonl"
+    if not path.exists():
+        pytest.skip(f"no data set at {path}: point WINNOW_TEST_DATA at the public data")
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
