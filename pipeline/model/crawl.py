@@ -88,3 +88,12 @@ class Unreadable(Record, frozen=True):
     url: str
     snapshot: str
     reason: str
+
+
+class Progress(Record, frozen=True):
+    """A crawl so far."""
+
+    done: int
+    known: int  # pages done and pages waiting
+    from_cache: int
+    failed: int

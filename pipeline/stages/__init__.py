@@ -1,0 +1,1 @@
+"""One function a stage: read files, call the packages below, write files."""

@@ -1,0 +1,1 @@
+"""The database, the snapshots and the files of a workspace."""

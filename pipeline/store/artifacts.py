@@ -1,0 +1,97 @@
+"""One spec's folder under `artifacts/`: the latest files, and each run's own under `runs/`."""
+
+import filecmp
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from pipeline.store import files
+from pipeline.store.database import Database
+
+
+class Artifacts:
+    def __init__(self, folder: Path, db: Database) -> None:
+        self.folder = folder
+        self._spec = folder.name
+        self._db = db
+
+    def path(self, name: str) -> Path:
+        return self.folder / name
+
+    def run_folder(self, run_id: int) -> Path:
+        return self.folder / "runs" / str(run_id)
+
+    def run_ids(self) -> list[int]:
+        """The runs that still have a folder, oldest first."""
+        return sorted(int(p.name) for p in self.folder.glob("runs/*") if p.name.isdecimal())
+
+    @contextmanager
+    def building(self, name: str, inputs: str = "") -> Iterator[BinaryIO]:
+        """Write one of the latest files, and remember what it was made from."""
+        path = self.path(name)
+        with files.replacing(path) as file:
+            yield file
+        self._db.execute(
+            "REPLACE INTO builds VALUES (?, ?, ?, ?, ?)",
+            (self._spec, name, inputs, files.sha256_of(path), _signature(path)),
+        )
+
+    def write(self, name: str, content: bytes, inputs: str = "") -> None:
+        with self.building(name, inputs) as file:
+            file.write(content)
+
+    def built(self, name: str, inputs: str) -> str | None:
+        """The file's hash, if it was made from these inputs and nobody has changed it since."""
+        found = self._db.execute(
+            "SELECT sha256, signature FROM builds WHERE spec = ? AND name = ? AND inputs = ?",
+            (self._spec, name, inputs),
+        ).fetchall()
+        path = self.path(name)
+        if not found or not path.is_file():
+            return None
+        sha256, signature = found[0]
+        return str(sha256) if signature == _signature(path) else self._recheck(name, sha256)
+
+    def archive(self, run_id: int, *names: str) -> None:
+        """Keep the latest files for a run. One that equals the run before is a hard link to it."""
+        earlier = [self.run_folder(n) for n in reversed(self.run_ids()) if n < run_id]
+        for name in names:
+            twin = next((f / name for f in earlier if (f / name).is_file()), None)
+            _keep(self.path(name), self.run_folder(run_id) / name, twin)
+
+    def _recheck(self, name: str, sha256: str) -> str | None:
+        signature = _signature(self.path(name))
+        if files.sha256_of(self.path(name)) != sha256:
+            return None
+        self._db.execute(
+            "UPDATE builds SET signature = ? WHERE spec = ? AND name = ?",
+            (signature, self._spec, name),
+        )
+        return sha256
+
+
+def _signature(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _keep(source: Path, target: Path, twin: Path | None) -> None:
+    # Never a link to the latest file itself: editing that in place would rewrite history.
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if target.is_file() and _same(source, target):
+        return
+    if twin is not None and _same(source, twin):
+        with suppress(OSError):  # a file system without hard links gets a copy
+            partial = files.aside(target)
+            partial.hardlink_to(twin)
+            partial.replace(target)
+            return
+    with source.open("rb") as original, files.replacing(target) as copy:
+        shutil.copyfileobj(original, copy)
+
+
+def _same(one: Path, other: Path) -> bool:
+    filecmp.clear_cache()
+    return filecmp.cmp(one, other, shallow=False)

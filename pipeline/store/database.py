@@ -1,0 +1,140 @@
+"""The SQLite database, safe to share between threads and processes."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from pipeline.model.errors import StoreError
+from pipeline.store.locks import FileLock
+
+T = TypeVar("T")
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+FORMAT_VERSION = 1
+# Accepting a million rows holds the write lock for some tens of seconds.
+BUSY_SECONDS = 300
+
+
+class Database:
+    """Each thread gets its own connection. Outside `write`, every statement commits at once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connections: dict[tuple[int, int], sqlite3.Connection] = {}
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        owner = (os.getpid(), threading.get_ident())
+        if owner not in self._connections:
+            self._connections[owner] = self._connect()
+        return self._connections[owner]
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        return self.connection.execute(sql, parameters)
+
+    def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
+        self.connection.executemany(sql, rows)
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.execute(sql, parameters).fetchall()
+        return rows[0][0] if rows else None
+
+    def records(self, kind: type[T], sql: str, parameters: Parameters = ()) -> Iterator[T]:
+        """Each row as a record whose fields are named like the columns."""
+        cursor = self.execute(sql, parameters)
+        names = [column[0] for column in cursor.description]
+        for row in cursor:
+            yield msgspec.convert(dict(zip(names, row, strict=True)), kind, strict=False)
+
+    def record(self, kind: type[T], sql: str, parameters: Parameters = ()) -> T | None:
+        found = list(self.records(kind, f"{sql} LIMIT 1", parameters))
+        return found[0] if found else None
+
+    @contextmanager
+    def write(self, *, durable: bool = False) -> Iterator[None]:
+        """A transaction that holds the write lock from its start. A nested one joins the outer.
+
+        Any commit survives a kill. A `durable` one survives a power cut too.
+        """
+        if self.connection.in_transaction:
+            yield
+            return
+        if durable:
+            self.execute("PRAGMA synchronous = FULL")
+        try:
+            with self._transaction("IMMEDIATE"):
+                yield
+        finally:
+            if durable:
+                self.execute("PRAGMA synchronous = NORMAL")
+
+    @contextmanager
+    def read(self) -> Iterator[None]:
+        """One consistent view for several statements. Temporary tables may be written in it."""
+        if self.connection.in_transaction:
+            yield
+            return
+        with self._transaction("DEFERRED"):
+            yield
+
+    @contextmanager
+    def scratch(self, name: str, columns: str) -> Iterator[None]:
+        """An empty temporary table, which spills to disk and takes no lock from other writers."""
+        self.execute(f"CREATE TEMP TABLE IF NOT EXISTS {name} {columns}")
+        try:
+            yield
+        finally:
+            self.execute(f"DELETE FROM temp.{name}")
+
+    def close(self) -> None:
+        for (process, _), connection in self._connections.items():
+            if process == os.getpid():
+                connection.close()
+        self._connections.clear()
+
+    @contextmanager
+    def _transaction(self, kind: str) -> Iterator[None]:
+        self.execute(f"BEGIN {kind}")
+        try:
+            yield
+            self.connection.commit()
+        except BaseException:
+            self.connection.rollback()
+            raise
+
+    def _connect(self) -> sqlite3.Connection:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        connection = sqlite3.connect(
+            self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        try:
+            self._prepare(connection)
+        except BaseException as error:
+            connection.close()
+            if isinstance(error, sqlite3.Error):
+                raise StoreError(f"{self.path} cannot be opened: {error}") from error
+            raise
+        return connection
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"{self.path} has format {version}, and this Winnow reads up to "
+                f"{FORMAT_VERSION}: upgrade Winnow"
+            )
+        if version < FORMAT_VERSION:
+            from pipeline.store.migrations import migrate
+
+            with FileLock(self.path.with_name(f".{self.path.name}.lock")):
+                migrate(connection)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA journal_size_limit = 16000000")

@@ -1,0 +1,77 @@
+"""Response bodies, each stored once under its SHA-256 as a file that `zstd -d` opens."""
+
+import hashlib
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import zstandard
+
+from pipeline.model.errors import SnapshotError
+from pipeline.store import files
+
+
+class _Codecs(threading.local):
+    """A zstd context is slow to make and must not be shared between threads."""
+
+    def __init__(self) -> None:
+        self.compressor = zstandard.ZstdCompressor(write_checksum=True)
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_codecs = _Codecs()
+
+
+def pack(body: bytes) -> bytes:
+    return _codecs.compressor.compress(body)
+
+
+def unpack(sha256: str, data: bytes) -> bytes:
+    """The body inside a snapshot, proven to be the one that its name promises."""
+    try:
+        body = _codecs.decompressor.decompressobj().decompress(data)
+    except zstandard.ZstdError:
+        body = None
+    if body is None or hashlib.sha256(body).hexdigest() != sha256:
+        raise SnapshotError(
+            f"snapshot {sha256} is damaged. The next crawl fetches its page anew: "
+            "add refresh=1 to crawl now"
+        )
+    return body
+
+
+class Snapshots:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, sha256: str) -> Path:
+        return self.folder.joinpath(sha256[:2], f"{sha256}.zst")
+
+    def put(self, body: bytes) -> str:
+        """Store a body, unless a sound copy is there. Returns its hash."""
+        sha256 = hashlib.sha256(body).hexdigest()
+        if not self.intact(sha256):
+            files.write(self.path(sha256), pack(body))
+        return sha256
+
+    def compressed(self, sha256: str) -> bytes:
+        try:
+            return self.path(sha256).read_bytes()
+        except FileNotFoundError:
+            raise SnapshotError(
+                f"snapshot {sha256} is no longer stored: it was pruned or deleted. "
+                "To crawl again now, add refresh=1"
+            ) from None
+
+    def get(self, sha256: str) -> bytes:
+        return unpack(sha256, self.compressed(sha256))
+
+    def intact(self, sha256: str) -> bool:
+        try:
+            self.get(sha256)
+        except SnapshotError:
+            return False
+        return True
+
+    def __iter__(self) -> Iterator[str]:
+        return (path.stem for path in self.folder.glob("??/*.zst"))

@@ -1,0 +1,58 @@
+"""A workspace: the folder that holds specs, settings, artifacts and state."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pipeline.model.clock import Clock
+from pipeline.model.settings import Settings
+from pipeline.spec import load_settings
+from pipeline.store.artifacts import Artifacts
+from pipeline.store.database import Database
+from pipeline.store.locks import FileLock
+
+if TYPE_CHECKING:
+    from pipeline.store.snapshots import Snapshots
+
+
+class Workspace:
+    def __init__(self, root: Path, settings: Settings, clock: Clock | None = None) -> None:
+        self.root = root
+        self.settings = settings
+        self.clock = clock or Clock()
+        self.state = root / "state"
+        self.db = Database(self.path(settings.database_path))
+
+    @classmethod
+    def open(cls, root: Path) -> Self:
+        return cls(root, load_settings(root))
+
+    def path(self, written: str) -> Path:
+        """A path from a spec or a setting. A relative one starts at the workspace."""
+        return self.root / Path(written).expanduser()
+
+    def shown(self, path: Path) -> str:
+        """A path as messages give it: relative to the workspace if it lies inside."""
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+
+    @cached_property
+    def snapshots(self) -> "Snapshots":
+        from pipeline.store.snapshots import Snapshots
+
+        return Snapshots(self.path(self.settings.snapshot_dir))
+
+    def artifacts(self, spec: str) -> Artifacts:
+        return Artifacts(self.root / "artifacts" / spec, self.db)
+
+    def spec_lock(self, spec: str) -> FileLock:
+        """Whoever changes a spec's runs, files or sink holds this."""
+        return FileLock(self.state / "locks" / f"{spec}.lock")
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
