@@ -1,0 +1,80 @@
+"""CSS selectors, translated to XPath."""
+
+import re
+from typing import Any
+
+from cssselect import SelectorError
+from cssselect.xpath import XPathExpr
+from parsel.csstranslator import GenericTranslator, HTMLTranslator
+
+from pipeline.model.errors import SpecError
+
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+# An element stands for all of its text, so `::text` adds nothing to it.
+_TEXT = re.compile(rf"({_QUOTED})|(?:(?<=\S)\s+\*?)?::text\b")
+_ROW_GROUPS = ("thead", "tbody", "tfoot")
+
+
+class _Prefixes:
+    """Matches `g|price` by the prefix that the page itself writes, so none need be declared."""
+
+    def xpath_element(self, selector: Any) -> XPathExpr:
+        xpath: XPathExpr = super().xpath_element(selector)  # type: ignore[misc]
+        if selector.namespace not in (None, "*") or ":" in (selector.element or ""):
+            name = ":".join(filter(None, [selector.namespace, selector.element or ""]))
+            test = "name() = {}" if selector.element else "starts-with(name(), concat({}, ':'))"
+            return _any_element(xpath, test, name)
+        if selector.namespace and selector.element:
+            return _any_element(xpath, "local-name() = {}", selector.element)
+        return xpath
+
+
+def _any_element(like: XPathExpr, test: str, name: str) -> XPathExpr:
+    return type(like)(element="*", condition=test.format(GenericTranslator.xpath_literal(name)))
+
+
+class _Html(_Prefixes, HTMLTranslator):
+    pass
+
+
+class _HtmlAsWritten(_Html):
+    """Lets `table > tr`, written from the page's source, reach through the implied `tbody`."""
+
+    def xpath_child_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
+        if right.element == "tr" and left.element not in _ROW_GROUPS:
+            return left.join("/tbody/", right)
+        return super().xpath_child_combinator(left, right)
+
+
+class _Xml(_Prefixes, GenericTranslator):
+    pass
+
+
+class _XmlAnyPrefix(_Xml):
+    """Lets `price` find `g:price` where there is no plain `price`."""
+
+    def xpath_element(self, selector: Any) -> XPathExpr:
+        xpath = super().xpath_element(selector)
+        if xpath.element == "*":
+            return xpath
+        return _any_element(xpath, "local-name() = {}", selector.element)
+
+
+def css_to_xpaths(selector: str, *, xml: bool) -> list[str]:
+    """The XPath of a selector, then those to try if it matches nothing. Raises SpecError."""
+    css = _TEXT.sub(lambda found: found[1] or "", selector.strip()) or ":scope"
+    if css.startswith((">", "+", "~")):
+        css = f":scope {css}"
+    translators = (_Xml(), _XmlAnyPrefix()) if xml else (_Html(), _HtmlAsWritten())
+    try:
+        return [translator.css_to_xpath(css) for translator in translators]
+    except (SelectorError, RecursionError) as error:
+        raise SpecError(f"{selector!r} is not a CSS selector ({error}){_hint(css)}") from None
+
+
+def _hint(css: str) -> str:
+    if css.startswith(("/", "./", "(", "@")):
+        return "; for XPath, write {xpath: ...}"
+    if re.search(r"\w:\w", css):
+        return "; write a namespace as g|price, and an attribute as a::attr(href)"
+    return ""

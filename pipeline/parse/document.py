@@ -1,0 +1,110 @@
+"""A stored body, read as what it really is: HTML, XML or JSON."""
+
+import re
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+from urllib.parse import quote
+
+from pipeline.model.errors import PageError
+from pipeline.parse.encoding import codec_of, decode
+from pipeline.parse.html import parse_html
+from pipeline.parse.json import embedded_json, parse_json
+from pipeline.parse.urls import resolve
+from pipeline.parse.xml import parse_xml
+
+T = TypeVar("T")
+Kind = Literal["html", "xml", "json"]
+
+MAX_TAGS = 1_000_000
+
+_MAGIC = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\x03\x04", b"\x1f\x8b", b"RIFF")
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_ROOT = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->|<!(?!--)[^>]*>|\]>)*+<([\w:.-]+)", re.S)
+_FEEDS = ("rss", "feed", "rdf:rdf", "urlset", "sitemapindex")
+_JSON_GUARD = re.compile(r"\A(?:\)\]\}',?|while\s*\(1\);|for\s*\(;;\);)")
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    kind: Kind
+    root: Any  # an lxml element, or the JSON value
+    url: str
+    encoding: str = "utf-8"
+    _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def base_url(self) -> str:
+        """What the page's links are relative to: its `<base>`, or else its own address."""
+        if self.kind == "html":
+            declared = (base.get("href") for base in self.root.iter("base"))
+            href = next((href for href in declared if href is not None), None)
+        else:
+            xml_base = "{http://www.w3.org/XML/1998/namespace}base"
+            href = self.root.get(xml_base) if self.kind == "xml" else None
+        base = resolve(self.url, href) if href else None
+        return base if base and not base.startswith(("data:", "javascript:")) else self.url
+
+    def resolve(self, href: str) -> str | None:
+        """Where a link leads. As in a browser, its query is sent in the page's own encoding."""
+        if not href.isascii() and self.kind == "html" and not self.encoding.startswith("utf"):
+            href = re.sub(r"\A([^?#]*\?)([^#]*)", self._encode_query, href)
+        return resolve(self.base_url, href)
+
+    def _encode_query(self, found: re.Match[str]) -> str:
+        def escape(run: re.Match[str]) -> str:
+            return quote(codec_of(self.encoding).encode(run[0], "xmlcharrefreplace")[0])
+
+        return found[1] + re.sub(r"[^\x00-\x7f]+", escape, found[2])
+
+    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """`work(*arguments)`, done once for all the rows and fields of this page."""
+        key = (work, arguments)
+        if key not in self._derived:
+            self._derived[key] = work(*arguments)
+        result: T = self._derived[key]
+        return result
+
+
+def read_document(body: bytes, content_type: str | None, url: str) -> Document:
+    """Raises PageError. Servers mislabel, so the body has a say beside its Content-Type."""
+    media_type = (content_type or "").partition(";")[0].strip().lower()
+    text, encoding = decode(body, content_type)
+    if body.startswith(_MAGIC) or _is_binary(text[:1024]):
+        raise PageError(f"it is a binary file ({media_type or 'no Content-Type'}), not a page")
+    start = text[:4096].lstrip()
+    if "json" in media_type or "javascript" in media_type:
+        return Document("json", _read_json(text, media_type), url, encoding)
+    if start.startswith(("{", "[")):
+        try:
+            return Document("json", parse_json(text), url, encoding)
+        except PageError:
+            if "html" not in media_type or re.match(r'[\[\s]*\{\s*"', start):
+                raise
+    if text.count("<") > 2 * MAX_TAGS or text.count("<") - text.count("</") > MAX_TAGS:
+        raise PageError(f"it has more than {MAX_TAGS:,} tags")
+    if _is_xml(start, media_type):
+        return Document("xml", parse_xml(text), url, encoding)
+    return Document("html", parse_html(text), url, encoding)
+
+
+def _is_binary(start: str) -> bool:
+    return not start.lstrip().startswith("<") and len(_CONTROLS.findall(start)) > len(start) / 20
+
+
+def _is_xml(start: str, media_type: str) -> bool:
+    found = _ROOT.match(start)
+    root = found[1].lower() if found else None
+    if root == "html" or media_type == "application/xhtml+xml":
+        return False
+    declared = start.startswith("<?xml") and "html" not in media_type
+    return declared or root in _FEEDS or media_type.endswith("xml")
+
+
+def _read_json(text: str, media_type: str) -> Any:
+    if media_type.endswith(("ndjson", "jsonl", "jsonlines")):
+        return [parse_json(line) for line in text.split("\n") if line.strip()]
+    if "javascript" in media_type and (values := embedded_json(text)):
+        return values[0]
+    return parse_json(_JSON_GUARD.sub("", text))

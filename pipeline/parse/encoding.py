@@ -1,0 +1,113 @@
+"""Bytes to text, in the order that the HTML standard gives a browser."""
+
+import codecs
+import re
+
+import webencodings
+
+MAX_PRESCAN_BYTES = 65_536
+DEFAULT = "windows-1252"
+
+_BOMS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16le"),
+    (codecs.BOM_UTF16_BE, "utf-16be"),
+)
+_CHARSET = re.compile(r"""charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"'][^\s;]*))""", re.I)
+_XML_DECLARATION = re.compile(r"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"'>]+)["']""")
+_MARKUP = re.compile(
+    r"<!(?=--)(?s:.*?)(?:-->|\Z)|<(?P<meta>meta)(?=[\s/])|(?P<tag></?[a-z][^\s>]*)|<[!/?][^>]*",
+    re.I | re.A,
+)
+_ATTRIBUTE = re.compile(
+    r"""[\s/]*(?:(?P<end>>)|(?P<name>[^\s/>][^\s/>=]*)"""
+    r"""(?:\s*=\s*(?:"(?P<a>[^"]*)"?|'(?P<b>[^']*)'?|(?P<c>[^\s>]*)))?)""",
+    re.A,
+)
+# What a label stands for in a browser, where Python's codec of that name knows less.
+_SUPERSETS = {"gbk": "gb18030", "shift_jis": "cp932", "euc-kr": "cp949", "big5": "big5hkscs"}
+# Python leaves five bytes of windows-1252 undefined; a browser reads them as controls.
+_WINDOWS_1252 = "".join(bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(256))
+
+
+def decode(body: bytes, content_type: str | None) -> tuple[str, str]:
+    """The text and the name of its encoding. Bytes that do not fit become U+FFFD."""
+    for mark, name in _BOMS:
+        if body.startswith(mark):
+            return _decode_as(body[len(mark) :], name), name
+    declared = _known(_charset_in(content_type or "")) or _declared(body)
+    if declared:
+        return _decode_as(body, declared), declared
+    try:
+        return body.decode(), "utf-8" if not body.isascii() else DEFAULT
+    except UnicodeDecodeError:
+        return _decode_as(body, DEFAULT), DEFAULT
+
+
+def codec_of(encoding: str) -> codecs.CodecInfo:
+    if encoding in _SUPERSETS:
+        return codecs.lookup(_SUPERSETS[encoding])
+    return (webencodings.lookup(encoding) or webencodings.UTF8).codec_info
+
+
+def _decode_as(body: bytes, encoding: str) -> str:
+    if encoding == DEFAULT:
+        return codecs.charmap_decode(body, "strict", _WINDOWS_1252)[0]  # type: ignore[arg-type]
+    return codec_of(encoding).decode(body, "replace")[0]
+
+
+def _known(label: str | None) -> str | None:
+    encoding = webencodings.lookup(label) if label else None
+    return encoding.name if encoding else None
+
+
+def _charset_in(text: str) -> str | None:
+    found = _CHARSET.search(text)
+    return found and (found[1] or found[2] or found[3])
+
+
+def _declared(body: bytes) -> str | None:
+    """The encoding that the document names for itself."""
+    head = body[:MAX_PRESCAN_BYTES].decode("latin-1")
+    if head.startswith(("<\0?\0", "\0<\0?")):
+        return "utf-16le" if head[0] == "<" else "utf-16be"
+    if head.lstrip().startswith(("{", "[")):  # markup inside a JSON string declares nothing
+        return None
+    declaration = _XML_DECLARATION.match(head)
+    name = _prescan(head) or _known(declaration and declaration[1])
+    if name in ("utf-16le", "utf-16be"):  # it was just read as ASCII, so that is untrue
+        return "utf-8"
+    return DEFAULT if name == "x-user-defined" else name
+
+
+def _prescan(head: str) -> str | None:
+    last = head.lower().rfind("charset")
+    position = 0
+    while (found := _MARKUP.search(head, position)) and found.start() < last:
+        position = found.end()
+        if head.startswith("<![CDATA[", found.start()):  # a feed's quoted HTML
+            position = max(position, head.find("]]>", found.start()))
+        elif found["meta"] or found["tag"]:
+            attributes, position = _attributes(head, position)
+            if found["meta"] and (name := _named_by(attributes)):
+                return name
+    return None
+
+
+def _attributes(head: str, position: int) -> tuple[dict[str, str], int]:
+    """A tag's attributes and its end. A tag that never ends has none."""
+    attributes: dict[str, str] = {}
+    while found := _ATTRIBUTE.match(head, position):
+        position = found.end()
+        if found["end"]:
+            return attributes, position
+        attributes.setdefault(found["name"].lower(), found["a"] or found["b"] or found["c"] or "")
+    return {}, len(head)
+
+
+def _named_by(meta: dict[str, str]) -> str | None:
+    if "charset" in meta:
+        return _known(meta["charset"])
+    if meta.get("http-equiv", "").lower() == "content-type":
+        return _known(_charset_in(meta.get("content", "")))
+    return None

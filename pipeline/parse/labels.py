@@ -1,0 +1,114 @@
+"""The value that stands beside a label."""
+
+from collections.abc import Iterator
+
+from lxml import etree
+
+from pipeline.parse.text import Element, collapse, heading_key, text_of
+
+MAX_LABEL_LENGTH = 120
+
+_LABELS = ("th", "dt", "label")
+_CELLS = ("td", "th")
+_INLINE = frozenset(["a", "abbr", "b", "em", "font", "i", "small", "span", "strong", "sup", "u"])
+_NEVER = frozenset(["script", "style", "title", "option", "html", "head", "body", "tr"])
+
+
+def labelled(scope: Element, label: str) -> list[Element | str]:
+    """A `th`, `dt` or `label` with that text wins; then any element; then `Label: value` text."""
+    wanted = heading_key(label)
+    proper = [element for element in scope.iter(*_LABELS) if _says(element, wanted)]
+    if found := [value for element in proper for value in _beside(element, scope)]:
+        return found
+    if proper:
+        return []
+    for element in scope.iterdescendants(etree.Element):
+        if element.tag in _NEVER or not element.text or not _says(element, wanted):
+            continue
+        if next(element.iterancestors("nav", "thead"), None) is None:
+            found += _beside(element, scope)
+    return found or list(_within_text(scope, wanted))
+
+
+def _says(element: Element, wanted: str) -> bool:
+    if len(element) > 5 or len(collapse(element.text or "")) > MAX_LABEL_LENGTH:
+        return False
+    own = heading_key(element.text or "")
+    if own == wanted and (not len(element) or element.tag in _LABELS):  # such as a tooltip's "?"
+        return len(heading_key(text_of(element))) <= len(wanted) + 3
+    return wanted.startswith(own) and heading_key(text_of(element)) == wanted
+
+
+def _beside(label: Element, scope: Element) -> list[Element | str]:
+    while (parent := label.getparent()) is not None and _only_wraps(parent, label, scope):
+        label = parent
+    if label.tag in _CELLS:
+        return _beside_cell(label)
+    if label.tag == "dt":
+        return _definitions(label)
+    if label.tag == "label" and (target := label.get("for")):
+        for control in scope.xpath(".//*[@id = $id]", id=target):
+            return [control.get("value", "") if control.tag == "input" else control]
+    return _rest_of_line(label)
+
+
+def _only_wraps(parent: Element, label: Element, scope: Element) -> bool:
+    if parent is scope or label.tag in (*_CELLS, "dt") or len(parent) > 1:
+        return False
+    return heading_key(text_of(parent)) == heading_key(text_of(label))
+
+
+def _beside_cell(label: Element) -> list[Element | str]:
+    """The next cell; or, in a row of headings, the cell below."""
+    row = label.getparent()
+    cells = [] if row is None else list(row.iterchildren(*_CELLS))
+    if row is not None and all(cell.tag == "th" for cell in cells):
+        below = row.xpath("(following-sibling::tr | parent::thead/../tbody/tr)[1][not(th)]/td")
+        if len(below) == len(cells):
+            return [below[cells.index(label)]]
+    after = (cell for cell in label.itersiblings(*_CELLS) if text_of(cell) != ":")
+    return [cell] if (cell := next(after, None)) is not None else []
+
+
+def _definitions(term: Element) -> list[Element | str]:
+    found: list[Element | str] = []
+    for sibling in term.itersiblings("dt", "dd"):
+        if sibling.tag == "dt":  # a term without a value must not get its neighbour's
+            break
+        found.append(sibling)
+    return found
+
+
+def _rest_of_line(label: Element) -> list[Element | str]:
+    """What follows, up to a line break or the next label."""
+    parts = [(label.tail or "").lstrip().lstrip(":：")]
+    for sibling in label.itersiblings(etree.Element):
+        said = text_of(sibling)
+        begun = bool(collapse("".join(parts)))
+        if sibling.tag in _LABELS or (len(said) > 1 and said.endswith((":", "："))):
+            break
+        if sibling.tag == "br" and not begun:
+            parts.append(sibling.tail or "")
+        elif begun and (sibling.tag not in _INLINE or sibling.tag == label.tag):
+            break
+        elif not begun and said == ":":
+            parts.append(sibling.tail or "")
+        elif not begun and not (sibling.tag in _INLINE and collapse(sibling.tail or "")):
+            return [sibling]
+        else:
+            parts += (said, sibling.tail or "")
+    text = collapse("".join(parts))
+    return [text] if text else []
+
+
+def _within_text(scope: Element, wanted: str) -> Iterator[str]:
+    for element in scope.iter(etree.Element):
+        if element.tag in _NEVER:
+            continue
+        own = element.text or ""
+        if ":" in own and heading_key(own.partition(":")[0]) == wanted:
+            one_line = all(child.tag in _INLINE for child in element)
+            yield collapse((text_of(element) if one_line else own).partition(":")[2])
+        name, colon, value = (element.tail or "").partition(":")
+        if colon and element is not scope and heading_key(name) == wanted:
+            yield collapse(value)

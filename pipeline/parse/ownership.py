@@ -1,0 +1,231 @@
+"""Which schema.org items are a page's own, and which only stand beside them."""
+
+import re
+from dataclasses import replace
+
+from pipeline.parse.document import Document
+from pipeline.parse.items import RELATED, Item, check_readable, page_items
+from pipeline.parse.jmes import listed
+from pipeline.parse.microdata import short_name
+from pipeline.parse.text import Element, heading_key, text_of
+from pipeline.parse.urls import identity
+
+_SUBTYPES = {
+    "product": {
+        "productgroup",
+        "productmodel",
+        "individualproduct",
+        "someproducts",
+        "vehicle",
+        "car",
+    },
+    "offer": {"aggregateoffer"},
+    "article": {"newsarticle", "blogposting", "techarticle", "scholarlyarticle", "report"},
+    "organization": {"corporation", "localbusiness", "store", "onlinestore", "restaurant"},
+}
+_LISTS = frozenset(["ItemList", "OfferCatalog", "ListItem", "DataFeed"])
+_BESIDE = re.compile(
+    r"related|recommend|similar|up-?sell|cross-?sell|also[\W_]?(?:like|bought|viewed)|"
+    r"recently[\W_]?viewed|you[\W_]m(?:ay|ight)",
+    re.I,
+)
+# A group, the property that lists its members, and what a member does not take from it.
+_GROUPS = {
+    "ProductGroup": ("hasVariant", {"hasVariant", "@id", "offers", "sku", "variesBy"}),
+    "AggregateOffer": ("offers", {"offers", "@id", "price", "lowPrice", "highPrice", "offerCount"}),
+}
+
+
+def own_items(document: Document, kind: str, scope: object = None) -> list[list[Item]]:
+    """The items of a type that belong to a page, or to a row of it.
+
+    There is one list for each syntax that has any, since a page often says the same in both.
+    """
+    kind = short_name(kind)
+    if isinstance(scope, Item):
+        found = _around(scope, kind, document)
+    elif isinstance(scope, Element) and scope is not document.root:
+        inside = document.once(_by_container, document, kind)
+        found = inside.get(scope, [])
+    else:
+        found = document.once(_own, document, kind)
+    json_ld = [item for item in found if item.element is None]
+    microdata = [item for item in found if item.element is not None]
+    return [items for items in (json_ld, microdata) if items]
+
+
+def _is_a(item: Item, kind: str) -> bool:
+    kind = kind.lower()
+    names = {name.lower() for name in item.types}
+    if not names and item.via == "offers":
+        names = {"offer"}
+    if kind == "event":
+        return any(name.endswith(("event", "festival")) for name in names)
+    return kind in names or not names.isdisjoint(_SUBTYPES.get(kind, ()))
+
+
+def _of_type(document: Document, kind: str) -> list[Item]:
+    """A group gives way to its members, which inherit what they do not say themselves."""
+    items = [item for item in page_items(document) if _is_a(item, kind)]
+    if kind in _GROUPS:
+        return items
+    groups = {item.parent for item in items if _group_of(item)}
+    return [_inherit(item) for item in items if item not in groups]
+
+
+def _group_of(item: Item) -> set[str] | None:
+    types = item.parent.types if item.parent else []
+    return next((_GROUPS[t][1] for t in types if t in _GROUPS and _GROUPS[t][0] == item.via), None)
+
+
+def _inherit(item: Item) -> Item:
+    if item.parent is None or (private := _group_of(item)) is None:
+        return item
+    shared = {name: value for name, value in item.parent.data.items() if name not in private}
+    return replace(item, data=shared | item.data)
+
+
+def _around(row: Item, kind: str, document: Document) -> list[Item]:
+    """From a row that is an item: what holds it, or what it holds, or else the page's own."""
+    for holder in row.lineage:
+        if _is_a(holder, kind):
+            return [_inherit(holder)]
+    values = (v for name, vs in row.data.items() if name not in RELATED for v in listed(vs))
+    held = [Item(value, row, None, row.element) for value in values if isinstance(value, dict)]
+    if found := [item for item in held if _is_a(item, kind)]:
+        return found
+    own: list[Item] = document.once(_own, document, kind)
+    return document.once(_free_standing, document, kind) if own else []
+
+
+def _free_standing(document: Document, kind: str) -> list[Item]:
+    """Those that describe the page, and so are no other row's."""
+    found = [item for item in document.once(_own, document, kind) if _subject(item) is item]
+    return found if len(found) == 1 else []
+
+
+def _by_container(document: Document, kind: str) -> dict[Element, list[Item]]:
+    inside: dict[Element, list[Item]] = {}
+    for item in _of_type(document, kind):
+        place = item.script if item.element is None else item.element
+        if place is not None and not any(step.via in RELATED for step in item.lineage):
+            for container in (place, *place.iterancestors()):
+                inside.setdefault(container, []).append(item)
+    return inside
+
+
+def _own(document: Document, kind: str) -> list[Item]:
+    candidates = [item for item in _of_type(document, kind) if not _is_beside(item)]
+    if not candidates:
+        check_readable(document, kind)
+    # A product without an offer still outranks a neighbour with one, so all its peers compete.
+    families = {_family(_subject(item)) for item in candidates}
+    subjects = dict.fromkeys(
+        _subject(item) for item in page_items(document) if not _is_beside(item)
+    )
+    own: set[int] = set()
+    for family in families:
+        peers = [subject for subject in subjects if _family(subject) == family]
+        own.update(id(subject.data) for subject in _principal(peers, document))
+    found = [item for item in candidates if id(_subject(item).data) in own]
+    if found and all(map(_is_listed, found)):
+        check_readable(document, kind)
+    return [item for item in found if not _is_mention(item, kind)]
+
+
+def _is_mention(item: Item, kind: str) -> bool:
+    """Such as the product that a product's own review says it is about."""
+    return any(_is_a(holder, kind) for holder in item.lineage[1:]) and item.via in (
+        "itemReviewed",
+        "itemOffered",
+        "isVariantOf",
+        "model",
+    )
+
+
+def _subject(item: Item) -> Item:
+    """The outermost thing that it is part of, short of a list or the page."""
+    subject = item
+    for holder in item.lineage[1:]:
+        if not holder.types or any(
+            t in _LISTS or t.endswith(("Page", "Site")) for t in holder.types
+        ):
+            break
+        subject = holder
+    return subject
+
+
+def _family(item: Item) -> str:
+    known = (kind for kind in _SUBTYPES if _is_a(item, kind))
+    return next(known, item.types[0] if item.types else "")
+
+
+def _is_beside(item: Item) -> bool:
+    """Whether the page itself says that it is a recommendation."""
+    for step in item.lineage:
+        if step.via in RELATED:
+            return True
+        if not _LISTS.isdisjoint(step.types) and _BESIDE.search(str(step.summary or "")):
+            return True
+    place = item.script if item.element is None else item.element
+    for box in () if place is None else place.iterancestors("div", "section", "aside", "ul"):
+        named = _BESIDE.search(f"{box.get('class', '')} {box.get('id', '')}")
+        if named and next(box.iter("h1"), None) is None:
+            return True
+    return False
+
+
+def _is_listed(item: Item) -> bool:
+    if any(not _LISTS.isdisjoint(holder.types) for holder in item.lineage[1:]):
+        return True
+    return item.element is not None and next(item.element.iterancestors("aside"), None) is not None
+
+
+def _principal(peers: list[Item], document: Document) -> list[Item]:
+    """Those that the page is about, if it shows which; else all that are not in a list; else all."""
+    peers = [item for item in peers if not _is_listed(item)] or peers
+    if len(peers) == 1 or _is_listed(peers[0]):
+        return peers
+    addresses, heading = document.once(_landmarks, document)
+    chosen = [
+        item
+        for item in peers
+        if item.via == "mainEntity"
+        or not addresses.isdisjoint(_addresses(item, document))
+        or (heading and _name(item) == heading)
+        or (item.element is not None and next(item.element.iter("h1"), None) is not None)
+    ]
+    kin = {mark for item in chosen for mark in _kinship(item)}
+    return [item for item in peers if item in chosen or kin & _kinship(item)] if chosen else peers
+
+
+def _landmarks(document: Document) -> tuple[set[str], str]:
+    """The page's addresses and its heading."""
+    if document.kind != "html":
+        return {identity(document.url)}, ""
+    canonical = document.root.xpath("//link[@rel='canonical']/@href")
+    urls = [document.url, *filter(None, map(document.resolve, canonical))]
+    headings = [heading_key(text_of(h1)) for h1 in document.root.iter("h1")]
+    return set(map(identity, urls)), headings[0] if len(headings) == 1 else ""
+
+
+def _addresses(item: Item, document: Document) -> set[str]:
+    """An `@id` such as `#item-2` is on every page's own address, and so tells nothing."""
+    names = ("url", "mainEntityOfPage") if "url" in item.data else ("@id", "mainEntityOfPage")
+    values = [value for name in names for value in listed(item.data.get(name))]
+    hrefs = [v.get("@id") if isinstance(v, dict) else v for v in values]
+    urls = (document.resolve(href) for href in hrefs if isinstance(href, str) and href[:1] != "#")
+    return {identity(url) for url in urls if url}
+
+
+def _name(item: Item) -> str:
+    names = listed(item.data.get("name"))
+    return heading_key(names[0]) if names and isinstance(names[0], str) else ""
+
+
+def _kinship(item: Item) -> set[object]:
+    """What its variants, and its description in the other syntax, have in common with it."""
+    group = item.data.get("isVariantOf") or item.data.get("inProductGroupWithID")
+    if isinstance(group, dict):
+        group = group.get("@id") or group.get("productGroupID") or group.get("name")
+    return {mark for mark in (_name(item), group) if mark and isinstance(mark, str)}

@@ -1,0 +1,262 @@
+"""A spec's `Source`, compiled once into a function from a place on a page to its matches."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import Any, TypeAlias
+
+from pipeline.model.errors import PageError, SpecError
+from pipeline.model.record import Record, from_json, to_json
+from pipeline.model.row import Value, as_text
+from pipeline.model.spec import Source
+from pipeline.parse.css import css_to_xpaths
+from pipeline.parse.document import Document
+from pipeline.parse.items import Item
+from pipeline.parse.jmes import JsonPath
+from pipeline.parse.json import Json, embedded_json
+from pipeline.parse.labels import labelled
+from pipeline.parse.ownership import own_items
+from pipeline.parse.tables import Table
+from pipeline.parse.text import Element, collapse, markup_of, text_of
+from pipeline.parse.urls import sendable
+from pipeline.parse.xpath import Query, xpath_variants
+
+# An element, a schema.org item, a text or a JSON value. A row is one too: the scope of its fields.
+Node: TypeAlias = Any
+Finder: TypeAlias = Callable[[Node, Document], Sequence[Node]]
+
+
+class Link(Record, frozen=True):
+    href: str  # as written
+    url: str | None  # as it would be requested; None if it is malformed or not http(s)
+
+
+def links(document: Document, source: Source) -> list[Link]:
+    """The links that a source names on a page, in order."""
+    return links_in(select(document, source), document)
+
+
+def texts(document: Document, source: Source) -> list[str]:
+    """Every match, as text."""
+    return [as_text(value_of(node)) for node in select(document, source)]
+
+
+def select(document: Document, source: Source) -> list[Node]:
+    """Every match on the whole page."""
+    found = _compiled(to_json(source))(document.root, document)
+    return [node for node in found if node is not None]
+
+
+@lru_cache(maxsize=256)
+def _compiled(source: bytes) -> Finder:
+    return compile_source(from_json(source, Source))
+
+
+def links_in(nodes: Sequence[Node], document: Document) -> list[Link]:
+    hrefs = (href.strip() for node in nodes for href in _hrefs(node, document))
+    return [Link(href, sendable(document.resolve(href))) for href in hrefs if href]
+
+
+def _hrefs(node: Node, document: Document) -> list[str]:
+    if not isinstance(node, Element):
+        value = node.data.get("url") or node.data.get("@id") if isinstance(node, Item) else node
+        return [as_text(value)] if type(value) in (str, int) else []
+    if (own := address_of(node)) is not None:
+        return [own]
+    if document.kind == "xml":
+        inside = node.findall("link") or node.findall("loc")
+        pages = [link for link in inside if link.get("rel", "alternate") == "alternate"]
+        return [link.get("href") or text_of(link) for link in pages or [node]]
+    anchors = list(node.iter("a", "area")) or list(node.iterancestors("a"))
+    return [href for anchor in anchors if (href := anchor.get("href")) is not None]
+
+
+def address_of(element: Element) -> str | None:
+    """The URL that an element itself points to."""
+    names = ("href", "src", "url") if element.tag != "meta" else ("content",)
+    return next((value for name in names if (value := element.get(name)) is not None), None)
+
+
+def value_of(node: Node) -> Value:
+    """What a match says: a text with its white space collapsed, or a JSON value."""
+    if isinstance(node, Element):
+        return text_of(node) if node.tag != "meta" else collapse(node.get("content", ""))
+    if isinstance(node, Item):
+        return node.summary
+    return collapse(node) if isinstance(node, str) else node
+
+
+def html_of(node: Node, document: Document) -> Value:
+    if not isinstance(node, Element):
+        return node.summary if isinstance(node, Item) else node
+    if document.kind == "xml" and not len(node):  # a feed quotes its HTML
+        return node.text or ""
+    return markup_of(node)
+
+
+def compile_source(source: Source, *, in_row: bool = False, filled: bool = False) -> Finder:
+    """Raises SpecError. With `filled`, an alternative that finds only empty text is passed over."""
+    if source.const is not None:
+        return lambda scope, document: (
+            source.const if type(source.const) is list else [source.const]
+        )
+    if source.page:
+        return lambda scope, document: [document.url]
+    paths = [JsonPath(expression) for expression in source.json]
+    if source.item:
+        return _items(source.item, paths)
+    finders = [
+        *(_plain(selector) for selector in source.plain),
+        *(_css(selector) for selector in source.css),
+        *(_xpath(expression, in_row) for expression in source.xpath),
+        *(_label(label) for label in source.label),
+        *([_column(source.column)] if source.column else []),
+        *([_table_rows(_css(source.table))] if source.table else []),
+    ]
+    if paths and finders:
+        finders = [_embedded(holder, paths) for holder in finders]
+    return _first_of(finders or [_json(path) for path in paths], filled)
+
+
+def _first_of(finders: list[Finder], filled: bool) -> Finder:
+    def find(scope: Node, document: Document) -> Sequence[Node]:
+        empty: Sequence[Node] = []
+        for finder in finders:
+            found = finder(scope, document)
+            if found and (not filled or any(value_of(node) not in ("", None) for node in found)):
+                return found
+            empty = empty or found
+        return empty
+
+    return finders[0] if len(finders) == 1 else find
+
+
+def _element(scope: Node, document: Document) -> Element | None:
+    """Where to look in markup. From a row of JSON, that is the whole page."""
+    if isinstance(scope, Element):
+        return scope
+    if isinstance(scope, Item) and scope.element is not None:
+        return scope.element
+    return None if document.kind == "json" else document.root  # type: ignore[no-any-return]
+
+
+def _css(selector: str) -> Finder:
+    html = Query(selector, css_to_xpaths(selector, xml=False))
+    xml = cache(lambda: Query(selector, css_to_xpaths(selector, xml=True)))
+
+    def find(scope: Node, document: Document) -> Sequence[Node]:
+        element = scope if isinstance(scope, Element) else _element(scope, document)
+        if element is None:
+            return []
+        return html(element) if document.kind == "html" else xml()(element)
+
+    return find
+
+
+def _xpath(expression: str, in_row: bool) -> Finder:
+    query = Query(expression, xpath_variants(expression, in_row=in_row))
+    return lambda scope, document: [] if (e := _element(scope, document)) is None else query(e)
+
+
+def _label(label: str) -> Finder:
+    return lambda scope, document: (
+        [] if (e := _element(scope, document)) is None else labelled(e, label)
+    )
+
+
+def _json(path: JsonPath) -> Finder:
+    def find(scope: Node, document: Document) -> Sequence[Node]:
+        if isinstance(scope, Item):
+            return scope.search(path)
+        if isinstance(scope, Element):
+            return _search_embedded([scope] if not len(scope) else [], path, document)
+        return path.search(scope)
+
+    return find
+
+
+def _plain(selector: str) -> Finder:
+    """CSS on markup and JMESPath on JSON, so it need only be the one that it is used as."""
+    finders: list[Finder] = []
+    errors: list[SpecError] = []
+    for build in (_css, lambda text: _json(JsonPath(text))):
+        try:
+            finders.append(build(selector))
+        except SpecError as error:
+            errors.append(error)
+            finders.append(_refusal(error))
+    if len(errors) == 2:
+        raise errors[0]
+    css, json = finders
+    return lambda scope, document: (css if isinstance(scope, Element) else json)(scope, document)
+
+
+def _refusal(error: SpecError) -> Finder:
+    def find(scope: Node, document: Document) -> Sequence[Node]:
+        raise PageError(f"it is {document.kind.upper()}, and {error}")
+
+    return find
+
+
+def _embedded(holder: Finder, paths: list[JsonPath]) -> Finder:
+    def find(scope: Node, document: Document) -> Sequence[Node]:
+        holders = holder(scope, document)
+        found = (_search_embedded(holders, path, document) for path in paths)
+        return next(filter(None, found), [])
+
+    return find
+
+
+def _search_embedded(holders: Sequence[Node], path: JsonPath, document: Document) -> list[Json]:
+    """A broken script fails the page only if no other one answers."""
+    found: list[Json] = []
+    broken = None
+    for holder in holders:
+        try:
+            values = document.once(_json_in, holder)
+        except PageError as error:
+            broken = error
+        else:
+            found += (match for value in values for match in path.search(value))
+    if broken and not found:
+        raise broken
+    return found
+
+
+def _json_in(holder: Node) -> list[Json]:
+    return embedded_json("".join(holder.itertext()) if isinstance(holder, Element) else str(holder))
+
+
+def _items(kind: str, paths: list[JsonPath]) -> Finder:
+    def find(scope: Node, document: Document) -> Sequence[Node]:
+        readings = own_items(document, kind, scope)
+        if not paths:
+            return max(readings, key=len, default=[])
+        found = ([n for i in items for n in i.search(path)] for path in paths for items in readings)
+        return next(filter(None, found), [])
+
+    return find
+
+
+def _table_rows(tables: Finder) -> Finder:
+    def find(scope: Node, document: Document) -> Sequence[Node]:
+        matched = (node for node in tables(scope, document) if isinstance(node, Element))
+        found = dict.fromkeys(next(node.iter("table"), None) for node in matched)
+        return [row for t in found if t is not None for row in document.once(Table, t).rows]
+
+    return find
+
+
+def _column(names: tuple[str, ...]) -> Finder:
+    def find(scope: Node, document: Document) -> Sequence[Node]:
+        table = table_of(scope, document)
+        column = None if table is None else table.column(names)
+        if table is None or column is None:
+            return []
+        return [] if (cell := table.cell(scope, column)) is None else [cell]
+
+    return find
+
+
+def table_of(row: Node, document: Document) -> Table | None:
+    element = next(row.iterancestors("table"), None) if isinstance(row, Element) else None
+    return None if element is None else document.once(Table, element)

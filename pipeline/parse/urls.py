@@ -1,0 +1,58 @@
+"""URLs as a browser reads them (the WHATWG URL standard)."""
+
+import re
+import string
+
+from ada_url import join_url
+
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+# An escape, or a character that some write bare and others escaped.
+_SPELLING = re.compile(r"%([0-9A-Fa-f]{2})|[\[\]|^{}`'!()*]")
+_TRACKING = re.compile(r"utm_[a-z_]+|gclid|fbclid|msclkid|mc_cid|mc_eid")
+
+
+def resolve(base: str, href: str) -> str | None:
+    """Where `href` leads from `base`, in any scheme and with its fragment. None if malformed."""
+    for start in (base, "about:blank"):  # an absolute `href` needs no usable base
+        try:
+            return join_url(start, href)
+        except ValueError:
+            if href.lstrip().startswith("#"):
+                break
+    return None
+
+
+def request_url(url: str) -> str | None:
+    """The URL as it is sent: normalised and without a fragment. None unless it is http(s)."""
+    return sendable(resolve(url, url))
+
+
+def sendable(resolved: str | None) -> str | None:
+    """`request_url` for what `resolve` returned."""
+    if resolved is None or not resolved.startswith(("http://", "https://")):
+        return None
+    return resolved.partition("#")[0]
+
+
+def identity(url: str) -> str:
+    """A text that is equal for all spellings of one page. It is for comparing, never for sending.
+
+    Beyond `request_url`, it ignores how characters are escaped, the order of differently named
+    query parameters, and the parameters that only track a visitor.
+    """
+    path, _, query = (request_url(url) or url).partition("?")
+    path = _SPELLING.sub(_respell, path)
+    if not query:
+        return path
+    pairs = _SPELLING.sub(_respell, query.replace("+", "%20")).split("&")
+    kept = [pair for pair in pairs if pair and not _TRACKING.fullmatch(_name(pair))]
+    return f"{path}?{'&'.join(sorted(kept, key=_name))}" if kept else path
+
+
+def _name(pair: str) -> str:
+    return pair.partition("=")[0]
+
+
+def _respell(match: re.Match[str]) -> str:
+    code = int(match[1], 16) if match[1] else ord(match[0])
+    return chr(code) if chr(code) in _UNRESERVED else f"%{code:02X}"

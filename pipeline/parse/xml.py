@@ -1,0 +1,37 @@
+"""XML and feeds. Nothing outside the document is ever loaded."""
+
+import re
+from html.entities import html5
+
+from lxml import etree
+
+from pipeline.model.errors import PageError
+from pipeline.parse.text import Element
+
+_CDATA_OR_ENTITY = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(\w+;)", re.S)
+
+
+def parse_xml(text: str) -> Element:
+    """The tree, with default namespaces dropped so that `entry` selects `<entry>`.
+
+    The parser is strict, because one that recovers loses text without saying so.
+    """
+    if "<!ENTITY" not in text:
+        text = _CDATA_OR_ENTITY.sub(_spell_out, text)
+    parser = etree.XMLParser(
+        encoding="utf-8", resolve_entities="internal", no_network=True, collect_ids=False
+    )
+    try:
+        root = etree.fromstring(text.lstrip().encode(), parser)
+    except etree.XMLSyntaxError as error:
+        raise PageError(f"it is not well-formed XML: {error.msg}") from None
+    for element in root.iter(etree.Element):
+        if element.prefix is None:
+            element.tag = str(element.tag).rpartition("}")[2]
+    return root
+
+
+def _spell_out(match: re.Match[str]) -> str:
+    """Feeds use HTML's entities, such as `&nbsp;`, without declaring them."""
+    characters = html5.get(match[1] or "")
+    return "".join(f"&#{ord(c)};" for c in characters) if characters else match[0]

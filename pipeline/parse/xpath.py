@@ -1,0 +1,110 @@
+"""XPath, compiled once and kept inside the row that it is applied to."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from math import isfinite
+from typing import Any
+
+from lxml import etree
+
+from pipeline.model.errors import PageError, SpecError
+from pipeline.parse.text import Element
+
+_NAME = r"[^\W\d][\w.-]*"
+_TOKEN = re.compile(rf""""[^"]*"|'[^']*'|//|::|\.\.|{_NAME}(?::(?:{_NAME}|\*))?|\s+|.""", re.S)
+_OPERATORS = frozenset(["", "(", ",", "|", "=", "<", ">", "+", "-", "and", "or"])
+_EXSLT = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
+
+
+class Query:
+    """Expressions that mean the same to their author. The first that matches answers."""
+
+    def __init__(self, written: str, expressions: Iterable[str]) -> None:
+        self._written = written
+        try:
+            self._compiled = [
+                etree.XPath(text, namespaces=_EXSLT, regexp="re:" in text, smart_strings=False)
+                for text in dict.fromkeys(expressions)
+            ]
+            for xpath in self._compiled:  # an unknown function shows only when it is called
+                xpath(etree.Element("html"))
+        except (etree.XPathError, ValueError, TypeError, re.error) as error:
+            raise SpecError(f"{written!r} is not a valid selector ({error})") from None
+
+    def __call__(self, element: Element) -> list[Any]:
+        for xpath in self._compiled:
+            try:
+                found = xpath(element)
+            except (etree.XPathError, ValueError, TypeError, re.error) as error:
+                raise PageError(f"the selector {self._written!r} failed on it: {error}") from None
+            if type(found) is not list:
+                found = _scalar(found)
+            if found:
+                return found  # type: ignore[no-any-return]
+        return []
+
+
+def _scalar(result: object) -> list[Any]:
+    if not isinstance(result, float):
+        return [] if result == "" else [result]
+    if not isfinite(result):
+        return []
+    return [int(result) if result.is_integer() else Decimal(repr(result))]
+
+
+def xpath_variants(expression: str, *, in_row: bool) -> list[str]:
+    """The expression as its author means it, then those to try if it matches nothing."""
+    tokens = _match_prefixes(_TOKEN.findall(expression))
+    variants = [tokens, _through_tbody(tokens)]
+    if in_row:
+        variants = [_rooted(v, start) for start in (".//", "self::") for v in variants]
+    return ["".join(variant) for variant in variants]
+
+
+def called_functions(expression: str) -> list[str]:
+    return [name for name, after in _with_next(_TOKEN.findall(expression)) if after == "("]
+
+
+def _with_next(tokens: list[str]) -> list[tuple[str, str]]:
+    pairs, after = [], ""
+    for token in reversed(tokens):
+        pairs.append((token, after))
+        after = after if token.isspace() else token
+    return pairs[::-1]
+
+
+def _match_prefixes(tokens: list[str]) -> list[str]:
+    """`g:price` matches by the prefix that the page itself writes, so none need be declared."""
+
+    def rewrite(token: str, after: str) -> str:
+        if after == "(" or not re.fullmatch(rf"{_NAME}:.+", token):
+            return token
+        if token.endswith("*"):
+            return f"*[starts-with(name(), '{token[:-1]}')]"
+        return f"*[name() = '{token}']"
+
+    return [rewrite(token, after) for token, after in _with_next(tokens)]
+
+
+def _through_tbody(tokens: list[str]) -> list[str]:
+    """`table/tr`, written from the page's source, reaches through the implied `tbody`."""
+    before = ["", *tokens]
+    return [
+        "tbody/tr" if token == "tr" and before[index] in ("", "/", "[") else token
+        for index, token in enumerate(tokens)
+    ]
+
+
+def _rooted(tokens: list[str], start: str) -> list[str]:
+    """Each path that begins with `//` begins with `start` instead. Predicates stay as they are."""
+    result, depth, before = [], 0, ""
+    for token, after in _with_next(tokens):
+        depth += (token == "[") - (token == "]")
+        if token == "//" and depth == 0 and before in _OPERATORS:
+            names_element = re.match(r"[\w*]", after) and "::" not in tokens
+            result.append(start if names_element else ".//")
+        else:
+            result.append(token)
+        before = before if token.isspace() else token
+    return result
