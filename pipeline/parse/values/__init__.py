@@ -1,0 +1,28 @@
+"""Typed, canonical values from the text of a page."""
+
+from pipeline.parse.values.context import Context
+from pipeline.parse.values.currencies import find_currencies, read_currency
+from pipeline.parse.values.dates import read_date, read_datetime
+from pipeline.parse.values.fields import converter, field_problems
+from pipeline.parse.values.gtins import read_gtin
+from pipeline.parse.values.money import read_money
+from pipeline.parse.values.numbers import read_integer, read_number
+from pipeline.parse.values.registry import TYPES, read_value
+from pipeline.parse.values.truth import read_boolean
+
+__all__ = [
+    "TYPES",
+    "Context",
+    "converter",
+    "field_problems",
+    "find_currencies",
+    "read_boolean",
+    "read_currency",
+    "read_date",
+    "read_datetime",
+    "read_gtin",
+    "read_integer",
+    "read_money",
+    "read_number",
+    "read_value",
+]

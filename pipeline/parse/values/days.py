@@ -1,0 +1,100 @@
+"""Finding a calendar day, written in full, in a text."""
+
+import re
+from datetime import date
+
+from pipeline.parse.values.locales import conventions, month_names
+from pipeline.parse.values.refusal import SET_LOCALE, USE_RE, refusal
+
+_ENGLISH_MONTHS = (
+    "january february march april may june july august september october november december"
+)
+_ENGLISH = {
+    name[:length]: {number}
+    for number, name in enumerate(_ENGLISH_MONTHS.split(), 1)
+    for length in (3, 4, 9)
+}
+_YEAR_FIRST = re.compile(
+    r"(?<![\d.])(\d{4}) ?(?:[-/.]|[年년]) ?(\d\d?) ?(?:[-/.]|[月월]) ?(\d\d?)(?!\d)[日일]?"
+)
+_NUMERIC = re.compile(r"(?<![\d:])(?<!\d\.)(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?![\d:])")
+_DAY = r"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er|\.?[º°])?"
+_MONTH = r"(?<![^\W\d])(?P<month>[^\s\d.,/'-]{2,20})"
+_YEAR = r"(?P<year>\d{4})(?!\d)"
+_NAMED = tuple(
+    re.compile(pattern, re.I)
+    for pattern in (
+        rf"{_DAY}[-/., ]*(?:of |de |d')?{_MONTH}[-/., ]*(?:del? )?{_YEAR}",
+        rf"{_MONTH}[-/. ]*{_DAY}[-/, ]+{_YEAR}",
+        rf"{_YEAR}[-/. ]+{_MONTH}[-/. ]+{_DAY}(?![\d:])",
+        rf"{_DAY}-{_MONTH}-(?P<year>\d\d)(?!\d)",
+    )
+)
+
+
+def find_day(text: str, locale: str | None) -> tuple[date, str] | None:
+    """The one day that the text names with its month and year, and the rest of the text."""
+    found = _first_day(text, locale)
+    if found and (other := _first_day(found[1], locale)) and other[0] != found[0]:
+        raise refusal(text, f"holds more than one date: {USE_RE}")
+    return found
+
+
+def _first_day(text: str, locale: str | None) -> tuple[date, str] | None:
+    if match := _YEAR_FIRST.search(text):
+        return _only(text, {_day(*match.groups())}), _without(match)
+    if match := _NUMERIC.search(text):
+        return _numeric(text, (match[1], match[3], match[4]), locale), _without(match)
+    for pattern in _NAMED:
+        for match in pattern.finditer(text):
+            if months := _months(match["month"].casefold(), locale):
+                days = {_day(match["year"], month, match["day"]) for month in months}
+                return _only(text, days), _without(match)
+    return None
+
+
+def _without(match: re.Match[str]) -> str:
+    return f"{match.string[: match.start()]} {match.string[match.end() :]}"
+
+
+def _months(word: str, locale: str | None) -> set[int] | None:
+    if locale:
+        return month_names(locale).get(word) or _ENGLISH.get(word)
+    return _ENGLISH.get(word) or month_names(None).get(word)
+
+
+def _numeric(text: str, parts: tuple[str, str, str], locale: str | None) -> date:
+    orders = [order for order in ("dmy", "mdy", "ymd") if _fits(order, parts)]
+    readings = {order: _day(*(parts[order.index(letter)] for letter in "ymd")) for order in orders}
+    order = conventions(locale).date_order if locale else None
+    if order not in readings:
+        return _only(text, set(readings.values()))
+    if readings[order] is None and any(readings.values()):
+        raise refusal(
+            text,
+            f"is not a date in {locale}, where the order is {'/'.join(order)}: "
+            "correct `extract.locale`, or give this field its own `locale`",
+        )
+    return _only(text, {readings[order]})
+
+
+def _fits(order: str, parts: tuple[str, str, str]) -> bool:
+    return len(parts[order.index("y")]) > 1 and len(parts[order.index("d")]) <= 2
+
+
+def _day(year: str, month: str | int, day: str) -> date | None:
+    # POSIX's rule for two-digit years, which does not move with today's date.
+    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
+    try:
+        return date(century + int(year), int(month), int(day))
+    except ValueError:
+        return None
+
+
+def _only(text: str, readings: set[date | None]) -> date:
+    days = sorted(day for day in readings if day)
+    if not days:
+        raise refusal(text, "is not a day of the calendar")
+    if len(days) > 1:
+        raise refusal(text, f"is ambiguous, {' or '.join(map(str, days))}: {SET_LOCALE}")
+    return days[0]
