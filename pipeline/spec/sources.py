@@ -1,0 +1,70 @@
+"""Where a value or a link is found: the forms that `fetch` and `extract` share."""
+
+from typing import Any
+
+from pipeline.model.spec import Source
+from pipeline.spec.problems import Problems
+
+_KEYS = ("css", "xpath", "json", "item", "table", "label", "column", "const", "page")
+# `json` reads what the other key finds; `css` and `xpath` narrow a labelled value or a cell.
+_PAIRS = (
+    {"css", "json"},
+    {"xpath", "json"},
+    {"item", "json"},
+    {"label", "css"},
+    {"label", "xpath"},
+    {"column", "css"},
+    {"column", "xpath"},
+)
+
+
+def listed(value: Any) -> tuple[Any, ...]:
+    """One value or a list of them, as a tuple."""
+    if value is None:
+        return ()
+    return tuple(value) if isinstance(value, list) else (value,)
+
+
+def entries(value: Any, path: str) -> list[tuple[str, Any]]:
+    """One value or a list of them, each with its path."""
+    if isinstance(value, list):
+        return [(f"{path}.{index}", item) for index, item in enumerate(value)]
+    return [(path, item) for item in listed(value)]
+
+
+def build_source(value: Any, path: str, problems: Problems) -> Source:
+    if not isinstance(value, dict):
+        return Source(plain=listed(value))
+    given = [key for key in _KEYS if value.get(key) is not None]
+    if not given:
+        problems.lacks(path, "nothing says where to look; add css, xpath or json")
+    elif len(given) > 1 and set(given) not in _PAIRS:
+        problems.add(path, f"{' and '.join(given)} cannot be combined; keep one")
+    table = value.get("table")
+    if table is False:
+        problems.add(f"{path}.table", "found false; write a selector, or true for the first table")
+    return Source(
+        css=listed(value.get("css")),
+        xpath=listed(value.get("xpath")),
+        json=listed(value.get("json")),
+        item=value.get("item"),
+        table="table" if table is True else table,
+        label=listed(value.get("label")),
+        column=listed(value.get("column")),
+        const=value.get("const"),
+        page=value.get("page"),
+    )
+
+
+def optional_source(value: Any, path: str, problems: Problems) -> Source | None:
+    return None if value is None else build_source(value, path, problems)
+
+
+def checked_pattern(pattern: str) -> str:
+    import regex
+
+    try:
+        regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"this is not a regular expression: {error}") from None
+    return pattern
