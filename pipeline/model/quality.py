@@ -7,12 +7,41 @@ from pipeline.model.record import Record
 from pipeline.model.row import Data, Row
 
 
+class Frequent(Record, frozen=True):
+    value: str  # as a cell shows it, shortened
+    rows: int
+
+
+class Bin(Record, frozen=True):
+    low: float
+    high: float
+    rows: int
+
+
+class Spread(Record, frozen=True):
+    """The distribution of a field's numbers."""
+
+    minimum: float
+    lower_quartile: float
+    median: float
+    upper_quartile: float
+    maximum: float
+    histogram: tuple[Bin, ...]
+
+
 class FieldStats(Record, frozen=True):
-    """One field over a run's rows, without the pending ones."""
+    """One field over a run's rows, without the pending ones.
+
+    The first three counts are exact and add up to those rows. The rest describes `Stats.sampled`.
+    """
 
     filled: int
     nulls: int
     failures: int
+    distinct: int = 0
+    top: tuple[Frequent, ...] = ()  # most frequent first
+    mean_length: float | None = None  # of texts
+    numbers: Spread | None = None
 
 
 class Stats(Record, frozen=True):
@@ -20,6 +49,12 @@ class Stats(Record, frozen=True):
     invalid: int  # not counting the pending rows
     pending: int
     fields: dict[str, FieldStats]
+    conflicts: int = 0  # invalid rows that share their key with a different row
+    sampled: int = 0  # all rows that are not pending, unless the table is large
+
+    @property
+    def judged(self) -> int:
+        return self.rows - self.pending
 
 
 class Example(Record, frozen=True):
@@ -55,6 +90,7 @@ class Candidate(Record, frozen=True):
     stats: Stats
     complete: bool
     withheld: int = 0  # rows behind forbidden links, which count as present
+    gone: frozenset[str] = frozenset()  # pages that answered 404 or 410, so their rows may go
 
 
 class Baseline(Record, frozen=True):

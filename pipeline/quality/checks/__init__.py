@@ -1,0 +1,57 @@
+"""The registry of checks. The more specific come first: a field reports only its first finding."""
+
+from collections.abc import Callable
+
+from pipeline.model.quality import Finding
+from pipeline.model.record import Record
+from pipeline.quality.checks import absolute, filling, identity, numbers, table, text
+from pipeline.quality.reading import Reading
+from pipeline.quality.roles import Role
+from pipeline.quality.views import FieldView, TableView
+
+_ANY = frozenset(Role)
+_NUMBERS = frozenset({Role.PRICE, Role.MEASURE, Role.COUNT})
+_TEXT = frozenset({Role.TEXT})
+
+
+class Check(Record, frozen=True):
+    name: str
+    read: Callable[[FieldView], Reading | None]
+    roles: frozenset[Role] = _ANY
+    always: bool = False  # also for a field that is declared volatile
+    at_once: bool = False  # one accepted run makes the symptom a habit; otherwise it takes two
+    adds_up: bool = False  # a little of it in run after run is decay
+
+
+# Each line is one cause, so only its first finding is reported.
+TABLE_CHECKS: tuple[tuple[Callable[[TableView], Finding | None], ...], ...] = (
+    (table.no_rows, table.row_count, table.lost_page),
+    (table.key_collision, table.invalid_rate),
+    (table.key_change, table.key_turnover),
+)
+
+ABSOLUTE_CHECKS = (
+    Check("never_filled", absolute.never_filled, always=True),
+    Check("banner", absolute.banner, always=True),
+)
+
+FIELD_CHECKS = (
+    Check("null_rate", filling.null_rate, always=True),
+    Check("swapped", identity.swapped, adds_up=True),
+    Check("identical_rate", filling.identical_rate, always=True),
+    Check("banner", text.banner, always=True),
+    Check("placeholder", filling.placeholder, always=True, adds_up=True),
+    Check("encoding", text.encoding, always=True),
+    Check("markup", text.markup, always=True),
+    Check("unit", numbers.unit, _NUMBERS, adds_up=True),
+    Check("wrong_key", identity.wrong_key, _NUMBERS | _TEXT, adds_up=True),
+    Check("cut_off", text.cut_off, _TEXT, adds_up=True),
+    Check("label_leak", text.label_leak, adds_up=True),
+    Check("shape", text.shape),
+    Check("numeric_shift", numbers.numeric_shift, _NUMBERS),
+    Check("jump", numbers.jump, _NUMBERS - {Role.COUNT}, adds_up=True),
+    Check("price_rise", numbers.price_rise, frozenset({Role.PRICE})),
+    Check("stable", identity.stable),
+    Check("rewritten", identity.rewritten, _TEXT, at_once=True),
+    Check("changed_rate", identity.changed_rate, at_once=True),
+)

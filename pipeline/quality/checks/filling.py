@@ -1,0 +1,142 @@
+"""Checks on whether a field is filled, and with more than one thing."""
+
+from collections import Counter
+
+from pipeline.quality import signs
+from pipeline.quality.reading import SUSPECT, UNUSUAL, Limit, Reading, declare, percent, quoted
+from pipeline.quality.roles import Role, is_moving, is_name, is_offer
+from pipeline.quality.views import Cell, FieldView, text_of
+
+ALWAYS_FILLED = 0.9
+_OFTEN_FILLED = 0.5
+_SPARSE = 0.25
+_IMPROBABLE = 1e-5
+
+
+def null_rate(field: FieldView) -> Reading | None:
+    limit = _emptying_limit(field)
+    if limit is None:
+        return None
+    hits = [cell for cell in field.pairs if cell.old and not cell.new]
+    unexplained = [cell for cell in hits if not _sold_out(cell)]
+    if field.role is Role.PRICE and len(hits) <= max(2, len(field.pairs) / 2):
+        hits = unexplained
+    rows = len(hits) - sum(1 for cell in field.pairs if cell.new and not cell.old)
+    of = sum(1 for cell in field.pairs if cell.old)
+    if field.old_fill >= ALWAYS_FILLED:
+        empty = [cell for cell in field.added if not cell.new]
+        # New rows may be of a kind that lacks the field, so it takes most of them.
+        if len(empty) > 0.8 * len(field.added):
+            hits, rows = hits + empty, rows + len(empty)
+        of += len(field.added)
+    if of <= 2 < len(field.cells):
+        return None
+    before = percent(1 - field.old_fill)
+    after = percent(1 - field.new_counts.total() / len(field.cells))
+    return Reading(
+        hits,
+        of,
+        limit.unless(field.drift.null_rate),
+        "went empty",
+        declare(field.name, "sparse"),
+        before=f"{before} empty",
+        after=f"{after} empty",
+        detail=f", which took its null rate from {before} to {after}",
+        rows=max(rows, 0),
+    )
+
+
+def _emptying_limit(field: FieldView) -> Limit | None:
+    """The emptier a field was, the more its values are expected to come and go."""
+    if field.name in field.drift.sparse or not field.cells:
+        return None
+    if field.old_fill >= ALWAYS_FILLED or field.drift.null_rate is not None:
+        return UNUSUAL
+    if is_offer(field.column):
+        return None
+    if field.old_fill > _OFTEN_FILLED:
+        return Limit(0.1)
+    if field.old_fill > _SPARSE and field.role not in (Role.PRICE, Role.STATE):
+        return Limit(0.3, spare=10) if field.old_counts.total() > 10 else None
+    return None
+
+
+def _sold_out(cell: Cell) -> bool:
+    old = cell.old_row.data if cell.old_row else {}
+    return any(
+        value != old.get(name) and (value is False or signs.is_sold_out(text_of(value)))
+        for name, value in cell.row.data.items()
+    )
+
+
+def identical_rate(field: FieldView) -> Reading | None:
+    """Rows that differed now agree."""
+    if field.name in field.drift.constant or len(field.old_counts) < 2 or not field.new_counts:
+        return None
+    if field.drift.identical_rate is None and len(field.new_counts) == 1:
+        return _turned_constant(field)
+    if field.role in (Role.STATE, Role.MOMENT) or field.name in field.drift.volatile:
+        return None
+    gains = Counter(cell.new for cell in field.changed)
+    gains.subtract(cell.old for cell in field.changed)
+    for text, rows in gains.most_common(1):
+        hits = [cell for cell in field.changed if cell.new == text]
+        # One brand renamed, or one price tier moved, leaves as many values as there were.
+        if len({cell.old for cell in hits}) > 1:
+            return _identical(field, text, hits, len(field.held), _agreeing_limit(field), rows)
+    return None
+
+
+def _agreeing_limit(field: FieldView) -> Limit:
+    if field.role is Role.COUNT or is_moving(field.column):
+        return Limit(0.4)
+    if field.role is not Role.TEXT:
+        return Limit(0.08)
+    return SUSPECT if 2 * len(field.old_counts) > field.old_counts.total() else Limit(0.05)
+
+
+def _turned_constant(field: FieldView) -> Reading | None:
+    [(text, rows)] = field.new_counts.items()
+    was = field.old_counts
+    hits = [cell for cell in field.cells if cell.new and cell.old != cell.new]
+    if rows < 2 or field.role is Role.MOMENT or (rows < len(field.cells) and field.old_fill < 0.5):
+        return None
+    if field.role in (Role.STATE, Role.COUNT):
+        chance = ((was[text] + 1) / (was.total() + 2)) ** rows
+        sound = chance > _IMPROBABLE or len(hits) <= 2
+    else:
+        replaced = {cell.old for cell in field.changed}
+        sound = len(replaced) < 2 and len(hits) <= 2
+    if sound or not (field.changed or field.table.candidate.complete):
+        return None
+    return _identical(field, text, hits, rows, Limit(0.5, exact=True), rows)
+
+
+def _identical(
+    field: FieldView, text: str, hits: list[Cell], of: int, limit: Limit, rows: int
+) -> Reading:
+    before = percent(max(field.old_counts.values()) / field.old_counts.total())
+    after = percent(max(field.new_counts.values()) / field.new_counts.total())
+    return Reading(
+        hits,
+        of,
+        limit.unless(field.drift.identical_rate),
+        f"took the same value, {quoted(text)},",
+        declare(field.name, "constant"),
+        before=f"{before} identical",
+        after=f"{after} identical",
+        detail=f", which took its share of identical values from {before} to {after}",
+        rows=rows,
+    )
+
+
+def placeholder(field: FieldView) -> Reading | None:
+    """`N/A` or a dash where there was a value is a null by another name."""
+    if field.name in field.drift.sparse:
+        return None
+    hits = [c for c in field.changed if signs.is_blank(c.new) and not signs.is_blank(c.old)]
+    if not hits or any(map(signs.is_blank, field.old_counts)):
+        return None
+    limit = Limit(0.01, spare=1) if is_name(field.column) else UNUSUAL
+    what = f"became a placeholder such as {quoted(hits[0].new)}"
+    return Reading(hits, len(field.held), limit, what, "add it to the field's null_if")

@@ -1,0 +1,157 @@
+"""Checks that a value still belongs to its field and to its key."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pipeline.model.row import Row, Value
+from pipeline.model.spec import Column
+from pipeline.quality import signs
+from pipeline.quality.checks.text import is_other_kind
+from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, declare
+from pipeline.quality.roles import Role, is_code, is_moving, is_name, is_offer
+from pipeline.quality.views import Cell, FieldView, text_of
+
+_DECLARED_STABLE = Limit(0.01, exact=True)
+
+
+def swapped(field: FieldView) -> Reading | None:
+    """The field holds what another field of the same row held."""
+    if not field.changed:
+        return None
+    readings = [_taken_from(field, other) for other in field.others()]
+    return max(filter(None, readings), key=lambda reading: reading.count, default=None)
+
+
+def _taken_from(field: FieldView, other: Column) -> Reading | None:
+    def theirs(row: Row | None) -> Value:
+        return _plain(row.data.get(other.name)) if row else None
+
+    def ours(row: Row | None) -> Value:
+        return _plain(row.data.get(field.name)) if row else None
+
+    hits = [c for c in field.changed if ours(c.row) == theirs(c.old_row) != ours(c.old_row)]
+    if not hits:
+        return None
+    loose = field.role not in (Role.TEXT, Role.PRICE, Role.MEASURE)
+    mutual = [cell for cell in hits if theirs(cell.row) == ours(cell.old_row)]
+    if 2 * len(mutual) > len(hits) and (not loose or 2 * len(mutual) > len(field.changed)):
+        limit = UNUSUAL if loose else DAMNING
+        return Reading(mutual, len(field.held), limit, f"changed places with {other.name}")
+    if loose and (len(hits) < 0.8 * len(field.changed) or len(hits) < 5):
+        return None
+    if field.role is not Role.TEXT:
+        # In a sale the price moves into the old price and back. It is never in both at once,
+        # unless the site shows both all the time.
+        hits = [cell for cell in hits if theirs(cell.row) == ours(cell.row)]
+    if sum(ours(c.old_row) == theirs(c.old_row) for c in field.held) > 0.05 * len(field.held):
+        return None
+    limit = SUSPECT if field.role is Role.TEXT else UNUSUAL
+    return Reading(hits, len(field.held), limit, f"took the value of {other.name}")
+
+
+def _plain(value: Value) -> Value:
+    """A form in which `4.50`, `4.5` and `$4.50` are equal."""
+    number = signs.number_in(value)
+    return text_of(value) if number is None else number
+
+
+def wrong_key(field: FieldView) -> Reading | None:
+    """The values that some keys lost are the values that other keys gained."""
+    if field.role is Role.TEXT:
+        groups, limit = [field.changed], Limit(0.005, spare=1)
+    elif field.role is Role.PRICE or not is_moving(field.column):
+        if len({round(move.new - move.old, 6) for move in field.moves}) <= 1:
+            return None  # serial prices that all go up by one also land on each other
+        far = [move.cell for move in field.moves if not 0.8 < move.ratio < 1.25]
+        groups, limit = [field.changed, far], SUSPECT
+    else:
+        return None
+    for cells in groups:
+        hits = _exchanged(cells, 0.5 if field.role is Role.TEXT else 0.8)
+        if hits and (field.role is not Role.COUNT or _are_scattered(field, hits)):
+            what = "holds the value that another key had"
+            return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+    return None
+
+
+def _exchanged(cells: Sequence[Cell], share: float) -> list[Cell]:
+    lost = Counter(cell.old for cell in cells)
+    passed_on = lost & Counter(cell.new for cell in cells)
+    # Among few distinct values, changes land on each other by chance.
+    if passed_on.total() < share * len(cells) or len(lost) < 0.6 * len(cells):
+        return []
+    return [cell for cell in cells if cell.new in passed_on]
+
+
+def _are_scattered(field: FieldView, hits: Sequence[Cell]) -> bool:
+    """Too thinly spread to coincide, as ranks and small counts would."""
+    numbers = [field.number(cell.row) or 0 for cell in hits]
+    return max(numbers) - min(numbers) > 5 * len(field.held)
+
+
+def stable(field: FieldView) -> Reading | None:
+    if field.name not in field.drift.stable:
+        return None
+    hits = [cell for cell in field.pairs if cell.old and cell.new != cell.old]
+    limit = _DECLARED_STABLE.unless(field.drift.changed_rate)
+    what = "is declared stable, but changed"
+    return Reading(hits, len(field.pairs), limit, what, f"take {field.name} out of drift.stable")
+
+
+def rewritten(field: FieldView) -> Reading | None:
+    """Text that describes a row was replaced, not edited."""
+    if field.drift.changed_rate is not None:
+        return None
+    hits = [cell for cell in field.changed if _is_replaced(field, cell)]
+    if field.uniform and not (field.habits.settled or is_code(field.column)):
+        hits = [cell for cell in hits if is_other_kind(cell) or _is_renamed(field, cell)]
+    elif len({(cell.old, cell.new) for cell in hits}) == 1 and len(field.new_counts) > 2:
+        return None  # one brand or category was renamed
+    limit = SUSPECT if field.habits.settled else UNUSUAL
+    what = "was replaced by unrelated text"
+    return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+
+
+def _is_replaced(field: FieldView, cell: Cell) -> bool:
+    if is_code(field.column):
+        return True
+    return not _ticks(field, cell) and not signs.resembles(cell.old, cell.new)
+
+
+def _is_renamed(field: FieldView, cell: Cell) -> bool:
+    return is_name(field.column) and len(f"{cell.old} {cell.new}".split()) > 3
+
+
+def _ticks(field: FieldView, cell: Cell) -> bool:
+    """Only a counter inside the text moved, or the query of an address."""
+    if field.column.type in ("url", "media"):
+        return cell.old.partition("?")[0] == cell.new.partition("?")[0]
+    if is_name(field.column) and not field.uniform:
+        return False
+    return signs.without_digits(cell.old) == signs.without_digits(cell.new)
+
+
+def changed_rate(field: FieldView) -> Reading | None:
+    """A field that describes its row, or that history shows to stand still, changed widely."""
+    if field.uniform or field.name in field.drift.stable:
+        return None
+    if field.role is Role.TEXT:
+        hits = [c for c in field.changed if field.habits.settled or not _ticks(field, c)]
+        limit = Limit(0.08) if field.habits.settled else Limit(0.2)
+    elif field.habits.settled and not _may_wake(field):
+        hits, limit = field.changed, Limit(0.15)
+    else:
+        return None
+    if len(field.held) <= 2 and not field.habits.settled:
+        return None
+    limit = limit.unless(field.drift.changed_rate)
+    return Reading(hits, len(field.held), limit, "changed", declare(field.name, "volatile"))
+
+
+def _may_wake(field: FieldView) -> bool:
+    """Prices and stock stand still for weeks and then move all at once."""
+    if field.role in (Role.PRICE, Role.MOMENT) or field.column.type == "boolean":
+        return True
+    if field.name in field.drift.numeric or is_moving(field.column) or is_offer(field.column):
+        return True
+    return any(map(signs.tells_stock, field.old_counts))

@@ -1,0 +1,156 @@
+"""Checks on how far numbers moved, each key against itself."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, declare, figure
+from pipeline.quality.roles import Role, is_moving, is_offer
+from pipeline.quality.statistics import quantile
+from pipeline.quality.views import FieldView, Move
+
+SHIFT = 0.5
+JUMP = 3.5  # 70% off, and its end, are just inside
+STEEP = 1.6
+RISE = 1.1
+_DECIMAL_SLIPS = (100, 1000, 10_000, 100_000, 1_000_000)
+# Inches, pounds, ounces, miles, feet and gallons to metric; tens, dozens, minutes and kibibytes.
+_UNITS = (2.54, 25.4, 2.2046, 453.59, 28.35, 1.6093, 3.2808, 3.7854, 10, 12, 60, 1024)
+_MAJORITY = Limit(0.5, exact=True)
+
+
+def unit(field: FieldView) -> Reading | None:
+    """Numbers were multiplied by a power of ten, or by the factor between two units."""
+    slips = [move for move in field.moves if _is_scaled(move, _DECIMAL_SLIPS, 0.002)]
+    # A count, or a round price, can land on a hundred times itself by itself.
+    telling = field.role is not Role.COUNT and any(move.old % 1 or move.new % 1 for move in slips)
+    limit = DAMNING if telling else SUSPECT
+    if not slips and field.role is not Role.PRICE and not is_moving(field.column):
+        slips = [move for move in field.moves if _is_scaled(move, _UNITS, 0.01)]
+        if 2 * len(slips) < len(field.moves) or (field.role is Role.COUNT and len(slips) < 3):
+            return None
+    if not slips:
+        return None
+    ratio = median(move.ratio for move in slips)
+    how = f"multiplied by {figure(ratio)}" if ratio > 1 else f"divided by {figure(1 / ratio)}"
+    return _moved(field, slips, limit, f"was {how}, as by another unit or decimal mark,")
+
+
+def _is_scaled(move: Move, factors: Sequence[float], tolerance: float) -> bool:
+    if move.new <= 0:
+        return False
+    ratio = max(move.ratio, 1 / move.ratio)
+    return any(abs(ratio / factor - 1) <= tolerance for factor in factors)
+
+
+def numeric_shift(field: FieldView) -> Reading | None:
+    """Most of the distribution moved one way."""
+    declared = field.drift.numeric_shift
+    shift = SHIFT if declared is None else declared
+    low, high = (1 - shift) * 0.97, 1 + shift
+    if field.role is Role.COUNT:
+        if len(field.held) < 10:
+            return None
+        if field.name not in field.drift.numeric or declared is None:
+            low, high = min(low, 1 / JUMP), max(high, JUMP)
+    if 2 * len(field.pairs) < len(field.cells):
+        return _unpaired_shift(field, low, high)
+    rose = [move for move in field.moves if move.ratio > high]
+    fell = [move for move in field.moves if move.ratio < low]
+    moves = max(rose, fell, key=len)
+    if not moves or (declared is None and len(moves) <= 2):
+        return None
+    if moves is rose and _are_restored(field, moves):
+        return None
+    what = f"rose by over {high - 1:.0%}" if moves is rose else f"fell by over {min(shift, 1):.0%}"
+    return _moved(field, moves, _MAJORITY, what, "raise drift.numeric_shift")
+
+
+def _are_restored(field: FieldView, rises: Sequence[Move]) -> bool:
+    cut = field.habits.marked_down * len(field.held)
+    return len(rises) <= 1.2 * cut and median(move.ratio for move in rises) < JUMP
+
+
+def _unpaired_shift(field: FieldView, low: float, high: float) -> Reading | None:
+    """With few keys in common, it takes middle halves that do not even touch."""
+    old = sorted(n for row in field.table.pairing.old if (n := field.number(row)) is not None)
+    new = sorted(n for cell in field.cells if (n := field.number(cell.row)) is not None)
+    if min(len(old), len(new)) < 5 or not field.table.candidate.complete:
+        return None
+    before, after = median(old), median(new)
+    apart = quantile(new, 0.25) > quantile(old, 0.75) or quantile(new, 0.75) < quantile(old, 0.25)
+    if before <= 0 or low <= after / before <= high or not apart:
+        return None
+    lower, upper = quantile(old, 0.25), quantile(old, 0.75)
+    hits = [c for c in field.added if not lower <= (field.number(c.row) or 0) <= upper]
+    if len(old) < 20 and 1 / JUMP**2 < after / before < JUMP**2:
+        return None
+    return Reading(
+        hits,
+        len(field.cells),
+        _MAJORITY,
+        "left its usual range",
+        "raise drift.numeric_shift",
+        before=f"median {figure(before)}",
+        after=f"median {figure(after)}",
+        detail=f": the median went from {figure(before)} to {figure(after)}",
+    )
+
+
+def jump(field: FieldView) -> Reading | None:
+    """Numbers moved further than a sale takes them, as when a rating lands in the price."""
+    if is_offer(field.column) and field.old_fill < 1:
+        return None
+    reach = max(JUMP, 1 + (field.drift.numeric_shift or 0))
+    moves = [move for move in field.moves if not 1 / reach <= move.ratio <= reach]
+    if (field.drift.numeric_shift or 0) >= 1:
+        moves = [move for move in moves if move.ratio > 1]
+    limit = UNUSUAL if field.role is Role.MEASURE else Limit(0.02)
+    return _moved(field, moves, limit, f"moved by a factor of over {figure(reach)}")
+
+
+def price_rise(field: FieldView) -> Reading | None:
+    """Prices rose where no sale had cut them: the struck-out price, or another product's."""
+    if field.drift.numeric_shift is not None or len(field.held) < 5:
+        return None
+    rises = [m for m in field.moves if m.ratio > RISE and not _ends_sale(field, m)]
+    if len({round(move.new - move.old, 2) for move in rises}) <= 1:
+        return None  # the same amount on each is a surcharge
+    excused = round(field.habits.marked_down * len(field.held))
+    steep = [move for move in rises if move.ratio > STEEP and not _undoes_discount(move)]
+    if len(steep) - excused > UNUSUAL.rows(len(field.held)):
+        return _moved(field, steep, UNUSUAL, f"rose by over {STEEP - 1:.0%}")
+    falls = sum(move.ratio < 1 / RISE for move in field.moves)
+    rises = [move for move in rises if move.ratio > 1.125]
+    limit = Limit(0.35)
+    return _moved(field, rises[falls + excused :], limit, "rose, with no sale ending,")
+
+
+def _ends_sale(field: FieldView, move: Move) -> bool:
+    """The row itself showed this price yesterday, as the one before the sale."""
+    old = move.cell.old_row.data if move.cell.old_row else {}
+    return move.cell.row.data[field.name] in old.values()
+
+
+def _undoes_discount(move: Move) -> bool:
+    """Back from a round 40%, 50%, 60% or 70% off."""
+    tenths = 10 / move.ratio
+    return abs(tenths - round(tenths)) < 0.05
+
+
+def _moved(
+    field: FieldView, moves: Sequence[Move], limit: Limit, what: str, advice: str = ""
+) -> Reading | None:
+    if not moves:
+        return None
+    before = figure(median(move.old for move in moves))
+    after = figure(median(move.new for move in moves))
+    return Reading(
+        [move.cell for move in moves],
+        len(field.held),
+        limit,
+        what,
+        advice or declare(field.name, "volatile"),
+        before=f"median {before}",
+        after=f"median {after}",
+        detail=f", whose median went from {before} to {after}",
+    )

@@ -1,0 +1,159 @@
+"""Checks for text that is damaged or is not the field's own."""
+
+from collections import Counter, defaultdict
+
+from pipeline.quality import signs
+from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, declare, quoted
+from pipeline.quality.roles import Role, is_code, is_name, is_offer
+from pipeline.quality.views import Cell, FieldView
+
+_FEW_SHAPES = 0.02  # the chance of a new shape, by how many were seen just once
+
+
+def banner(field: FieldView) -> Reading | None:
+    if field.name in field.drift.constant:
+        return None
+    hits = field.newly(signs.is_notice)
+    # A new row may be about such things: a page titled "Cookie policy". It will not repeat.
+    hits = [cell for cell in hits if cell.old_row or field.new_counts[cell.new] > 1]
+    if not hits:
+        return None
+    what = f"reads like a banner or an error page, {quoted(hits[0].new)},"
+    return Reading(hits, len(field.cells), DAMNING, what, declare(field.name, "constant"))
+
+
+def encoding(field: FieldView) -> Reading:
+    hits = field.newly(signs.is_garbled)
+    hits += [c for c in field.changed if not signs.is_garbled(c.new) and _lost_letters(c)]
+    # Only text beyond ASCII can show the fault, and a table may have little of it.
+    exposed = sum(1 for cell in field.cells if not (cell.old + cell.new).isascii())
+    return Reading(hits, max(exposed, len(hits)), DAMNING, "has garbled characters")
+
+
+def _lost_letters(cell: Cell) -> bool:
+    """Characters beyond ASCII turned into question marks, or into those of another code page."""
+    if cell.old.isascii():
+        return False
+    if _ascii(cell.old) != _ascii(cell.new):
+        return False
+    foreign = {c for c in cell.old if not c.isascii()}
+    more = cell.new.count("?") > cell.old.count("?") or len(cell.new) > len(cell.old)
+    return more and foreign.isdisjoint(cell.new)
+
+
+def _ascii(text: str) -> str:
+    return "".join(c for c in text if c.isascii() and c not in "? ")
+
+
+def markup(field: FieldView) -> Reading | None:
+    if field.column.type == "html":
+        return None
+    hits = field.newly(signs.has_markup)
+    return Reading(hits, len(field.cells), Limit(0.005, spare=1), "has markup or code in it")
+
+
+def cut_off(field: FieldView) -> Reading:
+    hits = [cell for cell in field.changed if _is_cut(cell)]
+    marked = [cell for cell in hits if cell.new.endswith(("…", "..."))]
+    limit = Limit(0.005, spare=1) if len(marked) == len(hits) else SUSPECT
+    return Reading(hits, len(field.held), limit, "was cut short", declare(field.name, "volatile"))
+
+
+def _is_cut(cell: Cell) -> bool:
+    stem = cell.new.rstrip(".… ")
+    if len(stem) >= len(cell.old.rstrip(".… ")):
+        return False
+    return cell.old.startswith(stem) or cell.old.endswith(stem)
+
+
+def label_leak(field: FieldView) -> Reading | None:
+    """The old value is still there, with the same words around it in row after row."""
+    around: defaultdict[tuple[str, str], list[Cell]] = defaultdict(list)
+    for cell in field.changed:
+        before, found, after = cell.new.partition(cell.old)
+        extra = (signs.without_digits(before), signs.without_digits(after))
+        if found and any(extra) and not _is_news(field, before + after):
+            around[extra].append(cell)
+    if not around:
+        return None
+    (before, after), hits = max(around.items(), key=lambda item: len(item[1]))
+    if len(field.held) == 1 and not (":" in before or field.habits.settled or len(after) > 10):
+        return None
+    what = f"gained the text {quoted(f'{before}…{after}')}"
+    return Reading(hits, len(field.held), SUSPECT, what, declare(field.name, "volatile"))
+
+
+def _is_news(field: FieldView, extra: str) -> bool:
+    if field.column.type == "url":
+        return extra.startswith(("?", "&"))
+    return field.role is Role.STATE and (field.column.many or ":" not in extra)
+
+
+def shape(field: FieldView) -> Reading | None:
+    """A field whose values all had one of a few forms now has another."""
+    if field.column.type != "text" or field.column.many or is_offer(field.column):
+        return None
+    fresh = [c for c in field.changed + field.added if c.new and c.new not in field.old_counts]
+    if not fresh or not field.old_counts:
+        return None
+    known: Counter[str] = Counter()
+    for text, rows in field.old_counts.items():
+        known[signs.shape(text)] += rows
+    if field.role is Role.STATE:
+        return _unknown_states(field, fresh)
+    once = sum(rows == 1 for rows in known.values())
+    if len(known) > 1 and once > _FEW_SHAPES * known.total():
+        return None
+    hits = [cell for cell in fresh if _is_misshapen(field, cell, known)]
+    if not hits:
+        return None
+    return _misshapen(field, hits, UNUSUAL)
+
+
+def _is_misshapen(field: FieldView, cell: Cell, known: Counter[str]) -> bool:
+    if signs.shape(cell.new) in known:
+        return False
+    if field.role is Role.MOMENT:
+        return not signs.tells_time(cell.new)
+    if field.role is Role.TEXT and not is_code(field.column):
+        return False
+    if cell.old_row is None:
+        return field.role is not Role.TEXT and signs.number_in(cell.new) is None
+    # A price that crosses 1,000 gains a separator and is none the worse.
+    return signs.shape(cell.new).replace("9,9.", "9.").replace("9.9,", "9,") not in known
+
+
+def _unknown_states(field: FieldView, fresh: list[Cell]) -> Reading | None:
+    seen = {signs.without_digits(text) for text in field.old_counts}
+    hits = [
+        cell
+        for cell in fresh
+        if signs.without_digits(cell.new) not in seen and not signs.tells_stock(cell.new)
+    ]
+    strange = [cell for cell in hits if cell.old and is_other_kind(cell)]
+    if strange:
+        return _misshapen(field, strange, UNUSUAL)
+    if not hits or len(field.old_counts) == 1 or len(field.cells) < 8 or is_name(field.column):
+        return None
+    return _misshapen(field, hits, Limit(0.4))
+
+
+def is_other_kind(cell: Cell) -> bool:
+    """Words became a number or the reverse, or a word or two became a sentence or the reverse."""
+    if any(map(str.isalpha, cell.old)) != any(map(str.isalpha, cell.new)):
+        return True
+    short, long = sorted((len(cell.old), len(cell.new)))
+    return long > 2.5 * short and long - short > 20
+
+
+def _misshapen(field: FieldView, hits: list[Cell], limit: Limit) -> Reading:
+    usual, found = quoted(hits[0].old or next(iter(field.old_counts))), quoted(hits[0].new)
+    return Reading(
+        hits,
+        len(field.cells),
+        limit,
+        "took a form that it never had",
+        declare(field.name, "volatile"),
+        before=f"like {usual}",
+        detail=f": {found} where values were like {usual}",
+    )

@@ -1,0 +1,117 @@
+"""Finding each row of a run in the accepted table."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from pipeline.model.quality import Baseline, Candidate, Stats
+from pipeline.model.record import Record
+from pipeline.model.row import Row, as_text
+from pipeline.model.spec import Spec
+from pipeline.quality.roles import is_code, is_moving
+from pipeline.quality.sample import Sample
+
+Label = Callable[[Row], str | None]
+
+
+class Pairing(Record, frozen=True):
+    """Both samples, row against row. Only valid rows are in `kept`, `rekeyed` and `added`."""
+
+    old: list[Row]
+    kept: list[tuple[Row, Row]]
+    rekeyed: list[tuple[Row, Row]]  # the same thing under another key
+    added: list[Row]
+    removed: list[Row]
+    invalid: list[tuple[Row | None, Row]]
+    identified: bool  # rows can be told apart, so `added` and `removed` mean something
+    old_pages: Counter[str]  # rows by URL, over the whole table
+    new_pages: Counter[str]
+
+
+def pair_rows(spec: Spec, candidate: Candidate, baseline: Baseline | None) -> Pairing:
+    keyed = bool(spec.extract.key) and not (baseline and baseline.rekeyed)
+    stand_ins = _stand_ins(spec, baseline.stats, baseline.edited) if baseline else []
+    label = _key if keyed or not stand_ins else partial(_cell, stand_ins[0])
+    old_sample, old_pages = _read(baseline.rows() if baseline else (), label)
+    new_sample, new_pages = _read(candidate.rows(), label)
+    cut = min(old_sample.cut, new_sample.cut)
+    old, new = old_sample.rows(cut), new_sample.rows(cut)
+
+    by_key = {row.key: row for row in old}
+    present = {row.key for row in new}
+    kept = [(by_key[row.key], row) for row in new if row.valid and row.key in by_key]
+    added = [row for row in new if row.valid and row.key not in by_key]
+    removed = [row for row in old if row.key not in present]
+    labels: list[Label] = [partial(_cell, name) for name in stand_ins]
+    if max(old_pages.values(), default=0) == 1:
+        labels.append(_page)
+    found: list[tuple[Row, Row]] = []
+    for other in labels:
+        matches = _match(removed, added, other)
+        if keyed:
+            matches = [pair for pair in matches if _alike(*pair, spec.extract.key)]
+        found += matches
+        taken = {id(row) for pair in matches for row in pair}
+        added = [row for row in added if id(row) not in taken]
+        removed = [row for row in removed if id(row) not in taken]
+    return Pairing(
+        old=old,
+        kept=kept if keyed else kept + found,
+        rekeyed=found if keyed else [],
+        added=added,
+        removed=removed,
+        invalid=[(by_key.get(r.key), r) for r in new if not r.valid and not r.pending],
+        identified=keyed or bool(labels),
+        old_pages=old_pages,
+        new_pages=new_pages,
+    )
+
+
+def _read(rows: Iterable[Row], label: Label) -> tuple[Sample, Counter[str]]:
+    sample = Sample()
+    pages: Counter[str] = Counter()
+    for row in rows:
+        sample.offer(row, label(row))
+        pages[row.url] += 1
+    return sample, pages
+
+
+def _key(row: Row) -> str | None:
+    return row.key
+
+
+def _page(row: Row) -> str:
+    return row.url
+
+
+def _cell(name: str, row: Row) -> str:
+    return as_text(row.data.get(name))
+
+
+def _stand_ins(spec: Spec, stats: Stats, edited: frozenset[str]) -> list[str]:
+    """Fields that tell the accepted rows apart, and so can do the work of a key."""
+    return [
+        column.name
+        for column in sorted(spec.extract.columns, key=lambda column: not is_code(column))
+        if (column.type in ("text", "url") or is_code(column))
+        and not is_moving(column)
+        and column.name not in edited
+        and column.name in stats.fields
+        and stats.fields[column.name].distinct >= 0.9 * stats.sampled
+    ]
+
+
+def _match(old: Sequence[Row], new: Sequence[Row], label: Label) -> list[tuple[Row, Row]]:
+    before, after = _unique(old, label), _unique(new, label)
+    return [(before[text], row) for text, row in after.items() if text in before]
+
+
+def _unique(rows: Sequence[Row], label: Label) -> dict[str, Row]:
+    texts = [label(row) for row in rows]
+    counts = Counter(texts)
+    return {t: row for t, row in zip(texts, rows, strict=True) if t and counts[t] == 1}
+
+
+def _alike(old: Row, new: Row, key: Sequence[str]) -> bool:
+    others = [name for name in new.data if name not in key]
+    return 2 * sum(old.data.get(name) == new.data[name] for name in others) >= len(others)

@@ -1,0 +1,155 @@
+"""What kind of thing a field holds, which sets how far it may move before there is any history."""
+
+import re
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+
+from pipeline.model.row import Value
+from pipeline.model.spec import Column
+from pipeline.quality import signs
+
+
+class Role(Enum):
+    PRICE = auto()  # moves often, by moderate factors, and drops in a sale
+    MEASURE = auto()  # a weight or a rating: keeps its order of magnitude
+    COUNT = auto()  # stock, a rank, a signed number: may jump
+    MOMENT = auto()  # a date or a time
+    STATE = auto()  # availability, a flag, a list of sizes: switches between a few values
+    TEXT = auto()  # describes its row, and so rarely changes
+
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_PRICE = frozenset(
+    [
+        "price",
+        "prices",
+        "cost",
+        "fee",
+        "amount",
+        "msrp",
+        "rrp",
+        "preis",
+        "prix",
+        "precio",
+        "prezzo",
+        "prijs",
+    ]
+)
+_NAME = frozenset(["name", "title", "heading", "headline", "product"])
+_CODE = frozenset(["sku", "id", "code", "ean", "gtin", "upc", "isbn", "mpn", "ref", "currency"])
+_OFFER = frozenset(
+    [
+        "sale",
+        "was",
+        "old",
+        "discount",
+        "saving",
+        "savings",
+        "promo",
+        "promotion",
+        "offer",
+        "deal",
+        "badge",
+        "special",
+        "compare",
+    ]
+)
+_MOVING = frozenset(
+    [
+        "stock",
+        "availability",
+        "available",
+        "status",
+        "state",
+        "qty",
+        "quantity",
+        "inventory",
+        "left",
+        "sold",
+        "count",
+        "reviews",
+        "rating",
+        "ratings",
+        "stars",
+        "score",
+        "votes",
+        "views",
+        "likes",
+        "comments",
+        "points",
+        "downloads",
+        "rank",
+        "position",
+        "page",
+        "updated",
+        "modified",
+        "seen",
+        "time",
+        "timestamp",
+        "delivery",
+        "eta",
+    ]
+)
+_LOOKED_AT = 50
+_FEW_STATES = 3
+
+
+def _named(column: Column, words: frozenset[str]) -> bool:
+    return any(word.lower() in words for word in _WORD.findall(column.name))
+
+
+def is_name(column: Column) -> bool:
+    return column.type == "text" and _named(column, _NAME) and not is_moving(column)
+
+
+def is_code(column: Column) -> bool:
+    return column.type in ("gtin", "currency") or _named(column, _CODE)
+
+
+def is_offer(column: Column) -> bool:
+    """Named like something that only a promotion fills."""
+    return _named(column, _OFFER)
+
+
+def is_moving(column: Column) -> bool:
+    """Named like something that changes from day to day, however quiet it has been."""
+    return _named(column, _MOVING)
+
+
+def role_of(column: Column, values: Sequence[Value], numeric: bool) -> Role:
+    """From the field's type, its name and its accepted values. `numeric`: declared so."""
+    if column.many or column.type == "boolean":
+        return Role.STATE
+    if column.type in ("date", "datetime"):
+        return Role.MOMENT
+    if column.type in ("money", "number", "integer"):
+        return _number_role(column, values, numeric)
+    if column.type != "text" or is_code(column):
+        return Role.TEXT
+    if _mostly(values, lambda text: signs.number_in(text) is not None):
+        return _number_role(column, values, numeric)
+    return Role.TEXT if is_name(column) else _text_role(column, values)
+
+
+def _number_role(column: Column, values: Sequence[Value], numeric: bool) -> Role:
+    if any((signs.number_in(value) or 0) < 0 for value in values):
+        return Role.COUNT
+    if column.type == "money" or _named(column, _PRICE):
+        return Role.PRICE
+    if column.type == "number" or (numeric and not is_moving(column)):
+        return Role.MEASURE
+    return Role.COUNT
+
+
+def _text_role(column: Column, values: Sequence[Value]) -> Role:
+    if _mostly(values, signs.tells_time):
+        return Role.MOMENT
+    few = 1 < len(set(values)) <= min(_FEW_STATES, len(values) / 2)
+    if few or is_moving(column) or is_offer(column) or _mostly(values, signs.tells_stock):
+        return Role.STATE
+    return Role.TEXT
+
+
+def _mostly(values: Sequence[Value], test: Callable[[str], bool]) -> bool:
+    some = values[:: len(values) // _LOOKED_AT + 1]
+    return sum(test(str(value)) for value in some) > 0.7 * len(some)

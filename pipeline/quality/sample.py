@@ -1,0 +1,63 @@
+"""A bounded sample of a table that picks the same keys on every day and every machine."""
+
+import heapq
+from zlib import crc32
+
+from msgspec.structs import replace
+
+from pipeline.model.row import Row, Value, as_text
+
+SAMPLE_ROWS = 5000
+MAX_TEXT = 1000
+MAX_ITEMS = 50
+_EVERY_RANK = 1 << 32
+
+
+class Sample:
+    """The rows whose labels hash lowest. Two tables cut at one rank hold the same labels."""
+
+    def __init__(self) -> None:
+        self._heap: list[tuple[int, int, Row]] = []
+        self._offered = 0
+        self.cut = _EVERY_RANK
+
+    def offer(self, row: Row, label: str | None) -> None:
+        self._offered += 1
+        rank = _rank(label or str(self._offered))
+        if rank >= self.cut:
+            return
+        entry = (-rank, self._offered, _shortened(row))
+        if len(self._heap) < SAMPLE_ROWS:
+            heapq.heappush(self._heap, entry)
+        else:
+            self.cut = -heapq.heappushpop(self._heap, entry)[0]
+
+    def rows(self, cut: int = _EVERY_RANK) -> list[Row]:
+        """Those at or below the cut, in the table's order."""
+        kept = sorted(self._heap, key=lambda entry: entry[1])
+        return [row for rank, _, row in kept if -rank <= cut]
+
+
+def _rank(label: str) -> int:
+    # CRC-32 is linear, so serial numbers would cluster without the multiplication.
+    return crc32(label.encode(errors="replace")) * 0x9E3779B1 % _EVERY_RANK
+
+
+def _shortened(row: Row) -> Row:
+    if not any(isinstance(value, list) or _is_long(value) for value in row.data.values()):
+        return row
+    return replace(row, data={name: _short(value) for name, value in row.data.items()})
+
+
+def _is_long(value: Value) -> bool:
+    return isinstance(value, str) and len(value) > MAX_TEXT
+
+
+def _short(value: Value) -> Value:
+    """A long text keeps both ends and a checksum, so that different texts stay different."""
+    if isinstance(value, list):
+        return [_short(item) for item in value[:MAX_ITEMS]]
+    if not _is_long(value):
+        return value
+    checksum = _rank(as_text(value))
+    return f"{value[: MAX_TEXT - 200]} [… {checksum} …] {value[-180:]}"

@@ -1,0 +1,140 @@
+"""What one value looks like, whatever table it is in."""
+
+import re
+from decimal import Decimal
+
+from pipeline.model.row import Value
+
+_LARGEST = 10**100
+_NOTICE_LENGTH = 600
+
+# Phrases, never single words: a bakery sells cookies and a manual explains errors.
+_NOTICE = re.compile(
+    r"""\b(?:
+      (?:uses?|using|accept|allow|reject|manage|enable|use\ of)\ (?:\w+\ ){0,2}cookies
+    | cookies?\ (?:policy|settings|preferences|consent|notice|help\ us|to\ (?:improve|give|ensure))
+    | (?:value|respect|care\ about)\ your\ privacy | your\ privacy\ (?:matters|choices|is)
+    | we\ and\ our\ partners | by\ continuing\ (?:to|you) | before\ you\ continue
+    | (?:verwende[nt]|nutz(?:en|t)|utilis\w+|usamos|utiliz+\w+|gebruik\w*)\ (?:\w+\ ){0,2}cookies?
+    | cookies\ (?:akzeptieren|accepteren) | (?:accepter|aceptar)\ (?:\w+\ ){0,2}cookies
+    | (?:enable|turn\ on|requires?)\ javascript | javascript\ (?:is\ )?(?:required|disabled)
+    | checking\ (?:your\ browser|if\ the\ site) | are\ you\ a\ (?:robot|human)
+    | you(?:\ are|'re)\ (?:a\ )?(?:human|not\ a\ robot) | unusual\ traffic
+    | (?:complete|solve)\ the\ (?:captcha|security\ check) | you\ have\ been\ blocked
+    | pardon\ our\ interruption | something\ went\ wrong | try\ again\ later
+    | (?:down\ for|under|undergoing)\ (?:scheduled\ )?maintenance | we(?:'ll|\ will)\ be\ (?:right\ )?back
+    | (?:subscribe\ to|sign\ up\ (?:for|to)|join)\ (?:our|the)\ (?:newsletter|mailing\ list)
+    | (?:sign|log)\ ?in\ to\ (?:see|view|continue) | session\ (?:has\ )?expired
+    | your\ browser\ is\ (?:not\ supported|out\ of\ date)
+    )\b
+    | ^\W*(?:(?:error\W*)?[45]\d\d\W*)?(?:
+      just\ a\ moment | one\ moment | please\ wait | attention\ required | access\ denied
+    | (?:page\ )?not\ found | (?:internal\ )?server\ error | bad\ gateway | gateway\ time-?out
+    | service\ (?:temporarily\ )?unavailable | too\ many\ requests | an\ error\ (?:has\ )?occurred
+    | accept\ all | loading | undefined | nan | \[object\ object\]
+    )\W*(?:$|\|)
+    | ^\W*(?:403\W*forbidden|error\W*[45]\d\d)\b
+    | ^\W{0,3}(?:\{\{.*\}\}|\$\{.*\}|\{%.*%\})$""",
+    re.VERBOSE,
+)
+_BLANK = re.compile(r"\W*(?:n/?a|null|none|nil|tb[acd]|unknown|untitled|placeholder)?\W*")
+_ADDRESSES_READER = re.compile(r"\b(?:we|our|you|your|please)\b", re.IGNORECASE)
+
+# The bytes of UTF-8 as Windows-1252 shows them, replacement characters, C1 controls, raw escapes.
+_TRAIL = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
+_GARBLED = re.compile(
+    f"[ÂÃÄÅÎÐÑ][{_TRAIL}]|[à-ï][{_TRAIL}]{{2}}|[\ufffd\x80-\x9f]|\\\\u[0-9a-f]{{4}}"
+)
+_MARKUP = re.compile(
+    r"</[a-zA-Z]\w*>|<[a-zA-Z]\w*(?: [\w-]+=[^<>]*| ?/)>|<(?:br|p|b|i|div|span)>|<!--"
+    r"|&(?:amp|lt|gt|quot|nbsp|#\d+|#x[0-9a-fA-F]+);|\{[\w -]+:[^{}]+;\s*\}|\bfunction\s*\(\w*\)\s*\{"
+)
+_STOCK = re.compile(
+    r"\b(?:(?:in|out.?of|low|no|limited).?stock|(?:un)?available|sold.?out|\d+ left|pre.?order"
+    r"|back.?order\w*|discontinued|coming soon|ships|dispatch\w*|last (?:one|few)|few left"
+    r"|lieferbar|auf lager|ausverkauft|verfügbar|en stock|épuisé|rupture|agotado|disponib\w+)\b"
+)
+_SOLD_OUT = re.compile(
+    r"out.?of.?stock|sold.?out|unavailable|not available|discontinued|ausverkauft|épuisé|agotado"
+)
+_MOMENT = re.compile(
+    r"\d{4}-\d\d-\d\d|\b\d\d?[./]\d\d?[./](?:\d\d){1,2}\b|\b\d\d?:\d\d\b|\bago\b"
+    r"|\b(?:today|yesterday|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+    r"|\d(?:st|nd|rd|th)?\.? MONTH|MONTH\.? \d".replace(
+        "MONTH",
+        r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+        r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b",
+    )
+)
+_AMOUNT = re.compile(
+    r"(?:[A-Z]{3} |[A-Z]{0,2}[$£€¥₹] ?)?(-?\d[\d.,]{0,20})(?: ?(?:[$£€¥₹]|[A-Z]{3}|kr|zł))?"
+)
+_DECIMALS = re.compile(r"(.*)[.,](\d{1,2}|\d{4,})")
+_LETTERS = re.compile(r"[^\W\d_]+(?:[ '’-]+[^\W\d_]+)*")
+_DIGITS = re.compile(r"\d+")
+
+
+def is_notice(text: str) -> bool:
+    """A consent banner, a challenge, an error page, or a template that was never filled in."""
+    return bool(_NOTICE.search(text[:_NOTICE_LENGTH].lower().replace("’", "'")))
+
+
+def is_blank(text: str) -> bool:
+    """A way to write that there is no value, such as `N/A` or a dash."""
+    return len(text) < 20 and bool(_BLANK.fullmatch(text.lower())) and "★" not in text
+
+
+def addresses_reader(text: str) -> bool:
+    return len(text.split()) >= 6 and bool(_ADDRESSES_READER.search(text))
+
+
+def is_garbled(text: str) -> bool:
+    return bool(_GARBLED.search(text))
+
+
+def has_markup(text: str) -> bool:
+    return bool(_MARKUP.search(text))
+
+
+def tells_stock(text: str) -> bool:
+    return len(text) <= 60 and bool(_STOCK.search(text.lower()))
+
+
+def is_sold_out(text: str) -> bool:
+    return len(text) <= 60 and bool(_SOLD_OUT.search(text.lower()))
+
+
+def tells_time(text: str) -> bool:
+    return len(text) <= 60 and bool(_MOMENT.search(text.lower()))
+
+
+def number_in(value: Value) -> float | None:
+    """A number, also one that was left as text, such as `£1,299.00`."""
+    if isinstance(value, int | Decimal) and not isinstance(value, bool):
+        return float(value) if abs(value) < _LARGEST else None
+    found = _AMOUNT.fullmatch(value) if isinstance(value, str) else None
+    if found is None:
+        return None
+    split = _DECIMALS.fullmatch(found[1])
+    whole, decimals = split.groups() if split else (found[1], "0")
+    return float(f"{whole.replace(',', '').replace('.', '')}.{decimals}")
+
+
+def shape(text: str) -> str:
+    """`AB-12.50` becomes `a-9.9`: runs of words and of digits, and the marks between them."""
+    return _DIGITS.sub("9", _LETTERS.sub("a", text[:200]))
+
+
+def without_digits(text: str) -> str:
+    return _DIGITS.sub("", text)
+
+
+def resembles(one: str, other: str) -> bool:
+    """Whether one text could be an edit of the other: they share a third of their trigrams."""
+    first, second = _trigrams(one), _trigrams(other)
+    return 3 * len(first & second) >= max(len(first), len(second))
+
+
+def _trigrams(text: str) -> set[str]:
+    padded = f" {text[:300].lower()} "
+    return {padded[start : start + 3] for start in range(len(padded) - 2)}

@@ -1,0 +1,161 @@
+"""A run beside its baseline, as the checks see it: the table, and each of its fields."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from pipeline.model.quality import Baseline, Candidate
+from pipeline.model.record import Record
+from pipeline.model.row import Row, Value, as_text
+from pipeline.model.spec import Column, Drift, Spec
+from pipeline.quality.memory import Habits
+from pipeline.quality.pairing import Pairing
+from pipeline.quality.roles import Role, role_of
+from pipeline.quality.signs import number_in
+
+
+class Cell(Record, frozen=True):
+    """One field of one row, as text, then and now. An empty text is a null."""
+
+    old: str
+    new: str
+    old_row: Row | None
+    row: Row
+
+
+class Move(Record, frozen=True):
+    """A number that was positive, and what it was multiplied by."""
+
+    cell: Cell
+    old: float
+    new: float
+
+    @property
+    def ratio(self) -> float:
+        return self.new / self.old
+
+
+def text_of(value: Value) -> str:
+    if isinstance(value, list):
+        return ", ".join(sorted(map(as_text, value)))
+    return as_text(value)
+
+
+@dataclass(frozen=True)
+class TableView:
+    spec: Spec
+    candidate: Candidate
+    baseline: Baseline | None
+    pairing: Pairing
+    habits: Habits
+    row_count_tolerance: float
+
+    @property
+    def drift(self) -> Drift:
+        return self.spec.drift
+
+    @property
+    def present(self) -> int:
+        return self.candidate.stats.rows + self.candidate.withheld
+
+    @property
+    def tolerance(self) -> float:
+        return self.row_count_tolerance if self.drift.row_count is None else self.drift.row_count
+
+    def knows(self, field: str) -> bool:
+        """Whether the baseline's values of this field mean what today's do."""
+        known = self.baseline
+        return known is not None and field in known.stats.fields and field not in known.edited
+
+
+@dataclass(frozen=True)
+class FieldView:
+    table: TableView
+    column: Column
+    habits: Habits
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def drift(self) -> Drift:
+        return self.table.drift
+
+    @property
+    def compared(self) -> bool:
+        return self.table.knows(self.name) and bool(self.table.pairing.old)
+
+    @cached_property
+    def role(self) -> Role:
+        rows = self.table.pairing.old if self.compared else []
+        if not any(self.text(row) for row in rows):
+            rows = [cell.row for cell in self.cells]
+        values = [row.data[self.name] for row in rows if self.text(row)]
+        return role_of(self.column, values, self.name in self.drift.numeric)
+
+    def text(self, row: Row) -> str:
+        return text_of(row.data.get(self.name))
+
+    @cached_property
+    def pairs(self) -> list[Cell]:
+        """The rows that both tables have."""
+        both = self.table.pairing.kept + self.table.pairing.rekeyed
+        return [Cell(self.text(old), self.text(new), old, new) for old, new in both]
+
+    @cached_property
+    def added(self) -> list[Cell]:
+        return [Cell("", self.text(row), None, row) for row in self.table.pairing.added]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """Every valid row of the run."""
+        return self.pairs + self.added
+
+    @cached_property
+    def held(self) -> list[Cell]:
+        """The rows that had a value and have one."""
+        return [cell for cell in self.pairs if cell.old and cell.new]
+
+    @cached_property
+    def changed(self) -> list[Cell]:
+        return [cell for cell in self.held if cell.old != cell.new]
+
+    @cached_property
+    def old_counts(self) -> Counter[str]:
+        return Counter(filter(None, map(self.text, self.table.pairing.old)))
+
+    @cached_property
+    def new_counts(self) -> Counter[str]:
+        return Counter(cell.new for cell in self.cells if cell.new)
+
+    @property
+    def old_fill(self) -> float:
+        return self.old_counts.total() / len(self.table.pairing.old)
+
+    @property
+    def uniform(self) -> bool:
+        """One value for all rows, then and now, as with today's date or a table of one row."""
+        return len(self.old_counts) == len(self.new_counts) == 1
+
+    def number(self, row: Row | None) -> float | None:
+        return number_in(row.data.get(self.name)) if row else None
+
+    @cached_property
+    def moves(self) -> list[Move]:
+        """The numbers that changed."""
+        found = ((c, self.number(c.old_row), self.number(c.row)) for c in self.changed)
+        return [Move(c, old, new) for c, old, new in found if old and old > 0 and new is not None]
+
+    def others(self) -> list[Column]:
+        columns = self.table.spec.extract.columns
+        return [c for c in columns if c.name != self.name and self.table.knows(c.name)]
+
+    def newly(self, test: Callable[[str], bool]) -> list[Cell]:
+        """The rows that show a sign which they did not show. New rows count if it was rare."""
+        hits = [c for c in self.pairs if c.new != c.old and test(c.new) and not test(c.old)]
+        fresh = [cell for cell in self.added if test(cell.new)]
+        if fresh and not any(map(test, self.old_counts)):
+            hits += fresh
+        return hits
