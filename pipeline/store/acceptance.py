@@ -18,13 +18,13 @@ _ABSENT = "spec = :spec AND row_key NOT IN (SELECT row_key FROM present)"
 _BEHIND = "(url_id IN behind OR coalesce(detail_url_id IN behind, false))"
 
 
-def count_withheld(db: Database, run: Run, forbidden: Sequence[str]) -> int:
-    """How many accepted rows the run lacks only because robots.txt now forbids their pages."""
+def count_withheld(db: Database, spec: str, edition: int, forbidden: Sequence[str]) -> int:
+    """How many accepted rows an edition lacks only because robots.txt now forbids their pages."""
     if not forbidden:
         return 0
-    with _compared(db, run, forbidden):
+    with _compared(db, spec, edition, forbidden):
         sql = f"SELECT count(*) FROM accepted WHERE {_ABSENT} AND url_id IN behind"
-        return int(db.value(sql, {"spec": run.spec}))
+        return int(db.value(sql, {"spec": spec}))
 
 
 def apply(
@@ -33,7 +33,7 @@ def apply(
     """Make `run` the baseline. Its valid rows replace the table's; absent keys may be removed."""
     with (
         db.write(),
-        _compared(db, run, forbidden),
+        _compared(db, run.spec, run.edition, forbidden),
         db.scratch("leaving", "(id INTEGER PRIMARY KEY)"),
     ):
         before = runs.baseline(db, run.spec)
@@ -53,9 +53,11 @@ def apply(
 
 
 @contextmanager
-def _compared(db: Database, run: Run, forbidden: Sequence[str]) -> Iterator[None]:
-    """Fills `present` with the run's keys, and `behind` with the pages behind forbidden links."""
-    values = {"spec": run.spec, "edition": run.edition}
+def _compared(
+    db: Database, spec: str, edition: int | None, forbidden: Sequence[str]
+) -> Iterator[None]:
+    """Fills `present` with an edition's keys and `behind` with the pages behind closed links."""
+    values = {"spec": spec, "edition": edition}
     with (
         db.read(),
         db.scratch("present", _PRESENT),

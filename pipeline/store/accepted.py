@@ -72,3 +72,13 @@ def count_changes(db: Database, run: Run) -> ChangeCounts:
         (run.id,),
     ).fetchall()[0]
     return ChangeCounts(added=total - had, changed=had + has - total, removed=total - has)
+
+
+def last_change(db: Database, spec: str) -> int | None:
+    """The last run that changed the table."""
+    found: int | None = db.value(
+        "SELECT id FROM runs WHERE spec = ? AND applied"
+        " AND EXISTS (SELECT 1 FROM changes WHERE run_id = runs.id) ORDER BY id DESC LIMIT 1",
+        (spec,),
+    )
+    return found

@@ -71,6 +71,14 @@ def pages(db: Database, crawl: Crawl) -> list[Page]:
     return [from_json(line, Page) for line in manifest(db, crawl).splitlines()]
 
 
+def forbidden(db: Database, crawl_id: int) -> list[str]:
+    """The URLs that robots.txt kept the crawl from."""
+    crawl = get(db, crawl_id)
+    if crawl.result is None or not crawl.result.pages_forbidden:
+        return []
+    return [page.url for page in pages(db, crawl) if page.outcome == "forbidden"]
+
+
 def _select(db: Database, where: str, *parameters: object) -> list[Crawl]:
     sql = f"SELECT id, spec, asked, started_at, manifest, result_json FROM crawls WHERE {where}"
     return [

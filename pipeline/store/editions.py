@@ -50,10 +50,19 @@ def to_row(columns: tuple[Any, ...]) -> Row:
 
 def rows(db: Database, run: Run) -> Iterator[Row]:
     """A run's rows, valid or not, in no promised order."""
+    return _select(db, run, "")
+
+
+def invalid_rows(db: Database, run: Run, limit: int) -> list[Row]:
+    return list(_select(db, run, f"AND NOT v.valid AND NOT v.pending LIMIT {limit:d}"))
+
+
+def _select(db: Database, run: Run, narrowing: str) -> Iterator[Row]:
     cursor = db.execute(
         f"""
         SELECT {row_columns("s", ":edition")}
-        FROM row_spans AS s JOIN row_versions AS v ON v.id = s.version_id WHERE {IN_EDITION}
+        FROM row_spans AS s CROSS JOIN row_versions AS v ON v.id = s.version_id
+        WHERE {IN_EDITION} {narrowing}
         """,
         {"spec": run.spec, "edition": run.edition},
     )

@@ -55,7 +55,7 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def sweep(folder: Path) -> None:
-    """Delete what killed writers left under `folder`. The caller must be its only writer."""
-    for partial in folder.rglob(f".*{PARTIAL}"):
+def sweep(folder: Path, *, deep: bool) -> None:
+    """Delete what killed writers left in `folder`. The caller must be its only writer."""
+    for partial in folder.glob(f"{'**/' if deep else ''}.*{PARTIAL}"):
         partial.unlink(missing_ok=True)

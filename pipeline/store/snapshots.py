@@ -22,6 +22,10 @@ class _Codecs(threading.local):
 _codecs = _Codecs()
 
 
+def name_of(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()
+
+
 def pack(body: bytes) -> bytes:
     return _codecs.compressor.compress(body)
 
@@ -32,7 +36,7 @@ def unpack(sha256: str, data: bytes) -> bytes:
         body = _codecs.decompressor.decompressobj().decompress(data)
     except zstandard.ZstdError:
         body = None
-    if body is None or hashlib.sha256(body).hexdigest() != sha256:
+    if body is None or name_of(body) != sha256:
         raise SnapshotError(
             f"snapshot {sha256} is damaged. The next crawl fetches its page anew: "
             "add refresh=1 to crawl now"
@@ -49,7 +53,7 @@ class Snapshots:
 
     def put(self, body: bytes) -> str:
         """Store a body, unless a sound copy is there. Returns its hash."""
-        sha256 = hashlib.sha256(body).hexdigest()
+        sha256 = name_of(body)
         if not self.intact(sha256):
             files.write(self.path(sha256), pack(body))
         return sha256

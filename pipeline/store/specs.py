@@ -1,9 +1,11 @@
 """Every version of every spec that has run."""
 
+from typing import Any
+
 import msgspec
 
 from pipeline.model.record import Record, digest_of, from_json, to_json
-from pipeline.model.spec import Extract, Spec
+from pipeline.model.spec import Chain, Extract, Spec
 from pipeline.store.database import Database
 
 
@@ -14,11 +16,12 @@ class SpecVersion(Record, frozen=True):
     created_at: str
     text: str
     selectors_json: str
+    schema_json: str | None
 
     @property
     def extract(self) -> Extract:
-        """The `extract` section, without its schema."""
-        return from_json(self.selectors_json, Extract)
+        schema = from_json(self.schema_json, dict[str, Any]) if self.schema_json else None
+        return msgspec.structs.replace(from_json(self.selectors_json, Extract), schema=schema)
 
 
 def register(db: Database, spec: Spec, now: str) -> int:
@@ -61,5 +64,5 @@ def names(db: Database) -> list[str]:
 
 def _url_pattern(spec: Spec) -> str:
     fetch = spec.fetch
-    listed = fetch.urls if isinstance(fetch.urls, str) else fetch.urls and fetch.urls.spec
+    listed = f"spec:{fetch.urls.spec}" if isinstance(fetch.urls, Chain) else fetch.urls
     return next(filter(None, (fetch.match, *fetch.start[:1], *fetch.sitemap[:1], listed)), "")

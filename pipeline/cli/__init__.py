@@ -1,0 +1,60 @@
+"""The `winnow` command. Each subcommand is a thin shell over a stage, imported when it is used."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pipeline.stages.errors import EXPECTED, explain
+
+COMMANDS = {
+    "init": "setup:init",
+    "demo": "demo:demo",
+    "check": "setup:check",
+    "robots": "hosts:robots",
+    "try": "preview:try_spec",
+    "runs": "runs:list_runs",
+    "show": "runs:show",
+    "approve": "runs:approve",
+    "reextract": "runs:reextract",
+    "replay": "replay:replay",
+    "diff": "changes:diff",
+    "history": "changes:history",
+    "unblock": "hosts:unblock",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, name = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(f"pipeline.cli.{module}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has had enough
+        except EXPECTED as error:
+            raise click.ClickException(explain(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "-C",
+    "--workspace",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The workspace. By default, the nearest folder from here upwards that has a dodo.py.",
+)
+@click.version_option(package_name="winnow", prog_name="winnow")
+def main(workspace: Path | None) -> None:
+    """Turn public web pages into a table that can be trusted unattended.
+
+    `doit run spec:NAME` crawls, checks and delivers. These commands do everything else.
+    """

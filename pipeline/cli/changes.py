@@ -1,0 +1,111 @@
+"""`winnow diff` and `winnow history`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import click
+import msgspec
+
+from pipeline.cli.context import (
+    echo_json,
+    echo_lines,
+    json_option,
+    pass_workspace,
+    run_argument,
+    shown,
+)
+from pipeline.model.row import Change, Data
+from pipeline.stages import changes
+from pipeline.store.history import Sighting
+from pipeline.store.workspace import Workspace
+
+_KINDS = ("added", "changed", "removed")
+
+
+@click.command()
+@run_argument
+@click.argument("other", metavar="[RUN]", type=int, required=False)
+@json_option
+@pass_workspace
+def diff(workspace: Workspace, run_id: int, other: int | None, as_json: bool) -> None:
+    """List added, changed and removed rows.
+
+    With one run, since the run that it was compared with. With two, from the first to the second.
+    """
+    found = changes.diff(workspace, run_id, other)
+    if as_json:
+        lists = {k: [as_document(c) for c in found.changes if c.change == k] for k in _KINDS}
+        echo_json({"from": found.old and found.old.id, "to": found.new.id, **lists})
+        return
+    for change in found.changes:
+        echo_lines(as_lines(change))
+    origin = f"run {found.old.id}" if found.old else "nothing"
+    click.echo(f"From {origin} to run {found.new.id}: {tally(found.changes)}")
+    if not found.new.complete:
+        click.echo(f"Run {found.new.id} is incomplete, so a row that it lacks is not removed.")
+
+
+@click.command()
+@click.argument("name", metavar="SPEC")
+@click.argument("key")
+@click.option("--all", "every_run", is_flag=True, help="Include runs that were not accepted.")
+@json_option
+@pass_workspace
+def history(workspace: Workspace, name: str, key: str, every_run: bool, as_json: bool) -> None:
+    """Show one row over time, with the stored page that each value came from."""
+    sightings = changes.of_key(workspace, name, key, accepted_only=not every_run)
+    if as_json:
+        echo_json([_flat(sighting) for sighting in sightings])
+        return
+    before: Data | None = None
+    for sighting in sightings:
+        echo_lines(_sighting(sighting, before))
+        before = sighting.row and sighting.row.data
+
+
+def as_lines(change: Change) -> Iterator[str]:
+    if change.old is None or change.new is None:
+        yield f"{change.change:8} {change.key}  {shown(change.new or change.old)}"
+    else:
+        yield f"{change.change:8} {change.key}"
+        yield from _moves(change.old, change.new)
+
+
+def as_document(change: Change) -> dict[str, object]:
+    both = change.change == "changed"
+    return msgspec.structs.asdict(change) | ({"fields": change.fields} if both else {})
+
+
+def tally(found: Sequence[Change]) -> str:
+    counts = Counter(change.change for change in found)
+    return ", ".join(f"{counts[kind]:,} {kind}" for kind in _KINDS)
+
+
+def _moves(old: Data, new: Data) -> Iterator[str]:
+    for name in Change("changed", "", old, new).fields:
+        yield f"  {name}: {shown(old.get(name))} -> {shown(new.get(name))}"
+
+
+def _flat(sighting: Sighting) -> dict[str, object]:
+    fields = msgspec.structs.asdict(sighting)
+    row = fields.pop("row")
+    return fields | (msgspec.structs.asdict(row) if row else {"data": None}) | {"gone": not row}
+
+
+def _sighting(sighting: Sighting, before: Data | None) -> Iterator[str]:
+    state = "" if sighting.state == "succeeded" else f" ({sighting.state})"
+    same = sighting.observed_at == sighting.last_observed_at
+    until = "" if same else f", and still on {sighting.last_observed_at}"
+    yield f"{sighting.observed_at}  run {sighting.run}{state}{until}"
+    row = sighting.row
+    if row is None:
+        yield "  gone from the site"
+        return
+    if before is None:
+        yield from (f"  {name}: {shown(value)}" for name, value in row.data.items())
+    else:
+        yield from _moves(before, row.data)
+    yield from (f"  invalid: {error.field or 'row'}: {error.message}" for error in row.errors)
+    for page in (row, row.detail):
+        if page:
+            yield f"  from {page.url}, snapshot {page.snapshot}"

@@ -1,0 +1,68 @@
+"""What the commands share: finding the workspace, and printing."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Concatenate, ParamSpec
+
+import click
+
+from pipeline.model.errors import NotFoundError
+from pipeline.model.record import to_document, to_json
+from pipeline.model.row import as_text
+from pipeline.model.wording import printable
+from pipeline.store.workspace import Workspace
+
+P = ParamSpec("P")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+run_argument = click.argument("run_id", metavar="RUN", type=int)
+
+
+def workspace_root() -> Path:
+    chosen: Path | None = click.get_current_context().find_root().params.get("workspace")
+    start = (chosen or Path.cwd()).resolve()
+    for folder in (start,) if chosen else (start, *start.parents):
+        if (folder / "dodo.py").is_file():
+            return folder
+    raise NotFoundError(
+        f"{start} is not a workspace, as it has no dodo.py. Change to one, name one with "
+        "`winnow -C DIR`, or make one with `winnow init DIR`"
+    )
+
+
+def pass_workspace(command: Callable[Concatenate[Workspace, P], None]) -> Callable[P, None]:
+    """Hands a command the open workspace, its settings validated, as its first argument."""
+
+    @wraps(command)
+    def with_workspace(*arguments: P.args, **options: P.kwargs) -> None:
+        with Workspace.open(workspace_root()) as workspace:
+            command(workspace, *arguments, **options)
+
+    return with_workspace
+
+
+def echo_json(value: object) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(to_document(value))
+
+
+def echo_lines(lines: Iterable[str], *, err: bool = False) -> None:
+    """Lines that may hold a site's text."""
+    for line in lines:
+        click.echo(printable(line), err=err)
+
+
+def echo_table(header: Sequence[str], rows: Iterable[Sequence[object]], width: int = 60) -> None:
+    """Aligned columns, each cell cut to `width` characters."""
+    table = [[printable(as_text(cell), width) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for number, row in enumerate(table):
+        line = "  ".join(cell.ljust(size) for cell, size in zip(row, widths, strict=True))
+        click.secho(line.rstrip(), bold=number == 0 or None)
+
+
+def shown(value: object) -> str:
+    """A value on one line, in which null, a number and a text cannot be taken for each other."""
+    return printable(to_json(value).decode(), 200)

@@ -1,0 +1,144 @@
+"""`winnow demo`: the real task graph, run on the bundled shop."""
+
+import hashlib
+import os
+import shlex
+import subprocess
+import sys
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+from pathlib import Path
+
+import click
+
+from pipeline.cli import shop
+from pipeline.model.errors import WinnowError
+from pipeline.model.settings import Settings
+from pipeline.stages import setup
+
+SPEC = """\
+# yaml-language-server: $schema=spec.schema.json
+permission: {{checked: 2026-12-25, note: The shop that comes with Winnow.}}
+fetch:
+  start: {url}
+  next: a[rel=next]
+  follow: li.product h3 a
+  rate: 50  # requests a second; a real site gets 1 by default
+extract:
+  rows: li.product
+  fields:
+    sku: "::attr(data-sku)"
+    name: h3
+    price: {{css: .price, as: money}}
+    stock: {{css: .stock, re: '\\d+', as: integer}}
+  detail:
+    fields:
+      description: main p  # the first paragraph, whatever it is
+  key: sku
+  schema:
+    required: [sku, name, price]
+deliver: {{to: out/shop.csv}}
+"""
+_DOIT = ("doit", "run", "spec:shop")
+
+
+class _Shop(ThreadingHTTPServer):
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.products = shop.catalogue(24)
+        self.pages = shop.pages(self.products)
+        self.answers: Counter[int] = Counter()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Shop
+
+    def do_GET(self) -> None:
+        is_rules = self.path == "/robots.txt"
+        text = shop.ROBOTS if is_rules else self.server.pages.get(self.path)
+        body = (text or "Not found").encode()
+        etag = f'"{hashlib.sha256(body).hexdigest()[:16]}"'
+        status = 404 if text is None else 304 if self.headers["If-None-Match"] == etag else 200
+        self.server.answers[status] += 1
+        self.send_response(status)
+        self.send_header("ETag", etag)
+        self.send_header("Content-Type", f"text/{'plain' if is_rules else 'html'}; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(b"" if status == 304 else body)
+
+    def log_message(self, format: str, *args: object) -> None:
+        """The tour tells what the shop saw."""
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+def demo(folder: Path | None) -> None:
+    """Run a short tour on a bundled shop, and leave its workspace in DIR to explore."""
+    names = (Path("winnow-demo" + (f"-{n}" if n > 1 else "")) for n in count(1))
+    folder = folder or next(name for name in names if not name.exists())
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise WinnowError(f"{folder} is not empty: name a new folder")
+    setup.init(folder)
+    with _serving() as server:
+        url = f"http://127.0.0.1:{server.server_port}/"
+        (folder / "specs" / "shop.yaml").write_text(SPEC.format(url=url), "utf-8")
+        click.echo(f"A shop of {len(server.products)} products is open at {url}")
+        click.echo(f"Its spec is {folder / 'specs' / 'shop.yaml'}")
+        _tour(folder, server)
+    click.secho("\nThe shop has closed, and the workspace is yours to explore.", bold=True)
+    click.echo(f"  The table:  {folder / 'out' / 'shop.csv'}")
+    click.echo(f"  The runs:   winnow -C {shlex.quote(str(folder))} runs")
+
+
+def _tour(folder: Path, server: _Shop) -> None:
+    def step(title: str, *commands: tuple[str, ...], status: int = 0) -> None:
+        click.secho(f"\n{title}", bold=True)
+        server.answers.clear()
+        for command in commands:
+            _run(folder, command, status)
+        seen = ", ".join(f"{n} with {code}" for code, n in sorted(server.answers.items()))
+        click.secho(f"The shop answered {seen or 'no request'}.", fg="cyan")
+
+    step("1. The first crawl delivers a table.", _DOIT)
+    step("2. A repeat costs only 304s, and delivers nothing twice.", (*_DOIT, "refresh=1"))
+    server.pages = shop.pages(server.products, banner=True)
+    step(
+        "3. The shop adds a cookie banner, which the description's selector now picks up.",
+        (*_DOIT, "refresh=1"),
+        status=1,
+    )
+    spec = folder / "specs" / "shop.yaml"
+    spec.write_text(spec.read_text("utf-8").replace("main p ", "p.description "), "utf-8")
+    step("4. A fixed selector delivers from the stored pages.", _DOIT)
+
+
+def _run(folder: Path, command: tuple[str, ...], expected: int) -> None:
+    click.echo(f"$ {' '.join(command)}")
+    module = "doit" if command[0] == "doit" else "pipeline.cli"
+    # The user's own settings must neither steer the tour nor receive its alerts.
+    settings = {name.upper() for name in Settings.__struct_fields__}
+    environment = {name: value for name, value in os.environ.items() if name not in settings}
+    sys.stdout.flush()
+    status = subprocess.call(
+        [sys.executable, "-m", module, *command[1:]],
+        cwd=folder,
+        env=environment,
+        stderr=subprocess.STDOUT,
+    )
+    if status != expected:
+        raise WinnowError(f"`{' '.join(command)}` ended with status {status}, not {expected}")
+
+
+@contextmanager
+def _serving() -> Iterator[_Shop]:
+    with _Shop() as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()

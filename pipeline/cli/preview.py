@@ -1,0 +1,103 @@
+"""`winnow try`."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from pipeline.cli.changes import as_document, as_lines, tally
+from pipeline.cli.context import echo_lines, echo_table, json_option, pass_workspace, shown
+from pipeline.model.record import to_json
+from pipeline.model.row import Row
+from pipeline.model.spec import Spec
+from pipeline.model.wording import count
+from pipeline.stages import changes, preview, specs
+from pipeline.store.workspace import Workspace
+
+
+@click.command("try")
+@click.argument("name", metavar="SPEC")
+@click.argument("targets", metavar="[URL or FILE]...", nargs=-1)
+@click.option("--url", "base", help="The address that a FILE was saved from.")
+@click.option("--history", is_flag=True, help="Show which past rows this spec would change.")
+@click.option("--limit", type=click.IntRange(1), default=20, help="Rows to show without --json.")
+@json_option
+@pass_workspace
+def try_spec(
+    workspace: Workspace,
+    name: str,
+    targets: tuple[str, ...],
+    base: str | None,
+    history: bool,
+    limit: int,
+    as_json: bool,
+) -> None:
+    """Preview a spec's rows. Delivers nothing.
+
+    Reads the pages that are named, or else those of the last crawl, or else a few fetched ones.
+    """
+    if history and targets:
+        raise click.UsageError("--history reads stored pages, so it takes no URL or file")
+    if base and (len(targets) != 1 or not preview.is_url(base)):
+        raise click.UsageError("--url takes an http or https address, for exactly one file")
+    spec = specs.load(workspace, Path(name).stem if name.endswith((".yaml", ".yml")) else name)
+    if history:
+        _history(workspace, spec, limit, as_json)
+        return
+    problems: list[str] = []
+    rows = preview.rows(workspace, spec, targets, base, problems.append)
+    if as_json:
+        sys.stdout.buffer.writelines(to_json(row) + b"\n" for row in rows)
+    else:
+        echo_rows(spec, rows, limit)
+    if problems:
+        echo_lines(problems, err=True)
+        raise SystemExit(1)
+
+
+def echo_rows(spec: Spec, rows: Iterable[Row], limit: int) -> None:
+    """The first rows as a table, then what is wrong with the first invalid ones."""
+    first: list[Row] = []
+    invalid: list[Row] = []
+    total = wrong = pending = 0
+    for row in rows:
+        total += 1
+        pending += row.pending
+        first += [row] if total <= limit else []
+        if not row.valid and not row.pending:
+            wrong += 1
+            invalid += [row] if wrong <= limit else []
+    names = [column.name for column in spec.extract.columns]
+    if first:
+        echo_table(names, ([row.data.get(name) for name in names] for row in first), width=48)
+        click.echo()
+    for row in invalid:
+        echo_lines(
+            f"invalid: {row.key or row.url}: {error.field or 'row'}: {error.message}"
+            + (f" (raw text: {shown(error.raw)})" if error.raw is not None else "")
+            for error in row.errors
+        )
+    parts = [count(total, "row"), f"{wrong:,} invalid"]
+    parts += [f"{pending:,} without a stored detail page"] if pending else []
+    parts += [f"the first {limit:,} shown"] if total > limit else []
+    click.echo(", ".join(parts) if total else "No rows: nothing matches `extract.rows` there.")
+
+
+def _history(workspace: Workspace, spec: Spec, limit: int, as_json: bool) -> None:
+    revisions = pruned = 0
+    for revision in changes.revisions(workspace, spec):
+        run, found = revision.run, revision.changes
+        revisions += 1
+        if found is None:
+            pruned += 1
+        elif as_json:
+            place = {"run": run.id, "observed_at": run.observed_at}
+            sys.stdout.buffer.writelines(to_json(place | as_document(c)) + b"\n" for c in found)
+        else:
+            click.echo(f"run {run.id}, {run.observed_at}: {tally(found) if found else 'the same'}")
+            echo_lines(f"  {line}" for change in found[:limit] for line in as_lines(change))
+    if pruned:
+        click.echo(f"Not tried, as the pages were pruned: {count(pruned, 'run')}", err=True)
+    if not revisions:
+        click.echo(f"{spec.name} has no accepted run yet.", err=True)

@@ -1,0 +1,153 @@
+"""`winnow runs`, `show`, `approve` and `reextract`."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import click
+
+from pipeline.cli.context import (
+    echo_json,
+    echo_lines,
+    echo_table,
+    json_option,
+    pass_workspace,
+    run_argument,
+    shown,
+)
+from pipeline.model.errors import WinnowError
+from pipeline.model.quality import Example, Finding
+from pipeline.model.run import Run
+from pipeline.model.spec import Spec
+from pipeline.spec import load_spec, spec_names
+from pipeline.stages import gate, lifecycle, specs
+from pipeline.stages.summary import summarize
+from pipeline.store import crawls, editions, judgements, runs
+from pipeline.store.workspace import Workspace
+
+_LISTED = 10
+
+
+@click.command("runs")
+@click.argument("name", metavar="[SPEC]", required=False)
+@click.option("--limit", type=click.IntRange(1, 10**9), help="Only so many of the newest.")
+@json_option
+@pass_workspace
+def list_runs(workspace: Workspace, name: str | None, limit: int | None, as_json: bool) -> None:
+    """List runs, newest first."""
+    found = runs.newest_first(workspace.db, name, limit or -1)
+    if name and not found and name not in spec_names(workspace.root):
+        load_spec(workspace.root, name)  # says that there is none, and which one was meant
+    if as_json:
+        echo_json(found)
+    elif not found:
+        click.echo("No runs yet. `doit run spec:NAME` makes one.")
+    else:
+        header = ("run", "spec", "started", "finished", "state", "pages", "cached", "rows", "note")
+        echo_table(header, map(_line, found))
+
+
+@click.command()
+@run_argument
+@json_option
+@pass_workspace
+def show(workspace: Workspace, run_id: int, as_json: bool) -> None:
+    """Show one run, with the evidence for a failure or a quarantine."""
+    db = workspace.db
+    run = runs.get(db, run_id)
+    judgement = judgements.find(db, run.id)
+    findings = judgement.verdict.findings if judgement else ()
+    invalid = editions.invalid_rows(db, run, _LISTED) if run.rows_invalid else []
+    if as_json:
+        details = {"findings": findings, "invalid_rows": invalid}
+        echo_json(lifecycle.describe(workspace, run) | details)
+        return
+    echo_lines(summarize(workspace, _spec_of(workspace, run), run))
+    echo_lines([f"  started {run.started_at}, of pages observed {run.observed_at}"])
+    for finding in findings:
+        echo_lines(_finding(finding))
+    _section("Notes", list(judgement.verdict.notes) if judgement else [])
+    _section("Pages that were not read", list(_unread(workspace, run)))
+    _section(
+        "Invalid rows",
+        [
+            f"{row.key or row.url}: {error.field or 'row'}: {error.message}"
+            + (f" (raw text: {shown(error.raw)})" if error.raw is not None else "")
+            for row in invalid
+            for error in row.errors
+        ],
+    )
+    folder = workspace.artifacts(run.spec).run_folder(run.id)
+    if folder.is_dir():
+        click.echo(f"\nFiles: {workspace.shown(folder)}")
+
+
+@click.command()
+@run_argument
+@click.option("--reason", required=True, help="Why the rows are right. It is kept with the run.")
+@pass_workspace
+def approve(workspace: Workspace, run_id: int, reason: str) -> None:
+    """Record that a quarantined run is right, which accepts it and moves the baseline."""
+    run = gate.approve(workspace, run_id, reason)
+    if run.applied:
+        click.echo(f"Run {run.id} is approved, and is now the baseline of {run.spec}.")
+    else:
+        click.echo(f"Run {run.id} is approved. A newer run stays the baseline of {run.spec}.")
+    click.echo(f"The next `doit` delivers it, or at once: winnow replay {run.id}")
+
+
+@click.command()
+@run_argument
+@pass_workspace
+def reextract(workspace: Workspace, run_id: int) -> None:
+    """Apply today's spec to a run's stored pages, with no request."""
+    run, is_new = gate.reextract(workspace, run_id)
+    if not is_new:
+        click.echo(f"Today's spec gives the rows of run {run.id}, so there is no new run.")
+    failed = run.state != "succeeded"
+    echo_lines(summarize(workspace, _spec_of(workspace, run), run), err=failed)
+    if failed:
+        raise SystemExit(1)
+
+
+def _line(run: Run) -> tuple[object, ...]:
+    times = ((stamp or "")[:19].replace("T", " ") for stamp in (run.started_at, run.finished_at))
+    note = run.reason or (f"truncated: {run.truncated}" if run.truncated else "")
+    counts = (run.pages_fetched, run.pages_from_cache, run.rows_extracted)
+    return (run.id, run.spec, *times, run.state, *counts, note)
+
+
+def _spec_of(workspace: Workspace, run: Run) -> Spec | None:
+    with suppress(WinnowError):  # a run outlives its spec
+        return specs.load(workspace, run.spec)
+    return None
+
+
+def _section(title: str, lines: list[str]) -> None:
+    if lines:
+        more = [f"  and {len(lines) - _LISTED:,} more"] if len(lines) > _LISTED else []
+        echo_lines(["", title, *(f"  {line}" for line in lines[:_LISTED]), *more])
+
+
+def _unread(workspace: Workspace, run: Run) -> Iterator[str]:
+    with suppress(WinnowError):  # the manifest goes with retention
+        for page in crawls.pages(workspace.db, crawls.get(workspace.db, run.crawl_id)):
+            if page.outcome in ("failed", "forbidden", "gone"):
+                yield f"{page.url}: {page.outcome}: {page.reason}"
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    yield ""
+    yield f"{finding.field or 'table'}: {finding.check}"
+    if finding.before is not None:
+        yield f"  before  {finding.before}"
+    yield f"  after   {finding.after}"
+    yield f"  limit   {finding.limit}"
+    for example in finding.examples:
+        yield f"  {example.key or 'a row'} at {example.url}"
+        yield from _old_and_new(example, finding.field)
+
+
+def _old_and_new(example: Example, field: str | None) -> Iterator[str]:
+    for side, data in (("old", example.old), ("new", example.new)):
+        if data is not None:
+            yield f"    {side}: {shown(data.get(field) if field else data)}"

@@ -1,0 +1,111 @@
+"""The extract and stats stages: the last good crawl's stored pages to rows, and rows to figures."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from pipeline.extract import EXTRACTOR_VERSION
+from pipeline.model.crawl import Crawl, Unreadable
+from pipeline.model.record import Record, digest_of, from_json, to_document
+from pipeline.model.row import Row
+from pipeline.model.spec import Spec
+from pipeline.stages import lifecycle
+from pipeline.stages.fetch import publish_manifest
+from pipeline.store import crawls, runs
+from pipeline.store.workspace import Workspace
+
+
+class Extracted(Record, frozen=True):
+    """The latest files, found to be what today's spec makes of the last good crawl."""
+
+    crawl: Crawl
+    rows: str  # the hash of rows.jsonl
+    stats: str | None  # that of stats.json, if it was made from those rows
+
+
+def latest(workspace: Workspace, spec: Spec) -> Extracted | None:
+    crawl = crawls.latest(workspace.db, spec.name, fetched=True)
+    if crawl is None:
+        return None
+    artifacts, inputs = workspace.artifacts(spec.name), _inputs(spec, crawl)
+    rows = artifacts.built("rows.jsonl", inputs)
+    if not (
+        rows
+        and artifacts.built("unreadable.json", inputs)
+        and artifacts.built("manifest.jsonl", crawl.manifest or "")
+    ):
+        return None
+    return Extracted(crawl, rows, artifacts.built("stats.json", _stats_inputs(spec, rows)))
+
+
+def extract_is_due(workspace: Workspace, spec: Spec, *, forgotten: bool) -> bool:
+    if not forgotten and latest(workspace, spec):
+        return False
+    return crawls.latest(workspace.db, spec.name, fetched=True) is not None
+
+
+def extract(workspace: Workspace, spec: Spec, *, forgotten: bool = False) -> None:
+    """`forgotten` reads every page again. Otherwise, pages that did not change are not read."""
+    crawl = crawls.latest(workspace.db, spec.name, fetched=True)
+    if crawl is None:
+        return
+    artifacts, inputs = workspace.artifacts(spec.name), _inputs(spec, crawl)
+    cache = workspace.state / "cache" / f"{spec.name}.pages"
+    with lifecycle.working(workspace, runs.get(workspace.db, crawl.id), "extract"):
+        publish_manifest(workspace, crawl)
+        with artifacts.building("rows.jsonl", inputs) as out:
+            unreadable = extract_crawl(workspace, spec, crawl, out, cache, reuse=not forgotten)
+            artifacts.write("unreadable.json", to_document(unreadable), inputs)
+
+
+def extract_crawl(
+    workspace: Workspace,
+    spec: Spec,
+    crawl: Crawl,
+    out: BinaryIO,
+    cache: Path | None = None,
+    *,
+    reuse: bool = True,
+) -> list[Unreadable]:
+    from pipeline.stages.extraction import write_rows
+
+    return write_rows(
+        spec,
+        crawls.pages(workspace.db, crawl),
+        workspace.snapshots,
+        out,
+        cache=cache,
+        reuse=reuse,
+        cluster=workspace.settings.extract_cluster,
+    )
+
+
+def stats_are_due(workspace: Workspace, spec: Spec) -> bool:
+    extracted = latest(workspace, spec)
+    return extracted is not None and extracted.stats is None
+
+
+def stats(workspace: Workspace, spec: Spec) -> None:
+    from pipeline.quality import profile
+
+    extracted = latest(workspace, spec)
+    if extracted is None:
+        return
+    artifacts = workspace.artifacts(spec.name)
+    with lifecycle.working(workspace, runs.get(workspace.db, extracted.crawl.id), "stats"):
+        figures = profile(spec, read_rows(artifacts.path("rows.jsonl")))
+        artifacts.write("stats.json", to_document(figures), _stats_inputs(spec, extracted.rows))
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    with path.open("rb") as lines:
+        for line in lines:
+            yield from_json(line, Row)
+
+
+def _inputs(spec: Spec, crawl: Crawl) -> str:
+    return digest_of(crawl.manifest, spec.extract, spec.fetch.follow, EXTRACTOR_VERSION)
+
+
+def _stats_inputs(spec: Spec, rows: str) -> str:
+    return digest_of(rows, spec.extract.columns, spec.drift.numeric, EXTRACTOR_VERSION)

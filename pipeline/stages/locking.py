@@ -1,0 +1,39 @@
+"""One process at a time works on a spec. Whoever comes next tidies up after one that died."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pipeline.model.crawl import Failure
+from pipeline.model.errors import BusyError
+from pipeline.stages import lifecycle
+from pipeline.store import files, runs
+from pipeline.store.locks import FileLock
+from pipeline.store.workspace import Workspace
+
+
+def take(workspace: Workspace, name: str) -> FileLock:
+    lock = workspace.spec_lock(name)
+    if not lock.acquire():
+        raise BusyError(f"{name} is already running in another process")
+    try:
+        _recover(workspace, name)
+    except BaseException:
+        lock.release()
+        raise
+    return lock
+
+
+@contextmanager
+def holding(workspace: Workspace, name: str) -> Iterator[None]:
+    lock = take(workspace, name)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _recover(workspace: Workspace, name: str) -> None:
+    dead = [(run_id, step) for run_id, step in runs.running(workspace.db, name) if step]
+    files.sweep(workspace.artifacts(name).folder, deep=bool(dead))
+    for run_id, step in dead:
+        lifecycle.fail(workspace, run_id, Failure("interrupted", f"its process ended in {step}"))

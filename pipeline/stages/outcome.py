@@ -1,0 +1,52 @@
+"""The last stage: how things stand with a spec, once the others have had their turn."""
+
+from pipeline.model.errors import WinnowError
+from pipeline.model.record import Record
+from pipeline.model.spec import Spec
+from pipeline.stages.summary import summarize
+from pipeline.store import crawls, runs, troubles
+from pipeline.store.troubles import Trouble
+from pipeline.store.workspace import Workspace
+
+_NOT_ACCEPTED = ("failed", "quarantined")
+
+
+class Outcome(Record, frozen=True):
+    ok: bool
+    lines: list[str]
+
+
+def conclude(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Outcome:
+    if isinstance(spec, WinnowError):
+        return Outcome(False, [f"{name}: the spec broke:", str(spec)])
+    run = runs.current(workspace.db, name)
+    errors = [
+        f"{name}: {trouble.stage} failed: {trouble.message}"
+        for trouble in troubles.of_spec(workspace.db, name)
+    ]
+    if run is None:
+        return Outcome(False, errors or [_never_crawled(name)])
+    return Outcome(
+        run.state == "succeeded" and not errors, summarize(workspace, spec, run) + errors
+    )
+
+
+def refusal(workspace: Workspace, name: str, stage: str) -> list[str] | None:
+    """Why a stage that was asked for by itself must count as failed, if it must."""
+    run = runs.current(workspace.db, name)
+    if stage not in ("robots", "fetch") and not crawls.latest(workspace.db, name, fetched=True):
+        return [_never_crawled(name)]
+    bad = {"fetch": ("failed",), "gate": _NOT_ACCEPTED, "deliver": _NOT_ACCEPTED}.get(stage, ())
+    return summarize(workspace, None, run) if run and run.state in bad else None
+
+
+def note(workspace: Workspace, name: str, stage: str, error: str | None) -> None:
+    """Remember a stage's error for the summary and `winnow status`, or that it has none."""
+    if error is None:
+        troubles.clear(workspace.db, name, stage)
+    else:
+        troubles.note(workspace.db, Trouble(name, stage, error, workspace.clock.stamp()))
+
+
+def _never_crawled(name: str) -> str:
+    return f"{name}: no pages are stored yet. `doit run spec:{name}` crawls them"

@@ -1,0 +1,39 @@
+"""The URLs that a crawl starts from."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from pipeline.model.errors import SpecError
+from pipeline.model.record import digest_of
+from pipeline.model.spec import Chain, Limits, Problem, Spec
+from pipeline.spec import read_url_list
+from pipeline.store import accepted
+from pipeline.store.workspace import Workspace
+
+
+def seeds_of(workspace: Workspace, spec: Spec) -> list[str]:
+    listed = spec.fetch.urls
+    if isinstance(listed, Chain):
+        return [*spec.fetch.start, *_chained(workspace, spec, listed)]
+    return [*spec.fetch.start, *(read_url_list(workspace.path(listed)) if listed else ())]
+
+
+def asked(spec: Spec, seeds: Sequence[str]) -> str:
+    """A digest of which pages the spec asks for. How fast and how many are not part of that."""
+    fetch = msgspec.structs.replace(spec.fetch, start=(), urls=None, rate=None, limits=Limits())
+    return digest_of(fetch, sorted(set(seeds)))
+
+
+def _chained(workspace: Workspace, spec: Spec, chain: Chain) -> list[str]:
+    values = (row.data.get(chain.field) for row in accepted.rows(workspace.db, chain.spec))
+    urls = [
+        str(url)
+        for value in values
+        for url in (value if isinstance(value, list) else [value])
+        if url
+    ]
+    if not urls:
+        message = f"no accepted row of {chain.spec} has a {chain.field} yet: run that spec first"
+        raise SpecError(spec.locate(Problem("fetch.urls", message)))
+    return urls

@@ -1,0 +1,55 @@
+"""Making a workspace."""
+
+from pathlib import Path
+
+from pipeline.model.errors import WinnowError
+from pipeline.spec import env_example, schema_text
+from pipeline.store import files
+
+DODO = '''\
+"""This file makes its folder a Winnow workspace. Run `doit` here, or `doit -f` it from anywhere."""
+
+from pipeline.tasks import graph
+
+globals().update(graph(__file__))
+'''
+
+EXAMPLE = """\
+# yaml-language-server: $schema=spec.schema.json
+# Copy this file to specs/<name>.yaml, make it yours, and run `doit run spec:<name>`.
+permission:  # {checked: 2026-01-31, note: Public catalogue; its terms and robots.txt allow this.}
+schedule: daily
+fetch:
+  start: https://shop.example/mugs
+  next: a[rel=next]
+extract:
+  rows: li.product
+  fields:
+    sku: "::attr(data-sku)"
+    name: h3
+    price: {css: .price, as: money}
+    url: {css: "h3 a::attr(href)", as: url}
+  key: sku
+"""
+
+
+def init(folder: Path) -> list[str]:
+    """Add what a workspace lacks, and give the names of those files. No user's file is replaced."""
+    dodo = folder / "dodo.py"
+    if dodo.exists() and b"pipeline.tasks" not in dodo.read_bytes():
+        raise WinnowError(f"{dodo} belongs to another project: choose another folder")
+    for name in ("specs", "artifacts", "state"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    contents = {
+        "dodo.py": DODO,
+        ".env": env_example(),
+        ".gitignore": ".env\n__pycache__/\n/artifacts/\n/state/\n",
+        "specs/example.yaml.sample": EXAMPLE,
+    }
+    made = [name for name in contents if not (folder / name).exists()]
+    for name in made:
+        files.write(folder / name, contents[name].encode())
+    if ".env" in made:
+        (folder / ".env").chmod(0o600)  # it will hold the secrets of sinks
+    files.write(folder / "specs" / "spec.schema.json", schema_text().encode())
+    return made

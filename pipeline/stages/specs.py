@@ -1,0 +1,99 @@
+"""Loading a spec with every check, once for each text that its file has had."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+import pipeline
+from pipeline.model.errors import SpecError, WinnowError
+from pipeline.model.record import Record, from_json, to_json
+from pipeline.model.spec import Chain, Problem, Spec
+from pipeline.spec import load_spec, spec_names
+from pipeline.store import files
+from pipeline.store.workspace import Workspace
+
+
+class _Checked(Record, frozen=True):
+    files: str
+    includes: str
+    spec: Spec
+
+
+def load(workspace: Workspace, name: str) -> Spec:
+    """A spec whose file, selectors and chain are sound. SpecError says what is not."""
+    spec = _load_alone(workspace, name)
+    if problem := _chain_problem(workspace, spec):
+        raise SpecError(spec.locate(Problem("fetch.urls", problem)))
+    return spec
+
+
+def load_all(workspace: Workspace) -> dict[str, Spec | WinnowError]:
+    """Every spec of the workspace, or what is wrong with it."""
+    found: dict[str, Spec | WinnowError] = {}
+    for name in spec_names(workspace.root):
+        try:
+            found[name] = load(workspace, name)
+        except WinnowError as error:
+            found[name] = error
+    return found
+
+
+def _load_alone(workspace: Workspace, name: str) -> Spec:
+    # Validation needs libraries that take longer to import than an idle `doit` takes to run.
+    folder = workspace.root / "specs"
+    entries = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208 - far quicker
+    own_files = [folder / entry for entry in entries if entry.startswith(f"{name}.")]
+    if not own_files:
+        return _check(workspace, name)
+    cache = workspace.state / "cache" / f"{name}.spec.json"
+    own = _fingerprint(own_files)
+    with suppress(OSError, msgspec.DecodeError):
+        checked = from_json(cache.read_bytes(), _Checked)
+        includes = _fingerprint(map(workspace.path, checked.spec.includes))
+        if (checked.files, checked.includes) == (own, includes):
+            return checked.spec
+    spec = _check(workspace, name)
+    with suppress(OSError):
+        includes = _fingerprint(map(workspace.path, spec.includes))
+        files.write(cache, to_json(_Checked(own, includes, spec)))
+    return spec
+
+
+def _check(workspace: Workspace, name: str) -> Spec:
+    from pipeline.extract import problems
+
+    spec = load_spec(workspace.root, name)
+    if found := problems(spec):
+        raise SpecError("\n".join(map(spec.locate, found)))
+    return spec
+
+
+def _fingerprint(paths: Iterable[Path]) -> str:
+    """Changes when one of the files does, and when Winnow is installed anew."""
+    marks = []
+    for path in (Path(pipeline.__file__), *sorted(paths)):
+        with suppress(OSError):
+            status = path.stat()
+            marks.append((path.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return ascii(marks)
+
+
+def _chain_problem(workspace: Workspace, spec: Spec) -> str | None:
+    trail = [spec.name]
+    chain = spec.fetch.urls
+    while isinstance(chain, Chain):
+        if chain.spec in trail:
+            return f"these specs wait for each other: {' -> '.join([*trail, chain.spec])}"
+        try:
+            source = _load_alone(workspace, chain.spec)
+        except WinnowError as error:
+            return f"the spec {chain.spec} cannot be used: {error}"
+        fields = [column.name for column in source.extract.columns]
+        if chain.field not in fields:
+            return f"{chain.spec} has no field {chain.field}; it has {', '.join(fields)}"
+        trail.append(chain.spec)
+        chain = source.fetch.urls
+    return None

@@ -1,0 +1,126 @@
+"""What happened in a run and what to do next, in a few plain lines."""
+
+from collections.abc import Iterator, Sequence
+
+from pipeline.model.clock import from_stamp
+from pipeline.model.run import Run
+from pipeline.model.spec import Spec
+from pipeline.model.wording import count, span
+from pipeline.stages import deliver
+from pipeline.store import accepted, crawls, editions, judgements, runs
+from pipeline.store.workspace import Workspace
+
+_LISTED = 5
+
+
+def summarize(workspace: Workspace, spec: Spec | None, run: Run) -> list[str]:
+    """A headline, and indented details. Without the spec, nothing is said of its sink."""
+    details = [
+        *_pages(workspace, run),
+        *_rows(workspace, run),
+        *_verdict(workspace, run),
+        *(_delivery(workspace, spec, run) if spec else ()),
+        *stale_keys(workspace, run.spec, run),
+    ]
+    return [headline(run), *(f"  {line}" for line in details)]
+
+
+def headline(run: Run) -> str:
+    state = {"running": "has no verdict yet", "quarantined": "is quarantined"}.get(run.state)
+    reason = f": {run.reason}" if run.state == "failed" else ""
+    return f"{run.spec}: run {run.id} {state or run.state}{reason}"
+
+
+def stale_keys(workspace: Workspace, name: str, run: Run | None = None) -> Iterator[str]:
+    """The keys that keep old values. With `run`, only if that is the baseline."""
+    if run and run != runs.baseline(workspace.db, name):
+        return
+    if stale := accepted.stale(workspace.db, name):
+        now = workspace.clock.now()
+        listed = [f"{key.key} ({span(now - from_stamp(key.since))})" for key in stale[:_LISTED]]
+        yield f"{count(len(stale), 'stale key')}, by age: {_some(listed, len(stale))}"
+
+
+def _pages(workspace: Workspace, run: Run) -> Iterator[str]:
+    result = crawls.get(workspace.db, run.crawl_id).result
+    if result is None:
+        return
+    if run.crawl_id != run.id:
+        yield f"extracted again from the pages of run {run.crawl_id}, with no request"
+    else:
+        parts = _present(
+            (result.pages_from_cache, "unchanged"),
+            (result.pages_failed, "failed"),
+            (result.pages_forbidden, "forbidden by robots.txt"),
+        )
+        requests = count(result.requests, "request")
+        yield f"{count(result.pages_fetched, 'page')} read{parts}, {requests}"
+    if run.state == "failed":
+        return
+    if result.truncated:
+        yield f"truncated by the ceiling on {result.truncated}: the next crawl goes on from there"
+    if result.gaps:
+        gaps = _some(result.gaps[:_LISTED], len(result.gaps), "; ")
+        yield f"incomplete, so no row is removed: {gaps}"
+    yield from result.notes[:_LISTED]
+
+
+def _rows(workspace: Workspace, run: Run) -> Iterator[str]:
+    if run.edition is None:
+        return
+    line = count(run.rows_extracted, "row") + _present(
+        (run.rows_invalid, "invalid"),
+        (run.rows_pending, "waiting for a detail page"),
+        (run.rows_withheld, "more kept behind forbidden links"),
+    )
+    if run.applied:
+        changes = accepted.count_changes(workspace.db, run)
+        line += (
+            f": {changes.added:,} added, {changes.changed:,} changed, {changes.removed:,} removed"
+        )
+    yield line
+    for row in editions.invalid_rows(workspace.db, run, 1) if run.rows_invalid else ():
+        error = row.errors[0]
+        yield f"invalid, for example: {row.key or row.url}: {error.field or 'row'}: {error.message}"
+
+
+def _verdict(workspace: Workspace, run: Run) -> Iterator[str]:
+    judgement = judgements.find(workspace.db, run.id)
+    if judgement is None or run.state == "failed":
+        return
+    if pages := judgement.unreadable:
+        unread = count(len(pages), "page")
+        yield f"{unread} could not be read, such as {pages[0].url}: {pages[0].reason}"
+    if approval := runs.approval(workspace.db, run.id):
+        yield f"approved: {approval.reason}"
+    elif not judgement.verdict.compared:
+        yield "not compared with an earlier run: only the absolute checks applied"
+    if run.quarantined:
+        yield from (f"- {finding.message}" for finding in judgement.verdict.findings)
+        yield f"nothing of it was delivered. For the rows behind this: winnow show {run.id}"
+        yield f"if the site changed its layout: winnow repair {run.spec}"
+        yield f'if the rows are right: winnow approve {run.id} --reason "..."'
+    elif not run.applied:
+        yield "a newer run is the baseline, so the current table stays as it is"
+
+
+def _delivery(workspace: Workspace, spec: Spec, run: Run) -> Iterator[str]:
+    if run.state != "succeeded":
+        return
+    state = deliver.state(workspace, spec, run)
+    if state.owed:
+        yield f"not yet delivered to {state.sink}: `doit run spec:{spec.name}` sends it"
+    elif state.sent:
+        yield f"delivered {count(state.sent, 'row')} to {state.sink}"
+    else:
+        yield f"nothing new to deliver: {state.sink} is up to date"
+
+
+def _present(*parts: tuple[int, str]) -> str:
+    shown = [f"{number:,} {what}" for number, what in parts if number]
+    return f" ({', '.join(shown)})" if shown else ""
+
+
+def _some(listed: Sequence[str], total: int, separator: str = ", ") -> str:
+    more = f" and {total - len(listed):,} more" if total > len(listed) else ""
+    return separator.join(listed) + more

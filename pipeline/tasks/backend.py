@@ -1,0 +1,66 @@
+"""doit's own state, saved as it changes: doit's backends lose it to a kill or a second process."""
+
+import json
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+_TABLE = "CREATE TABLE IF NOT EXISTS state (task, key, value, PRIMARY KEY (task, key))"
+
+
+class TaskState:
+    """A `doit.BACKEND`. It is only a cache, so a file that cannot be read is replaced."""
+
+    desc = "Winnow's autocommit task state"
+
+    def __init__(self, name: str, codec: object) -> None:
+        self.name = name
+        self._path = Path(name)
+        self._tasks: dict[str, dict[str, Any]] = {}
+        self._serves_a_run = False
+        try:
+            for task, key, value in self._execute("SELECT task, key, value FROM state"):
+                self._tasks.setdefault(task, {})[key] = json.loads(value)
+        except (sqlite3.Error, OSError, ValueError):
+            with suppress(OSError):
+                self._path.unlink()
+
+    def get(self, task_id: str, key: str) -> Any:
+        self._serves_a_run = True
+        return self._tasks.get(task_id, {}).get(key)
+
+    def set(self, task_id: str, key: str, value: Any) -> None:
+        text, known = json.dumps(value), self._tasks.setdefault(task_id, {})
+        if key not in known or json.dumps(known[key]) != text:
+            known[key] = value
+            with suppress(sqlite3.Error, OSError):
+                self._execute("REPLACE INTO state VALUES (?, ?, ?)", task_id, key, text)
+
+    def in_(self, task_id: str) -> bool:
+        return task_id in self._tasks
+
+    def remove(self, task_id: str) -> None:
+        """Forgetting any task of a spec forgets its extraction.
+
+        A run removes the state of a task that fails too, which is no reason to extract again.
+        Only a run ever reads state, and that tells the two apart.
+        """
+        extraction = f"extract:{task_id.partition(':')[2]}"
+        for task in (task_id,) if self._serves_a_run else (task_id, extraction):
+            if self._tasks.pop(task, None) is not None:
+                self._execute("DELETE FROM state WHERE task = ?", task)
+
+    def remove_all(self) -> None:
+        self._tasks.clear()
+        self._execute("DELETE FROM state")
+
+    def dump(self) -> None:
+        """Nothing is left to save."""
+
+    def _execute(self, sql: str, *parameters: str) -> list[Any]:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self._path, timeout=30, isolation_level=None)) as connection:
+            connection.execute("PRAGMA synchronous = OFF")
+            connection.execute(_TABLE)
+            return connection.execute(sql, parameters).fetchall()
