@@ -86,7 +86,8 @@ def read_document(body: bytes, content_type: str | None, url: str) -> Document:
         raise PageError(f"it has more than {MAX_TAGS:,} tags")
     if _is_xml(start, media_type):
         return Document("xml", parse_xml(text), url, encoding)
-    return Document("html", parse_html(text), url, encoding)
+    xhtml = media_type.endswith("xml") or (start.startswith("<?xml") and "/html" not in media_type)
+    return Document("html", parse_html(text, xhtml=xhtml), url, encoding)
 
 
 def _is_binary(start: str) -> bool:

@@ -1,22 +1,92 @@
-"""HTML to the tree that a browser's inspector shows."""
+"""HTML to the tree that a browser's inspector shows.
+
+libxml2 is fast, and builds that tree from tidy markup. It recovers from errors by rules of its own,
+so a page that shows signs of them is parsed again by the standard's rules, in `html5`.
+"""
+
+import re
 
 from lxml import etree
 
 from pipeline.model.errors import PageError
+from pipeline.parse.html5 import TOO_DEEP, parse_html5
 from pipeline.parse.text import Element
 
-MAX_HTML_DEPTH = 2048  # libxml2's own
+# The standard's recovery takes quadratic time on deep nesting, and copies each formatting element
+# that was left open into every later block. Past these, libxml2's answer stands.
+MAX_DEEP_TAGS = 30_000
+MAX_REOPENED = 2_000_000
+
+_FORMATTING = re.compile(
+    r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?:\s[^<>]*)?>", re.I
+)
+_HEAD = {"base", "link", "meta", "noscript", "script", "style", "template", "title"}
+_SUPPORT = {"script", "style", "template"}
+_CHILDREN = {
+    "html": {"head", "body", "frameset"},
+    "head": _HEAD,
+    "table": {"caption", "colgroup", "col", "thead", "tbody", "tfoot", "tr", *_SUPPORT},
+    **dict.fromkeys(["thead", "tbody", "tfoot"], frozenset({"tr", *_SUPPORT})),
+    **dict.fromkeys(["embed", "source", "track", "wbr"], frozenset[str]()),
+}
+_MISPLACED = etree.XPath(
+    "boolean(descendant::td[not(parent::tr)] | descendant::li[parent::div][../../self::li]"
+    " | descendant::tr[not(parent::tbody or parent::table or parent::thead or parent::tfoot)])"
+)
+_BARE_ROWS = etree.XPath("boolean(descendant::tr[1][not(ancestor::table)])")
 
 
-def parse_html(text: str) -> Element:
+def parse_html(text: str, *, xhtml: bool = False) -> Element:
+    """XHTML may write `<script/>`, which the standard's rules would take for an opening tag."""
+    text = text.replace("\0", "")
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
-    root: Element | None = etree.fromstring(text.replace("\0", "").encode(), parser)
-    if any(error.level_name == "FATAL" for error in parser.error_log):
-        raise PageError(f"its elements are nested more than {MAX_HTML_DEPTH:,} deep")
+    root: Element | None = etree.fromstring(text.encode(), parser)
     if root is None:
-        return etree.fromstring(b"<html><body></body></html>", parser)
-    for table in root.iter("table"):
-        _imply_tbody(table)
+        return parse_html5("")
+    if any(error.level_name == "FATAL" for error in parser.error_log):
+        if xhtml or text.count("<") > MAX_DEEP_TAGS or not _affordable(text):
+            raise PageError(TOO_DEEP)
+        return parse_html5(text)
+    # Rows sent without their table are meant for a script; a browser would drop their tags.
+    suspect = len(parser.error_log) or _is_misbuilt(root)
+    if suspect and not xhtml and not _BARE_ROWS(root) and _affordable(text):
+        return parse_html5(text)
+    return _completed(root)
+
+
+def _is_misbuilt(root: Element) -> bool:
+    if next(root.itersiblings(etree.Element), None) is not None or _MISPLACED(root):
+        return True
+    for element in root.iter(*_CHILDREN):
+        allowed = _CHILDREN[str(element.tag)]
+        if (element.text or "").strip() or (element.tag == "head" and (element.tail or "").strip()):
+            return True
+        if any(child.tag not in allowed for child in element.iterchildren(etree.Element)):
+            return True
+    body = root.find("body")
+    return body is not None and bool((body.tail or "").strip())
+
+
+def _affordable(text: str) -> bool:
+    unclosed, spellings = 0, set()
+    for tag in _FORMATTING.finditer(text):
+        unclosed = max(unclosed - 1, 0) if tag[1] else unclosed + 1
+        spellings.add(tag[0])
+    return min(unclosed, 3 * len(spellings)) * text.count("<") <= MAX_REOPENED
+
+
+def _completed(root: Element) -> Element:
+    """With what follows `</html>`, with each implied `tbody`, and with templates left empty."""
+    body = root.find("body")
+    for late in list(root.itersiblings(etree.Element)):
+        late.tag = "div"
+        (root if body is None else body).append(late)
+    for element in list(root.iter("table", "template")):
+        if element.tag == "table":
+            _imply_tbody(element)
+        else:
+            element.text = None
+            del element[:]
     return root
 
 

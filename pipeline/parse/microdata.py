@@ -9,6 +9,7 @@ from pipeline.parse.json import Json
 from pipeline.parse.text import Element, collapse, text_of
 
 _SCOPES = etree.XPath("//*[@itemscope or @itemtype]")
+_SHOWN = etree.XPath("//*[@itemprop and not(@content or @value or @datetime or @itemscope)]")
 _URLS = {
     **dict.fromkeys(["a", "area", "link"], "href"),
     **dict.fromkeys(["audio", "embed", "iframe", "img", "source", "track", "video"], "src"),
@@ -68,3 +69,8 @@ def _value(element: Element, name: str, document: Document) -> str:
     if tag in _VALUES and (value := element.get(_VALUES[tag])):
         return collapse(value)
     return text_of(element)
+
+
+def shown_texts(document: Document) -> set[str]:
+    """The values that come from visible text, not from an attribute written for programs."""
+    return set(map(text_of, _SHOWN(document.root)))

@@ -182,7 +182,7 @@ def _is_listed(item: Item) -> bool:
 
 
 def _principal(peers: list[Item], document: Document) -> list[Item]:
-    """Those that the page is about, if it shows which; else all that are not in a list; else all."""
+    """Those that the page shows to be its subject; else those outside any list; else all."""
     peers = [item for item in peers if not _is_listed(item)] or peers
     if len(peers) == 1 or _is_listed(peers[0]):
         return peers

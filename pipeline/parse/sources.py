@@ -2,26 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from pipeline.model.errors import PageError, SpecError
 from pipeline.model.record import Record, from_json, to_json
-from pipeline.model.row import Value, as_text
+from pipeline.model.row import as_text
 from pipeline.model.spec import Source
 from pipeline.parse.css import css_to_xpaths
 from pipeline.parse.document import Document
 from pipeline.parse.items import Item
-from pipeline.parse.jmes import JsonPath
+from pipeline.parse.jmes import JsonPath, listed
 from pipeline.parse.json import Json, embedded_json
 from pipeline.parse.labels import labelled
+from pipeline.parse.matches import Node, hrefs_of, value_of
 from pipeline.parse.ownership import own_items
 from pipeline.parse.tables import Table
-from pipeline.parse.text import Element, collapse, markup_of, text_of
+from pipeline.parse.text import Element
 from pipeline.parse.urls import sendable
 from pipeline.parse.xpath import Query, xpath_variants
 
-# An element, a schema.org item, a text or a JSON value. A row is one too: the scope of its fields.
-Node: TypeAlias = Any
 Finder: TypeAlias = Callable[[Node, Document], Sequence[Node]]
 
 
@@ -52,62 +51,29 @@ def _compiled(source: bytes) -> Finder:
 
 
 def links_in(nodes: Sequence[Node], document: Document) -> list[Link]:
-    hrefs = (href.strip() for node in nodes for href in _hrefs(node, document))
+    hrefs = (href.strip() for node in nodes for href in hrefs_of(node, document))
     return [Link(href, sendable(document.resolve(href))) for href in hrefs if href]
 
 
-def _hrefs(node: Node, document: Document) -> list[str]:
-    if not isinstance(node, Element):
-        value = node.data.get("url") or node.data.get("@id") if isinstance(node, Item) else node
-        return [as_text(value)] if type(value) in (str, int) else []
-    if (own := address_of(node)) is not None:
-        return [own]
-    if document.kind == "xml":
-        inside = node.findall("link") or node.findall("loc")
-        pages = [link for link in inside if link.get("rel", "alternate") == "alternate"]
-        return [link.get("href") or text_of(link) for link in pages or [node]]
-    anchors = list(node.iter("a", "area")) or list(node.iterancestors("a"))
-    return [href for anchor in anchors if (href := anchor.get("href")) is not None]
+def compile_source(
+    source: Source, *, in_row: bool = False, filled: bool = False, traced: bool = False
+) -> Finder:
+    """Raises SpecError.
 
-
-def address_of(element: Element) -> str | None:
-    """The URL that an element itself points to."""
-    names = ("href", "src", "url") if element.tag != "meta" else ("content",)
-    return next((value for name in names if (value := element.get(name)) is not None), None)
-
-
-def value_of(node: Node) -> Value:
-    """What a match says: a text with its white space collapsed, or a JSON value."""
-    if isinstance(node, Element):
-        return text_of(node) if node.tag != "meta" else collapse(node.get("content", ""))
-    if isinstance(node, Item):
-        return node.summary
-    return collapse(node) if isinstance(node, str) else node
-
-
-def html_of(node: Node, document: Document) -> Value:
-    if not isinstance(node, Element):
-        return node.summary if isinstance(node, Item) else node
-    if document.kind == "xml" and not len(node):  # a feed quotes its HTML
-        return node.text or ""
-    return markup_of(node)
-
-
-def compile_source(source: Source, *, in_row: bool = False, filled: bool = False) -> Finder:
-    """Raises SpecError. With `filled`, an alternative that finds only empty text is passed over."""
+    With `filled`, an alternative that finds only empty text is passed over. With `traced`, an
+    attribute's value remembers its element, for `place_of`.
+    """
     if source.const is not None:
-        return lambda scope, document: (
-            source.const if type(source.const) is list else [source.const]
-        )
+        return lambda scope, document: listed(source.const)
     if source.page:
         return lambda scope, document: [document.url]
     paths = [JsonPath(expression) for expression in source.json]
     if source.item:
         return _items(source.item, paths)
     finders = [
-        *(_plain(selector) for selector in source.plain),
-        *(_css(selector) for selector in source.css),
-        *(_xpath(expression, in_row) for expression in source.xpath),
+        *(_plain(selector, traced) for selector in source.plain),
+        *(_css(selector, traced) for selector in source.css),
+        *(_xpath(expression, in_row, traced) for expression in source.xpath),
         *(_label(label) for label in source.label),
         *([_column(source.column)] if source.column else []),
         *([_table_rows(_css(source.table))] if source.table else []),
@@ -139,9 +105,9 @@ def _element(scope: Node, document: Document) -> Element | None:
     return None if document.kind == "json" else document.root  # type: ignore[no-any-return]
 
 
-def _css(selector: str) -> Finder:
-    html = Query(selector, css_to_xpaths(selector, xml=False))
-    xml = cache(lambda: Query(selector, css_to_xpaths(selector, xml=True)))
+def _css(selector: str, traced: bool = False) -> Finder:
+    html = Query(selector, css_to_xpaths(selector, xml=False), traced)
+    xml = cache(lambda: Query(selector, css_to_xpaths(selector, xml=True), traced))
 
     def find(scope: Node, document: Document) -> Sequence[Node]:
         element = scope if isinstance(scope, Element) else _element(scope, document)
@@ -152,8 +118,8 @@ def _css(selector: str) -> Finder:
     return find
 
 
-def _xpath(expression: str, in_row: bool) -> Finder:
-    query = Query(expression, xpath_variants(expression, in_row=in_row))
+def _xpath(expression: str, in_row: bool, traced: bool) -> Finder:
+    query = Query(expression, xpath_variants(expression, in_row=in_row), traced)
     return lambda scope, document: [] if (e := _element(scope, document)) is None else query(e)
 
 
@@ -174,13 +140,13 @@ def _json(path: JsonPath) -> Finder:
     return find
 
 
-def _plain(selector: str) -> Finder:
+def _plain(selector: str, traced: bool) -> Finder:
     """CSS on markup and JMESPath on JSON, so it need only be the one that it is used as."""
     finders: list[Finder] = []
     errors: list[SpecError] = []
-    for build in (_css, lambda text: _json(JsonPath(text))):
+    for build in (lambda: _css(selector, traced), lambda: _json(JsonPath(selector))):
         try:
-            finders.append(build(selector))
+            finders.append(build())
         except SpecError as error:
             errors.append(error)
             finders.append(_refusal(error))

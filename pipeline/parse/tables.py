@@ -47,13 +47,12 @@ class Table:
 
     def _find(self, name: str) -> int | None:
         """A header is named in full, by its last rows or by any one; exactly, or else loosely."""
-        for key in (heading_key, _loose_key):
-            wanted = key(name)
+        exact, loose = heading_key(name), _loose_key(name)
+        for key, wanted in ((heading_key, exact), (_loose_key, loose), (_key_without_unit, loose)):
             for spellings in (_whole, _endings, list):
                 for index, path in enumerate(self._headers):
-                    if any(wanted in (key(s), key(_UNIT.sub("", s))) for s in spellings(path)):
-                        if key is _loose_key or wanted in map(key, spellings(path)):
-                            return index
+                    if wanted in map(key, spellings(path)):
+                        return index
         return None
 
 
@@ -67,6 +66,10 @@ def _endings(path: list[str]) -> list[str]:
 
 def _loose_key(text: str) -> str:
     return heading_key(_JOINERS.sub("", _FOOTNOTE.sub("", text)))
+
+
+def _key_without_unit(text: str) -> str:
+    return _UNIT.sub("", _loose_key(text))
 
 
 def _group(row: Element) -> object:

@@ -7,7 +7,7 @@ from lxml import etree
 
 Element: TypeAlias = etree._Element
 
-_UNSEEN = frozenset(["script", "style", "template", "noscript"])
+_UNSEEN = frozenset(["script", "style", "template"])
 _BLOCKS = frozenset(
     """address article aside blockquote body br caption center dd details dialog dir div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr legend li main

@@ -20,11 +20,11 @@ _EXSLT = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org
 class Query:
     """Expressions that mean the same to their author. The first that matches answers."""
 
-    def __init__(self, written: str, expressions: Iterable[str]) -> None:
+    def __init__(self, written: str, expressions: Iterable[str], traced: bool = False) -> None:
         self._written = written
         try:
             self._compiled = [
-                etree.XPath(text, namespaces=_EXSLT, regexp="re:" in text, smart_strings=False)
+                etree.XPath(text, namespaces=_EXSLT, regexp="re:" in text, smart_strings=traced)
                 for text in dict.fromkeys(expressions)
             ]
             for xpath in self._compiled:  # an unknown function shows only when it is called
@@ -60,10 +60,6 @@ def xpath_variants(expression: str, *, in_row: bool) -> list[str]:
     if in_row:
         variants = [_rooted(v, start) for start in (".//", "self::") for v in variants]
     return ["".join(variant) for variant in variants]
-
-
-def called_functions(expression: str) -> list[str]:
-    return [name for name, after in _with_next(_TOKEN.findall(expression)) if after == "("]
 
 
 def _with_next(tokens: list[str]) -> list[tuple[str, str]]:

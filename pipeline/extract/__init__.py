@@ -1,0 +1,44 @@
+"""Stored pages and a spec in, rows out. Pure: no network, database, clock or file.
+
+Importing this package is cheap; the parsers load with the first call.
+"""
+
+from collections.abc import Callable, Sequence
+
+from pipeline.model.crawl import Page, Unreadable
+from pipeline.model.record import Record
+from pipeline.model.row import Row
+from pipeline.model.spec import Problem, Spec
+
+# Raise it whenever the same page and spec may give other rows, so that stored pages are read again.
+EXTRACTOR_VERSION = 1
+
+
+class Extraction(Record, frozen=True):
+    rows: list[Row]
+    unreadable: list[Unreadable]
+
+
+def problems(spec: Spec) -> list[Problem]:
+    """The selectors, patterns and schema of a spec that do not compile."""
+    from pipeline.extract.checks import find_problems
+
+    return find_problems(spec)
+
+
+def extract_rows(spec: Spec, pages: Sequence[Page], load: Callable[[str], bytes]) -> Extraction:
+    """The rows of a crawl's pages, in memory. `load` gives the body with a hash."""
+    from io import BytesIO
+
+    from pipeline.extract.assembly import assemble
+    from pipeline.extract.plan import plan_for
+    from pipeline.extract.reader import PageReader
+    from pipeline.model.record import from_json
+
+    plan = plan_for(spec, pages)
+    reader = PageReader(plan.recipe)
+    readings = {job: reader.read(job, load(job.snapshot)) for job in plan.jobs}
+    out = BytesIO()
+    unreadable = assemble(plan, readings.__getitem__, out)
+    out.seek(0)
+    return Extraction([from_json(line, Row) for line in out], unreadable)

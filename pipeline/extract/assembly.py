@@ -1,0 +1,65 @@
+"""From what each page gave to the lines of `rows.jsonl`."""
+
+from collections.abc import Callable
+from typing import BinaryIO
+
+from pipeline.extract.duplicates import settle_duplicates
+from pipeline.extract.plan import Job, Part, Plan, Reading
+from pipeline.extract.rows import RowMaker, encoded
+from pipeline.model.crawl import Page, Unreadable
+from pipeline.model.record import from_json
+from pipeline.model.row import Evidence, Row
+from pipeline.parse.urls import identity
+
+_WHY = {
+    "failed": "failed",
+    "forbidden": "is forbidden by robots.txt",
+    "unreached": "was not reached",
+    "skipped": "was not requested",
+}
+
+
+def assemble(plan: Plan, reading_of: Callable[[Job], Reading], out: BinaryIO) -> list[Unreadable]:
+    """Write the rows to `out`, which is empty and can be read back. One page is held at a time."""
+    failures: dict[str, Unreadable] = {}
+
+    def read(job: Job) -> Reading:
+        reading = reading_of(job)
+        if reading.failure:
+            failures.setdefault(job.address, Unreadable(job.address, job.snapshot, reading.failure))
+        return reading
+
+    join = _Join(plan, read) if plan.recipe.link else None
+    marks = bytearray()
+    for job in plan.sources:
+        reading = read(job)
+        if join and reading.parts:
+            reading = encoded(join.row(part, job) for part in from_json(reading.parts, list[Part]))
+        out.write(reading.lines)
+        marks += reading.marks
+    settle_duplicates(out, marks)
+    return list(failures.values())
+
+
+class _Join:
+    def __init__(self, plan: Plan, read: Callable[[Job], Reading]) -> None:
+        self._targets = plan.targets
+        self._read = read
+        self._maker = RowMaker(plan.recipe.extract)
+
+    def row(self, part: Part, job: Job) -> Row:
+        if part.link is None:
+            return self._maker.joined(part, job, None, None)
+        target = self._targets.get(identity(part.link))
+        if target is None:
+            return self._maker.pending(part, job, "is not in this crawl")
+        if isinstance(target, Page):
+            if target.outcome == "gone":
+                return self._maker.joined(part, job, None, None)
+            why = ": ".join(filter(None, [_WHY[target.outcome], target.reason]))
+            return self._maker.pending(part, job, why)
+        reading = self._read(target)
+        if reading.failure:
+            return self._maker.pending(part, job, f"cannot be read: {reading.failure}")
+        (more,) = from_json(reading.parts, list[Part])
+        return self._maker.joined(part, job, more, Evidence(target.address, target.snapshot))

@@ -1,0 +1,46 @@
+"""What in a spec does not compile, found before any page is asked for."""
+
+from collections.abc import Iterator
+
+from pipeline.model.errors import SpecError
+from pipeline.model.spec import Problem, Source, Spec
+from pipeline.parse.sources import compile_source
+from pipeline.parse.values import field_problems
+
+
+def find_problems(spec: Spec) -> list[Problem]:
+    found = []
+    for path, source in _sources(spec):
+        try:
+            if source:
+                compile_source(source)
+        except SpecError as error:
+            found.append(Problem(path, str(error)))
+    extract = spec.extract
+    for section, fields in (("fields", extract.fields), ("detail.fields", extract.detail)):
+        for field in fields:
+            found += (Problem(f"extract.{section}.{field.name}", m) for m in field_problems(field))
+    if extract.auto and (extract.rows or extract.detail):
+        message = "auto finds its own rows on the last level's pages; remove rows and detail"
+        found.append(Problem("extract.auto", message))
+    if extract.schema:
+        from pipeline.extract.schema import RowSchema
+
+        try:
+            RowSchema(extract.schema)
+        except SpecError as error:
+            found.append(Problem("extract.schema", str(error)))
+    return found
+
+
+def _sources(spec: Spec) -> Iterator[tuple[str, Source | None]]:
+    fetch, extract = spec.fetch, spec.extract
+    yield "fetch.next", fetch.next
+    if fetch.paging:
+        yield "fetch.paging.items", fetch.paging.items
+        yield "fetch.paging.cursor", fetch.paging.cursor
+    yield from (("fetch.follow", source) for source in fetch.follow)
+    yield from (("fetch.media", source) for source in fetch.media)
+    yield "extract.rows", extract.rows
+    yield from ((f"extract.fields.{field.name}", field.source) for field in extract.fields)
+    yield from ((f"extract.detail.fields.{field.name}", field.source) for field in extract.detail)

@@ -1,0 +1,101 @@
+"""From a row's place on a page to its typed values."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from pipeline.extract.raw import clipped
+from pipeline.model.errors import BadValueError
+from pipeline.model.row import Data, FieldError, Value
+from pipeline.model.spec import Field
+from pipeline.parse.document import Document
+from pipeline.parse.items import Item
+from pipeline.parse.matches import Node, html_of, moment_of, url_of, value_of
+from pipeline.parse.microdata import shown_texts
+from pipeline.parse.sources import compile_source, table_of
+from pipeline.parse.values import Context, converter
+
+# What a type wants of a match, where that is more than its text.
+_VIEWS: dict[str, Callable[[Node, Document], Value]] = {
+    "html": html_of,
+    "url": url_of,
+    "media": url_of,
+    "date": moment_of,
+    "datetime": moment_of,
+}
+_MACHINE_ATTRIBUTE = re.compile(r"(?:::attr\(\W?content\W?\)|@content)\s*$|^meta\b")
+
+
+class FieldReader:
+    """One field, compiled. Raises SpecError."""
+
+    def __init__(self, field: Field, *, in_row: bool) -> None:
+        source = field.source
+        self.field = field
+        self._find = compile_source(source, in_row=in_row, filled=field.type not in _VIEWS)
+        self._convert = converter(field)
+        self._view = _VIEWS.get(field.type)
+        if field.type in ("date", "datetime") and (field.pattern or field.map or field.null_if):
+            self._view = None  # those were written for the text that a reader sees
+        self._first_only = not (field.all or field.pattern)
+        selectors = source.plain + source.css + source.xpath
+        self._machine = bool(source.item) or source.const is not None
+        self._machine |= bool(selectors) and all(map(_MACHINE_ATTRIBUTE.search, selectors))
+
+    def read(self, scope: Node, document: Document, context: Context) -> Value | FieldError:
+        nodes = self._find(scope, document)
+        if not nodes:
+            if self.field.source.column and (missing := self._missing_column(scope, document)):
+                return missing
+        elif self._first_only and nodes[0] is not None:
+            nodes = nodes[:1]
+        view = self._view
+        raw = [view(node, document) for node in nodes] if view else list(map(value_of, nodes))
+        if (self._machine or type(scope) is Item) and self._for_programs(raw, document, context):
+            context = replace(context, machine=True)
+        try:
+            return self._convert(raw, context)
+        except BadValueError as error:
+            return FieldError(self.field.name, str(error), self._culprit(raw, context))
+
+    def _for_programs(self, raw: list[Value], document: Document, context: Context) -> bool:
+        """Microdata may take a value from text that people read, which the locale wrote."""
+        if not (context.locale or self.field.locale) or document.kind != "html":
+            return True
+        if not self._machine and (self.field.source.css or self.field.source.xpath):
+            return False
+        shown = document.once(shown_texts, document)
+        return not any(isinstance(text, str) and text in shown for text in raw)
+
+    def _culprit(self, raw: list[Value], context: Context) -> str:
+        """The text that failed, out of several."""
+        for value in raw if len(raw) > 1 else ():
+            try:
+                self._convert([value], context)
+            except BadValueError:
+                return clipped(value)
+        return clipped(raw[0] if raw else self.field.default)
+
+    def _missing_column(self, scope: Node, document: Document) -> FieldError | None:
+        names = self.field.source.column
+        table = table_of(scope, document)
+        if self.field.default is not None or (table and table.column(names) is not None):
+            return None
+        found = f"its headers are {table.describe()}" if table else "the row is not in a table"
+        wanted = " or ".join(map(repr, names))
+        return FieldError(self.field.name, f"the table has no column {wanted}; {found}", None)
+
+
+def read_fields(
+    readers: Sequence[FieldReader], scope: Node, document: Document, context: Context
+) -> tuple[Data, tuple[FieldError, ...]]:
+    """A value that fails is null, and has an error that keeps its text."""
+    data: Data = {}
+    errors: tuple[FieldError, ...] = ()
+    for reader in readers:
+        value = reader.read(scope, document, context)
+        if type(value) is FieldError:
+            errors, value = (*errors, value), None
+        data[reader.field.name] = value
+    return data, errors

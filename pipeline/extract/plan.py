@@ -1,0 +1,101 @@
+"""Which pages of a crawl are read, and everything that reading one depends on."""
+
+from collections.abc import Iterable, Sequence
+
+from pipeline.extract import EXTRACTOR_VERSION
+from pipeline.model.crawl import Page
+from pipeline.model.record import Record
+from pipeline.model.row import Data, FieldError
+from pipeline.model.spec import Extract, Source, Spec
+from pipeline.parse.urls import identity
+
+
+class Recipe(Record, frozen=True):
+    """What all pages share. With a Job, it decides a Reading, so the two name a cached one."""
+
+    version: int
+    extract: Extract
+    link: Source | None  # from a row to its detail page
+    media: dict[str, str]  # stored paths by URL identity, if any field wants them
+    paged: bool
+    rendered: bool
+
+
+class Job(Record, frozen=True, gc=False):
+    """One stored page to read."""
+
+    address: str
+    snapshot: str
+    content_type: str | None
+    seen_at: str | None
+    is_detail: bool
+
+
+class Part(Record, frozen=True):
+    """The values that one page gives to one row."""
+
+    data: Data
+    errors: tuple[FieldError, ...] = ()
+    link: str | None = None
+
+
+class Reading(Record, frozen=True, omit_defaults=True):
+    """What a page gave: finished rows, or parts that wait to be joined, or why it gave neither."""
+
+    lines: bytes = b""
+    marks: bytes = b""  # one for each line: see `duplicates.mark_of`
+    parts: bytes = b""  # JSON, which keeps a Decimal exact
+    failure: str | None = None
+
+
+class Plan(Record, frozen=True):
+    recipe: Recipe
+    sources: list[Job]  # the pages that give rows, in the manifest's order
+    targets: dict[str, Job | Page]  # by identity: a detail page, or the entry that says why not
+    details: list[Job]
+
+    @property
+    def jobs(self) -> list[Job]:
+        return self.sources + self.details
+
+
+def plan_for(spec: Spec, pages: Sequence[Page]) -> Plan:
+    extract, follow = spec.extract, spec.fetch.follow
+    link = follow[-1] if extract.detail and follow else None
+    wants_media = any(column.type == "media" for column in extract.columns)
+    recipe = Recipe(
+        version=EXTRACTOR_VERSION,
+        extract=extract,
+        link=link,
+        media=_media_paths(pages) if wants_media else {},
+        paged=spec.fetch.paging is not None,
+        rendered=spec.fetch.render is not None,
+    )
+    pages = [page for page in pages if page.kind == "page"]
+    level = len(follow) - bool(link)
+    sources = _jobs((page for page in pages if page.level == level), is_detail=False)
+    if not link:
+        return Plan(recipe, list(sources.values()), {}, [])
+    # A page is fetched once a crawl, so a row's link may lead to one that is on another level.
+    deepest_first = sorted(pages, key=lambda page: -page.level)
+    details = _jobs(deepest_first, is_detail=True)
+    targets: dict[str, Job | Page] = {}
+    for page in deepest_first:
+        name = identity(page.url)
+        if not isinstance(targets.get(name), Job):
+            targets[name] = details[identity(page.address)] if page.outcome == "ok" else page
+    return Plan(recipe, list(sources.values()), details | targets, list(details.values()))
+
+
+def _jobs(pages: Iterable[Page], *, is_detail: bool) -> dict[str, Job]:
+    """By identity. URLs that redirect to one address are one page."""
+    jobs: dict[str, Job] = {}
+    for page in pages:
+        if page.outcome == "ok" and page.snapshot:
+            job = Job(page.address, page.snapshot, page.content_type, page.first_seen, is_detail)
+            jobs.setdefault(identity(page.address), job)
+    return jobs
+
+
+def _media_paths(pages: Sequence[Page]) -> dict[str, str]:
+    return {identity(page.url): page.path for page in pages if page.kind == "media" and page.path}

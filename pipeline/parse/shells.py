@@ -1,0 +1,34 @@
+"""Telling a page that scripts have yet to fill from one that simply has nothing to list."""
+
+import re
+
+from lxml import etree
+
+from pipeline.parse.document import Document
+from pipeline.parse.text import text_of
+
+MAX_SHELL_TEXT = 500
+
+_CODE = etree.XPath("//script[not(contains(@type, 'json'))]")
+_MOUNTS = etree.XPath(
+    "//app-root | //*[@ng-view or @data-reactroot or @id = 'root' or @id = 'app'"
+    " or @id = '__next' or @id = '__nuxt' or @id = '___gatsby']"
+)
+_WAITING = re.compile(r"(?:(?:loading|please wait)\b.{0,30})?", re.I)
+_PLEA = re.compile(r"\b(?:enable|requires?|need|turn on|without)\b.{0,30}\bjavascript", re.I)
+
+
+def is_script_shell(document: Document) -> bool:
+    if document.kind != "html" or not _CODE(document.root):
+        return False
+    body = document.root.find("body")
+    text = "" if body is None else text_of(body)
+    notices = [text_of(notice) for notice in document.root.iter("noscript")][:10]
+    for notice in notices:
+        text = text.replace(notice, "", 1).strip()
+    if _WAITING.fullmatch(text):
+        return True
+    if len(text) > MAX_SHELL_TEXT:
+        return False
+    mounts = map(text_of, _MOUNTS(document.root))
+    return bool(_PLEA.search(text)) or any(map(_WAITING.fullmatch, mounts))

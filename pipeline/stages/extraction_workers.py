@@ -1,0 +1,152 @@
+"""Where pages are read: in this process, in a pool of processes, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from pipeline.extract import EXTRACTOR_VERSION
+from pipeline.extract.plan import Job, Recipe
+from pipeline.model.errors import SettingsError, WinnowError
+from pipeline.model.record import from_json, to_json
+from pipeline.stages.extraction_cache import pack_reading
+from pipeline.store.snapshots import Snapshots, unpack
+
+if TYPE_CHECKING:
+    from pipeline.extract.reader import PageReader
+
+MAX_WORKERS = 4
+POOL_WORTH_SECONDS = 2.0  # of work left; a worker takes a part of that to start
+BATCH_PAGES = 32
+BATCH_BYTES = 256_000  # compressed
+CLUSTER_CONNECT_SECONDS = 15
+CLUSTER_STALL_SECONDS = 600
+
+Batch = list[tuple[Job, bytes]]  # each job with its compressed snapshot, or its packed reading
+
+_one_pool = threading.Lock()  # specs run in threads, and a pool takes every core
+
+
+def read_batch(recipe: bytes, batch: Batch) -> Batch:
+    """The one function that every kind of worker runs. It is given bytes, and opens no file."""
+    reader = _reader(recipe)
+    return [(job, pack_reading(reader.read(job, unpack(job.snapshot, z)))) for job, z in batch]
+
+
+@lru_cache(maxsize=4)
+def _reader(encoded: bytes) -> "PageReader":
+    from pipeline.extract.reader import PageReader
+
+    recipe = from_json(encoded, Recipe)
+    if recipe.version != EXTRACTOR_VERSION:
+        raise SettingsError("an extraction worker has another version of Winnow: install this one")
+    return PageReader(recipe)
+
+
+def read_pages(
+    recipe: Recipe, jobs: Sequence[Job], snapshots: Snapshots, cluster: str | None
+) -> Generator[tuple[Job, bytes], None, None]:
+    """Each job with its packed reading. Work starts here, and moves to a pool if it proves long."""
+    if not jobs:
+        return
+    encoded = to_json(recipe)
+    batches = _batches(jobs, snapshots)
+    if cluster:
+        with _cluster(cluster) as (executor, workers):
+            yield from _spread(executor, workers, encoded, batches, CLUSTER_STALL_SECONDS)
+        return
+    workers = _local_workers()
+    left = len(jobs)
+    warm = False  # the first batch also pays for imports, so it is no measure
+    for batch in batches:
+        started = time.thread_time()
+        yield from read_batch(encoded, batch)
+        left -= len(batch)
+        seconds_left = (time.thread_time() - started) / len(batch) * left
+        if warm and workers > 1 and seconds_left > POOL_WORTH_SECONDS:
+            with _pool(workers) as executor:
+                yield from _spread(executor, workers, encoded, batches, None)
+        warm = True
+
+
+def _batches(jobs: Sequence[Job], snapshots: Snapshots) -> Iterator[Batch]:
+    batch: Batch = []
+    size = 0
+    for job in jobs:
+        batch.append((job, snapshots.compressed(job.snapshot)))
+        size += len(batch[-1][1])
+        if len(batch) == BATCH_PAGES or size > BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _spread(
+    executor: Executor, workers: int, recipe: bytes, batches: Iterator[Batch], stall: float | None
+) -> Iterator[tuple[Job, bytes]]:
+    """A few batches a worker are in flight, so memory does not grow with the crawl."""
+    flying: deque[Future[Batch]] = deque()
+    for batch in batches:
+        flying.append(executor.submit(read_batch, recipe, batch))
+        if len(flying) >= 3 * workers:
+            yield from flying.popleft().result(stall)
+    while flying:
+        yield from flying.popleft().result(stall)
+
+
+def _local_workers() -> int:
+    if multiprocessing.current_process().daemon:  # which may have no children
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_WORKERS)
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[Executor]:
+    """Spawned, because a forked worker would inherit other threads' state and the spec's lock."""
+    with _one_pool:
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+        try:
+            yield pool
+        except BrokenExecutor:
+            raise WinnowError(
+                "an extraction worker died, perhaps for lack of memory. The pages are stored, "
+                "so running again costs no request"
+            ) from None
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    def die_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    threading.Thread(target=die_with_parent, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise SettingsError("EXTRACT_CLUSTER needs Dask: pip install 'winnow[dask]'") from None
+    try:
+        with Client(address, timeout=CLUSTER_CONNECT_SECONDS, set_as_default=False) as client:
+            client.wait_for_workers(1, timeout=CLUSTER_CONNECT_SECONDS)
+            yield client.get_executor(pure=False), sum(client.nthreads().values())
+    except (OSError, ValueError, ImportError, CancelledError, KilledWorker) as error:
+        raise WinnowError(
+            f"the Dask cluster at {address} did not do the work ({error or 'no answer'}). Check "
+            "that it has workers with Winnow installed, or unset EXTRACT_CLUSTER"
+        ) from None
