@@ -22,8 +22,8 @@ def url_problem(url: str) -> str | None:
         return f"this URL is over the limit of {MAX_URL_LENGTH:,} characters"
     if not url.lower().startswith(("http://", "https://")):
         advice = "write a full URL that starts with http:// or https://"
-    elif re.search(r"[\t\n]|\shttps?://", url):
-        advice = "write one URL at a time"
+    elif re.search(r"[\t\n]|[\s,;|]https?://", url):
+        advice = "write one URL at a time, or percent-encode the inner one"
     elif not _has_host(url):
         advice = "its host or port is not valid"
     else:

@@ -23,7 +23,7 @@ _PASSWORD = (
 def build_deliver(
     value: str | dict[str, Any], name: str, columns: list[str], problems: Problems
 ) -> Deliver:
-    data = {"to": value} if isinstance(value, str) else value
+    data: dict[str, Any] = {"to": value} if isinstance(value, str) else value
     options: dict[str, Any] = {k: int(data[k]) for k in ("removed_after", "batch") if k in data}
     timeout = problems.read("deliver.timeout", data.get("timeout"), units.positive(units.seconds))
     if timeout:
@@ -75,6 +75,6 @@ def _has_password(to: str) -> bool:
     passwords = re.findall(r"(?i)(?:^|[?&;\s])(?:ssl)?password\s*=\s*([^&\s]*)", unquote(to))
     # A database password may hold an unescaped /, ? or #; in a web URL those end the host.
     end = "/?#" if to.lower().startswith("http") else "@"
-    if userinfo := re.match(rf"[^/]*://[^:/@]*:([^{end}]*)@", to):
+    if userinfo := re.match(rf"[^/]*://[^:/\[]*:(?!\d{{2,5}}/)([^{end}]*)@", to):
         passwords.append(userinfo[1])
     return any(_REFERENCE.sub("", password) for password in passwords)

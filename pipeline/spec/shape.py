@@ -125,13 +125,14 @@ def _explain(error: "ValidationError") -> Iterator[tuple[Place, str]]:
 
 def _unknown_key(key: str, value: Any, known: list[str]) -> str:
     for pattern, reason in _REFUSALS:
-        if re.search(pattern, key.lower().replace("-", "_")):
+        if " " not in key and re.search(pattern, key.lower().replace("-", "_")):
             return f"{quoted(key)} is refused. {reason}; remove it"
-    if not closest(key, known) and key not in _SYNONYMS:
-        if value is None:
-            return "unknown key with no value; quote a value that has a comma inside { }"
-        if homes := [home for home in _homes(spec_schema(), key, "") if home]:
-            return f"unknown key here; {quoted(key)} belongs under {' or '.join(homes)}"
+    near = closest(key, known)
+    if homes := " or ".join(_homes(spec_schema(), key, "")):
+        other = f", or {suggest(key, known)}" if near else ""
+        return f"unknown key here; {quoted(key)} belongs under {homes}{other}"
+    if value is None and not near:
+        return "unknown key with no value; quote a value that has a comma inside { }"
     return f"unknown key {quoted(key)}; {_meant(key, known)}"
 
 

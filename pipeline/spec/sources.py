@@ -6,16 +6,8 @@ from pipeline.model.spec import Source
 from pipeline.spec.problems import Problems
 
 _KEYS = ("css", "xpath", "json", "item", "table", "label", "column", "const", "page")
-# `json` reads what the other key finds; `css` and `xpath` narrow a labelled value or a cell.
-_PAIRS = (
-    {"css", "json"},
-    {"xpath", "json"},
-    {"item", "json"},
-    {"label", "css"},
-    {"label", "xpath"},
-    {"column", "css"},
-    {"column", "xpath"},
-)
+# `json` reads what the other key finds.
+_PAIRS = ({"css", "json"}, {"xpath", "json"}, {"item", "json"})
 
 
 def listed(value: Any) -> tuple[Any, ...]:

@@ -1,4 +1,4 @@
-"""Recognises the usual slips in hand-written YAML. No message quotes a line: it may hold a secret."""
+"""The usual slips in hand-written YAML. No message quotes a line: it may hold a secret."""
 
 import re
 
@@ -45,7 +45,9 @@ def explain_syntax(error: Exception, lines: list[str]) -> tuple[int, str]:
             if re.search(pattern, lines[number][:500]):
                 return number + 1, f"this is not valid YAML: {hint}"
     advice = "check the indentation, and that brackets and quotes are closed"
-    return (numbers or [0])[0] + 1, f"this is not valid YAML ({problem}); {advice}"
+    if "flow" in context and numbers:
+        advice = f"check the commas and brackets from line {numbers[0] + 1} to here"
+    return max(numbers, default=0) + 1, f"this is not valid YAML ({problem}); {advice}"
 
 
 def lost_to_comment(rest: str) -> str | None:
@@ -53,7 +55,7 @@ def lost_to_comment(rest: str) -> str | None:
     match = re.match(r"\s+(#(?![\s#]).*)", rest)
     if not match:
         return None
-    first, *others = match[1].split()
+    first, *others = match[1].partition(" # ")[0].split()
     words = {word.rstrip(",.") for word in others if word.rstrip(",.").isalpha()}
     is_prose = re.fullmatch(r"#\w+[,:]?", first) and words - set(_ELEMENTS.split())
     return None if is_prose else match[1].rstrip()

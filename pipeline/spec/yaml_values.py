@@ -94,8 +94,9 @@ def _slip(node: Node, schema: dict[str, Any]) -> str | None:
         return CURLY_QUOTES
     expects_text = not value and types_of(schema)[:1] == ["string"]
     if (is_selector or expects_text) and (lost := lost_to_comment(node.rest)):
+        shown = quoted(lost) if is_selector else "what follows #"  # elsewhere it may be a secret
         return (
-            f"YAML reads {quoted(lost)} as a comment; put the whole value in quotes, "
+            f"YAML reads {shown} as a comment; put the whole value in quotes, "
             "or a space after the # if it is a comment"
         )
     return None
