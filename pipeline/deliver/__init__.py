@@ -1,0 +1,1 @@
+"""Getting accepted rows to a sink, each of them once."""

@@ -1,0 +1,96 @@
+"""One visit to a sink: what the mirror and the log procedures share."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import islice
+
+import msgspec
+
+from pipeline.deliver.sink import EXTRA_COLUMNS, Context, Parcel, RefusalError, Sink
+from pipeline.model.delivery import Delivered, Entry, Kind
+from pipeline.model.run import Run
+from pipeline.model.spec import Extract
+from pipeline.store import ledger, specs
+from pipeline.store.outbox import Outbox
+
+MAX_LISTED = 200
+Listener = Callable[[Entry], None]
+
+
+class Courier:
+    """A dry run takes the same steps as a real one, up to each write."""
+
+    def __init__(
+        self, context: Context, sink: Sink, *, dry_run: bool, listener: Listener | None
+    ) -> None:
+        self.sink = sink
+        self.spec = context.spec
+        self.account = context.account
+        self.destination = context.destination
+        self.db = context.workspace.db
+        self.clock = context.workspace.clock
+        self.dry_run = dry_run
+        self.notes: list[str] = []
+        self._listener = listener
+        self._counts: Counter[Kind] = Counter()
+        self._runs: list[int] = []
+        self._listed: list[Entry] = []
+
+    def extract(self, run: Run) -> Extract:
+        """A run's fields are those of the spec as it was then, whatever it says today."""
+        return specs.get(self.db, run.spec_id).extract
+
+    def parcel(self, outbox: Outbox, skip: int = 0) -> Parcel:
+        extract, mode = self.extract(outbox.run), self.destination.mode
+        taken = {column.name for column in EXTRA_COLUMNS[mode]}
+        for column in extract.columns:
+            if column.name in taken:
+                raise RefusalError(f"{mode} mode adds a column {column.name}: rename that field")
+        return Parcel(
+            outbox.run,
+            mode,
+            extract.columns,
+            extract.key,
+            sum(outbox.counts(skip).values()),
+            lambda: outbox.entries(skip),
+            outbox.table,
+            outbox.event_id,
+        )
+
+    def tell(self, outbox: Outbox, skip: int = 0) -> None:
+        """Count what was sent, or would be."""
+        counts = outbox.counts(skip)
+        if not counts:
+            return
+        self._counts.update(counts)
+        self._runs.append(outbox.run.id)
+        self._listed += islice(outbox.entries(skip), MAX_LISTED - len(self._listed))
+        if self._listener:
+            for entry in outbox.entries(skip):
+                self._listener(entry)
+
+    def remember(self, **columns: object) -> None:
+        """Note how we leave the sink."""
+        ledger.update(self.db, self.account.id, memo=self.sink.memo, **columns)
+
+    def start_over(self) -> None:
+        """Open a fresh account with the same sink. The old one stays, as history."""
+        fresh = msgspec.structs.replace(self.account, id=0, memo=None, ahead=False)
+        if not self.dry_run:
+            fresh = msgspec.structs.replace(fresh, id=ledger.open_account(self.db, fresh))
+        self.account = fresh
+
+    def result(self) -> Delivered:
+        counts = self._counts
+        return Delivered(
+            self.destination.shown,
+            self.destination.mode,
+            self.dry_run,
+            counts.total(),
+            counts["added"],
+            counts["changed"],
+            counts["removed"],
+            tuple(self._runs),
+            tuple(self.notes),
+            tuple(self._listed),
+        )

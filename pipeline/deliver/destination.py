@@ -1,0 +1,95 @@
+"""Where a spec's rows go. Working it out opens nothing, as it is done at every tick."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+from pipeline.deliver import secrets
+from pipeline.deliver.sinks import KINDS, SinkKind
+from pipeline.model.errors import DeliveryError
+from pipeline.model.record import Record, digest_of
+from pipeline.model.spec import Mode, Spec
+from pipeline.spec import load_environment
+from pipeline.store.workspace import Workspace
+
+
+class Destination(Record, frozen=True):
+    kind: SinkKind
+    mode: Mode
+    shown: str  # the only form that may be printed or stored
+    identity: str
+    address: str
+    path: Path | None
+    table: str
+    signing_key: str | None
+    hidden: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"Destination({self.shown!r})"
+
+    @property
+    def mirrors(self) -> bool:
+        """Whether it is kept equal to the accepted table, rather than added to run by run."""
+        return self.mode == "upsert" and self.kind.readable
+
+    def signature(self) -> str:
+        """Changes whenever someone writes to the destination's file."""
+        found = []
+        for path in (self.path, f"{self.path}-wal") if self.path else ():
+            with suppress(OSError):
+                status = Path(path).stat()
+                if status.st_size:
+                    found.append(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
+        return " ".join(found)
+
+
+def resolve(workspace: Workspace, spec: Spec) -> Destination:
+    deliver = spec.deliver
+    names = secrets.names_in(f"{deliver.to} {deliver.secret}")
+    environment = load_environment(workspace.root) if names else {}
+    address = secrets.expand(deliver.to, environment, f"{spec.file}: deliver.to")
+    key = deliver.secret and secrets.expand(
+        deliver.secret, environment, f"{spec.file}: deliver.secret"
+    )
+    shown = secrets.masked(deliver.to)
+    kind = _kind_of(address, f"{spec.file}: deliver.to: {shown}")
+    mode = deliver.mode or kind.modes[0]
+    if mode not in kind.modes:
+        raise DeliveryError(
+            f"{spec.file}: deliver.mode: {shown} takes {' or '.join(kind.modes)}, not {mode}"
+        )
+    try:
+        path = None if "://" in address else Path(os.path.realpath(workspace.path(address)))
+        place = _place_of(workspace, path) if path else _server_of(address, kind)
+    except (ValueError, RuntimeError):
+        raise DeliveryError(f"{spec.file}: deliver.to: {shown} is not a valid address") from None
+    identity = digest_of(place, deliver.table if kind.tables else None)[:32]
+    hidden = (*(environment[name] for name in names), *secrets.passwords_in(address))
+    return Destination(kind, mode, shown, identity, address, path, deliver.table, key, hidden)
+
+
+def _kind_of(address: str, where: str) -> SinkKind:
+    scheme, is_url, _ = address.lower().partition("://")
+    mark = f"{scheme}://" if is_url else Path(address).suffix.lower()
+    for kind in KINDS:
+        if mark in kind.marks:
+            return kind
+    known = ", ".join(kind.marks[0] for kind in KINDS)
+    raise DeliveryError(f"{where} is no known kind of sink: use one of {known}")
+
+
+def _place_of(workspace: Workspace, path: Path) -> str:
+    if path == workspace.db.path.resolve():
+        raise DeliveryError("deliver.to names Winnow's own database: choose another file")
+    root = workspace.root.resolve()
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)
+
+
+def _server_of(address: str, kind: SinkKind) -> object:
+    """A new password is still the same database, but all of a webhook's URL may say whose it is."""
+    url = urlsplit(address)
+    if not kind.tables:
+        return address
+    options = sorted(pair for pair in parse_qsl(url.query) if "password" not in pair[0])
+    return url.netloc.rpartition("@")[2], url.path, options

@@ -1,0 +1,107 @@
+"""Append, changes and webhooks: every accepted run has a plan, and the plans go out in order."""
+
+from collections import Counter
+
+import msgspec
+
+from pipeline.deliver import cells, planning
+from pipeline.deliver.courier import Courier
+from pipeline.deliver.sink import CHANGE, Receipt, RefusalError
+from pipeline.model.row import key_of
+from pipeline.model.run import Run
+from pipeline.store import ledger, outbox, readback
+from pipeline.store.ledger import Plan
+from pipeline.store.outbox import Outbox
+from pipeline.store.readback import Readback
+
+
+def deliver(courier: Courier) -> None:
+    db = courier.db
+    holding = courier.sink.survey()
+    if holding.lost:
+        courier.notes.append("rows that were delivered are gone, so they are sent again")
+        courier.start_over()
+    waiting = ledger.waiting(db, courier.account)
+    plans = ledger.open_plans(db, courier.account.id)
+    with readback.opened(db, courier.account.id) as ahead:
+        arrived = _reconcile(courier, holding.receipts, waiting, ahead)
+        planner = planning.Planner(courier, ahead)
+        for run in waiting:
+            plan = plans.get(run.id)
+            skip = arrived[run.id] + (plan.sent if plan else 0)
+            with outbox.opened(db, run) as box:
+                planner.fill(box, plan)
+                if not courier.dry_run:
+                    _send(courier, box, plan, skip, ahead)
+                courier.tell(box, skip)
+
+
+def _reconcile(
+    courier: Courier, receipts: tuple[Receipt, ...], waiting: list[Run], ahead: Readback
+) -> Counter[int]:
+    """Take the sink's word for what the ledger missed. Returns the rows that arrived, by run."""
+    db, account = courier.db, courier.account
+    expected = {(run.id, run.observed_at) for run in waiting}
+    arrived: Counter[int] = Counter()
+    unknown = []
+    for receipt in receipts:
+        if (receipt.run, receipt.observed_at) in expected:
+            arrived[receipt.run] += receipt.rows
+        elif ledger.finished_at(db, account.id, receipt.run, receipt.observed_at):
+            raise RefusalError(
+                f"it has more rows of run {receipt.run} than Winnow wrote. Take them out, or move "
+                "it away and the next run writes it anew"
+            )
+        else:
+            unknown.append(receipt)
+    if unknown:
+        _read_ahead(courier, tuple(unknown), ahead)
+    if receipts and not courier.dry_run:
+        with db.write():
+            for run_id, rows in arrived.items():
+                plan = ledger.plan_id(db, account.id, run_id)
+                ledger.advance(db, plan, rows, courier.clock.stamp())
+            ahead.save(account.id)
+            courier.remember(ahead=bool(ahead))
+    return arrived
+
+
+def _read_ahead(courier: Courier, receipts: tuple[Receipt, ...], ahead: Readback) -> None:
+    """Learn what runs that a restore took away have told the sink, so as not to repeat it."""
+    db, extract = courier.db, courier.spec.extract
+    columns = extract.columns
+    courier.notes.append("it holds runs that this database lacks; their rows are not sent again")
+    history = courier.destination.mode == "append"
+    if history:  # only a crawl that we still have can come again
+        spec = courier.spec.name
+        receipts = tuple(r for r in receipts if readback.has_crawl(db, spec, r.observed_at))
+    with db.read():
+        for receipt, record in courier.sink.read(receipts):
+            data = cells.restored(record, columns)
+            if key := key_of(data, extract.key or list(data)):
+                if not history:
+                    ahead.forget(key)
+                removed = record.get(CHANGE) == "removed"
+                ahead.put(key, None if removed else data, receipt.observed_at)
+
+
+def _send(courier: Courier, box: Outbox, plan: Plan | None, skip: int, ahead: Readback) -> None:
+    db, account = courier.db, courier.account
+    parcel = courier.parcel(box, skip)
+    batch = plan.batch if plan and plan.batch else courier.spec.deliver.batch
+    # Durable, because a plan worked out afresh after a power cut might not be the one half sent.
+    with db.write(durable=parcel.size > 0):
+        plan_id = ledger.plan_id(db, account.id, box.run.id)
+        if plan is None or plan.total is None:
+            box.save(plan_id, batch)
+            ahead.save(account.id)
+
+    def confirm(entries: int) -> None:
+        with db.write(durable=True):
+            ledger.advance(db, plan_id, entries, courier.clock.stamp())
+
+    if parcel.size or courier.sink.memo is None:
+        courier.sink.send(msgspec.structs.replace(parcel, batch=batch, confirm=confirm))
+    with db.write():
+        ledger.finish(db, plan_id, courier.clock.stamp())
+        courier.remember(ahead=bool(ahead))

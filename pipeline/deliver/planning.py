@@ -1,0 +1,89 @@
+"""Which entries each run adds to a log."""
+
+from pipeline.deliver import cells
+from pipeline.deliver.courier import Courier
+from pipeline.model.run import Run
+from pipeline.model.spec import Column
+from pipeline.store import ledger, readback
+from pipeline.store.ledger import Plan
+from pipeline.store.outbox import Outbox
+from pipeline.store.readback import Readback
+
+
+class Planner:
+    """Plans runs in the order of their delivery. `ahead` is what the sink has from lost runs."""
+
+    def __init__(self, courier: Courier, ahead: Readback) -> None:
+        self._courier = courier
+        self._db = courier.db
+        self._ahead = ahead
+        self._reached = ledger.reached(courier.db, courier.account.id)
+        self._planned: list[Run] = []
+
+    def fill(self, box: Outbox, saved: Plan | None) -> None:
+        mode = self._courier.destination.mode
+        with self._db.read():
+            if saved and saved.total is not None:
+                box.take_plan(saved)
+            elif mode == "append":
+                self._observations(box)
+            else:
+                box.take_changes(since=self._reached)
+                if mode == "changes":
+                    self._events(box)
+        self._reached = box.run.id
+        self._planned.append(box.run)
+
+    def _observations(self, box: Outbox) -> None:
+        run = box.run
+        earlier = ledger.finished_of_crawl(self._db, self._courier.account.id, run)
+        earlier += [r for r in self._planned if r.crawl_id == run.crawl_id and r not in earlier]
+        box.take_rows(earlier)
+        if not self._ahead:
+            return
+        columns = self._courier.extract(run).columns
+        for n, entry in box.numbered():
+            held = self._ahead.get(entry.key, run.observed_at)
+            if held and not cells.differences(
+                dict.fromkeys(entry.data) | held, entry.data, columns
+            ):
+                box.drop(n)
+
+    def _events(self, box: Outbox) -> None:
+        columns = self._courier.extract(box.run).columns
+        watched = self._watched(columns)
+        for n, old, new in box.changed():
+            before = cells.differences(old, new, columns)
+            if watched.isdisjoint(before):
+                box.drop(n)
+            else:
+                box.set_old(n, before)
+        if self._ahead:
+            for n, entry in box.numbered():
+                if entry.key in self._ahead:
+                    box.drop(n)
+            self._overtake(box, columns)
+
+    def _overtake(self, box: Outbox, columns: tuple[Column, ...]) -> None:
+        """Where the sink is ahead, an event starts from the sink's values, once we know better."""
+        run, watched = box.run, self._watched(columns)
+        for key, observed_at, held in self._ahead:
+            if observed_at > run.observed_at or (
+                observed_at == run.observed_at and run.id == run.crawl_id
+            ):
+                continue
+            if seen := readback.valid_version(self._db, run, key):
+                version, data = seen
+                if held is None:
+                    box.add("added", key, version)
+                elif not watched.isdisjoint(before := cells.differences(held, data, columns)):
+                    box.add("changed", key, version, before)
+            elif not readback.gone(self._db, run, key):
+                continue
+            elif held is not None:
+                box.add("removed", key, held)
+            self._ahead.forget(key)
+
+    def _watched(self, columns: tuple[Column, ...]) -> set[str]:
+        deliver = self._courier.spec.deliver
+        return set(deliver.watch or (column.name for column in columns)) - set(deliver.ignore)

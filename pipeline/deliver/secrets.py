@@ -1,0 +1,46 @@
+"""`${NAME}` references: filling them in, and keeping their values out of every message."""
+
+import re
+from collections.abc import Iterable, Mapping
+from urllib.parse import unquote
+
+from pipeline.model.errors import DeliveryError
+
+HIDDEN = "***"
+_REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+_PASSWORD = re.compile(r"(?<=://)([^/:@]*:)(.*)(?=@)|([?&]password=)([^&]*)")
+# Libraries quote the parts of an address in their errors, so each part is hidden by itself.
+_PARTS = re.compile(r"[^\s:/@?&=#]{4,}")
+
+
+def names_in(text: str) -> list[str]:
+    return _REFERENCE.findall(text)
+
+
+def expand(text: str, environment: Mapping[str, str], key: str) -> str:
+    for name in names_in(text):
+        if not environment.get(name):
+            raise DeliveryError(f"{key} needs {name}: set it in the environment or in .env")
+    return _REFERENCE.sub(lambda match: environment[match[1]], text)
+
+
+def masked(written: str) -> str:
+    """A destination as the spec has it, without a password that was written out in it."""
+
+    def mask(match: re.Match[str]) -> str:
+        lead, password = (match[1], match[2]) if match[1] else (match[3], match[4])
+        return lead + (password if _REFERENCE.fullmatch(password) else HIDDEN)
+
+    return _PASSWORD.sub(mask, written)
+
+
+def passwords_in(address: str) -> list[str]:
+    return [match[2] or match[4] or "" for match in _PASSWORD.finditer(address)]
+
+
+def redact(message: str, secrets: Iterable[str]) -> str:
+    whole = {form for secret in secrets for form in (secret, unquote(secret)) if form}
+    parts = {part for secret in whole for part in _PARTS.findall(secret)}
+    for text in sorted(whole | parts, key=len, reverse=True):
+        message = message.replace(text, HIDDEN)
+    return message

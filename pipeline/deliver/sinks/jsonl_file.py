@@ -1,0 +1,35 @@
+"""JSON Lines: one object a row, in which a number has exactly its digits."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pipeline.deliver.sink import Context, Sink
+from pipeline.deliver.sinks.lines import BOM, LineFormat
+from pipeline.deliver.sinks.log_file import LogFile
+from pipeline.deliver.sinks.mirror_file import MirrorFile
+from pipeline.model.record import from_json, to_json
+from pipeline.model.row import Data
+
+
+def connect(context: Context) -> Sink:
+    return (MirrorFile if context.destination.mirrors else LogFile)(context, JsonLines())
+
+
+class JsonLines(LineFormat):
+    has_header = False
+    newline = b"\n"
+
+    def header(self, names: Sequence[str]) -> bytes:
+        return b""
+
+    def names(self, header: bytes) -> list[str]:
+        return []
+
+    def encode(self, names: Sequence[str], row: Data) -> bytes:
+        return to_json({name: row.get(name) for name in names}) + b"\n"
+
+    def decode(self, names: Sequence[str], line: bytes) -> dict[str, Any]:
+        return from_json(line.removeprefix(BOM), Data)
+
+    def plain(self, line: bytes, width: int | None = None) -> bytes:
+        return line.removeprefix(BOM).rstrip() + b"\n"

@@ -1,0 +1,82 @@
+"""A file in upsert mode: written aside and renamed into place.
+
+The file has no room for a receipt, so we know it by its hash. That goes to `state/receipts/`
+before the rename, and stays there when the database is put back to an earlier day.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from pipeline.deliver.sink import Context, Holding, Parcel, Receipt
+from pipeline.deliver.sinks.file import FileSink, Format
+from pipeline.model.record import Record, from_json, to_json
+from pipeline.store import files
+
+
+class Version(Record, frozen=True):
+    spec: str
+    digest: str
+    receipt: Receipt
+
+
+class MirrorFile(FileSink):
+    def __init__(self, context: Context, spelling: Format) -> None:
+        super().__init__(context)
+        self._format = spelling
+        self._receipts = context.workspace.state / "receipts" / f"{self.destination.identity}.json"
+        self._version: Version | None = None
+
+    def survey(self) -> Holding:
+        if self.is_empty():
+            return Holding()
+        noted = [from_json(self.memo, Version)] if self.memo else []
+        try:
+            self._version = noted[0] if noted and self.is_untouched() else self._recognise(noted)
+        except ValueError:
+            raise self.refusal() from None
+        self.memo = to_json(self._version).decode()
+        return Holding((self._version.receipt,))
+
+    def send(self, parcel: Parcel) -> None:
+        self.check_free()
+        with self.replacing() as file:
+            self._format.write(file, parcel.columns, parcel.table())
+            file.seek(0)
+            digest = self._format.digest(file)
+            version = Version(self.context.spec.name, digest, parcel.receipt(parcel.size))
+            with files.replacing(self._receipts, durable=True) as receipts:
+                receipts.write(to_json([v for v in (self._version, version) if v]))
+        self._version = version
+        self.memo = to_json(version).decode()
+
+    def read(self, receipts: tuple[Receipt, ...]) -> Iterator[tuple[Receipt, dict[str, Any]]]:
+        with self.path.open("rb") as file:
+            try:
+                yield from ((receipts[0], record) for record in self._format.read(file))
+            except ValueError:
+                raise self.refusal() from None
+
+    def _recognise(self, noted: list[Version]) -> Version:
+        name, restored_at = self.context.spec.name, self.context.account.restored_at
+        with self.path.open("rb") as file:
+            digest = self._format.digest(file)
+        for version in reversed(noted + self._written()):
+            if version.digest == digest:
+                if version.spec != name:
+                    raise self.refusal()
+                return version
+        if restored_at and self._has_our_fields():
+            # The receipts did not come along, so all we know is that it predates the restore.
+            return Version(name, digest, Receipt(0, restored_at, 0))
+        raise self.refusal()
+
+    def _written(self) -> list[Version]:
+        with suppress(FileNotFoundError, ValueError):
+            return from_json(self._receipts.read_bytes(), list[Version])
+        return []
+
+    def _has_our_fields(self) -> bool:
+        with self.path.open("rb") as file:
+            first = next(self._format.read(file), None)
+        return first is None or set(first) == {c.name for c in self.context.spec.extract.columns}

@@ -1,0 +1,110 @@
+"""Opening a sink, delivering to it, and turning whatever goes wrong into words without secrets."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib import import_module
+
+import msgspec
+
+from pipeline.deliver import log, mirror, secrets
+from pipeline.deliver.courier import Courier, Listener
+from pipeline.deliver.destination import Destination
+from pipeline.deliver.sink import Context, RefusalError, Sink
+from pipeline.model.delivery import Delivered
+from pipeline.model.errors import DeliveryError
+from pipeline.model.spec import Spec
+from pipeline.model.wording import printable
+from pipeline.store import ledger
+from pipeline.store.ledger import Account
+from pipeline.store.locks import FileLock
+from pipeline.store.workspace import Workspace
+
+MAX_REASON_CHARACTERS = 400
+
+
+def deliver(
+    workspace: Workspace,
+    spec: Spec,
+    destination: Destination,
+    *,
+    dry_run: bool = False,
+    listener: Listener | None = None,
+) -> Delivered:
+    account = account_of(workspace, spec, destination, store=not dry_run)
+    with _visiting(workspace, spec, destination, account) as sink:
+        courier = Courier(sink.context, sink, dry_run=dry_run, listener=listener)
+        (mirror if destination.mirrors else log).deliver(courier)
+        sink.close()  # before the signature is taken, as closing may still write
+        if not dry_run:
+            # A mirror that is ahead has to be recognised once more, when a crawl overtakes it.
+            now = ledger.account(workspace.db, spec.name, account.identity, account.mode)
+            waits = destination.mirrors and now and now.ahead
+            courier.remember(
+                sink=destination.shown,
+                signature=destination.signature(),
+                restored_at=account.restored_at if waits else None,
+            )
+    return courier.result()
+
+
+def highest_run(workspace: Workspace, spec: Spec, destination: Destination) -> int:
+    """The highest run id that the sink has seen and the ledger may not have."""
+    account = account_of(workspace, spec, destination, store=False)
+    with _visiting(workspace, spec, destination, account) as sink:
+        return max((receipt.run for receipt in sink.survey().receipts), default=0)
+
+
+def account_of(
+    workspace: Workspace, spec: Spec, destination: Destination, *, store: bool
+) -> Account:
+    db, name = workspace.db, spec.name
+    if found := ledger.account(db, name, destination.identity, destination.mode):
+        return found
+    start = ledger.first_run(db, name)
+    new = Account(0, name, destination.identity, destination.mode, destination.shown, start)
+    return msgspec.structs.replace(new, id=ledger.open_account(db, new)) if store else new
+
+
+@contextmanager
+def _visiting(
+    workspace: Workspace, spec: Spec, destination: Destination, account: Account
+) -> Iterator[Sink]:
+    db = workspace.db
+    interrupted = bool(ledger.open_plans(db, account.id))
+    owner = ledger.owner(db, spec.name)
+    sink = _connect(Context(workspace, spec, destination, account, owner, interrupted))
+    # Two specs aimed at one sink must not both find it empty.
+    lock = FileLock(workspace.state / "locks" / f"sink.{destination.identity}.lock")
+    try:
+        with lock, closing(sink):
+            yield sink
+    except BrokenPipeError:
+        raise
+    except (RefusalError, OSError, *sink.errors) as error:
+        raise DeliveryError(
+            f"cannot deliver to {destination.shown}: {_reason(error, destination)}. "
+            "Nothing is lost: what did not arrive is sent once this is mended"
+        ) from None
+
+
+def _connect(context: Context) -> Sink:
+    kind = context.destination.kind
+    try:
+        module = import_module(f"pipeline.deliver.sinks.{kind.module}")
+    except ImportError as error:
+        if kind.extra is None:
+            raise
+        raise DeliveryError(
+            f"delivering to {context.destination.shown} needs {error.name or 'a library'}: "
+            f"pip install 'winnow[{kind.extra}]'"
+        ) from None
+    sink: Sink = module.connect(context)
+    return sink
+
+
+def _reason(error: Exception, destination: Destination) -> str:
+    if isinstance(error, RefusalError):
+        return printable(str(error))
+    text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
+    words = " ".join(secrets.redact(text, destination.hidden).split())
+    return printable(words.rstrip("."), MAX_REASON_CHARACTERS)

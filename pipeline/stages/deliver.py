@@ -1,0 +1,171 @@
+"""The deliver stage: accepted runs to the sink, and the ledger of what arrived."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from pipeline.deliver import secrets
+from pipeline.deliver.destination import Destination, resolve
+from pipeline.model.delivery import Delivered, DeliveryState, Entry
+from pipeline.model.errors import QuarantinedError, WinnowError
+from pipeline.model.record import to_json
+from pipeline.model.run import Run
+from pipeline.model.spec import Spec
+from pipeline.spec import load_spec, spec_names
+from pipeline.stages import locking, specs
+from pipeline.store import files, ledger, runs, troubles
+from pipeline.store.ledger import Account, Plan
+from pipeline.store.workspace import Workspace
+
+LEDGER = "ledger.jsonl"
+
+
+def owed(workspace: Workspace, spec: Spec) -> bool:
+    """Whether there is anything to send, finish or mend. It opens no sink."""
+    if runs.baseline(workspace.db, spec.name) is None:
+        return False
+    try:
+        destination = resolve(workspace, spec)
+    except WinnowError:
+        return True
+    account = _account(workspace, spec, destination)
+    return (
+        account is None
+        or _lacks_rows(workspace, destination, account)
+        or _has_news(workspace, destination, account)
+        or not workspace.artifacts(spec.name).built(LEDGER, _ledger_inputs(workspace, account))
+    )
+
+
+def deliver(
+    workspace: Workspace, spec: Spec, listener: Callable[[Entry], None] | None = None
+) -> Delivered:
+    """Send all that accepted runs owe the sink. The caller holds the spec's lock."""
+    from pipeline.deliver import visit
+
+    destination = resolve(workspace, spec)
+    if runs.baseline(workspace.db, spec.name) is None:
+        return Delivered(destination.shown, destination.mode)
+    delivered = visit.deliver(workspace, spec, destination, listener=listener)
+    if account := _account(workspace, spec, destination):
+        _write_ledgers(workspace, account, delivered)
+    return delivered
+
+
+def replay(
+    workspace: Workspace,
+    run_id: int,
+    *,
+    dry_run: bool,
+    listener: Callable[[Entry], None] | None = None,
+) -> Delivered:
+    """Send what did not arrive. `listener` hears every entry; the result lists the first few."""
+    from pipeline.deliver import visit
+
+    name = runs.get(workspace.db, run_id).spec
+    with locking.holding(workspace, name):
+        _check_accepted(runs.get(workspace.db, run_id))
+        spec = specs.load(workspace, name)
+        if dry_run:
+            destination = resolve(workspace, spec)
+            return visit.deliver(workspace, spec, destination, dry_run=True, listener=listener)
+        delivered = deliver(workspace, spec, listener)
+        troubles.clear(workspace.db, name, "deliver")
+        return delivered
+
+
+def state(workspace: Workspace, spec: Spec, run: Run) -> DeliveryState:
+    """How a run's delivery stands, by the ledger alone."""
+    db, accepted = workspace.db, run.state == "succeeded"
+    try:
+        destination = resolve(workspace, spec)
+    except WinnowError:
+        shown, mode = secrets.masked(spec.deliver.to), spec.deliver.mode or "upsert"
+        return DeliveryState(shown, mode, ledger.sent(db, run, None), accepted)
+    account = _account(workspace, spec, destination)
+    lacking = accepted and (run.applied or destination.mode == "append")
+    if lacking and account:
+        lacking = _is_disturbed(destination, account) or (
+            _lacks_rows(workspace, destination, account)
+            and any(waiting.id == run.id for waiting in ledger.waiting(db, account))
+        )
+    sent = ledger.sent(db, run, account)
+    return DeliveryState(destination.shown, destination.mode, sent, lacking)
+
+
+def after_restore(workspace: Workspace) -> None:
+    """Call once a backup or an export is loaded: every sink may have moved on since it was made.
+
+    It writes to no sink. Where one can be read now, new runs get ids that it has not seen.
+    """
+    from pipeline.deliver import visit
+
+    db, aimed = workspace.db, []
+    for name in spec_names(workspace.root):
+        with suppress(WinnowError):
+            spec = load_spec(workspace.root, name)
+            destination = resolve(workspace, spec)
+            visit.account_of(workspace, spec, destination, store=True)
+            aimed.append((spec, destination))
+    ledger.mark_restored(db, workspace.clock.stamp())
+    for spec, destination in aimed:
+        with suppress(WinnowError):
+            ledger.skip_run_ids(db, visit.highest_run(workspace, spec, destination))
+
+
+def _check_accepted(run: Run) -> None:
+    if run.state == "quarantined":
+        raise QuarantinedError(
+            f"run {run.id} is quarantined, so its rows are not delivered: {run.reason}\n"
+            f"If they are right: winnow approve {run.id} --reason TEXT"
+        )
+    if run.state != "succeeded":
+        why = f"failed ({run.reason})" if run.state == "failed" else "has no verdict yet"
+        raise QuarantinedError(f"run {run.id} {why}, so it has nothing to deliver")
+
+
+def _account(workspace: Workspace, spec: Spec, destination: Destination) -> Account | None:
+    return ledger.account(workspace.db, spec.name, destination.identity, destination.mode)
+
+
+def _is_disturbed(destination: Destination, account: Account) -> bool:
+    return account.signature != destination.signature()
+
+
+def _lacks_rows(workspace: Workspace, destination: Destination, account: Account) -> bool:
+    db = workspace.db
+    if _is_disturbed(destination, account):
+        return True
+    if account.mode == "append":
+        return bool(ledger.waiting(db, account, limit=1))
+    return ledger.changed_since(db, account.spec, ledger.reached(db, account.id))
+
+
+def _has_news(workspace: Workspace, destination: Destination, account: Account) -> bool:
+    """A run that changed nothing still matters to a sink that is ahead, or that no stat can see."""
+    unseen = destination.kind.readable and destination.path is None
+    return (account.ahead or unseen) and bool(ledger.waiting(workspace.db, account, limit=1))
+
+
+def _ledger_inputs(workspace: Workspace, account: Account) -> str:
+    plan = ledger.last_plan(workspace.db, account.id)
+    return f"{account.id} {plan and plan.id}"
+
+
+def _write_ledgers(workspace: Workspace, account: Account, delivered: Delivered) -> None:
+    """`ledger.jsonl` shows the last run that sent anything, and each run keeps its own."""
+    db, artifacts = workspace.db, workspace.artifacts(account.spec)
+    inputs, last = _ledger_inputs(workspace, account), ledger.last_plan(db, account.id)
+    for run_id in delivered.runs:
+        plan, folder = ledger.last_plan(db, account.id, run_id), artifacts.run_folder(run_id)
+        if plan and plan != last and folder.is_dir():
+            with files.replacing(folder / LEDGER) as file:
+                file.writelines(_lines(workspace, account, plan))
+    if not artifacts.built(LEDGER, inputs):
+        with artifacts.building(LEDGER, inputs) as file:
+            file.writelines(_lines(workspace, account, last) if last else ())
+    if last and artifacts.run_folder(last.run_id).is_dir():
+        artifacts.archive(last.run_id, LEDGER)
+
+
+def _lines(workspace: Workspace, account: Account, plan: Plan) -> Iterator[bytes]:
+    return (to_json(line) + b"\n" for line in ledger.lines(workspace.db, plan, account.sink))
