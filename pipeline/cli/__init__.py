@@ -9,19 +9,19 @@ import click
 from pipeline.stages.errors import EXPECTED, explain
 
 COMMANDS = {
-    "init": "setup:init",
-    "demo": "demo:demo",
-    "check": "setup:check",
-    "robots": "hosts:robots",
-    "try": "preview:try_spec",
-    "runs": "runs:list_runs",
-    "show": "runs:show",
-    "approve": "runs:approve",
-    "reextract": "runs:reextract",
-    "replay": "replay:replay",
-    "diff": "changes:diff",
-    "history": "changes:history",
-    "unblock": "hosts:unblock",
+    "init": "cli.setup:init",
+    "demo": "cli.demo:demo",
+    "check": "cli.setup:check",
+    "robots": "cli.hosts:robots",
+    "try": "cli.preview:try_spec",
+    "runs": "cli.runs:list_runs",
+    "show": "cli.runs:show",
+    "approve": "cli.runs:approve",
+    "reextract": "cli.runs:reextract",
+    "replay": "cli.replay:replay",
+    "diff": "cli.changes:diff",
+    "history": "cli.changes:history",
+    "unblock": "cli.hosts:unblock",
 }
 
 
@@ -33,7 +33,7 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module, name = COMMANDS[cmd_name].split(":")
-        command: click.Command = getattr(import_module(f"pipeline.cli.{module}"), name)
+        command: click.Command = getattr(import_module(f"pipeline.{module}"), name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

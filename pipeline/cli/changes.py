@@ -60,7 +60,7 @@ def history(workspace: Workspace, name: str, key: str, every_run: bool, as_json:
     before: Data | None = None
     for sighting in sightings:
         echo_lines(_sighting(sighting, before))
-        before = sighting.row and sighting.row.data
+        before = sighting.row.data if sighting.row else None
 
 
 def as_lines(change: Change) -> Iterator[str]:
@@ -77,7 +77,7 @@ def as_document(change: Change) -> dict[str, object]:
 
 
 def tally(found: Sequence[Change]) -> str:
-    counts = Counter(change.change for change in found)
+    counts: Counter[str] = Counter(change.change for change in found)
     return ", ".join(f"{counts[kind]:,} {kind}" for kind in _KINDS)
 
 

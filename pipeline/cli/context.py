@@ -8,10 +8,10 @@ from typing import Concatenate, ParamSpec
 
 import click
 
-from pipeline.model.errors import NotFoundError
 from pipeline.model.record import to_document, to_json
 from pipeline.model.row import as_text
 from pipeline.model.wording import printable
+from pipeline.stages.setup import find_root
 from pipeline.store.workspace import Workspace
 
 P = ParamSpec("P")
@@ -21,15 +21,7 @@ run_argument = click.argument("run_id", metavar="RUN", type=int)
 
 
 def workspace_root() -> Path:
-    chosen: Path | None = click.get_current_context().find_root().params.get("workspace")
-    start = (chosen or Path.cwd()).resolve()
-    for folder in (start,) if chosen else (start, *start.parents):
-        if (folder / "dodo.py").is_file():
-            return folder
-    raise NotFoundError(
-        f"{start} is not a workspace, as it has no dodo.py. Change to one, name one with "
-        "`winnow -C DIR`, or make one with `winnow init DIR`"
-    )
+    return find_root(click.get_current_context().find_root().params.get("workspace"))
 
 
 def pass_workspace(command: Callable[Concatenate[Workspace, P], None]) -> Callable[P, None]:

@@ -27,9 +27,7 @@ class _Checked(Record, frozen=True):
 def init(folder: Path) -> None:
     """Make a workspace. Files that are already there stay as they are."""
     made = setup.init(folder)
-    click.echo(
-        f"Made {', '.join(made)} in {folder}" if made else f"{folder} is a workspace already"
-    )
+    click.echo(f"Made {', '.join(made)} in {folder}" if made else f"{folder} is a workspace")
     click.echo(
         f"\nNext:\n  cd {shlex.quote(str(folder))}\n"
         "  put your own contact address into USER_AGENT in .env\n"

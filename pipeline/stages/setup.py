@@ -1,8 +1,8 @@
-"""Making a workspace."""
+"""Making a workspace, and finding one."""
 
 from pathlib import Path
 
-from pipeline.model.errors import WinnowError
+from pipeline.model.errors import NotFoundError, WinnowError
 from pipeline.spec import env_example, schema_text
 from pipeline.store import files
 
@@ -31,6 +31,18 @@ extract:
     url: {css: "h3 a::attr(href)", as: url}
   key: sku
 """
+
+
+def find_root(chosen: Path | None) -> Path:
+    """The chosen workspace, or else the nearest one from the current folder upwards."""
+    start = (chosen or Path.cwd()).resolve()
+    for folder in (start,) if chosen else (start, *start.parents):
+        if (folder / "dodo.py").is_file():
+            return folder
+    raise NotFoundError(
+        f"{start} is not a workspace, as it has no dodo.py. Change to one, name one with "
+        "`winnow -C DIR`, or make one with `winnow init DIR`"
+    )
 
 
 def init(folder: Path) -> list[str]:

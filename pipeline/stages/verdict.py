@@ -46,7 +46,7 @@ def accept(workspace: Workspace, spec: Spec, run: Run) -> Run:
     with db.write():
         if _follows(run, runs.baseline(db, spec.name)):
             key = specs.get(db, run.spec_id).extract.key
-            forbidden = crawls.forbidden(db, run.crawl_id)
+            forbidden = _forbidden(db, run)
             acceptance.apply(db, run, forbidden, key, spec.deliver.removed_after)
         return runs.update(db, run.id, state="succeeded", quarantined=False, reason=None)
 
@@ -69,9 +69,10 @@ def describe(workspace: Workspace, run: Run) -> dict[str, Any]:
 def _decide(workspace: Workspace, spec: Spec, run: Run, result: CrawlResult, rows: RowsFile) -> Run:
     db = workspace.db
     edition = editions.store(db, spec.name, rows.sha256, read_rows(rows.path))
-    withheld = acceptance.count_withheld(db, spec.name, edition, crawls.forbidden(db, run.crawl_id))
+    withheld = acceptance.count_withheld(db, spec.name, edition, _forbidden(db, run))
     complete = not (result.truncated or result.gaps or rows.unreadable)
-    candidate = Candidate(lambda: read_rows(rows.path), rows.stats, complete, withheld)
+    gone = frozenset(crawls.urls_with(db, run.crawl_id, "gone"))
+    candidate = Candidate(lambda: read_rows(rows.path), rows.stats, complete, withheld, gone=gone)
     standard = _standard(db, run)
     baseline = _baseline(db, spec, run, standard) if standard else None
     verdict = judge(spec, candidate, baseline, workspace.settings.drift_row_count_tolerance)
@@ -107,6 +108,13 @@ def _too_many_unread(result: CrawlResult, unreadable: tuple[Unreadable, ...]) ->
     first = unreadable[0]
     share = f"{len(unreadable):,} of {count(pages, 'page')}"
     return Failure("spec", f"{share} could not be read, such as {first.url}: {first.reason}")
+
+
+def _forbidden(db: Database, run: Run) -> list[str]:
+    result = crawls.get(db, run.crawl_id).result
+    return (
+        crawls.urls_with(db, run.crawl_id, "forbidden") if result and result.pages_forbidden else []
+    )
 
 
 def _follows(run: Run, baseline: Run | None) -> bool:

@@ -1,9 +1,10 @@
 """Crawls and their manifests."""
 
 import hashlib
+import io
 from collections.abc import Iterator, Sequence
 
-from pipeline.model.crawl import Crawl, CrawlResult, Page
+from pipeline.model.crawl import Crawl, CrawlResult, Outcome, Page
 from pipeline.model.errors import SnapshotError
 from pipeline.model.record import from_json, to_json
 from pipeline.model.run import Run
@@ -68,15 +69,14 @@ def manifest(db: Database, crawl: Crawl) -> bytes:
 
 
 def pages(db: Database, crawl: Crawl) -> list[Page]:
-    return [from_json(line, Page) for line in manifest(db, crawl).splitlines()]
+    return [from_json(line, Page) for line in io.BytesIO(manifest(db, crawl))]
 
 
-def forbidden(db: Database, crawl_id: int) -> list[str]:
-    """The URLs that robots.txt kept the crawl from."""
-    crawl = get(db, crawl_id)
-    if crawl.result is None or not crawl.result.pages_forbidden:
-        return []
-    return [page.url for page in pages(db, crawl) if page.outcome == "forbidden"]
+def urls_with(db: Database, crawl_id: int, outcome: Outcome) -> list[str]:
+    """The addresses of the crawl's pages that had this outcome."""
+    lines = io.BytesIO(manifest(db, get(db, crawl_id)))
+    found = (from_json(line, Page) for line in lines if outcome.encode() in line)
+    return [url for p in found if p.outcome == outcome for url in {p.url, p.address}]
 
 
 def _select(db: Database, where: str, *parameters: object) -> list[Crawl]:
