@@ -5,16 +5,19 @@ from pipeline.parse.values.currencies import find_currencies, read_currency
 from pipeline.parse.values.dates import read_date, read_datetime
 from pipeline.parse.values.fields import converter, field_problems
 from pipeline.parse.values.gtins import read_gtin
-from pipeline.parse.values.money import read_money
+from pipeline.parse.values.locales import territory_locale
+from pipeline.parse.values.money import Amount, find_amounts, read_money
 from pipeline.parse.values.numbers import read_integer, read_number
 from pipeline.parse.values.registry import TYPES, read_value
 from pipeline.parse.values.truth import read_boolean
 
 __all__ = [
     "TYPES",
+    "Amount",
     "Context",
     "converter",
     "field_problems",
+    "find_amounts",
     "find_currencies",
     "read_boolean",
     "read_currency",
@@ -25,4 +28,5 @@ __all__ = [
     "read_money",
     "read_number",
     "read_value",
+    "territory_locale",
 ]

@@ -1,5 +1,6 @@
 """What a locale says about numbers, dates and money. The only module that uses babel."""
 
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
 
@@ -49,6 +50,18 @@ def conventions(name: str) -> Conventions:
         date_order="".join(sorted("dmy", key=pattern.find)),
         currency=_currency(locale),
     )
+
+
+@lru_cache(maxsize=256)
+def territory_locale(language: str | None, territory: str | None) -> str | None:
+    """A known locale for a language in a country, or else for the country, or the language."""
+    for name in (f"{language}_{territory}", f"und_{territory}") if territory else ():
+        with suppress(BadValueError):
+            if (locale := _load(name)).territory == str(territory).upper():
+                return str(locale)
+    with suppress(BadValueError):
+        return str(_load(language)) if language else None
+    return None
 
 
 def _currency(locale: "Locale") -> str | None:

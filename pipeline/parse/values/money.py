@@ -37,7 +37,7 @@ _PENCE = re.compile(r"\d\d?p")
 _GAPS = frozenset({"", ".", ":", "-", "–", "+"})
 
 
-class _Amount(Record, frozen=True):
+class Amount(Record, frozen=True):
     """A numeral with the currency beside it, and the text around the two."""
 
     numeral: str
@@ -47,6 +47,7 @@ class _Amount(Record, frozen=True):
     before: str
     after: str
     unit: str  # what directly follows the digits
+    text: str  # the numeral with its sign and currency, for `read_money`
 
 
 def read_money(text: str, locale: str | None = None, machine: bool = False) -> Decimal:
@@ -67,6 +68,11 @@ def read_money(text: str, locale: str | None = None, machine: bool = False) -> D
     return as_money(number.copy_negate() if _is_negative(amount) else number)
 
 
+def find_amounts(text: str) -> list[Amount]:
+    """Every number in the text but percentages, each with the currency beside it, if any."""
+    return _amounts(_join_cents(normalise(text), None))
+
+
 def as_money(number: Decimal) -> Decimal:
     return canonical(number, 2)
 
@@ -79,7 +85,7 @@ def _join_cents(text: str, mark: str | None) -> str:
     return _EURO_CENTS.sub(r"\1٫\2 €", text)
 
 
-def _amounts(text: str) -> list[_Amount]:
+def _amounts(text: str) -> list[Amount]:
     mentions = list(find_currencies(text))
     found = []
     for match in NUMERAL.finditer(text):
@@ -96,7 +102,9 @@ def _amounts(text: str) -> list[_Amount]:
             leads = currency.end <= start
             minus = text[currency.end : start].strip() in ("-", "–")
             start, end = min(start, currency.start), max(end, currency.end)
-        found.append(_Amount(match[0], currency, leads, minus, text[:start], text[end:], unit))
+        before, after = text[:start], text[end:]
+        written = ("-" if before.endswith("-") and is_minus(before) else "") + text[start:end]
+        found.append(Amount(match[0], currency, leads, minus, before, after, unit, written))
     return found
 
 
@@ -112,7 +120,7 @@ def _beside(text: str, start: int, end: int, mentions: list[Mention]) -> Mention
     return None
 
 
-def _choose(text: str, amounts: list[_Amount]) -> _Amount:
+def _choose(text: str, amounts: list[Amount]) -> Amount:
     if not amounts:
         raise refusal(text, "holds no amount: list it under `null_if`, or translate it with `map`")
     current = [amount for amount in amounts if not _FORMER.search(amount.before[-30:])] or amounts
@@ -125,13 +133,13 @@ def _choose(text: str, amounts: list[_Amount]) -> _Amount:
     return first
 
 
-def _opens_range(low: _Amount, high: _Amount) -> bool:
+def _opens_range(low: Amount, high: Amount) -> bool:
     """Whether the two share the sign that follows them, as in "26 to 50 €"."""
     between = low.after[: len(high.before) - len(low.before) - len(low.numeral)]
     return bool(high.currency and not high.leads and _RANGE.fullmatch(between))
 
 
-def _groups(amount: _Amount) -> bool | None:
+def _groups(amount: Amount) -> bool | None:
     """Whether a lone mark before three digits groups thousands. None if the text does not say."""
     if _NO_CENTS.match(amount.unit):
         return True
@@ -145,7 +153,7 @@ def _groups(amount: _Amount) -> bool | None:
     return None if FINELY_QUOTED.get(code) == mark else True
 
 
-def _is_negative(amount: _Amount) -> bool:
+def _is_negative(amount: Amount) -> bool:
     before, after = amount.before.strip(), amount.after.strip()
     bracketed = before == "(" and after.startswith(")") and not re.search(r"\d", after)
     bracketed |= not before and after == ")"

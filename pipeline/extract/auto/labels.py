@@ -1,0 +1,165 @@
+"""The SKU, GTIN, brand and picture that a page shows."""
+
+import re
+from collections.abc import Callable, Iterator
+from urllib.parse import urlsplit
+
+from pipeline.extract.auto import facts, markup, vocabulary
+from pipeline.extract.auto.layout import Run, common_box
+from pipeline.extract.auto.scene import Scene
+from pipeline.parse.values import Context
+
+_LABEL_CHARS = 160
+_CODE = re.compile(r"#? ?([A-Za-z0-9][\w./+-]{1,39}(?: [A-Z0-9][A-Z0-9./-]{0,11}\b){0,3})")
+_SEPARATOR = re.compile(r"(?:^|[|•·,;(/-] ?)$")
+_ID_ATTRIBUTE = re.compile(
+    r"sku|(?:product|item|article|prod|offer)[-_]?(?:id|code|no)$|^pid$", re.I
+)
+
+Read = Callable[[str], str | None]
+
+
+def shown_sku(scene: Scene) -> str | None:
+    """What the page calls its own number for the product."""
+    return _labelled(scene, vocabulary.SKU_LABELS[0], _code) or _named(
+        scene, markup.SKU, _bare_code
+    )
+
+
+def likely_sku(scene: Scene, url: str) -> str | None:
+    """A number that identifies the product, though the page does not call it a SKU."""
+    vague, makers = vocabulary.SKU_LABELS[1:]
+    return (
+        _labelled(scene, vague, _digit_code)
+        or _attribute_sku(scene)
+        or _labelled(scene, makers, _digit_code)
+        or _addressed_id(scene, url)
+    )
+
+
+def shown_gtin(scene: Scene) -> str | None:
+    def read(text: str) -> str | None:
+        gtin: str | None = facts.typed("gtin", re.split(r"[^\d -]", text)[0], Context())
+        return gtin
+
+    return _labelled(scene, vocabulary.GTIN_LABEL, read)
+
+
+def shown_brand(scene: Scene) -> str | None:
+    def read(text: str) -> str | None:
+        plain = (
+            len(text) <= 40 and ":" not in text and not vocabulary.BRAND_LABEL.match(text.lower())
+        )
+        return facts.text(text.removeprefix("by ")) if plain else None
+
+    return _labelled(scene, vocabulary.BRAND_LABEL, read) or _named(scene, markup.BRAND, read)
+
+
+def shown_image(scene: Scene, context: Context) -> str | None:
+    """The first picture that is described as the product, or that stands in a gallery."""
+    for box in scene.layout.boxes.values():
+        if box.tag != "img" or box.foreign or box.hidden or markup.LOGO.search(box.names):
+            continue
+        described = facts.overlap(box.element.get("alt"), scene.name) >= 0.8
+        if described or any(markup.GALLERY.search(outer.names) for outer in box.outwards(5)):
+            sources = (box.element.get(name) for name in ("data-src", "data-original", "src"))
+            if url := next(filter(None, (facts.address(one, context) for one in sources)), None):
+                return url
+    return None
+
+
+def _labelled(scene: Scene, label: re.Pattern[str], read: Read) -> str | None:
+    """The readable value beside such a label that is nearest to the heading."""
+    found = [
+        (scene.remoteness(run.box), run.index, value)
+        for run in scene.own_runs
+        if len(run.text) <= _LABEL_CHARS
+        for text in _after_label(scene, run, label)
+        if (value := read(text))
+    ]
+    return min(found)[2] if found else None
+
+
+def _after_label(scene: Scene, run: Run, label: re.Pattern[str]) -> Iterator[str]:
+    lower = run.text.replace("İ", "I").lower()
+    for match in label.finditer(lower):
+        punctuated = re.search("[:：#.]", match[0]) and label is vocabulary.SKU_LABELS[0]
+        if not punctuated and not _SEPARATOR.search(lower, 0, match.start()):
+            continue
+        if rest := run.text[match.end() :]:
+            yield rest
+        elif value := _next_value(scene, run):
+            yield value
+
+
+def _next_value(scene: Scene, label: Run) -> str | None:
+    runs = scene.layout.runs
+    cell = next((box for box in label.box.outwards(3) if box.tag in ("th", "td")), None)
+    for run in runs[label.index + 1 : label.index + 3]:
+        if text := run.text.lstrip(":：# "):
+            shared = common_box(label.box, run.index)
+            # The cell beside a label is empty when the next text is in another row.
+            return None if cell and shared.tag in ("tbody", "table") else text
+    return None
+
+
+def _named(scene: Scene, name: re.Pattern[str], read: Read) -> str | None:
+    found = [
+        (distance, run.index, value)
+        for run in scene.own_runs
+        if len(run.text) <= _LABEL_CHARS
+        and any(box.size <= 2 and name.search(box.names) for box in run.box.outwards(2))
+        and (value := read(run.text))
+        and (distance := scene.remoteness(run.box)) < 7
+    ]
+    return min(found)[2] if found else None
+
+
+def _code(text: str) -> str | None:
+    match = _CODE.match(text)
+    if not match:
+        return None
+    code = match[1] if match.end() == len(text) else match[1].split()[0]
+    code = code.rstrip("./-")
+    plausible = (
+        any(map(str.isdigit, code))
+        or (code.isupper() and len(code) > 3)
+        or ("-" in code and code == text)
+    )
+    return facts.text(code) if plausible else None
+
+
+def _digit_code(text: str) -> str | None:
+    code = _code(text)
+    whole = code and (len(text) <= len(code) + 2 or text[len(code) :].lstrip()[:1] in "|,;)")
+    return code if code and whole and len(code) > 2 and any(map(str.isdigit, code)) else None
+
+
+def _bare_code(text: str) -> str | None:
+    return _digit_code(text.rpartition(":")[2].strip())
+
+
+def _identifiers(scene: Scene) -> Iterator[tuple[str, str]]:
+    """The attributes and hidden inputs that hold a product's id, by name."""
+    for box in scene.layout.boxes.values():
+        if not box.foreign:
+            pairs = [(str(name), str(value)) for name, value in box.element.items()]
+            if box.tag == "input":
+                pairs.append((box.element.get("name", ""), box.element.get("value", "")))
+            yield from ((name, value) for name, value in pairs if _ID_ATTRIBUTE.search(name))
+
+
+def _attribute_sku(scene: Scene) -> str | None:
+    values = {
+        value for name, value in _identifiers(scene) if name.lower().endswith("sku") and value
+    }
+    return _digit_code(values.pop()) if len(values) == 1 else None
+
+
+def _addressed_id(scene: Scene, url: str) -> str | None:
+    """An id in the page's address that the markup confirms to be a product's."""
+    parts = urlsplit(url)
+    tokens = set(re.findall(r"[A-Za-z0-9]+|$", target := f"{parts.path}?{parts.query}"))
+    tokens.update(re.findall(r"\d+", target))
+    ids = (value for _, value in _identifiers(scene) if len(value) >= 5 and value in tokens)
+    return next(filter(None, map(_digit_code, ids)), None)

@@ -1,0 +1,118 @@
+"""A page as a reader meets it: runs of text in order, each in a tree of boxes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from lxml import etree
+
+from pipeline.extract.auto import markup
+from pipeline.parse.text import Element, collapse
+
+MAX_ELEMENTS = 100_000
+
+_UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "textarea", "title"})
+_INVISIBLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_BUTTON_INPUTS = {"submit": "value", "button": "value", "image": "alt"}
+
+
+@dataclass(eq=False, slots=True)
+class Box:
+    """An element. It holds the runs from `start` up to `end`."""
+
+    element: Element
+    tag: str
+    names: str
+    parent: "Box | None"
+    start: int
+    end: int = 0
+    children: "list[Box]" = field(default_factory=list)
+    hidden: bool = False
+    foreign: bool = False  # part of the site's furniture, or about another product
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    def holds(self, index: int) -> bool:
+        return self.start <= index < self.end
+
+    def outwards(self, levels: int = 64) -> "Iterator[Box]":
+        """Itself, then the boxes around it."""
+        box: Box | None = self
+        for _ in range(levels):
+            if box is None:
+                return
+            yield box
+            box = box.parent
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    index: int
+    text: str
+    box: Box
+
+
+class Layout:
+    def __init__(self, root: Element) -> None:
+        self.runs: list[Run] = []
+        self.boxes: dict[Element, Box] = {}  # in the page's order
+        self._read(root)
+
+    def text(self, box: Box, limit: int = 12) -> str:
+        """What a box says in its first few runs."""
+        return " ".join(run.text for run in self.runs[box.start : min(box.end, box.start + limit)])
+
+    def _read(self, root: Element) -> None:
+        box: Box | None = None
+        walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
+        for event, element in walk:
+            if event == "start":
+                box = self._open(element, box)
+                if box.tag in _UNSEEN or len(self.boxes) > MAX_ELEMENTS:
+                    walk.skip_subtree()
+                elif box.tag == "input":
+                    label = _BUTTON_INPUTS.get(element.get("type", "").lower())
+                    self._add(element.get(label) if label else None, box)
+                else:
+                    self._add(element.text, box)
+                continue
+            if event == "end" and box:
+                box.end = len(self.runs)
+                box = box.parent
+            if box:
+                self._add(element.tail, box, joins=event != "end")
+
+    def _open(self, element: Element, parent: Box | None) -> Box:
+        box = Box(element, str(element.tag), markup.names_of(element), parent, len(self.runs))
+        self.boxes[element] = box
+        if parent:
+            parent.children.append(box)
+        return box
+
+    def _add(self, raw: str | None, box: Box, joins: bool = False) -> None:
+        if not raw or not (text := collapse(raw)):
+            return
+        # Frameworks put comments between the parts of one text: "$<!-- -->12".
+        if joins and self.runs and self.runs[-1].box is box:
+            text = self.runs.pop().text + ("" if raw[0] == text[0] else " ") + text
+        self.runs.append(Run(len(self.runs), text, box))
+
+
+def is_concealed(box: Box) -> bool:
+    """Whether the markup alone shows that the element is not displayed."""
+    element = box.element
+    if element.get("hidden") is not None or _INVISIBLE.search(element.get("style", "")):
+        return True
+    classes = element.get("class", "")
+    return not markup.HIDDEN.isdisjoint(classes.split()) and not markup.SHOWN_WHEN_WIDE.search(
+        classes
+    )
+
+
+def common_box(box: Box, index: int) -> Box:
+    """The smallest box that holds both this one and the run at `index`."""
+    while box.parent and not box.holds(index):
+        box = box.parent
+    return box

@@ -1,0 +1,106 @@
+"""Finding the other products on a page: their cards, and the sections that announce them."""
+
+import re
+from collections import Counter
+from itertools import accumulate
+
+from pipeline.extract.auto import markup, vocabulary
+from pipeline.extract.auto.layout import Box, Layout, Run
+from pipeline.parse.document import Document
+
+_CARD_RUNS = 40
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_MONEY = re.compile(r"\d[.,]\d\d\b|[$€£¥₹₽₺₩]")
+
+
+def mark_neighbours(layout: Layout, heading: Box | None, document: Document) -> None:
+    """Sets `foreign` on every box that is about another product."""
+    anchor = heading.start if heading else -1
+    boxes = [box for box in layout.boxes.values() if not box.foreign]
+    sections = [part for box in boxes for part in _announced(box, layout, anchor)]
+    for box in sections + _cards(boxes, layout, anchor, document):
+        box.foreign = True
+    for box in layout.boxes.values():
+        box.foreign |= bool(box.parent and box.parent.foreign)
+
+
+def _announced(box: Box, layout: Layout, anchor: int) -> list[Box]:
+    """What stands under a caption such as "You may also like"."""
+    if not 0 < box.size <= 3 or box.holds(anchor):
+        return []
+    if box.tag not in _HEADINGS and not (box.names and markup.CAPTION.search(box.names)):
+        return []
+    caption = layout.text(box).lower()
+    if len(caption) > 80 or not vocabulary.NEIGHBOURS.search(caption):
+        return []
+    if vocabulary.FORMER.search(caption) or vocabulary.PRICE.search(caption):
+        return []  # "Recommended price"
+    rank = box.tag if box.tag in _HEADINGS else "h2"
+    while box.parent and box.parent.end == box.end:
+        box = box.parent
+    if box.parent is None or box.holds(anchor):
+        return []
+    section = []
+    for sibling in box.parent.children[box.parent.children.index(box) + 1 :]:
+        if sibling.holds(anchor) or (sibling.tag in _HEADINGS and sibling.tag <= rank):
+            break
+        section.append(sibling)
+    return section
+
+
+def _cards(boxes: list[Box], layout: Layout, anchor: int, document: Document) -> list[Box]:
+    """Small boxes that hold a price and lead to another page."""
+    prices = [0, *accumulate(map(_is_priced, layout.runs))]
+    links: dict[Box, list[Box]] = {}
+    for link in (box for box in boxes if box.tag == "a" and _leads_away(box, document)):
+        for box in link.outwards(8):
+            if box.size > _CARD_RUNS or box.holds(anchor):
+                break
+            if prices[box.end] > prices[box.start]:
+                links.setdefault(box, []).append(link)
+    shapes = Counter(map(_shape, links))
+    return [
+        box
+        for box, inside in links.items()
+        if (shapes[_shape(box)] > 1 and _shape(box)[2] and _is_pictured(box))
+        or _is_card(box, inside)
+    ]
+
+
+def _is_priced(run: Run) -> bool:
+    if _MONEY.search(run.text):
+        return True
+    digits = run.text[:1].isdigit() or run.text[-1:].isdigit()
+    return digits and any(markup.PRICE.search(box.names) for box in run.box.outwards(3))
+
+
+def _leads_away(link: Box, document: Document) -> bool:
+    href = link.element.get("href", "").strip()
+    if not href or href.startswith(("#", "?", "javascript:", "mailto:", "tel:")):
+        return False
+    if markup.BUY.search(link.names) or re.search(r"\.(?:jpe?g|png|webp|gif)\b|cart", href):
+        return False
+    return (document.resolve(href) or "").partition("#")[0] != document.url
+
+
+def _shape(box: Box) -> tuple[Box | None, str, str]:
+    return box.parent, box.tag, " ".join(child.tag for child in box.children)
+
+
+def _is_pictured(box: Box) -> bool:
+    return next(box.element.iter("img", "picture", *_HEADINGS), None) is not None
+
+
+def _is_card(box: Box, links: list[Box]) -> bool:
+    """Whether it is a card even with no other like it."""
+    if box in links:
+        return True
+    if box.size > _CARD_RUNS / 3:
+        return False
+    targets = Counter(link.element.get("href") for link in links)
+    titled = any(
+        near.tag in _HEADINGS for link in links for near in (*link.outwards(2), *link.children)
+    )
+    pictured = any(_is_pictured(link) for link in links)
+    named = box.tag in ("li", "article", "aside") or bool(markup.CARD.search(box.names))
+    return titled or (pictured and max(targets.values()) > 1) or (named and len(targets) <= 2)

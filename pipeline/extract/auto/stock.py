@@ -1,0 +1,79 @@
+"""Availability, in schema.org's short names."""
+
+import re
+
+from pipeline.extract.auto import markup, vocabulary
+from pipeline.extract.auto.layout import Box, Run
+from pipeline.extract.auto.scene import Scene
+
+UNAVAILABLE = frozenset({"OutOfStock", "SoldOut", "Discontinued"})
+
+_STATUSES = """InStock OutOfStock SoldOut Discontinued PreOrder PreSale BackOrder MadeToOrder
+    LimitedAvailability InStoreOnly OnlineOnly Reserved"""
+_BY_LETTERS = {name.lower(): name for name in _STATUSES.split()} | {"oos": "OutOfStock"}
+_PHRASE_CHARS = 70
+_NEAR = 6.5
+
+
+def read_availability(raw: object) -> str | None:
+    """From a schema.org term however it is spelt, a JSON boolean, or a phrase."""
+    if isinstance(raw, bool):
+        return "InStock" if raw else "OutOfStock"
+    if not isinstance(raw, str):
+        return None
+    term = re.split(r"[/:]", raw.lower().rstrip("/ "))[-1]
+    return _BY_LETTERS.get(re.sub(r"[^a-z]", "", term)) or _phrase(raw)
+
+
+def shown_availability(scene: Scene) -> str | None:
+    """What the page says near its heading, checked against the state of its buy button."""
+    button = scene.button
+    if button and (said := _phrase(scene.layout.text(button))):
+        return said
+    buyable = button is not None and not _is_disabled(button)
+    notices = sorted(
+        (distance - 2 * _is_stock_line(run), run.index, status)
+        for run in scene.own_runs
+        if (status := _phrase(run.text))
+        and not _is_about_something_else(run)
+        and (distance := scene.remoteness(run.box)) < _NEAR + 2 * _is_stock_line(run)
+        # Themes keep a "Sold out" badge in every page, and show it with a style.
+        and not (buyable and status in UNAVAILABLE and not _is_plain_notice(run))
+    )
+    return notices[0][2] if notices else "InStock" if buyable else None
+
+
+def can_be_bought(scene: Scene) -> bool:
+    button = scene.button
+    if button is None or _is_disabled(button):
+        return False
+    return _phrase(scene.layout.text(button)) not in UNAVAILABLE
+
+
+def _phrase(text: str) -> str | None:
+    if len(text) > _PHRASE_CHARS:
+        return None
+    lower = text.lower()
+    return next((name for name, said in vocabulary.STOCK.items() if said.search(lower)), None)
+
+
+def _is_disabled(button: Box) -> bool:
+    element = button.element
+    return element.get("disabled") is not None or "disabled" in element.get("class", "").split()
+
+
+def _is_stock_line(run: Run) -> bool:
+    return any(markup.STOCK.search(box.names) for box in run.box.outwards(2))
+
+
+def _is_plain_notice(run: Run) -> bool:
+    return _is_stock_line(run) and "badge" not in run.box.names
+
+
+def _is_about_something_else(run: Run) -> bool:
+    if vocabulary.STOCK_ELSEWHERE.search(run.text.lower()):
+        return True
+    return any(
+        box.tag in ("option", "label") or (box.size <= 3 and markup.CHOICE.search(box.names))
+        for box in run.box.outwards(3)
+    )

@@ -1,0 +1,201 @@
+"""What shops say to people, in many languages. Every pattern is matched against lower case."""
+
+import re
+
+
+def _phrases(table: str, before: str = "", after: str = "") -> re.Pattern[str]:
+    """Alternatives, parted by commas or lines. One in an alphabet must start at a word's start."""
+    entries = [entry.strip() for entry in re.split(r",(?!\d)|\n", table) if entry.strip()]
+    spaced = "|".join(entry for entry in entries if entry[0].isalpha() and entry[0] < "\u0e00")
+    others = "|".join(entry for entry in entries if not entry[0].isalpha() or entry[0] >= "\u0e00")
+    return re.compile(rf"{before}(?:(?<![^\W\d])(?:{spaced})|{others or '(?!)'}){after}")
+
+
+BUY = _phrases("""
+    add to (?:my |your |shopping )*(?:cart|bag|basket|trolley|order), buy(?: it)?(?: now)?$
+    pre-?order, order now, purchase$, in den (?:warenkorb|einkaufswagen), zum warenkorb hinzu
+    (?:jetzt |sofort-)?kaufen, ajouter au panier, j.achète, acheter, añadir a, agregar a, comprar
+    aggiungi al, acquista, compra, adicionar (?:ao|à), in (?:de |het |mijn )?winkel, bestel
+    toevoegen aan winkel, do koszyka, kup(?: teraz)?$, do košík, koupit, kúpiť, kosárba
+    v košarico, u (?:košaricu|korpu), kupi, adaug[aă] [iî]n co[sșş], cumpără, sepete ekle, satın al
+    lägg i (?:varu|kund)(?:korg|vagn), köp, læg i (?:indkøbs)?kurv, tilføj til kurv, køb, kjøp
+    legg i handle, lisää (?:ostos)?koriin, osta, į krepšelį, ielikt grozā, pievienot grozam
+    lisa (?:ostu)?korvi, в корзину, купить, купити, (?:до|в|у) кошик, купи, в количката
+    (?:προσθήκη )?στο καλάθι, αγορά, [أا]ضف [إا]لى, [إا]ضافة (?:[إا]لى|لل), اشتر, افزودن به سبد
+    הוספה לסל, הוסף לסל, thêm vào giỏ, mua ngay, beli, (?:tambah|masukkan) (?:ke )?keranjang
+    カートに(?:入れる|追加), 購入, 加入购物车, 加入購物車, 立即购买, 立即購買, 장바구니, 구매하기
+    หยิบใส่ตะกร้า, เพิ่มลงตะกร้า, ซื้อเลย
+""")
+
+NEIGHBOURS = _phrases(r"""
+    related, similar, recommend, you (?:may|might|could|will), also (?:like|bought|viewed|love)
+    recently viewed, customers (?:also|who), bought together, complete the look, goes well with
+    more from, other (?:products|items), best ?sellers, pairs? (?:well |it )?with, popular products
+    ähnliche, kunden kauften, auch gefallen, zuletzt angesehen, passend dazu, empfehl, empfohlen
+    similaires, vous aimerez, produits associés, même catégorie, également acheté, relacionad
+    (?:te|le) (?:puede|podría), también (?:te|compraron), recomend, semelhantes, correlati, simili
+    potrebbe(?:ro)? (?:anche|interess|piacer), consigliati, gerelateerd, vergelijkbare, ook leuk
+    anderen (?:bekeken|kochten), podobn, polecan, souvisej, súvisiac, doporuč, odporúč, hasonló
+    kapcsolódó, slični, povezani, benzer, ilgili ürün, relaterade, liknande, relater[et], lignende
+    похожие, рекоменд, с этим товаром, вы (?:недавно )?смотрели, сопутствующ, схожі, подобни
+    σχετικά προϊόντα, παρόμοια, ذات صلة, مشابه, قد يعجبك, מוצרים (?:דומים|קשורים), liên quan
+    tương tự, produk (?:terkait|serupa), 関連商品, おすすめ, 相关, 相關, 推荐, 推薦, 관련 ?상품, 추천
+""")
+
+# Before an amount: it is what the product cost once, or costs elsewhere.
+FORMER = _phrases(
+    r"""
+    was\b, rrp, msrp, srp\b, m\.?r\.?p, list(?: price|e?n?preis), (?:old|original|previous) price
+    retail(?: price)?, compare(?:d)? (?:at|to), originally, before, lowest, valued? at, worth
+    uvp, statt, vorher, bisher, ursprünglich, alter preis, niedrigster, avant, au lieu de
+    ancien prix, prix (?:conseillé|initial|barré|public), antes, anterior, pvpr, prima, anziché
+    listino, consigliato, adviesprijs, najniższa, katalogowa, p[uůô]vodn, b[eě][zž]n[aá] cena
+    doporučená, stara cena, eredeti, pre[tț] vechi, prp\b, eski fiyat, ord\. ?pris, tidigare
+    før\b, førpris, vejl, veil\., ovh\b, старая цена, стара ц[іе]на, было, αρχική, بدلا من
+    giá (?:gốc|niêm yết), 定価, 参考価格, 希望小売価格, 原价, 原價, 市场价, 정가, 소비자가
+    """,
+    after=r"[^\d]{0,25}$",
+)
+
+# Before an amount: it is not a price of the product at all.
+OTHER_BEFORE = _phrases(
+    r"""
+    sav(?:e|ing), discount, rebate, shipping, delivery, postage, orders?\b, over\b, above, spend
+    (?:sub)?total, payments? of, instal?lments?, as low as, financ, per month, monthly, deposit
+    coupon, voucher, gift (?:card|wrap), earn, cashback, warranty, tax:?$, vat:?$, fee\b, unit price
+    price per, under\b, up to, spar(?:en|e|a|ar)?\b, ersparnis, rabat, versand, lieferung, pfand
+    grundpreis, bestellwert, monatlich, rate[n]?\b, livraison, économi, [eé]co-?part, dont\b, soit\b
+    frais, dès\b, env[ií]o, ahorr, descuento, cuotas, meses, frete, portes, desconto, economi, poup
+    parcela, spedizione, risparmi, sconto, verzend, bespaar, korting, dostaw, wysyłk, oszczędz
+    rat[ay]\b, doprav, doruč, ušet[rř], sleva, zľava, splátk, poštovn, poštnin, prihran, dostav
+    szállítás, megtakar, livrare, transport, kargo, taksit, frakt, fragt, toimitus, säästä
+    доставк, эконом, економ, скидк, знижк, выгода, рассрочк, кредит, бонус, к[еэ]шб[еэ]к
+    μεταφορικ, κερδίζ, δόσεις, شحن, توصيل, وفر, משלוח, tiết kiệm, vận chuyển, ongkir, hemat
+    送料, 运费, 運費, 节省, 배송비, 적립, \d ?[x×](?: de| sem juros de| of)?\W*$, \+ ?$
+    """,
+    after=r"[^\d.!|]{0,22}$",
+)
+
+# After an amount: the same.
+OTHER_AFTER = _phrases(
+    r"""
+    (?:/|per |pro |par |por |al |a |je |za |за |в )\s?(?:1 ?|10+ ?)?(?:k?g|kilo\w*|m?l|lit\w+|oz|lb)\b
+    (?:/|per |pro |par |por |al |a |im |в )\s?(?:mo|mth|months?|monat|mois|m[eê]se?|maand|mnd)\b
+    /\s?(?:wk|week|fl|mån|md|kk|mies|m[eě]s|hó|lună|ay\b|мес|міс|кг|л\b|100|月|월)
+    off\b, discount, cashback, (?:for )?(?:shipping|delivery|postage)\W*$, or more, and (?:up|over)
+    monthly, deposit, gespart, rabatt, pfand, mtl\b, monatlich, d.achat, de (?:réduction|remise)
+    d.[eé]co, de (?:descuento|desconto), di sconto, korting, m[eě]s[ií][cč]n, mesačne, miesięcznie
+    sem juros, sin inter, [x×] ?\d\d? ?(?:мес|mo|m[eě]s|taksit|$), 以上, 引き, 이상
+    """,
+    before=r"^[ .(*]*",
+)
+
+EXCLUDING_TAX = _phrases(r"""
+    ex(?:cl?|cluding)?\.? (?:vat|tax|gst|btw|moms), e[xk]s?kl, netto, ht\b, hors tax, ohne mwst
+    zzgl\.? (?:\d+ ?% )?(?:mwst|ust), sin iva, sem iva, iva escl, \+ ?(?:iva|vat|kdv|áfa|tva)
+    bez (?:dph|vat|pdv), brez ddv, f[aă]r[aă] tva, без (?:ндс|пдв|ддс), alv 0, χωρίς φπα, 税抜, 税別
+""")
+
+PRICE = _phrases(
+    r"""
+    price, now, only, sale, preis, jetzt, nur, prix, precio, ahora, preço, por, prezzo, prijs, nu
+    cena, cijena, ár, pre[tț], fiyatı?, pris, hinta, hind, kaina, цена, ціна, стоимость, τιμή
+    السعر, قیمت, מחיר, giá, harga, 価格, 价格, 售价, 售價, 판매가, ราคา
+    """,
+    after=r"(?: ?\(.{0,20}\))?\W*$",
+)
+
+# Each status with its phrases. An earlier one wins, since "not available" holds "available".
+STOCK = {
+    "Discontinued": _phrases("""
+        discontinued, nicht mehr (?:verfügbar|lieferbar|erhältlich), descatalogado, 生産終了
+        fuori produzione, снят с производства, prodej (?:skončil|ukončen)
+    """),
+    "OutOfStock": _phrases("""
+        out[ -]of[ -]stock, sold[ -]?out, unavailable, (?:not|no longer) (?:available|in stock)
+        no stock, ausverkauft, nicht (?:auf lager|verfügbar|lieferbar|vorrätig), vergriffen
+        rupture, épuisé, indisponib, (?:non|plus|pas) disponib, agotado, sin (?:stock|existencias)
+        no disponible, fuera de stock, esgotado, indisponível, sem (?:estoque|stock), esaurito
+        fora de estoque, uitverkocht, niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar)
+        niedostępn, brak (?:w magazynie|na stanie|towaru), wyprzedan, vyprodán, vypredan, nedostupn
+        (?:není|nie je) (?:sklad|na sklad|dostupn), ni na zalogi, razprodano, nema na, rasprodano
+        elfogyott, nincs (?:raktáron|készleten), stoc epuizat, tükendi, stokta yok, slut i lager
+        slutsåld, (?:ej|inte) i lager, udsolgt, utsolgt, ikke på lager, loppuunmyyty, išparduota
+        ei (?:varastossa|saatavilla), нет в наличии, нет на складе, распродан, закончился
+        нема(?:є)? в наявності, изчерпан, εξαντλ, μη διαθέσιμο, غير متوفر, نفد, نفذ, ناموجود, אזל
+        hết hàng, stok habis, 在庫切れ, 在庫なし, 売り切れ, 品切れ, 完売, 缺货, 缺貨, 售罄, 售完, 품절
+        สินค้าหมด
+    """),
+    "PreOrder": _phrases("""
+        pre-?order, vorbestell, précommande, preventa, pré-venda, preordin, przedsprzedaż
+        p[rř]edobjedn, предзаказ, 予約受付, 预售
+    """),
+    "BackOrder": _phrases("back-?order, nachbestell, na objednávku, под заказ, під замовлення"),
+    "InStock": _phrases(r"""
+        in[ -]stock, available(?: now| online)?\W*$, only \d+ left, auf lager, lieferbar, vorrätig
+        verfügbar\b, en stock, disponible\W*$, em (?:estoque|stock), disponível\W*$
+        disponibile\W*$, op voorraad, dostępny, w magazynie, skladem, skladom, na sklad[eě]
+        na zalogi, na stanju, raktáron, készleten, [iî]n stoc, stokta, i lager, på lager
+        varastossa, в наличии, в наявності, в наличност, διαθέσιμο, متوفر, במלאי, còn hàng
+        tersedia, 在庫あり, 有货, 现货, 現貨, มีสินค้า
+    """),
+}
+
+# Stock phrases that are about something else: a branch, a service or a notice.
+STOCK_ELSEWHERE = _phrases(r"""
+    if\b, when\b, back in, in[ -]stores?\b, pick ?up, collect, deliver, image, review, variant
+    wenn\b, sobald, filiale, magasin, tienda
+""")
+
+_NUMBER = r"(?:number|no|nr|num|n[°º]|id|code|#)"
+_ITEM = r"(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|order)"
+_END = r"(?![^\W\d])[ .]*(?:\(\w+\))?[ :：#№.-]*"
+
+# From the label that most surely marks the shop's own number to the one that least does.
+SKU_LABELS = (
+    _phrases(
+        rf"""
+        (?:product |item )?sku(?: ?{_NUMBER})?, ugs, {_ITEM}\.?[ -]?{_NUMBER}, web ?(?:id|code)
+        art(?:ikel)?\.?[ -]*(?:nummer|nr), (?:bestell|produkt|vare|best\.)-?(?:nummer|nr)
+        r[ée]f(?:[ée]r[eê]nc(?:e|ia)|erentie)?(?: (?:produit|article|{_NUMBER}))?, riferimento
+        (?:code|num[ée]ro|n[°º]) (?:d.|de l.|du |de )?(?:article|produit|art[ií]culo)
+        c[oó]d(?:igo|ice)?\.? (?:d[eo]l? )?(?:produc?to|prodotto|art[ií]c[ou]lo|art|produs)
+        (?:artikel|product)(?:code|nummer), numero (?:dell.)?(?:articolo|oggetto), cikkszám
+        k[oó]d (?:produktu|zboží|tovaru|towaru|výrobku), (?:nr|numer) (?:katalogowy|produktu)
+        (?:katal[oó]gové|objednací|objednávacie) číslo, obj\.? ?(?:číslo|kód), indeks, termékkód
+        šifra(?: (?:izdelka|artikla|proizvoda))?, (?:ürün|stok) kodu, tuote(?:numero|koodi)
+        tootekood, prekės kodas, артикул, арт, код (?:товара|товару|продукта|на продукта)
+        κωδικός(?: προϊόντος)?, (?:رمز|رقم|كود) المنتج, کد (?:محصول|کالا), מק.?ט
+        mã (?:sản phẩm|sp|hàng), kode produk, 商品(?:番号|コード|编号|編號), 品番, 货号, 貨號
+        상품 ?(?:코드|번호), รหัสสินค้า
+        """,
+        after=_END,
+    ),
+    _phrases("code, c[oó]d(?:igo|ice)?, k[oó]d, koda, код, id, item, style, symbol", after=_END),
+    _phrases(
+        rf"""
+        mpn, p/n, (?:mfr\.? |manufacturer )?part ?{_NUMBER}, model(?:l|o|lo)?(?: ?{_NUMBER})?
+        modèle, hersteller-?(?:artikel)?(?:nummer|nr), модель, 型番, 型号, isbn(?:-?1[03])?, upc
+        """,
+        after=_END,
+    ),
+)
+
+GTIN_LABEL = _phrases(
+    r"""
+    (?:c[oó]d(?:e|igo|ice) |k[oó]d )?(?:ean|gtin|upc|isbn|jan)(?:[ -]?(?:1[234]|8|code|kód)\b)?
+    bar ?code, code[ -]barres?, código de barras, штрих-?код, čárový kód, kod kreskowy, barkod
+    """,
+    after=r"(?: ?/ ?\w+)?" + _END,
+)
+
+BRAND_LABEL = _phrases(
+    """
+    brand(?: name)?, manufacturer, vendor, marke, hersteller, marque, fabricant, marca, fabricante
+    produttore, merk, marka, producent, značka, výrobce, výrobca, (?:blagovna )?znamka, proizvajalec
+    proizvođač, márka, gyártó, producător, varumärke, mærke, merke, tuotemerkki, valmistaja, бренд
+    производитель, виробник, марка, μάρκα, κατασκευαστής, الماركة, العلامة التجارية, מותג
+    thương hiệu, merek, ブランド, メーカー, 品牌, 브랜드
+    """,
+    after=r" ?(?:[:：] ?|$)",
+)
