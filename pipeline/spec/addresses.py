@@ -8,6 +8,8 @@ from pipeline.spec.hints import quoted
 MAX_URL_LENGTH = 8000
 
 _HOST = r"\[[0-9a-f:.]+\]|[\w-]+(?:\.[\w-]+)*\.?"
+# Settles most of a long list at a fraction of the cost of parsing.
+_ORDINARY = re.compile(r"https?://[a-z0-9.-]{1,253}(?::[1-9][0-9]{0,3})?/[^\s:]{0,2000}")
 _CREDENTIALS = (
     "credentials in a URL are refused. Winnow never logs in: it reads only what is public; "
     "remove the part before the @"
@@ -16,6 +18,8 @@ _CREDENTIALS = (
 
 def url_problem(url: str) -> str | None:
     """Why this cannot be requested, without repeating any password in it."""
+    if _ORDINARY.fullmatch(url):
+        return None
     if re.match(r"(?:[a-zA-Z]+:[/\\]+)?[^/?#\s]*:[^/?#]*@|[a-zA-Z]+:[/\\]+[^/?#]*@", url[:2000]):
         return _CREDENTIALS
     if len(url) > MAX_URL_LENGTH:

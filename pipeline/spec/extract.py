@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from pipeline.model.spec import Extract, Field
 from pipeline.spec.hints import closest, quoted, suggest
+from pipeline.spec.patterns import checked_pattern
 from pipeline.spec.problems import Problems
 from pipeline.spec.row_schema import load_row_schema
-from pipeline.spec.sources import build_source, checked_pattern, entries, listed, optional_source
+from pipeline.spec.sources import build_source, entries, listed, optional_source
 
 MAX_FIELD_NAME_LENGTH = 200
 RESERVED_FIELDS = ("_run", "_change", "_observed_at")

@@ -7,8 +7,9 @@ from pipeline.spec import units
 from pipeline.spec.addresses import read_host, url_problem
 from pipeline.spec.catalog import name_problem
 from pipeline.spec.hints import quoted
+from pipeline.spec.patterns import checked_pattern
 from pipeline.spec.problems import Problems
-from pipeline.spec.sources import build_source, checked_pattern, entries, optional_source
+from pipeline.spec.sources import build_source, entries, optional_source
 from pipeline.spec.variables import start_urls
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import TypeVar
 
 from pipeline.model.errors import SpecError
-from pipeline.model.wording import count, printable
+from pipeline.model.wording import printable
 from pipeline.spec.hints import quoted
 
 MAX_PROBLEMS = 50
@@ -56,7 +56,7 @@ class Problems:
             for line, path, message in found[:MAX_PROBLEMS]
         ]
         if len(found) > MAX_PROBLEMS:
-            lines.append(f"{self.file}: and {count(len(found) - MAX_PROBLEMS, 'more problem')}")
+            lines.append(f"{self.file}: only the first {MAX_PROBLEMS} problems are shown")
         return SpecError("\n".join(lines))
 
     def check(self) -> None:

@@ -66,6 +66,7 @@ def _load(text: str, file: str, columns: list[str]) -> dict[str, Any]:
     if file.lower().endswith(".json"):
         pairs = r"(?i)(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}"  # which YAML lacks
         text = re.sub(pairs, lambda pair: json.loads(f'"{pair[0].lower()}"'), text).expandtabs(2)
+        text = re.sub(r"(?m)^ *//.*", "", text)  # editors allow comment lines in JSON
     problems = Problems(printable(file))
     schema = read_yaml(text, {}, problems)
     if not isinstance(schema, dict):

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import jsonschema_rs
@@ -11,7 +12,7 @@ import jsonschema_rs
 from pipeline.model.record import to_json
 from pipeline.spec.catalog import schema_text
 from pipeline.spec.hints import closest, quoted, suggest
-from pipeline.spec.problems import Problems
+from pipeline.spec.problems import MAX_PROBLEMS, Problems
 from pipeline.spec.yaml_values import types_of
 
 if TYPE_CHECKING:
@@ -90,12 +91,14 @@ def check_shape(data: dict[str, Any], problems: Problems) -> None:
     from jsonschema import Draft202012Validator
 
     errors = Draft202012Validator(spec_schema()).iter_errors(plain)
-    found = [problem for error in errors for problem in _explain(error)]
+    found = list(islice((each for error in errors for each in _explain(error)), MAX_PROBLEMS + 1))
     for place, message in found:
         path = ".".join(map(str, place))
         if not problems.under(path):
             problems.add(path, message)
         _remove(data, place)
+    if len(found) > MAX_PROBLEMS:
+        raise problems.error()
 
 
 def _explain(error: "ValidationError") -> Iterator[tuple[Place, str]]:

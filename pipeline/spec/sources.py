@@ -50,13 +50,3 @@ def build_source(value: Any, path: str, problems: Problems) -> Source:
 
 def optional_source(value: Any, path: str, problems: Problems) -> Source | None:
     return None if value is None else build_source(value, path, problems)
-
-
-def checked_pattern(pattern: str) -> str:
-    import regex
-
-    try:
-        regex.compile(pattern)
-    except (regex.error, RecursionError, OverflowError) as error:
-        raise ValueError(f"this is not a regular expression: {error}") from None
-    return pattern

@@ -11,6 +11,8 @@ _SYNTAX_HINTS = (
         r"[\x00-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]",
         "remove the control character",
     ),
+    (r"^\s*```", "remove the Markdown fence"),
+    (r"^\s*(?:[\w-]+:|-)\xa0", "a no-break space stands where an ordinary one is needed"),
     (_VALUE + "[“”„‘’]", CURLY_QUOTES),
     (r"[{\[][^\"'}\]]*\s#\S", f"# starts a comment; {_QUOTE}"),
     (_VALUE + r'"[^"]*\\[^"\\/nt]', "a backslash is special in double quotes; use single quotes"),

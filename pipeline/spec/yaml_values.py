@@ -59,7 +59,9 @@ class _Typing:
                 self.value(child, schema.get("items"), below(path, index), listed=True)
                 for index, child in enumerate(node.value)
             ]
-        return _scalar(node.value, types_of(schema), listed) if node.bare else node.value
+        types = types_of(schema)
+        is_text = not node.bare and (not types or "string" in types)
+        return node.value if is_text else _scalar(node.value, types, listed)
 
 
 def _scalar(text: str, types: list[str], listed: bool) -> Any:

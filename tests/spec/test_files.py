@@ -100,7 +100,7 @@ def test_an_unknown_name_gets_a_suggestion(tmp_path):
     ("file", "body"),
     [
         ("row.json", '{\r\n\t"title":"\\ud83d\\ude00",\r\n\t"minimum": 0.10\r\n}'.encode("utf-16")),
-        ("specs/row.json", '{"title": "😀", "minimum": 1e-1}'),
+        ("specs/row.json", '// One row\n{"title": "😀", "minimum": 1e-1}'),
         ("specs/row.schema.yml", "title: 😀\nminimum: 0.1\n"),
     ],
 )

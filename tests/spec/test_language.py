@@ -49,6 +49,8 @@ def plain(*selectors):
         ("paging: {param: c, cursor: meta.next}", Paging("cursor", "c", cursor=plain("meta.next"))),
         ("hosts: [CDN.example, 'http://localhost:81/']", ("cdn.example", "localhost:81")),
         ("rate: .5", 0.5),
+        ("rate: '2'", 2),
+        ("match: '(a{99}[)]){99}(b{99}){99}'", "(a{99}[)]){99}(b{99}){99}"),
         ("rate: 1e6", 1e6),
         ("limits: {requests: 10_000, time: 1h30m, bytes: 1.5GB}", Limits(10_000, 5400, 15 * 10**8)),
         ("limits: {time: 0.5, bytes: 2 KiB}", Limits(None, 0.5, 2048)),

@@ -44,6 +44,7 @@ MISTAKES = {
         ("follow: [a, '']", "fetch.follow.1: this is empty"),
         ("follow: {}", "nothing says where to look"),
         ("match: '('", "fetch.match: found '('; this is not a regular expression"),
+        ("match: '((a{1000}){1000}){5}'", "repeat counts multiply to over 100,000"),
         ("rate: 0", "write a number above 0"),
         ("rate: 0,5", "found '0,5'; write a number"),
         ("hosts: '*.example.org'", "no wildcard"),
@@ -192,6 +193,12 @@ def test_every_problem_is_told_at_once_in_line_order(spec):
         ["specs/mugs.yaml:11", "schedule"],
         ["specs/mugs.yaml:12", "cookies"],
     ]
+
+
+def test_a_flood_of_problems_is_cut_short(spec):
+    with pytest.raises(SpecError, match=r"only the first 50 problems are shown$") as caught:
+        spec("\n".join(f"key{n}: 1" for n in range(500)))
+    assert len(str(caught.value).splitlines()) == 51
 
 
 FULL = """\

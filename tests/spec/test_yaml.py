@@ -123,6 +123,8 @@ def test_ordinary_comments_and_selectors_are_left_alone(spec, written, selector)
             ":8: this is not valid YAML: this line is indented with a tab",
         ),
         ("drift:\n\xa0\xa0numeric: price", ":8: this line is indented with '\\xa0'"),
+        ("```", ":7: this is not valid YAML: remove the Markdown fence"),
+        ("schedule:\xa0daily\nenabled: true", ":7: this is not valid YAML: a no-break space"),
         ("---\nenabled: true", ":8: a second document"),
         ("schedule: 'daily\nenabled: true", ":7: this is not valid YAML: a quote is not closed"),
         ("schedule:daily\nenabled: true", ":7: this is not valid YAML: write key: value"),
