@@ -80,6 +80,12 @@ class Extract(Record, frozen=True, omit_defaults=True):
     locale: str | None = None
 
     @property
+    def key_fields(self) -> tuple[str, ...]:
+        """The fields that make the key. Empty where it is the page's address or a digest."""
+        implied = {"product": ("url",), "offers": ("url", "variant")}
+        return self.key or implied.get(self.auto or "", ())
+
+    @property
     def columns(self) -> tuple[Column, ...]:
         """The table's columns, in order."""
         found = {column.name: column for column in AUTO_COLUMNS} if self.auto else {}

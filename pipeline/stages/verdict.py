@@ -45,7 +45,7 @@ def accept(workspace: Workspace, spec: Spec, run: Run) -> Run:
     db = workspace.db
     with db.write():
         if _follows(run, runs.baseline(db, spec.name)):
-            key = specs.get(db, run.spec_id).extract.key
+            key = specs.get(db, run.spec_id).extract.key_fields
             forbidden = _forbidden(db, run)
             acceptance.apply(db, run, forbidden, key, spec.deliver.removed_after)
         return runs.update(db, run.id, state="succeeded", quarantined=False, reason=None)
@@ -139,6 +139,7 @@ def _baseline(db: Database, spec: Spec, run: Run, standard: Run) -> Baseline | N
     whole = runs.accepted_as_of(db, spec.name, run.crawl_id, complete=True)
     then, same_crawl = specs.get(db, standard.spec_id).extract, standard.crawl_id == run.crawl_id
     edited = _edited(then, spec.extract) if same_crawl else frozenset()
+    key = spec.extract.key_fields
     return Baseline(
         rows=rows,
         stats=judgement.stats,
@@ -146,7 +147,7 @@ def _baseline(db: Database, spec: Spec, run: Run, standard: Run) -> Baseline | N
         complete_rows=whole.rows_extracted + whole.rows_withheld if whole else None,
         same_crawl=same_crawl,
         edited=edited,
-        rekeyed=then.key != spec.extract.key or not edited.isdisjoint(spec.extract.key),
+        rekeyed=then.key_fields != key or not edited.isdisjoint(key),
     )
 
 
