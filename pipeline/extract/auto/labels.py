@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 from urllib.parse import urlsplit
 
 from pipeline.extract.auto import facts, markup, vocabulary
@@ -19,20 +20,34 @@ _ID_ATTRIBUTE = re.compile(
 Read = Callable[[str], str | None]
 
 
-def shown_sku(scene: Scene) -> str | None:
-    """What the page calls its own number for the product."""
-    return _labelled(scene, vocabulary.SKU_LABELS[0], _code) or _named(
-        scene, markup.SKU, _bare_code
+def shown_sku(scene: Scene, url: str) -> str | None:
+    """The page's own number for the product. Of several, the one that its address repeats."""
+    target = re.sub(r"[\W_]", "", urlsplit(url).path.rstrip("/").rpartition("/")[2]).lower()
+
+    def addressed(code: str) -> bool:
+        bare = re.sub(r"[\W_]", "", code).lower()
+        return len(bare) >= 6 and sum(map(str.isdigit, bare)) >= 4 and bare in target
+
+    named = [
+        *_labelled(scene, vocabulary.SKU_LABELS[0], _code),
+        *_named(scene, markup.SKU, _bare_code),
+    ]
+    loose = (
+        run.text
+        for run in scene.own_runs
+        if len(run.text) <= 20 and " " not in run.text and addressed(run.text)
+        if scene.remoteness(run.box) < 4 and run.text not in (scene.name or "")
     )
+    return next(chain(filter(addressed, named), named, filter(_digit_code, loose)), None)
 
 
 def likely_sku(scene: Scene, url: str) -> str | None:
     """A number that identifies the product, though the page does not call it a SKU."""
     vague, makers = vocabulary.SKU_LABELS[1:]
     return (
-        _labelled(scene, vague, _digit_code)
+        _first(_labelled(scene, vague, _digit_code))
         or _attribute_sku(scene)
-        or _labelled(scene, makers, _digit_code)
+        or _first(_labelled(scene, makers, _digit_code))
         or _addressed_id(scene, url)
     )
 
@@ -42,7 +57,7 @@ def shown_gtin(scene: Scene) -> str | None:
         gtin: str | None = facts.typed("gtin", re.split(r"[^\d -]", text)[0], Context())
         return gtin
 
-    return _labelled(scene, vocabulary.GTIN_LABEL, read)
+    return _first(_labelled(scene, vocabulary.GTIN_LABEL, read))
 
 
 def shown_brand(scene: Scene) -> str | None:
@@ -52,7 +67,8 @@ def shown_brand(scene: Scene) -> str | None:
         )
         return facts.text(text.removeprefix("by ")) if plain else None
 
-    return _labelled(scene, vocabulary.BRAND_LABEL, read) or _named(scene, markup.BRAND, read)
+    labelled = _labelled(scene, vocabulary.BRAND_LABEL, read)
+    return _first(labelled or _named(scene, markup.BRAND, read))
 
 
 def shown_image(scene: Scene, context: Context) -> str | None:
@@ -68,8 +84,12 @@ def shown_image(scene: Scene, context: Context) -> str | None:
     return None
 
 
-def _labelled(scene: Scene, label: re.Pattern[str], read: Read) -> str | None:
-    """The readable value beside such a label that is nearest to the heading."""
+def _first(values: list[str]) -> str | None:
+    return values[0] if values else None
+
+
+def _labelled(scene: Scene, label: re.Pattern[str], read: Read) -> list[str]:
+    """The readable values beside such labels, the nearest to the heading first."""
     found = [
         (scene.remoteness(run.box), run.index, value)
         for run in scene.own_runs
@@ -77,7 +97,7 @@ def _labelled(scene: Scene, label: re.Pattern[str], read: Read) -> str | None:
         for text in _after_label(scene, run, label)
         if (value := read(text))
     ]
-    return min(found)[2] if found else None
+    return [value for _, _, value in sorted(found)]
 
 
 def _after_label(scene: Scene, run: Run, label: re.Pattern[str]) -> Iterator[str]:
@@ -103,7 +123,7 @@ def _next_value(scene: Scene, label: Run) -> str | None:
     return None
 
 
-def _named(scene: Scene, name: re.Pattern[str], read: Read) -> str | None:
+def _named(scene: Scene, name: re.Pattern[str], read: Read) -> list[str]:
     found = [
         (distance, run.index, value)
         for run in scene.own_runs
@@ -112,7 +132,7 @@ def _named(scene: Scene, name: re.Pattern[str], read: Read) -> str | None:
         and (value := read(run.text))
         and (distance := scene.remoteness(run.box)) < 7
     ]
-    return min(found)[2] if found else None
+    return [value for _, _, value in sorted(found)]
 
 
 def _code(text: str) -> str | None:
@@ -159,7 +179,7 @@ def _attribute_sku(scene: Scene) -> str | None:
 def _addressed_id(scene: Scene, url: str) -> str | None:
     """An id in the page's address that the markup confirms to be a product's."""
     parts = urlsplit(url)
-    tokens = set(re.findall(r"[A-Za-z0-9]+|$", target := f"{parts.path}?{parts.query}"))
+    tokens = set(re.findall(r"[A-Za-z0-9]+", target := f"{parts.path}?{parts.query}"))
     tokens.update(re.findall(r"\d+", target))
     ids = (value for _, value in _identifiers(scene) if len(value) >= 5 and value in tokens)
     return next(filter(None, map(_digit_code, ids)), None)

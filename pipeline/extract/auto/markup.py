@@ -28,14 +28,14 @@ def _names(table: str) -> re.Pattern[str]:
 PRICE = re.compile(r"pric(?:e|ing)|preis|prix|preci?o\b|prezzo|prijs|\bpris\b|\bcena|fiyat|\bprc")
 AMOUNT = _names("amount money cost currency")
 CURRENT = _names(
-    r"""(?:current|final|special|sales?|now|new|our|actual|offer|promo|main|selling|reduced|
+    r"""(?:current|final|special|sales?|now|new|our|actual|offer|promo|main|selling|reduced
     discounted)(?:price)? price_?(?:now|new|sale|final) ins neu nuevo por aktuell\w*"""
 )
 FORMER = _names(
     r"""(?:old|was|before|previous|prev|original|orig|compare|compared|list|retail|market)_price
     old was before previous original compare compared rrp msrp uvp mrp strike\w* struck \w*through
     cross(?:ed)?(?:out)? slashed barre barrato tachado antes anterior alt streich\w* statt pseudo
-    price_(?:old|was|list|del) del lowest omnibus"""
+    price_(?:old|was|list|del) del omnibus"""
 )
 REGULAR = _names("regular standard normal base full")
 NOT_A_PRICE = _names(
@@ -69,6 +69,7 @@ BUY = _names(r"add_?(?:to|2)_?(?:cart|bag|basket) (?:cart|basket)_add add_cart b
 BUTTON = _names(r"btn button")
 CHOICE = _names(r"swatch\w* sizes? colou?rs? options? variants?")
 STOCK = re.compile(r"stock|availab|dispon|sold ?out|verfueg|sklad|lager")
+DORMANT = re.compile(r"out ?of|sold ?out|unavail|badge|error|notif|alert|template")
 SKU = _names(r"sku (?:product|item|article|art)_(?:code|number|no|nr|ref|reference|identifier)")
 BRAND = _names("brand manufacturer vendor")
 GALLERY = _names(r"gallery zoom carousel (?:product|main|primary)_(?:image|img|photo|media)s?")

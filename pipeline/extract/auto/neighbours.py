@@ -103,4 +103,5 @@ def _is_card(box: Box, links: list[Box]) -> bool:
     )
     pictured = any(_is_pictured(link) for link in links)
     named = box.tag in ("li", "article", "aside") or bool(markup.CARD.search(box.names))
-    return titled or (pictured and max(targets.values()) > 1) or (named and len(targets) <= 2)
+    captioned = max(targets.values()) > 1 or any(link.size and _is_pictured(link) for link in links)
+    return titled or (pictured and captioned) or (named and len(targets) <= 2)

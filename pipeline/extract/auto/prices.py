@@ -6,19 +6,19 @@ from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 from pipeline.extract.auto import markup, vocabulary
 from pipeline.extract.auto.layout import Box, common_box
 from pipeline.extract.auto.scene import Scene
 from pipeline.extract.auto.tags import Tag
 
-MAX_TAGS = 300
+MAX_PRICE_TAGS = 200  # those nearest to the heading
 
 # A tag's score says how sure it is: below PLAUSIBLE it is no answer, and from CONVINCING it
 # overrules structured data.
 PLAUSIBLE = 0.0
-CONVINCING = 3.0
-_AGREEMENT = 3.0
+CONVINCING = 4.0
 _STRUCK = re.compile(r"line-through", re.I)
 
 
@@ -28,35 +28,72 @@ class Shown:
 
     tag: Tag | None
     score: float
-    live: frozenset[Decimal]  # amounts that could be today's price
-    former: frozenset[Decimal]  # amounts that are shown only as a former price
+    former: frozenset[Decimal]  # amounts that are shown as a former price
 
 
-def choose_price(scene: Scene, tags: list[Tag], claimed: Collection[Decimal]) -> Shown:
+@dataclass(eq=False)
+class _Candidate:
+    tag: Tag
+    wrappers: list[Box]  # the small boxes around it that hold no other amount
+
+    def named(self, pattern: re.Pattern[str]) -> bool:
+        return any(pattern.search(box.names) for box in self.wrappers)
+
+    def is_beside(self, other: "_Candidate") -> bool:
+        index = other.tag.index
+        return abs(self.tag.index - index) <= 5 and common_box(self.tag.box, index).size <= 12
+
+    @cached_property
+    def is_struck(self) -> bool:
+        return bool(vocabulary.FORMER.search(self.tag.before)) or any(
+            box.tag in ("del", "s", "strike") or _STRUCK.search(box.element.get("style", ""))
+            for box in self.tag.box.outwards(4)
+        )
+
+    @cached_property
+    def is_other_money(self) -> bool:
+        """A saving, a fee, a threshold, an instalment or a unit price."""
+        label = vocabulary.OTHER_BEFORE.search(self.tag.before)
+        price = vocabulary.PRICE.search(self.tag.before)
+        if label and not (price and price.start() > label.start() + 10):
+            return True
+        return bool(vocabulary.OTHER_AFTER.search(self.tag.after)) or self.named(markup.NOT_A_PRICE)
+
+    @cached_property
+    def excludes_tax(self) -> bool:
+        """A label between two amounts is the first one's, unless a colon points at the second."""
+        before, after = self.tag.before[-25:].strip(), self.tag.after[:25].strip()
+        if re.search(r"\d[.,]\d", before) and not before.endswith(":"):
+            before = ""
+        if after.endswith(":") or after.startswith("("):
+            after = "" if re.search(r":|\d[.,]\d", after) else after
+        said = vocabulary.EXCLUDING_TAX.search(before) or vocabulary.EXCLUDING_TAX.search(
+            after[:15]
+        )
+        return bool(said) or self.named(markup.EXCLUDING_TAX)
+
+
+def choose_price(
+    scene: Scene, tags: list[Tag], claimed: Collection[Decimal], sold_out: bool
+) -> Shown:
     """`claimed` are the prices in the page's structured data, which settle a close call."""
-    tags = sorted(tags, key=lambda tag: scene.remoteness(tag.box))[:MAX_TAGS]
+    tags = sorted(tags, key=lambda tag: scene.remoteness(tag.box))[:MAX_PRICE_TAGS]
     tags.sort(key=lambda tag: tag.index)
-    wrappers = {tag: _wrappers(tag, tags) for tag in tags}
-    former = [tag for tag in tags if _is_former(tag, wrappers[tag])]
-    live = [tag for tag in tags if tag not in former and not _is_other(tag, wrappers[tag])]
-    struck = {tag.amount for tag in former if not tag.box.hidden}
-    scores = {tag: _score(tag, wrappers[tag], scene) for tag in live}
-    for tag in live:
-        undercut = _is_undercut(tag, live, wrappers)
-        scores[tag] += _near_any(tag, former) - 2.0 * undercut
-        if tag.amount in struck and any(other.amount < tag.amount for other in live):
-            scores[tag] -= 2.0
-        elif tag.amount in claimed and not undercut:
-            scores[tag] += _AGREEMENT
+    found = [_Candidate(tag, _wrappers(tag, tags)) for tag in tags]
+    found = [one for one in found if one.is_struck or not one.is_other_money]
+    former = [one for one in found if _is_former(one, found, sold_out)]
+    live = [one for one in found if one not in former]
+    if sold_out:  # its own price may be gone, so one that could be a neighbour's is no answer
+        live = [one for one in live if not scene.is_set_apart(one.tag.box)]
+    scores = {one.tag: _merit(one, scene) + _standing(one, live, former, claimed) for one in live}
     best = max(scores, key=scores.__getitem__, default=None)
-    amounts = frozenset(tag.amount for tag in live if scores[tag] >= PLAUSIBLE)
-    if best is None or scores[best] < PLAUSIBLE:
-        return Shown(None, 0.0, amounts, frozenset(struck))
-    return Shown(best, scores[best], amounts, frozenset(struck - {best.amount}))
+    struck = frozenset(one.tag.amount for one in former if not one.tag.box.hidden)
+    if best is None or scores[best] < (CONVINCING / 2 if sold_out else PLAUSIBLE):
+        return Shown(None, 0.0, struck)
+    return Shown(best, scores[best], struck)
 
 
 def _wrappers(tag: Tag, tags: list[Tag]) -> list[Box]:
-    """The small boxes around a tag that hold no other amount, so that their names are about it."""
     found = [tag.box]
     for box in list(tag.box.outwards(5))[1:]:
         first = bisect_left(tags, box.start, key=lambda other: other.index)
@@ -67,51 +104,40 @@ def _wrappers(tag: Tag, tags: list[Tag]) -> list[Box]:
     return found
 
 
-def _named(pattern: re.Pattern[str], boxes: list[Box]) -> bool:
-    return any(pattern.search(box.names) for box in boxes)
+def _is_former(one: _Candidate, found: list[_Candidate], sold_out: bool) -> bool:
+    """Themes also give the class of an old price to a price that stands alone."""
+    if one.is_struck or not one.named(markup.FORMER):
+        return one.is_struck
+    return sold_out or any(
+        other.tag.amount < one.tag.amount
+        and abs(other.tag.index - one.tag.index) <= 12
+        and not (other.excludes_tax or other.tag.box.hidden)
+        for other in found
+    )
 
 
-def _is_former(tag: Tag, wrappers: list[Box]) -> bool:
-    for box in tag.box.outwards(4):
-        if box.tag in ("del", "s", "strike") or _STRUCK.search(box.element.get("style", "")):
-            return True
-    label = vocabulary.FORMER.search(tag.before.lower())
-    return bool(label) or _named(markup.FORMER, wrappers)
-
-
-def _is_other(tag: Tag, wrappers: list[Box]) -> bool:
-    before = tag.before.lower()
-    label = vocabulary.OTHER_BEFORE.search(before)
-    if label and not ((price := vocabulary.PRICE.search(before)) and price.start() > label.end()):
-        return True
-    if vocabulary.OTHER_AFTER.search(tag.after.lower()):
-        return True
-    return _named(markup.NOT_A_PRICE, wrappers)
-
-
-def _excludes_tax(tag: Tag, wrappers: list[Box]) -> bool:
-    beside = f"{tag.before[-20:]} | {tag.after[:20]}".lower()
-    own = re.sub(r"^.*\d.*?\||\d[.,]\d.*$", "", beside)
-    return bool(vocabulary.EXCLUDING_TAX.search(own)) or _named(markup.EXCLUDING_TAX, wrappers)
-
-
-def _score(tag: Tag, wrappers: list[Box], scene: Scene) -> float:
+def _merit(one: _Candidate, scene: Scene) -> float:
+    """How much a tag looks like a product's price, less its distance from the product."""
+    tag, wrappers = one.tag, one.wrappers
     around = list(tag.box.outwards(4))
-    named = _named(markup.PRICE, wrappers)
-    labelled = bool(vocabulary.PRICE.search(tag.before.lower()))
+    named = one.named(markup.PRICE)
+    hinted = one.named(markup.AMOUNT) or any(markup.PRICE.search(box.names) for box in around)
+    labelled = bool(vocabulary.PRICE.search(tag.before)) and len(tag.before) <= 35
     signs = (
         (3.0, tag.marked),
         (2.0, tag.alone),
         (-2.0, not tag.alone and not labelled),
         (2.5, named),
-        (1.5, not named and (_named(markup.PRICE, around) or _named(markup.AMOUNT, wrappers))),
-        (1.5 if not named else 0.5, labelled),
-        (1.0, _named(markup.CURRENT, wrappers) or any(box.tag == "ins" for box in wrappers)),
+        (1.5, hinted and not named),
+        (0.5 if named else 2.0, labelled),
+        (1.0, one.named(markup.CURRENT) or any(box.tag == "ins" for box in wrappers)),
         (0.5, any(box.tag in ("b", "strong", "h1", "h2", "h3") for box in wrappers)),
-        (-0.5, _named(markup.REGULAR, wrappers)),
-        (-2.0, _excludes_tax(tag, wrappers)),
+        (-0.5, one.named(markup.REGULAR)),
+        (-1.5, one.named(markup.FORMER)),
+        (-2.0, one.excludes_tax),
         (-4.0, tag.box.hidden),
         (-2.0, any(box.tag in ("option", "label") for box in around)),
+        (-1.0, scene.is_set_apart(tag.box)),
     )
     distance = scene.remoteness(tag.box)
     if scene.button:
@@ -120,22 +146,31 @@ def _score(tag: Tag, wrappers: list[Box], scene: Scene) -> float:
     return sum(weight for weight, holds in signs if holds) - distance
 
 
-def _are_paired(tag: Tag, other: Tag) -> bool:
-    return abs(tag.index - other.index) <= 5 and common_box(tag.box, other.index).size <= 12
-
-
-def _near_any(tag: Tag, former: list[Tag]) -> bool:
-    return any(other.amount > tag.amount and _are_paired(tag, other) for other in former)
-
-
-def _is_undercut(tag: Tag, live: list[Tag], wrappers: dict[Tag, list[Box]]) -> bool:
-    """Whether a lower price stands right beside it, as when only a style sheet strikes it out."""
-    if _named(markup.CURRENT, wrappers[tag]) and not _named(markup.REGULAR, wrappers[tag]):
-        return False
-    return any(
-        tag.amount / 4 < other.amount < tag.amount
-        and _are_paired(tag, other)
-        and (other.currency, other.alone, other.box.hidden) == (tag.currency, True, False)
-        and not _excludes_tax(other, wrappers[other])
+def _standing(
+    one: _Candidate, live: list[_Candidate], former: list[_Candidate], claimed: Collection[Decimal]
+) -> float:
+    """What the other amounts on the page say for or against a tag."""
+    amount = one.tag.amount
+    rivals = [
+        other.tag.amount
         for other in live
+        if one.is_beside(other)
+        and other.tag.currency == one.tag.currency
+        and other.tag.alone
+        and not (other.tag.box.hidden or other.excludes_tax)
+    ]
+    # Where only a style sheet strikes a price out, the lower one beside it is today's.
+    current = one.named(markup.CURRENT) and not one.named(markup.REGULAR)
+    undercut = not current and any(amount / 4 < rival < amount for rival in rivals)
+    struck = [other for other in former if not other.tag.box.hidden]
+    superseded = any(other.tag.amount == amount for other in struck) and any(
+        other.tag.amount < amount for other in live
     )
+    signs = (
+        (1.0, any(other.tag.amount > amount and one.is_beside(other) for other in struck)),
+        (-2.0, undercut),
+        (-2.0, superseded),
+        (-2.0, any(rival > 5 * amount for rival in rivals)),
+        (3.0 - undercut * 2.0, amount in claimed and not superseded),
+    )
+    return sum(weight for weight, holds in signs if holds)

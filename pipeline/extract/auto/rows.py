@@ -10,11 +10,10 @@ from pipeline.extract.auto.facts import Facts, Product
 from pipeline.extract.auto.page import lead_offer, read_page
 from pipeline.extract.auto.records import product_records, read_record
 from pipeline.extract.auto.region import Region
-from pipeline.extract.auto.schema import item_name, product_items, read_items
+from pipeline.extract.auto.schema import by_name, product_items, read_items
 from pipeline.model.row import Data
 from pipeline.model.spec import AUTO_COLUMNS
 from pipeline.parse.document import Document
-from pipeline.parse.items import Item
 from pipeline.parse.values import Context
 
 
@@ -38,10 +37,7 @@ def _products(document: Document, region: Region) -> list[Product]:
         return [product] if product else []
     if document.kind != "json":
         return []
-    groups: dict[str | None, list[Item]] = {}
-    for items in product_items(document):
-        for item in items:
-            groups.setdefault(item_name(item), []).append(item)
+    groups = by_name([item for items in product_items(document) for item in items])
     found = [read_items(items, region) for items in groups.values()]
     found = found or [read_record(one, region, True) for one in product_records(document.root)]
     return [_addressed(product, document.url, alone=len(found) == 1) for product in found]

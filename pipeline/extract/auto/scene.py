@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 
 from pipeline.extract.auto import markup, vocabulary
-from pipeline.extract.auto.facts import words
+from pipeline.extract.auto.facts import overlap, words
 from pipeline.extract.auto.layout import Box, Layout, Run, common_box, is_concealed
 from pipeline.extract.auto.neighbours import mark_neighbours
 from pipeline.parse.document import Document
@@ -13,12 +13,13 @@ from pipeline.parse.document import Document
 _RANK = {"h1": 3.0, "h2": 1.0, "h3": 0.5}
 _FURNITURE = frozenset({"nav", "footer", "dialog"})
 _CONTROLS = frozenset({"button", "input", "a"})
+_SUBHEADINGS = frozenset({"h2", "h3", "h4", "h5"})
 _HEADING_CHARS = 300
 
 
 class Scene:
     def __init__(self, document: Document, titles: list[str]) -> None:
-        """`titles` are what the page's head and its structured data call the page."""
+        """`titles` are what the page's head calls it."""
         self.layout = Layout(document.root)
         self.heading = _main_heading(self.layout, titles)
         self.name = self.layout.text(self.heading) if self.heading else None
@@ -45,6 +46,22 @@ class Scene:
             gap = 2 * max(self.heading.start - box.end, 0)
         shared = common_box(box, self.heading.start).size
         return 0.7 * math.log2(1 + gap / 2) + 0.4 * math.log2(1 + shared / 8)
+
+    def is_set_apart(self, box: Box) -> bool:
+        """Whether it stands in an aside, or right under a heading that names something else."""
+        anchor = self.heading.start if self.heading else -1
+        if any(b.tag == "aside" and not b.holds(anchor) for b in box.outwards(8)):
+            return True
+        return any(
+            run.index > anchor
+            and not any(b is self.heading for b in run.box.outwards(4))
+            and any(b.tag in _SUBHEADINGS for b in run.box.outwards(2))
+            and not re.search(r"\d[.,]\d", run.text)
+            and not vocabulary.PRICE.search(run.text.lower())
+            and overlap(run.text, self.name) < 0.8
+            and not common_box(box, run.index).holds(anchor)
+            for run in self.layout.runs[max(box.start - 4, 0) : box.start]
+        )
 
     def _buys(self, box: Box) -> bool:
         if box.foreign or box.hidden or box.size > 6:

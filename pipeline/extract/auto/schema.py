@@ -33,7 +33,15 @@ def product_items(document: Document) -> list[list[Item]]:
     return []
 
 
-def item_name(item: Item) -> str | None:
+def by_name(items: list[Item]) -> dict[str | None, list[Item]]:
+    """The items of each product, whose variants share its name."""
+    groups: dict[str | None, list[Item]] = {}
+    for item in items:
+        groups.setdefault(_item_name(item), []).append(item)
+    return groups
+
+
+def _item_name(item: Item) -> str | None:
     """The product's name, which for a variant is that of its group."""
     group = item.parent.data if item.parent and item.via == "hasVariant" else None
     group = group or _thing(item.data.get("isVariantOf"))
@@ -49,7 +57,9 @@ def read_items(items: list[Item], region: Region) -> Product:
         shared = _describe(group, region).backed_by(Facts(sku=_text(group, "productGroupID")))
     else:
         shared = _describe(first.data, region)
-    shared = replace(shared, name=item_name(first))
+        if len({_text(item.data, "sku") for item in items}) > 1:
+            shared = replace(shared, sku=None, gtin=None)
+    shared = replace(shared, name=_item_name(first))
     return Product(shared, tuple(dict.fromkeys(offers)))
 
 
@@ -63,7 +73,7 @@ def _offers(item: Item, region: Region, is_variant: bool) -> list[Facts]:
     thing = item.data
     own = Facts()
     if is_variant or item.via == "hasVariant":
-        own = replace(_describe(thing, region), variant=_variant(thing, item_name(item)))
+        own = replace(_describe(thing, region), variant=_variant(thing, _item_name(item)))
     found = []
     written = thing.get("offers") or thing.get("offer")
     if not written and item.parent and item.via == "offers":

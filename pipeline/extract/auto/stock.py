@@ -30,15 +30,14 @@ def shown_availability(scene: Scene) -> str | None:
     button = scene.button
     if button and (said := _phrase(scene.layout.text(button))):
         return said
-    buyable = button is not None and not _is_disabled(button)
+    buyable = can_be_bought(scene)
     notices = sorted(
-        (distance - 2 * _is_stock_line(run), run.index, status)
+        (distance, run.index, status)
         for run in scene.own_runs
-        if (status := _phrase(run.text))
+        if (distance := scene.remoteness(run.box) - 2 * _is_stock_line(run)) < _NEAR
+        and (status := _phrase(run.text))
         and not _is_about_something_else(run)
-        and (distance := scene.remoteness(run.box)) < _NEAR + 2 * _is_stock_line(run)
-        # Themes keep a "Sold out" badge in every page, and show it with a style.
-        and not (buyable and status in UNAVAILABLE and not _is_plain_notice(run))
+        and not (buyable and status in UNAVAILABLE and _may_be_dormant(run, distance))
     )
     return notices[0][2] if notices else "InStock" if buyable else None
 
@@ -47,7 +46,15 @@ def can_be_bought(scene: Scene) -> bool:
     button = scene.button
     if button is None or _is_disabled(button):
         return False
+    if scene.is_set_apart(button) and _follows_sell_out(scene, button):
+        return False
     return _phrase(scene.layout.text(button)) not in UNAVAILABLE
+
+
+def _follows_sell_out(scene: Scene, button: Box) -> bool:
+    first = scene.heading.end if scene.heading else 0
+    between = scene.layout.runs[first : min(button.start, first + 10)]
+    return any(_phrase(run.text) in UNAVAILABLE and not run.box.hidden for run in between)
 
 
 def _phrase(text: str) -> str | None:
@@ -66,8 +73,9 @@ def _is_stock_line(run: Run) -> bool:
     return any(markup.STOCK.search(box.names) for box in run.box.outwards(2))
 
 
-def _is_plain_notice(run: Run) -> bool:
-    return _is_stock_line(run) and "badge" not in run.box.names
+def _may_be_dormant(run: Run, distance: float) -> bool:
+    """Themes keep a "Sold out" notice in every page, and show it with a style when it is true."""
+    return distance > _NEAR / 2 or any(markup.DORMANT.search(b.names) for b in run.box.outwards(2))
 
 
 def _is_about_something_else(run: Run) -> bool:

@@ -12,6 +12,8 @@ from pipeline.parse.values import Amount, find_amounts, find_currencies
 
 _LINE_CHARS = 200
 _PRICE_RUNS = 8
+_BLOCKS = frozenset({"div", "p", "li", "tr", "h2", "h3", "h4", "ul", "section"})
+_RANGE = re.compile(r" ?[-–~] ?\d")
 _DIGIT = re.compile(r"\d")
 _WHOLE = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[., ']\d{3})+|\d+)([.,]?)$")
 _CENTS = re.compile(r"([.,]?) ?(\d\d|[-–]{1,2})(?![\d.,]| ?%)(.{0,6})")
@@ -19,7 +21,7 @@ _CENTS = re.compile(r"([.,]?) ?(\d\d|[-–]{1,2})(?![\d.,]| ?%)(.{0,6})")
 
 @dataclass(frozen=True)
 class Tag:
-    """A price tag: an amount, where it stands, and the words on each side of it."""
+    """A price tag: an amount, where it stands, and the words on each side in lower case."""
 
     amount: Decimal
     currency: str | None
@@ -100,21 +102,31 @@ def _has_currency(text: str) -> bool:
 def _read(
     text: str, runs: list[Run], run: Run, span: tuple[int, int], region: Region
 ) -> Iterator[Tag]:
-    lead, trail = _beside(runs, run, span[0] - 1, -1), _beside(runs, run, span[1], 1)
-    for found in find_amounts(text):
-        if not found.currency and not _is_bare_price(found, run, lead):
+    amounts = find_amounts(text)
+    if not amounts:
+        return
+    lead, trail = _beside(runs, run, span[0] - 1), _beside(runs, run, span[1])
+    for found, following in zip(amounts, [*amounts[1:], None], strict=True):
+        # The low end of "26 – 50 €" shares the sign of the high end.
+        signed = (
+            following if following and not found.currency and _RANGE.match(found.after) else found
+        )
+        if not signed.currency and not _is_bare_price(found, run, lead):
             continue
         if amount := region.price(found.text):
-            rest = found.before + found.after
+            before = found.before if _has_word(found.before) else f"{lead} {found.before}"
+            after = found.after if _has_word(found.after) else f"{found.after} {trail}"
             yield Tag(
                 amount=amount,
-                currency=region.currency(found.text + found.after[:5]) if found.currency else None,
-                marked=bool(found.currency),
+                currency=region.currency(signed.text + signed.after[:5])
+                if signed.currency
+                else None,
+                marked=bool(signed.currency),
                 box=run.box,
                 index=run.index,
-                before=(found.before if _has_word(found.before) else f"{lead} {found.before}"),
-                after=(found.after if _has_word(found.after) else f"{found.after} {trail}"),
-                alone=sum(map(str.isalpha, rest)) <= 20,
+                before=before.lower().strip(),
+                after=after.lower().strip(),
+                alone=sum(map(str.isalpha, found.before + found.after)) <= 20,
             )
 
 
@@ -122,30 +134,34 @@ def _has_word(text: str) -> bool:
     return any(map(str.isalnum, text))
 
 
-def _beside(runs: list[Run], run: Run, index: int, step: int) -> str:
-    """The next text in one direction, if it is near enough to be this amount's label."""
+def _beside(runs: list[Run], run: Run, index: int) -> str:
+    """The text before or after, if it is near enough to be this amount's label."""
     if not 0 <= index < len(runs) or runs[index].box.hidden != run.box.hidden:
         return ""
     other = runs[index]
-    shared = common_box(run.box, index)
-    if any(
-        box.tag in ("h1", "a", "button") and not box.holds(run.index)
-        for box in other.box.outwards(2)
-    ):
+    apart = [box for box in other.box.outwards(4) if not box.holds(run.index)]
+    if any(box.tag in ("h1", "a", "button") for box in apart):
         return ""
-    labels = step < 0 and other.text.endswith(":")
-    inline = other.box is shared or run.box is shared or other.box.tag not in ("div", "p", "li")
-    near = shared.size <= 3 and len(other.text) <= 30
-    return other.text if labels or (shared.size <= _PRICE_RUNS and (inline or near)) else ""
+    if index < run.index and other.text.endswith(":"):
+        return other.text
+    shared = common_box(run.box, index)
+    inline = not any(box.tag in _BLOCKS for box in apart) and not any(
+        box.tag in _BLOCKS and not box.holds(index) for box in run.box.outwards(4)
+    )
+    paired = (
+        shared.size <= 3
+        and len(other.text) <= 30
+        and not any(box.tag == "h1" or box.tag == "body" for box in (shared, *shared.children))
+    )
+    return other.text if paired or (inline and shared.size <= _PRICE_RUNS) else ""
 
 
 def _is_bare_price(found: Amount, run: Run, lead: str) -> bool:
     """Whether a number is a price though no currency is written, as when a style draws the sign."""
     if len(found.after.strip()) > 4:
         return False
-    if vocabulary.PRICE.search((found.before or lead).lower()) and (found.before or lead)[
-        -2:
-    ].count(":"):
+    label = (found.before or lead).strip().lower()
+    if label.endswith(":") and vocabulary.PRICE.search(label):
         return True
     named = any(markup.PRICE.search(box.names) for box in run.box.outwards(3) if box.size <= 4)
     return named and not _has_word(found.before)

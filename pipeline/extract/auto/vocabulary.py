@@ -20,7 +20,7 @@ BUY = _phrases("""
     v košarico, u (?:košaricu|korpu), kupi, adaug[aă] [iî]n co[sșş], cumpără, sepete ekle, satın al
     lägg i (?:varu|kund)(?:korg|vagn), köp, læg i (?:indkøbs)?kurv, tilføj til kurv, køb, kjøp
     legg i handle, lisää (?:ostos)?koriin, osta, į krepšelį, ielikt grozā, pievienot grozam
-    lisa (?:ostu)?korvi, в корзину, купить, купити, (?:до|в|у) кошик, купи, в количката
+    lisa (?:ostu)?korvi, в корзину, купить, заказать$, купити, (?:до|в|у) кошик, купи, в количката
     (?:προσθήκη )?στο καλάθι, αγορά, [أا]ضف [إا]لى, [إا]ضافة (?:[إا]لى|لل), اشتر, افزودن به سبد
     הוספה לסל, הוסף לסל, thêm vào giỏ, mua ngay, beli, (?:tambah|masukkan) (?:ke )?keranjang
     カートに(?:入れる|追加), 購入, 加入购物车, 加入購物車, 立即购买, 立即購買, 장바구니, 구매하기
@@ -143,7 +143,7 @@ STOCK = {
 
 # Stock phrases that are about something else: a branch, a service or a notice.
 STOCK_ELSEWHERE = _phrases(r"""
-    if\b, when\b, back in, in[ -]stores?\b, pick ?up, collect, deliver, image, review, variant
+    \?, ؟, if\b, when\b, back in, in[ -]stores?\b, pick ?up, collect, deliver, image, review, variant
     wenn\b, sobald, filiale, magasin, tienda
 """)
 

@@ -27,7 +27,8 @@ RON MDL: lei Lei LEI
 USD: US$ U$S U$ $US ¢; CAD: CA$ CAN$ CAD$ CDN$ $CA; AUD: A$ AU$ AUD$ $AU; NZD: NZ$ $NZ
 HKD: HK$; SGD: S$ SG$; MXN: MX$ Mex$; TWD: NT$; BRL: R$; DOP: RD$; UYU: $U; JMD: J$; TTD: TT$
 BZD: BZ$; MOP: MOP$; XCD: EC$; NAD: N$; CLP: CLP$; COP: COL$; ARS: AR$; EGP: E£ ج.م جنيه
-EUR: €; JPY: 円 JP¥; CNY: CN¥ RMB 人民币; KRW: ₩ 원; INR: ₹ र रु; RUB: ₽; UAH: ₴ грн Грн
+EUR: €; JPY: 円 JP¥; CNY: CN¥ RMB 人民币; KRW: ₩ 원; INR: ₹ र रु; RUB: ₽; BYN: б.р
+UAH: ₴ грн Грн
 PLN: zł Zł ZŁ zl; CZK: Kč KČ kč Kc; HUF: Ft; BGN: лв; TRY: ₺ TL; ILS: ₪ ש״ח ש"ח NIS
 CHF: SFr sFr; DKK: Dkr; SEK: Skr; NOK: Nkr; HRK: kn; RSD: дин din; MKD: ден; BAM: KM; ALL: Lek Lekë
 THB: ฿ บาท; VND: ₫ đ Đ VNĐ vnđ; IDR: Rp; MYR: RM; PHP: ₱; BDT: ৳ Tk; KHR: ៛; LAK: ₭; MNT: ₮
