@@ -49,6 +49,7 @@ class DetailLink:
 
     def _by_address(self, row: Node, document: Document) -> list[Node]:
         """JSON has no places: the row's link is one that it spells out and the page follows."""
+        own: list[Node]
         if isinstance(row, Element):
             own = [] if document.once(self._by_holder, document) else [row]
         else:
@@ -63,7 +64,8 @@ class DetailLink:
 
 def _texts_in(row: Node) -> Iterator[str | int]:
     """The values of a JSON row, the nearest first."""
-    level, seen = [row], set()
+    level = [row]
+    seen: set[int] = set()
     while level:
         yield from (value for value in level if type(value) in (str, int))
         nested = [v for v in level if isinstance(v, dict | list) and id(v) not in seen]

@@ -57,7 +57,7 @@ class RowSchema:
         from referencing import Registry
 
         base = validators.validator_for(self._schema, default=Draft202012Validator)
-        exact = validators.extend(
+        exact = validators.extend(  # type: ignore[no-untyped-call]
             base,
             {keyword: _delegate(keyword) for keyword in _DELEGATED},
             type_checker=base.TYPE_CHECKER.redefine("integer", _is_integer),

@@ -18,7 +18,7 @@ _ROW_GROUPS = ("thead", "tbody", "tfoot")
 class _Prefixes:
     """Matches `g|price` by the prefix that the page itself writes, so none need be declared."""
 
-    def xpath_element(self, selector: Any) -> XPathExpr:
+    def xpath_element(self, selector: Any) -> Any:
         xpath: XPathExpr = super().xpath_element(selector)  # type: ignore[misc]
         if selector.namespace not in (None, "*") or ":" in (selector.element or ""):
             name = ":".join(filter(None, [selector.namespace, selector.element or ""]))
@@ -53,7 +53,7 @@ class _Xml(_Prefixes, GenericTranslator):
 class _XmlAnyPrefix(_Xml):
     """Lets `price` find `g:price` where there is no plain `price`."""
 
-    def xpath_element(self, selector: Any) -> XPathExpr:
+    def xpath_element(self, selector: Any) -> Any:
         xpath = super().xpath_element(selector)
         if xpath.element == "*":
             return xpath

@@ -52,7 +52,7 @@ def codec_of(encoding: str) -> codecs.CodecInfo:
 
 def _decode_as(body: bytes, encoding: str) -> str:
     if encoding == DEFAULT:
-        return codecs.charmap_decode(body, "strict", _WINDOWS_1252)[0]  # type: ignore[arg-type]
+        return codecs.charmap_decode(body, "strict", _WINDOWS_1252)[0]
     return codec_of(encoding).decode(body, "replace")[0]
 
 

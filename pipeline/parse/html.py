@@ -29,10 +29,17 @@ _CHILDREN = {
     **dict.fromkeys(["thead", "tbody", "tfoot"], frozenset({"tr", *_SUPPORT})),
     **dict.fromkeys(["embed", "source", "track", "wbr"], frozenset[str]()),
 }
-_MISPLACED = etree.XPath(
-    "boolean(descendant::td[not(parent::tr)] | descendant::li[parent::div][../../self::li]"
-    " | descendant::tr[not(parent::tbody or parent::table or parent::thead or parent::tfoot)])"
-)
+# Where libxml2 misses an implied end tag, it nests what a browser would put side by side.
+_PARENTS = {
+    **dict.fromkeys(["td", "th"], ("tr",)),
+    **dict.fromkeys(["dd", "dt"], ("dl",)),
+    **dict.fromkeys(["thead", "tbody", "tfoot", "caption"], ("table",)),
+    "tr": ("table", "thead", "tbody", "tfoot"),
+    "li": ("ul", "ol", "menu"),
+    "option": ("select", "optgroup", "datalist"),
+    "optgroup": ("select",),
+}
+_ENDING_P = ("article", "aside", "details", "figure", "footer", "header", "main", "nav", "section")
 _BARE_ROWS = etree.XPath("boolean(descendant::tr[1][not(ancestor::table)])")
 
 
@@ -55,7 +62,12 @@ def parse_html(text: str, *, xhtml: bool = False) -> Element:
 
 
 def _is_misbuilt(root: Element) -> bool:
-    if next(root.itersiblings(etree.Element), None) is not None or _MISPLACED(root):
+    if next(root.itersiblings(etree.Element), None) is not None:
+        return True
+    for element in root.iter(*_PARENTS):
+        if getattr(element.getparent(), "tag", None) not in _PARENTS[str(element.tag)]:
+            return True
+    if any(getattr(block.getparent(), "tag", None) == "p" for block in root.iter(*_ENDING_P)):
         return True
     for element in root.iter(*_CHILDREN):
         allowed = _CHILDREN[str(element.tag)]

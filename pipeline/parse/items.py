@@ -1,5 +1,6 @@
 """A page's schema.org items, from JSON-LD and microdata alike."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -62,11 +63,11 @@ def page_items(document: Document) -> list[Item]:
     return document.once(_read_items, document)
 
 
-def check_readable(document: Document, kind: str) -> None:
-    """Raises PageError if JSON-LD that speaks of this type is broken."""
+def check_readable(document: Document, kinds: set[str]) -> None:
+    """Raises PageError if JSON-LD that speaks of any of these types is broken."""
     for text, error in document.once(JsonLd, document).broken:
-        if kind.lower() in text.lower():
-            raise PageError(f"its JSON-LD for {kind} cannot be read: {error}")
+        if any(re.search(rf'\b{re.escape(kind)}"', text, re.I) for kind in kinds):
+            raise PageError(f"its JSON-LD cannot be read: {error}")
 
 
 def _read_items(document: Document) -> list[Item]:

@@ -27,7 +27,7 @@ def labelled(scope: Element, label: str) -> list[Element | str]:
             continue
         if next(element.iterancestors("nav", "thead"), None) is None:
             found += _beside(element, scope)
-    return found or list(_within_text(scope, wanted))
+    return found or list(filter(None, _within_text(scope, wanted)))
 
 
 def _says(element: Element, wanted: str) -> bool:
@@ -53,7 +53,7 @@ def _beside(label: Element, scope: Element) -> list[Element | str]:
 
 
 def _only_wraps(parent: Element, label: Element, scope: Element) -> bool:
-    if parent is scope or label.tag in (*_CELLS, "dt") or len(parent) > 1:
+    if parent is scope or parent.tag == "li" or label.tag in (*_CELLS, "dt") or len(parent) > 1:
         return False
     return heading_key(text_of(parent)) == heading_key(text_of(label))
 
@@ -87,7 +87,9 @@ def _rest_of_line(label: Element) -> list[Element | str]:
         begun = bool(collapse("".join(parts)))
         if sibling.tag in _LABELS or (len(said) > 1 and said.endswith((":", "："))):
             break
-        if sibling.tag == "br" and not begun:
+        if not begun and (sibling.tail or "").lstrip().startswith(":") and said:
+            break
+        if sibling.tag == "br" and not begun and ":" not in (sibling.tail or ""):
             parts.append(sibling.tail or "")
         elif begun and (sibling.tag not in _INLINE or sibling.tag == label.tag):
             break

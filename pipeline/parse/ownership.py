@@ -24,6 +24,8 @@ _SUBTYPES = {
     "organization": {"corporation", "localbusiness", "store", "onlinestore", "restaurant"},
 }
 _LISTS = frozenset(["ItemList", "OfferCatalog", "ListItem", "DataFeed"])
+# Such as the product that a review says it is about: it counts only if there is no other.
+_MENTIONS = ("itemReviewed", "itemOffered", "isVariantOf", "model")
 _BESIDE = re.compile(
     r"related|recommend|similar|up-?sell|cross-?sell|also[\W_]?(?:like|bought|viewed)|"
     r"recently[\W_]?viewed|you[\W_]m(?:ay|ight)",
@@ -116,8 +118,6 @@ def _by_container(document: Document, kind: str) -> dict[Element, list[Item]]:
 
 def _own(document: Document, kind: str) -> list[Item]:
     candidates = [item for item in _of_type(document, kind) if not _is_beside(item)]
-    if not candidates:
-        check_readable(document, kind)
     # A product without an offer still outranks a neighbour with one, so all its peers compete.
     families = {_family(_subject(item)) for item in candidates}
     subjects = dict.fromkeys(
@@ -128,19 +128,10 @@ def _own(document: Document, kind: str) -> list[Item]:
         peers = [subject for subject in subjects if _family(subject) == family]
         own.update(id(subject.data) for subject in _principal(peers, document))
     found = [item for item in candidates if id(_subject(item).data) in own]
-    if found and all(map(_is_listed, found)):
-        check_readable(document, kind)
-    return [item for item in found if not _is_mention(item, kind)]
-
-
-def _is_mention(item: Item, kind: str) -> bool:
-    """Such as the product that a product's own review says it is about."""
-    return any(_is_a(holder, kind) for holder in item.lineage[1:]) and item.via in (
-        "itemReviewed",
-        "itemOffered",
-        "isVariantOf",
-        "model",
-    )
+    if all(map(_is_listed, found)):  # the page's own may be in a script that is broken
+        check_readable(document, {kind, *families})
+    described = [item for item in found if item.via not in _MENTIONS]
+    return described or found
 
 
 def _subject(item: Item) -> Item:
@@ -187,14 +178,14 @@ def _principal(peers: list[Item], document: Document) -> list[Item]:
     if len(peers) == 1 or _is_listed(peers[0]):
         return peers
     addresses, heading = document.once(_landmarks, document)
-    chosen = [
+    chosen = {
         item
         for item in peers
         if item.via == "mainEntity"
         or not addresses.isdisjoint(_addresses(item, document))
         or (heading and _name(item) == heading)
         or (item.element is not None and next(item.element.iter("h1"), None) is not None)
-    ]
+    }
     kin = {mark for item in chosen for mark in _kinship(item)}
     return [item for item in peers if item in chosen or kin & _kinship(item)] if chosen else peers
 

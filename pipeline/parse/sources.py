@@ -102,7 +102,7 @@ def _element(scope: Node, document: Document) -> Element | None:
         return scope
     if isinstance(scope, Item) and scope.element is not None:
         return scope.element
-    return None if document.kind == "json" else document.root  # type: ignore[no-any-return]
+    return None if document.kind == "json" else document.root
 
 
 def _css(selector: str, traced: bool = False) -> Finder:
@@ -144,9 +144,9 @@ def _plain(selector: str, traced: bool) -> Finder:
     """CSS on markup and JMESPath on JSON, so it need only be the one that it is used as."""
     finders: list[Finder] = []
     errors: list[SpecError] = []
-    for build in (lambda: _css(selector, traced), lambda: _json(JsonPath(selector))):
+    for as_css in (True, False):
         try:
-            finders.append(build())
+            finders.append(_css(selector, traced) if as_css else _json(JsonPath(selector)))
         except SpecError as error:
             errors.append(error)
             finders.append(_refusal(error))

@@ -7,14 +7,39 @@ from math import isfinite
 from typing import Any
 
 from lxml import etree
+from parsel.xpathfuncs import has_class
 
 from pipeline.model.errors import PageError, SpecError
-from pipeline.parse.text import Element
+from pipeline.parse.text import Element, text_of
+from pipeline.parse.values.fields import PATTERN_SECONDS
 
 _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(rf""""[^"]*"|'[^']*'|//|::|\.\.|{_NAME}(?::(?:{_NAME}|\*))?|\s+|.""", re.S)
 _OPERATORS = frozenset(["", "(", ",", "|", "=", "<", ">", "+", "-", "and", "or"])
 _EXSLT = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
+
+_FUNCTIONS = frozenset(
+    """and or div mod text node comment processing-instruction last position count id local-name
+    namespace-uri name string concat starts-with contains substring-before substring-after
+    substring string-length normalize-space translate boolean not true false lang number sum floor
+    ceiling round has-class re:test set:difference set:intersection""".split()  # noqa: SIM905
+)
+
+
+def _test(_: object, subject: Any, pattern: str, flags: str = "") -> bool:
+    """EXSLT's `re:test`, with the time limit that lxml's own lacks."""
+    import regex
+
+    first = (subject[0] if subject else "") if isinstance(subject, list) else subject
+    text = text_of(first) if isinstance(first, Element) else str(first)
+    try:
+        case = regex.IGNORECASE if "i" in flags else 0
+        return bool(regex.search(str(pattern), text, case, timeout=PATTERN_SECONDS))
+    except (regex.error, TimeoutError) as error:
+        raise ValueError(f"re:test: {error}") from None
+
+
+_EXTENSIONS: Any = {(_EXSLT["re"], "test"): _test, (None, "has-class"): has_class}
 
 
 class Query:
@@ -24,24 +49,30 @@ class Query:
         self._written = written
         try:
             self._compiled = [
-                etree.XPath(text, namespaces=_EXSLT, regexp="re:" in text, smart_strings=traced)
+                etree.XPath(
+                    text,
+                    namespaces=_EXSLT,
+                    regexp=False,
+                    extensions=_EXTENSIONS,
+                    smart_strings=traced,
+                )
                 for text in dict.fromkeys(expressions)
             ]
-            for xpath in self._compiled:  # an unknown function shows only when it is called
+            for xpath in self._compiled:  # some faults show only when it runs
                 xpath(etree.Element("html"))
-        except (etree.XPathError, ValueError, TypeError, re.error) as error:
+        except (etree.XPathError, ValueError, TypeError) as error:
             raise SpecError(f"{written!r} is not a valid selector ({error})") from None
 
     def __call__(self, element: Element) -> list[Any]:
         for xpath in self._compiled:
             try:
                 found = xpath(element)
-            except (etree.XPathError, ValueError, TypeError, re.error) as error:
+            except (etree.XPathError, ValueError, TypeError) as error:
                 raise PageError(f"the selector {self._written!r} failed on it: {error}") from None
             if type(found) is not list:
                 found = _scalar(found)
             if found:
-                return found  # type: ignore[no-any-return]
+                return found
         return []
 
 
@@ -56,6 +87,9 @@ def _scalar(result: object) -> list[Any]:
 def xpath_variants(expression: str, *, in_row: bool) -> list[str]:
     """The expression as its author means it, then those to try if it matches nothing."""
     tokens = _match_prefixes(_TOKEN.findall(expression))
+    for token, after in _with_next(tokens):
+        if after == "(" and re.match(_NAME, token) and token not in _FUNCTIONS:
+            raise SpecError(f"{expression!r} calls {token}(), which XPath 1.0 does not have")
     variants = [tokens, _through_tbody(tokens)]
     if in_row:
         variants = [_rooted(v, start) for start in (".//", "self::") for v in variants]

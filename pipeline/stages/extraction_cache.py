@@ -67,6 +67,8 @@ class Readings:
 @contextmanager
 def open_readings(recipe: Recipe, path: Path | None) -> Iterator[Readings]:
     """Readings that take the place of those at `path` if the block ends without an error."""
+    for abandoned in path.parent.glob(f".{path.name}.*{files.PARTIAL}") if path else ():
+        abandoned.unlink(missing_ok=True)
     with files.replacing(path) if path else tempfile.TemporaryFile() as file:
         yield Readings(recipe, file, path)
 

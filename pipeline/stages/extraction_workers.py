@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pipeline.extract import EXTRACTOR_VERSION
 from pipeline.extract.plan import Job, Recipe
@@ -142,7 +142,8 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     except ImportError:
         raise SettingsError("EXTRACT_CLUSTER needs Dask: pip install 'winnow[dask]'") from None
     try:
-        with Client(address, timeout=CLUSTER_CONNECT_SECONDS, set_as_default=False) as client:
+        connect: Any = Client  # it has no annotations
+        with connect(address, timeout=CLUSTER_CONNECT_SECONDS, set_as_default=False) as client:
             client.wait_for_workers(1, timeout=CLUSTER_CONNECT_SECONDS)
             yield client.get_executor(pure=False), sum(client.nthreads().values())
     except (OSError, ValueError, ImportError, CancelledError, KilledWorker) as error:
