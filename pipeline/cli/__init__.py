@@ -16,6 +16,7 @@ COMMANDS = {
     "try": "cli.preview:try_spec",
     "runs": "cli.runs:list_runs",
     "show": "cli.runs:show",
+    "status": "cli.status:status",
     "approve": "cli.runs:approve",
     "reextract": "cli.runs:reextract",
     "replay": "cli.replay:replay",

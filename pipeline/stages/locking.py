@@ -14,7 +14,9 @@ from pipeline.store.workspace import Workspace
 def take(workspace: Workspace, name: str) -> FileLock:
     lock = workspace.spec_lock(name)
     if not lock.acquire():
-        raise BusyError(f"{name} is already running in another process")
+        with _looking(workspace):  # the holder may only have been `is_held`
+            if not lock.acquire():
+                raise BusyError(f"{name} is already running in another process")
     try:
         _recover(workspace, name)
     except BaseException:
@@ -30,6 +32,19 @@ def holding(workspace: Workspace, name: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_held(workspace: Workspace, name: str) -> bool:
+    """Whether someone is at work on the spec. Asking never makes a run skip it."""
+    lock = workspace.spec_lock(name)
+    with _looking(workspace):
+        free = lock.acquire()
+        lock.release()
+    return not free
+
+
+def _looking(workspace: Workspace) -> FileLock:
+    return FileLock(workspace.state / "locks" / "upkeep.looking.lock")
 
 
 def _recover(workspace: Workspace, name: str) -> None:

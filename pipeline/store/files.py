@@ -50,6 +50,13 @@ def sync_folder(folder: Path) -> None:
         os.close(descriptor)
 
 
+def disk_time(folder: Path) -> int:
+    """Now, in nanoseconds, by the clock that stamps the files there. It need not be ours."""
+    folder.mkdir(parents=True, exist_ok=True)
+    os.utime(folder)
+    return folder.stat().st_mtime_ns
+
+
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,109 @@
+"""What is amiss in a workspace. `winnow status` lists it, and NOTIFY_URL is told of it."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from pipeline.model.clock import from_stamp
+from pipeline.model.errors import WinnowError
+from pipeline.model.record import Record
+from pipeline.model.run import Run
+from pipeline.model.spec import Spec
+from pipeline.model.wording import size
+from pipeline.stages import locking
+from pipeline.store import crawls, hosts, runs, sites, troubles
+from pipeline.store.usage import Usage
+from pipeline.store.workspace import Workspace
+
+ROBOTS_NEWS_SECONDS = 7 * 86400
+
+Kind = Literal[
+    "broken",
+    "failure",
+    "quarantine",
+    "trouble",
+    "undelivered",
+    "overdue",
+    "refusal",
+    "disk",
+    "truncation",
+    "robots",
+]
+
+
+class Problem(Record, frozen=True):
+    kind: Kind
+    subject: str  # a spec, a host, an origin or "snapshots"
+    message: str
+    run_id: int | None = None
+    since: str | None = None
+
+    @property
+    def needs_person(self) -> bool:
+        return self.kind not in ("truncation", "robots")
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.message}"
+
+
+def last_verdict(workspace: Workspace, name: str) -> Run | None:
+    """The newest run that has ended, other than one that revisited an old crawl."""
+    sql = "SELECT * FROM runs WHERE spec = ? AND state != 'running' AND crawl_id >= coalesce(("
+    sql += "SELECT id FROM runs WHERE spec = ? AND state != 'running' AND id = crawl_id"
+    sql += " AND edition NOT NULL ORDER BY id DESC LIMIT 1), 0) ORDER BY id DESC"
+    return workspace.db.record(Run, sql, (name, name))
+
+
+def of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Iterator[Problem]:
+    if isinstance(spec, WinnowError):
+        yield Problem("broken", name, f"the spec broke: {spec}")
+    run = last_verdict(workspace, name)
+    if died := _died(workspace, name):
+        yield died
+    elif run and run.state == "failed":
+        yield Problem("failure", name, f"run {run.id} failed: {run.reason}", run.id, run.started_at)
+    elif run and run.state == "quarantined":
+        message = f"run {run.id} is quarantined: {run.reason} See `winnow show {run.id}`"
+        yield Problem("quarantine", name, message, run.id, run.started_at)
+    for trouble in troubles.of_spec(workspace.db, name):
+        message = f"{trouble.stage} failed: {trouble.message}"
+        yield Problem("trouble", name, message, since=trouble.since)
+    crawl = crawls.latest(workspace.db, name, fetched=True)
+    if crawl and crawl.result and crawl.result.truncated:
+        message = f"run {crawl.id} was truncated by the ceiling on {crawl.result.truncated}"
+        yield Problem("truncation", name, message, crawl.id, crawl.started_at)
+
+
+def of_hosts(workspace: Workspace) -> Iterator[Problem]:
+    for refusal in hosts.refusals(workspace.db):
+        message = (
+            f"the site refused us ({refusal.reason}), and gets no request until "
+            f"`winnow unblock {refusal.host}`"
+        )
+        yield Problem("refusal", refusal.host, message, since=refusal.since)
+    recent = workspace.clock.now() - ROBOTS_NEWS_SECONDS
+    for site in sites.every(workspace.db):
+        if site.robots_changed_at and from_stamp(site.robots_changed_at) > recent:
+            message = f"robots.txt changed at {site.robots_changed_at}, and its new rules apply"
+            yield Problem("robots", site.origin, message, since=site.robots_changed_at)
+
+
+def of_disk(usage: Usage) -> Iterator[Problem]:
+    if usage.bytes > usage.alert_bytes:
+        message = (
+            f"disk alert: they take {size(usage.bytes)}, and SNAPSHOT_ALERT_BYTES is "
+            f"{size(usage.alert_bytes)}. Raise that, or lower SNAPSHOT_RETENTION_DAYS and run "
+            "`winnow prune`"
+        )
+        yield Problem("disk", "snapshots", message)
+
+
+def _died(workspace: Workspace, name: str) -> Problem | None:
+    """A run whose process is gone, before the next invocation has marked it as failed."""
+    at_work = [(run_id, step) for run_id, step in runs.running(workspace.db, name) if step]
+    if not at_work or locking.is_held(workspace, name):
+        return None
+    run_id, step = at_work[-1]
+    if (run_id, step) not in runs.running(workspace.db, name):  # it ended while we looked
+        return None
+    message = f"run {run_id} failed: it was interrupted in {step}. The next `doit` goes on"
+    return Problem("failure", name, message, run_id)

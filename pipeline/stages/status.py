@@ -1,0 +1,127 @@
+"""The health of a whole workspace. Looking changes no run and contacts nobody."""
+
+from collections.abc import Iterator
+
+from pipeline.model.clock import from_stamp, to_stamp
+from pipeline.model.errors import WinnowError
+from pipeline.model.record import Record
+from pipeline.model.run import Run, State
+from pipeline.model.spec import Spec
+from pipeline.model.wording import span
+from pipeline.stages import deliver, locking, problems, schedule, specs
+from pipeline.stages.problems import Problem
+from pipeline.stages.seeds import asked, seeds_of
+from pipeline.store import accepted, crawls, hosts, runs, usage
+from pipeline.store.hosts import HostState
+from pipeline.store.usage import Usage
+from pipeline.store.workspace import Workspace
+
+MAX_STALE_LISTED = 100
+LONGEST_GRACE_SECONDS = 86400
+
+
+class StaleKey(Record, frozen=True):
+    key: str
+    since: str
+    age_seconds: int
+
+
+class SpecStatus(Record, frozen=True):
+    name: str
+    enabled: bool
+    schedule: str | None  # None if the spec is broken
+    state: State | None  # of its last run
+    last_run: Run | None
+    last_good_run: Run | None
+    next_due: str | None  # None if it is broken or not enabled; in the past if it is due
+    overdue: bool
+    stale_count: int
+    stale: tuple[StaleKey, ...]  # those that waited longest
+    problems: tuple[Problem, ...]  # what needs a person
+    notices: tuple[Problem, ...]  # what is only worth knowing
+
+
+class Status(Record, frozen=True):
+    ok: bool
+    at: str
+    specs: tuple[SpecStatus, ...]
+    hosts: tuple[HostState, ...]
+    snapshots: Usage
+    problems: tuple[Problem, ...]  # of the specs, the hosts and the disk
+    notices: tuple[Problem, ...]
+
+
+def report(workspace: Workspace) -> Status:
+    each = tuple(_of_spec(workspace, *found) for found in specs.load_all(workspace).items())
+    snapshots = usage.of_snapshots(workspace)
+    found = [problem for spec in each for problem in spec.problems + spec.notices]
+    found += [*problems.of_hosts(workspace), *problems.of_disk(snapshots)]
+    urgent, notices = _sorted_out(found)
+    states = tuple(hosts.states(workspace))
+    return Status(not urgent, workspace.clock.stamp(), each, states, snapshots, urgent, notices)
+
+
+def _of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> SpecStatus:
+    db, now = workspace.db, workspace.clock.now()
+    found = list(problems.of_spec(workspace, name, spec))
+    last, good, stale = runs.current(db, name), runs.baseline(db, name), accepted.stale(db, name)
+    due = None
+    if isinstance(spec, Spec):
+        waiting = list(_overdue(workspace, spec)) if spec.enabled else []
+        if good and not any(problem.kind == "trouble" for problem in found):
+            waiting += _undelivered(workspace, spec, good)
+        if waiting and not locking.is_held(workspace, name):
+            found += waiting
+        due = to_stamp(_next_due(workspace, spec)) if spec.enabled else None
+    urgent, notices = _sorted_out(found)
+    return SpecStatus(
+        name=name,
+        enabled=not isinstance(spec, Spec) or spec.enabled,
+        schedule=spec.schedule.text if isinstance(spec, Spec) else None,
+        state=last.state if last else None,
+        last_run=last,
+        last_good_run=good,
+        next_due=due,
+        overdue=any(problem.kind == "overdue" for problem in found),
+        stale_count=len(stale),
+        stale=tuple(
+            StaleKey(key.key, key.since, int(now - from_stamp(key.since)))
+            for key in stale[:MAX_STALE_LISTED]
+        ),
+        problems=urgent,
+        notices=notices,
+    )
+
+
+def _sorted_out(found: list[Problem]) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:
+    return tuple(p for p in found if p.needs_person), tuple(p for p in found if not p.needs_person)
+
+
+def _next_due(workspace: Workspace, spec: Spec) -> float:
+    try:
+        digest = asked(spec, seeds_of(workspace, spec))
+    except WinnowError:  # the next tick tries, and records why it cannot start
+        return workspace.clock.now()
+    return schedule.due_at(workspace, spec, digest) or workspace.clock.now()
+
+
+def _overdue(workspace: Workspace, spec: Spec) -> Iterator[Problem]:
+    """Cron may tick only once a slot, so a crawl is late when a whole slot, or a day, has gone."""
+    if last := crawls.latest(workspace.db, spec.name):
+        due = schedule.due_at(workspace, spec, last.asked) or from_stamp(last.started_at)
+    else:
+        due = workspace.path(spec.file).stat().st_mtime
+    late = workspace.clock.now() - due
+    if late > min(schedule.slot_length(spec.schedule, due), LONGEST_GRACE_SECONDS):
+        message = f"overdue: a crawl has been due for {span(late)}. Is cron running `doit`?"
+        yield Problem("overdue", spec.name, message, since=to_stamp(due))
+
+
+def _undelivered(workspace: Workspace, spec: Spec, baseline: Run) -> Iterator[Problem]:
+    state = deliver.state(workspace, spec, baseline)
+    if state.owed:
+        message = (
+            f"run {baseline.id} is not known to be delivered to {state.sink}. "
+            f"`doit run deliver:{spec.name}` sends what that lacks"
+        )
+        yield Problem("undelivered", spec.name, message, baseline.id, baseline.finished_at)
