@@ -18,6 +18,7 @@ from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.scene import Scene
 from pipeline.model.errors import PageError
 from pipeline.parse.document import Document
+from pipeline.parse.jmes import listed
 from pipeline.parse.json import Json, embedded_json
 
 MAX_SCRIPT_CHARS = 2_000_000  # for all of a page's scripts together
@@ -75,7 +76,7 @@ def _is_own(record: Fields, names: list[str], slug: str) -> bool:
     if slug and record.get("handle") == slug:
         return True
     name = record_name(record)
-    if name is None and isinstance(first := next(iter(record["variants"]), None), dict):
+    if name is None and isinstance(first := next(iter(listed(record.get("variants"))), None), dict):
         # Analytics data names only the variants: "Mug - Large".
         title = first.get("public_title")
         name = (record_name(first) or "").removesuffix(f" - {title}")

@@ -8,13 +8,14 @@ from urllib.parse import urlsplit
 from pipeline.extract.auto import facts, markup, vocabulary
 from pipeline.extract.auto.layout import Run, common_box
 from pipeline.extract.auto.scene import Scene
+from pipeline.parse.urls import identity
 from pipeline.parse.values import Context
 
 _LABEL_CHARS = 160
 _CODE = re.compile(r"#? ?([A-Za-z0-9][\w./+-]{1,39}(?: [A-Z0-9][A-Z0-9./-]{0,11}\b){0,3})")
 _SEPARATOR = re.compile(r"(?:^|[|•·,;(/-] ?)$")
 _ID_ATTRIBUTE = re.compile(
-    r"sku|(?:product|item|article|prod|offer)[-_]?(?:id|code|no)$|^pid$", re.I
+    r"sku|(?:product|item|article|prod|offer)s?[-_]?(?:id|code|no)$|^pid$", re.I
 )
 
 Read = Callable[[str], str | None]
@@ -91,9 +92,9 @@ def _first(values: list[str]) -> str | None:
 def _labelled(scene: Scene, label: re.Pattern[str], read: Read) -> list[str]:
     """The readable values beside such labels, the nearest to the heading first."""
     found = [
-        (scene.remoteness(run.box), run.index, value)
-        for run in scene.own_runs
-        if len(run.text) <= _LABEL_CHARS
+        (run.box.hidden, scene.remoteness(run.box), value)  # a closed tab may hold the details
+        for run in scene.layout.runs
+        if not run.box.foreign and len(run.text) <= _LABEL_CHARS
         for text in _after_label(scene, run, label)
         if (value := read(text))
     ]
@@ -177,9 +178,20 @@ def _attribute_sku(scene: Scene) -> str | None:
 
 
 def _addressed_id(scene: Scene, url: str) -> str | None:
-    """An id in the page's address that the markup confirms to be a product's."""
-    parts = urlsplit(url)
-    tokens = set(re.findall(r"[A-Za-z0-9]+", target := f"{parts.path}?{parts.query}"))
-    tokens.update(re.findall(r"\d+", target))
-    ids = (value for _, value in _identifiers(scene) if len(value) >= 5 and value in tokens)
-    return next(filter(None, map(_digit_code, ids)), None)
+    """An id in the page's address that its text, a form or an attribute repeats."""
+    parts = urlsplit(identity(url))
+    target = f"{parts.path}?{parts.query}"
+    tokens = re.findall(r"[A-Za-z0-9]+", target) + re.findall(r"\d+", target)
+    ids = [token for token in reversed(tokens) if sum(map(str.isdigit, token)) >= 5]
+    if not ids:
+        return None
+    repeated = {value for _, value in _identifiers(scene)}
+    repeated.update(
+        e.get("value", "")
+        for e, box in scene.layout.boxes.items()
+        if box.tag == "input" and not box.foreign
+    )
+    repeated.update(
+        re.split(r"[ :#]", run.text)[-1] for run in scene.own_runs if len(run.text) <= 40
+    )
+    return next((token for token in ids if token in repeated), None)

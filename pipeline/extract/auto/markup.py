@@ -70,16 +70,16 @@ BUTTON = _names(r"btn button")
 CHOICE = _names(r"swatch\w* sizes? colou?rs? options? variants?")
 STOCK = re.compile(r"stock|availab|dispon|sold ?out|verfueg|sklad|lager")
 DORMANT = re.compile(r"out ?of|sold ?out|unavail|badge|error|notif|alert|template")
-SKU = _names(r"sku (?:product|item|article|art)_(?:code|number|no|nr|ref|reference|identifier)")
+SKU = _names(r"sku (?:product|item|article|art)_(?:id|code|number|no|nr|ref|reference|identifier)")
 BRAND = _names("brand manufacturer vendor")
 GALLERY = _names(r"gallery zoom carousel (?:product|main|primary)_(?:image|img|photo|media)s?")
 
 
 def names_of(element: Element) -> str:
     """The words that an element is named by, in lower case: `oldPrice` is "old price"."""
-    attributes = element.attrib
-    written = " ".join([value for key, value in attributes.items() if key in _NAMING])
-    return _split(f"{written} {element.tag}" if "-" in str(element.tag) else written)
+    tag = str(element.tag)
+    written = " ".join([value for key, value in element.items() if key in _NAMING])
+    return _split(f"{written} {tag}" if "-" in tag else written)
 
 
 @lru_cache(maxsize=8192)

@@ -63,7 +63,7 @@ def _cards(boxes: list[Box], layout: Layout, anchor: int, document: Document) ->
         box
         for box, inside in links.items()
         if (shapes[_shape(box)] > 1 and _shape(box)[2] and _is_pictured(box))
-        or _is_card(box, inside)
+        or _is_card(box, [link for link in inside if prices[link.start] == prices[box.start]])
     ]
 
 
@@ -92,10 +92,10 @@ def _is_pictured(box: Box) -> bool:
 
 
 def _is_card(box: Box, links: list[Box]) -> bool:
-    """Whether it is a card even with no other like it."""
+    """Whether it is a card even with no other like it, given the links ahead of its price."""
     if box in links:
         return True
-    if box.size > _CARD_RUNS / 3:
+    if not links or box.size > _CARD_RUNS / 3:
         return False
     targets = Counter(link.element.get("href") for link in links)
     titled = any(

@@ -10,7 +10,7 @@ from pipeline.extract.auto.choices import shown_variants
 from pipeline.extract.auto.embedded import embedded_product
 from pipeline.extract.auto.facts import Facts, Product
 from pipeline.extract.auto.head import Head
-from pipeline.extract.auto.prices import CONVINCING, Shown, choose_price
+from pipeline.extract.auto.prices import CLEAR, CONVINCING, Shown, choose_price
 from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.scene import Scene
 from pipeline.extract.auto.schema import other_code, product_items, read_items
@@ -74,7 +74,7 @@ def _looks_like_product(scene: Scene, head: Head, shown: Shown, visible: Facts) 
     signs = (head.says_product, scene.button, visible.sku or visible.gtin, visible.availability)
     count = sum(map(bool, signs))
     if shown.tag:
-        return count > 0 or shown.score >= CONVINCING
+        return count > 0 or shown.score >= CLEAR
     return count > 1 or visible.availability in UNAVAILABLE
 
 

@@ -15,9 +15,10 @@ from pipeline.extract.auto.tags import Tag
 
 MAX_PRICE_TAGS = 200  # those nearest to the heading
 
-# A tag's score says how sure it is: below PLAUSIBLE it is no answer, and from CONVINCING it
-# overrules structured data.
+# A tag's score says how sure it is: below PLAUSIBLE it is no answer, from CLEAR it needs no
+# other sign of a product for sale, and from CONVINCING it overrules structured data.
 PLAUSIBLE = 0.0
+CLEAR = 2.5
 CONVINCING = 4.0
 _STRUCK = re.compile(r"line-through", re.I)
 
@@ -44,19 +45,30 @@ class _Candidate:
         return abs(self.tag.index - index) <= 5 and common_box(self.tag.box, index).size <= 12
 
     @cached_property
+    def is_current(self) -> bool:
+        inserted = any(box.tag == "ins" for box in self.wrappers)
+        return inserted or (self.named(markup.CURRENT) and not self.named(markup.REGULAR))
+
+    @cached_property
     def is_struck(self) -> bool:
-        return bool(vocabulary.FORMER.search(self.tag.before)) or any(
+        return any(
             box.tag in ("del", "s", "strike") or _STRUCK.search(box.element.get("style", ""))
             for box in self.tag.box.outwards(4)
         )
 
     @cached_property
+    def is_called_former(self) -> bool:
+        return bool(vocabulary.FORMER.search(self.tag.before)) or self.named(markup.FORMER)
+
+    @cached_property
     def is_other_money(self) -> bool:
         """A saving, a fee, a threshold, an instalment or a unit price."""
-        label = vocabulary.OTHER_BEFORE.search(self.tag.before)
-        price = vocabulary.PRICE.search(self.tag.before)
-        if label and not (price and price.start() > label.start() + 10):
-            return True
+        before = self.tag.before
+        label = vocabulary.OTHER_BEFORE.search(before)
+        if label and not vocabulary.HARMLESS_BEFORE.search(before):
+            price = vocabulary.PRICE.search(before)
+            if not price or price.start() <= label.start() + 10:
+                return True
         return bool(vocabulary.OTHER_AFTER.search(self.tag.after)) or self.named(markup.NOT_A_PRICE)
 
     @cached_property
@@ -88,7 +100,7 @@ def choose_price(
     scores = {one.tag: _merit(one, scene) + _standing(one, live, former, claimed) for one in live}
     best = max(scores, key=scores.__getitem__, default=None)
     struck = frozenset(one.tag.amount for one in former if not one.tag.box.hidden)
-    if best is None or scores[best] < (CONVINCING / 2 if sold_out else PLAUSIBLE):
+    if best is None or scores[best] < (CLEAR if sold_out else PLAUSIBLE):
         return Shown(None, 0.0, struck)
     return Shown(best, scores[best], struck)
 
@@ -105,8 +117,8 @@ def _wrappers(tag: Tag, tags: list[Tag]) -> list[Box]:
 
 
 def _is_former(one: _Candidate, found: list[_Candidate], sold_out: bool) -> bool:
-    """Themes also give the class of an old price to a price that stands alone."""
-    if one.is_struck or not one.named(markup.FORMER):
+    """A "list price" with no lower one near it is the price."""
+    if one.is_struck or not one.is_called_former:
         return one.is_struck
     return sold_out or any(
         other.tag.amount < one.tag.amount
@@ -130,10 +142,10 @@ def _merit(one: _Candidate, scene: Scene) -> float:
         (2.5, named),
         (1.5, hinted and not named),
         (0.5 if named else 2.0, labelled),
-        (1.0, one.named(markup.CURRENT) or any(box.tag == "ins" for box in wrappers)),
+        (1.0, one.is_current),
         (0.5, any(box.tag in ("b", "strong", "h1", "h2", "h3") for box in wrappers)),
         (-0.5, one.named(markup.REGULAR)),
-        (-1.5, one.named(markup.FORMER)),
+        (-1.5, one.is_called_former),
         (-2.0, one.excludes_tax),
         (-4.0, tag.box.hidden),
         (-2.0, any(box.tag in ("option", "label") for box in around)),
@@ -152,7 +164,7 @@ def _standing(
     """What the other amounts on the page say for or against a tag."""
     amount = one.tag.amount
     rivals = [
-        other.tag.amount
+        other
         for other in live
         if one.is_beside(other)
         and other.tag.currency == one.tag.currency
@@ -160,17 +172,17 @@ def _standing(
         and not (other.tag.box.hidden or other.excludes_tax)
     ]
     # Where only a style sheet strikes a price out, the lower one beside it is today's.
-    current = one.named(markup.CURRENT) and not one.named(markup.REGULAR)
-    undercut = not current and any(amount / 4 < rival < amount for rival in rivals)
+    lower = [] if one.is_current else [r for r in rivals if amount / 4 < r.tag.amount < amount]
     struck = [other for other in former if not other.tag.box.hidden]
     superseded = any(other.tag.amount == amount for other in struck) and any(
         other.tag.amount < amount for other in live
     )
     signs = (
         (1.0, any(other.tag.amount > amount and one.is_beside(other) for other in struck)),
-        (-2.0, undercut),
+        (-2.0, bool(lower)),
+        (-2.0, any(rival.is_current for rival in lower)),
         (-2.0, superseded),
-        (-2.0, any(rival > 5 * amount for rival in rivals)),
-        (3.0 - undercut * 2.0, amount in claimed and not superseded),
+        (-2.0, any(rival.tag.amount > 5 * amount for rival in rivals)),
+        (3.0, amount in claimed and not superseded),
     )
     return sum(weight for weight, holds in signs if holds)

@@ -22,8 +22,9 @@ class Scene:
         """`titles` are what the page's head calls it."""
         self.layout = Layout(document.root)
         self.heading = _main_heading(self.layout, titles)
-        self.name = self.layout.text(self.heading) if self.heading else None
         self._mark()
+        runs = self.layout.runs[self.heading.start : self.heading.end] if self.heading else []
+        self.name = " ".join(run.text for run in runs if not run.box.hidden) or None
         mark_neighbours(self.layout, self.heading, document)
 
     @cached_property

@@ -76,7 +76,7 @@ def _offers(item: Item, region: Region, is_variant: bool) -> list[Facts]:
         own = replace(_describe(thing, region), variant=_variant(thing, _item_name(item)))
     found = []
     written = thing.get("offers") or thing.get("offer")
-    if not written and item.parent and item.via == "offers":
+    if not written and item.parent and item.via == "itemOffered":
         written = item.parent.data
     for outer in _things(written) or [thing]:
         members = _things(outer.get("offers")) if outer is not thing else []

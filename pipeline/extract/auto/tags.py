@@ -92,7 +92,9 @@ def _are_close(run: Run, other: Run) -> bool:
 def _is_sign(candidate: Run, run: Run) -> bool:
     if len(candidate.text) > 20 or _DIGIT.search(candidate.text) or not _are_close(run, candidate):
         return False
-    return any(m.end >= len(candidate.text) - 1 for m in find_currencies(f"{candidate.text} 1"))
+    return any(
+        m.end == len(candidate.text.rstrip(".:")) for m in find_currencies(f"{candidate.text} 1")
+    )
 
 
 def _has_currency(text: str) -> bool:

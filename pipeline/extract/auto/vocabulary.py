@@ -39,7 +39,8 @@ NEIGHBOURS = _phrases(r"""
     kapcsolódó, slični, povezani, benzer, ilgili ürün, relaterade, liknande, relater[et], lignende
     похожие, рекоменд, с этим товаром, вы (?:недавно )?смотрели, сопутствующ, схожі, подобни
     σχετικά προϊόντα, παρόμοια, ذات صلة, مشابه, قد يعجبك, מוצרים (?:דומים|קשורים), liên quan
-    tương tự, produk (?:terkait|serupa), 関連商品, おすすめ, 相关, 相關, 推荐, 推薦, 관련 ?상품, 추천
+    tương tự, produk (?:terkait|serupa), 関連商品
+    おすすめ, 相关, 相關, 推荐, 推薦, 관련 ?상품, 추천
 """)
 
 # Before an amount: it is what the product cost once, or costs elsewhere.
@@ -60,12 +61,15 @@ FORMER = _phrases(
 # Before an amount: it is not a price of the product at all.
 OTHER_BEFORE = _phrases(
     r"""
-    sav(?:e|ing), discount, rebate, shipping, delivery, postage, orders?\b, over\b, above, spend
+    sav(?:e|ing), discount, rebate, shipping, delivery, postage
+    orders\b, min\w* order, over\b, above, spend
     (?:sub)?total, payments? of, instal?lments?, as low as, financ, per month, monthly, deposit
-    coupon, voucher, gift (?:card|wrap), earn, cashback, warranty, tax:?$, vat:?$, fee\b, unit price
+    coupon, voucher, gift (?:card|wrap), earn, cashback, warranty
+    ^(?:tax|vat):?$, fee\b, unit price
     price per, under\b, up to, spar(?:en|e|a|ar)?\b, ersparnis, rabat, versand, lieferung, pfand
     grundpreis, bestellwert, monatlich, rate[n]?\b, livraison, économi, [eé]co-?part, dont\b, soit\b
-    frais, dès\b, env[ií]o, ahorr, descuento, cuotas, meses, frete, portes, desconto, economi, poup
+    frais, (?:gratuit|offert)e?s? dès, env[ií]o, ahorr, descuento, cuotas
+    meses, frete, portes, desconto, economi, poup
     parcela, spedizione, risparmi, sconto, verzend, bespaar, korting, dostaw, wysyłk, oszczędz
     rat[ay]\b, doprav, doruč, ušet[rř], sleva, zľava, splátk, poštovn, poštnin, prihran, dostav
     szállítás, megtakar, livrare, transport, kargo, taksit, frakt, fragt, toimitus, säästä
@@ -76,15 +80,26 @@ OTHER_BEFORE = _phrases(
     after=r"[^\d.!|]{0,22}$",
 )
 
-# After an amount: the same.
+# Before an amount: such words that do go with the price itself.
+HARMLESS_BEFORE = _phrases(
+    r"""
+    discount(?:ed)? price
+    (?:with|after|mit|con|com|met|со|зі) (?:discount|rabat|desc|scont|kort|ск|зн)\w*
+    (?:free|gratis|kostenlose\w?|darmowa|бесплатная) \w+, \w+ (?:gratuite?|gr[aá]tis|offerte|zdarma)
+    """,
+    after=r"[ :!]*$",
+)
+
+# After an amount: it is not a price of the product at all.
 OTHER_AFTER = _phrases(
     r"""
-    (?:/|per |pro |par |por |al |a |je |za |за |в )\s?(?:1 ?|10+ ?)?(?:k?g|kilo\w*|m?l|lit\w+|oz|lb)\b
+    (?:/ ?|(?:per|pro|par|por|al?|je|za) )(?:10* ?)?(?:k?g|kilo\w*|m?l|lit\w+|oz|lb)\b
     (?:/|per |pro |par |por |al |a |im |в )\s?(?:mo|mth|months?|monat|mois|m[eê]se?|maand|mnd)\b
-    /\s?(?:wk|week|fl|mån|md|kk|mies|m[eě]s|hó|lună|ay\b|мес|міс|кг|л\b|100|月|월)
+    /\s?(?:wk|week|fl|mån|md|kk|mies|m[eě]s|hó|lună|ay\b|мес|міс|кг|л\b|100|月|월), в месяц, за кг
     off\b, discount, cashback, (?:for )?(?:shipping|delivery|postage)\W*$, or more, and (?:up|over)
     monthly, deposit, gespart, rabatt, pfand, mtl\b, monatlich, d.achat, de (?:réduction|remise)
     d.[eé]co, de (?:descuento|desconto), di sconto, korting, m[eě]s[ií][cč]n, mesačne, miesięcznie
+    de (?:frais|livraison|env[ií]o), di spedizione, (?:versand|verzend)kosten$
     sem juros, sin inter, [x×] ?\d\d? ?(?:мес|mo|m[eě]s|taksit|$), 以上, 引き, 이상
     """,
     before=r"^[ .(*]*",
@@ -100,7 +115,7 @@ PRICE = _phrases(
     r"""
     price, now, only, sale, preis, jetzt, nur, prix, precio, ahora, preço, por, prezzo, prijs, nu
     cena, cijena, ár, pre[tț], fiyatı?, pris, hinta, hind, kaina, цена, ціна, стоимость, τιμή
-    السعر, قیمت, מחיר, giá, harga, 価格, 价格, 售价, 售價, 판매가, ราคา
+    السعر, قیمت, מחיר, giá, harga, 価格, 价格?, 價格?, 판매가, ราคา
     """,
     after=r"(?: ?\(.{0,20}\))?\W*$",
 )
@@ -121,9 +136,11 @@ STOCK = {
         (?:není|nie je) (?:sklad|na sklad|dostupn), ni na zalogi, razprodano, nema na, rasprodano
         elfogyott, nincs (?:raktáron|készleten), stoc epuizat, tükendi, stokta yok, slut i lager
         slutsåld, (?:ej|inte) i lager, udsolgt, utsolgt, ikke på lager, loppuunmyyty, išparduota
-        ei (?:varastossa|saatavilla), нет в наличии, нет на складе, распродан, закончился
+        ei (?:varastossa|saatavilla), pole (?:\\w+ )?(?:saadaval|laos), nav (?:pieejam|noliktavā)
+        нет в наличии, нет на складе, распродан, закончился
         нема(?:є)? в наявності, изчерпан, εξαντλ, μη διαθέσιμο, غير متوفر, نفد, نفذ, ناموجود, אזל
-        hết hàng, stok habis, 在庫切れ, 在庫なし, 売り切れ, 品切れ, 完売, 缺货, 缺貨, 售罄, 售完, 품절
+        hết hàng, stok habis, 在庫切れ, 在庫なし, 売り切れ
+        品切れ, 完売, 缺货, 缺貨, 售罄, 售完, 품절
         สินค้าหมด
     """),
     "PreOrder": _phrases("""
@@ -143,7 +160,8 @@ STOCK = {
 
 # Stock phrases that are about something else: a branch, a service or a notice.
 STOCK_ELSEWHERE = _phrases(r"""
-    \?, ؟, if\b, when\b, back in, in[ -]stores?\b, pick ?up, collect, deliver, image, review, variant
+    \?, ؟, if\b, when\b, back in, in[ -]stores?\b, pick ?up
+    collect, deliver, image, review, variant
     wenn\b, sobald, filiale, magasin, tienda
 """)
 
@@ -157,14 +175,16 @@ SKU_LABELS = (
         rf"""
         (?:product |item )?sku(?: ?{_NUMBER})?, ugs, {_ITEM}\.?[ -]?{_NUMBER}, web ?(?:id|code)
         art(?:ikel)?\.?[ -]*(?:nummer|nr), (?:bestell|produkt|vare|best\.)-?(?:nummer|nr)
-        r[ée]f(?:[ée]r[eê]nc(?:e|ia)|erentie)?(?: (?:produit|article|{_NUMBER}))?, riferimento
+        r[ée]f(?:[ée]r[eê]nc(?:e|ia)|erentie)?(?: (?:d[eou] )?(?:produ\w+|article|{_NUMBER}))?
+        riferimento
         (?:code|num[ée]ro|n[°º]) (?:d.|de l.|du |de )?(?:article|produit|art[ií]culo)
         c[oó]d(?:igo|ice)?\.? (?:d[eo]l? )?(?:produc?to|prodotto|art[ií]c[ou]lo|art|produs)
         (?:artikel|product)(?:code|nummer), numero (?:dell.)?(?:articolo|oggetto), cikkszám
         k[oó]d (?:produktu|zboží|tovaru|towaru|výrobku), (?:nr|numer) (?:katalogowy|produktu)
         (?:katal[oó]gové|objednací|objednávacie) číslo, obj\.? ?(?:číslo|kód), indeks, termékkód
         šifra(?: (?:izdelka|artikla|proizvoda))?, (?:ürün|stok) kodu, tuote(?:numero|koodi)
-        tootekood, prekės kodas, артикул, арт, код (?:товара|товару|продукта|на продукта)
+        tootekood, prekės kodas, (?:produkta|preces) kods, artikuls, varenr, kataloški broj
+        артикул, арт, код (?:товара|товару|продукта|на продукта)
         κωδικός(?: προϊόντος)?, (?:رمز|رقم|كود) المنتج, کد (?:محصول|کالا), מק.?ט
         mã (?:sản phẩm|sp|hàng), kode produk, 商品(?:番号|コード|编号|編號), 品番, 货号, 貨號
         상품 ?(?:코드|번호), รหัสสินค้า

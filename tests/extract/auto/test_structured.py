@@ -70,7 +70,8 @@ SOURCES = {
     "specification": json_ld(product(offers={"priceSpecification": SPECIFIED})),
     "comma": json_ld(product(offers=offer("12,99"))),
     "microdata": '<div itemscope itemtype="http://schema.org/Product"><div itemprop="offers" '
-    'itemscope itemtype="http://schema.org/Offer"><meta itemprop="price" content="12.99"></div></div>',
+    'itemscope itemtype="http://schema.org/Offer">'
+    '<meta itemprop="price" content="12.99"></div></div>',
     "RDFa": '<div typeof="schema:Product"><i property="schema:price" content="12.99"></i></div>',
     "meta": '<meta property="product:price:amount" content="12.99">',
     "state": '<script>window.state = {page: {item: {name: "Blue mug", price: {value: 12.99}},'
