@@ -91,6 +91,7 @@ class Candidate(Record, frozen=True):
     complete: bool
     withheld: int = 0  # rows behind forbidden links, which count as present
     gone: frozenset[str] = frozenset()  # pages that answered 404 or 410, so their rows may go
+    read: frozenset[str] = frozenset()  # pages that answered with content
 
 
 class Baseline(Record, frozen=True):

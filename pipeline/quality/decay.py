@@ -5,13 +5,14 @@ from math import exp, log
 
 from pipeline.model.quality import Finding
 from pipeline.model.wording import count
-from pipeline.quality import signs
 from pipeline.quality.checks.table import gone
 from pipeline.quality.reading import Limit, Reading, examples, figure, percent
 from pipeline.quality.roles import Role, is_moving, is_offer
 from pipeline.quality.views import Cell, FieldView, TableView
 
 CREEP = Limit(0.08, spare=3)
+TALLY = Limit(0.05, spare=3)
+FORGIVEN = 0.004  # of the rows, taken off each tally in each run
 FOLLOWS = 0.005  # of the gap, in each run: an anchor forgets over some 200 runs
 LEVEL_FOLLOWS = 0.02
 LEVEL_FACTOR = 2
@@ -39,19 +40,10 @@ def _identical(field: FieldView) -> list[Cell] | None:
     return [cell for cell in field.cells if cell.new == text][1:] if was < 0.1 else None
 
 
-def _damaged(field: FieldView) -> list[Cell] | None:
-    if field.column.type != "text" or field.name in field.drift.constant:
-        return None
-    tests = (signs.is_garbled, signs.has_markup, signs.is_notice)
-    bad = {text for text in field.new_counts if any(test(text) for test in tests)}
-    return [cell for cell in field.cells if cell.new in bad]
-
-
 # Each gives the rows that are in a bad state today, or None where that says nothing.
 GAUGES: dict[str, Callable[[FieldView], list[Cell] | None]] = {
     "empty": _empty,
     "identical": _identical,
-    "damaged": _damaged,
 }
 
 
@@ -91,7 +83,7 @@ def added_up(field: FieldView, reading: Reading, tally: float) -> Finding | None
     if of < _LEAST_ROWS or not reading.count:
         return None
     rows = min(round(tally * of), of)
-    total = Reading(reading.hits, of, CREEP, reading.what, detail=" over several runs", rows=rows)
+    total = Reading(reading.hits, of, TALLY, reading.what, detail=" over several runs", rows=rows)
     return total.finding(field.name, _CHECK, 0)
 
 
@@ -101,8 +93,7 @@ def level(field: FieldView) -> float:
         return 0
     if field.name in field.drift.volatile or is_moving(field.column):
         return 0
-    steps = (log(min(max(move.ratio, 0.25), 4)) for move in field.moves)
-    return field.habits.level * (1 - LEVEL_FOLLOWS) + sum(steps) / len(field.held)
+    return field.habits.level * (1 - LEVEL_FOLLOWS) + field.mean_step
 
 
 def slid(field: FieldView, now: float) -> Finding | None:

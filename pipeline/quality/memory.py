@@ -7,23 +7,20 @@ import msgspec
 from pipeline.model.record import Record, from_json, to_json
 
 RECENT_RUNS = 8
-SETTLED_AFTER = 3
+SETTLED_RUNS = 3
 _SCALE = 1000
 
 
 class Habits(Record, frozen=True, omit_defaults=True):
     """The history of one field, or of the table as a whole."""
 
-    quiet: int = 0  # comparisons in a row in which next to nothing changed
+    runs: int = 0  # comparisons so far
+    quiet: int = 0  # the latest of them in which next to nothing changed
     recent: dict[str, tuple[int, ...]] = {}  # noqa: RUF012 - by check: rows hit per 1,000, newest first
     anchors: dict[str, float] = {}  # noqa: RUF012 - by gauge: where it stood before any decay
     tallies: dict[str, float] = {}  # noqa: RUF012 - by check: what has added up over the runs
     level: float = 0  # the logarithm of how far the numbers have moved
-    marked_down: float = 0  # the share of prices that were cut and have not come back
-
-    @property
-    def settled(self) -> bool:
-        return self.quiet >= SETTLED_AFTER
+    marked_down: float = 0  # how far below their peak the prices are, as a mean logarithm
 
     def usual(self, check: str, at_once: bool = False) -> float:
         """The share of rows that a check hits as a habit: twice lately, or else just last time."""

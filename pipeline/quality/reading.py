@@ -18,7 +18,8 @@ class Limit(Record, frozen=True):
     """How much of a symptom a sound run may show."""
 
     chance: float  # the share of rows that may show it for innocent reasons
-    spare: int = 2  # so many rows are never too many, unless they are all there is
+    spare: int = 2  # so many rows are never too many, unless they are most of the table
+    lenient: bool = False  # the spare rows pass unless they are all of it
     exact: bool = False  # `chance` is the limit itself, at any size
 
     def unless(self, declared: float | None) -> "Limit":
@@ -34,7 +35,8 @@ class Limit(Record, frozen=True):
             return of
         chance = max(self.chance, habit)
         noise = _DEVIATIONS * sqrt(of * chance * (1 - chance))
-        return min(max(self.spare, floor(of * chance + noise)), max(of - 1, 0))
+        spare = self.spare if self.lenient else min(self.spare, of // 2)
+        return min(max(spare, floor(of * chance + noise)), max(of - 1, 0))
 
 
 # Signs that a sound page next to never shows, that it seldom shows, and that it sometimes does.

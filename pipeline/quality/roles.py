@@ -19,83 +19,23 @@ class Role(Enum):
 
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_PRICE = frozenset(
-    [
-        "price",
-        "prices",
-        "cost",
-        "fee",
-        "amount",
-        "msrp",
-        "rrp",
-        "preis",
-        "prix",
-        "precio",
-        "prezzo",
-        "prijs",
-    ]
+_PRICE = re.compile("prices?|cost|fee|amount|msrp|rrp|preis|prix|precio|prezzo|prijs")
+_NAME = re.compile("name|title|heading|headline|product")
+_CODE = re.compile("sku|id|code|ean|gtin|upc|isbn|mpn|ref|currency")
+_OFFER = re.compile(
+    "sale|was|old|discount|savings?|promo|promotion|offer|deal|badge|special|compare"
 )
-_NAME = frozenset(["name", "title", "heading", "headline", "product"])
-_CODE = frozenset(["sku", "id", "code", "ean", "gtin", "upc", "isbn", "mpn", "ref", "currency"])
-_OFFER = frozenset(
-    [
-        "sale",
-        "was",
-        "old",
-        "discount",
-        "saving",
-        "savings",
-        "promo",
-        "promotion",
-        "offer",
-        "deal",
-        "badge",
-        "special",
-        "compare",
-    ]
-)
-_MOVING = frozenset(
-    [
-        "stock",
-        "availability",
-        "available",
-        "status",
-        "state",
-        "qty",
-        "quantity",
-        "inventory",
-        "left",
-        "sold",
-        "count",
-        "reviews",
-        "rating",
-        "ratings",
-        "stars",
-        "score",
-        "votes",
-        "views",
-        "likes",
-        "comments",
-        "points",
-        "downloads",
-        "rank",
-        "position",
-        "page",
-        "updated",
-        "modified",
-        "seen",
-        "time",
-        "timestamp",
-        "delivery",
-        "eta",
-    ]
+_MOVING = re.compile(
+    "stock|availability|available|status|state|qty|quantity|inventory|left|sold|count|reviews"
+    "|ratings?|stars|score|votes|views|likes|comments|points|downloads|rank|position"
+    "|updated|modified|seen|time|timestamp|delivery|eta"
 )
 _LOOKED_AT = 50
 _FEW_STATES = 3
 
 
-def _named(column: Column, words: frozenset[str]) -> bool:
-    return any(word.lower() in words for word in _WORD.findall(column.name))
+def _named(column: Column, words: re.Pattern[str]) -> bool:
+    return any(words.fullmatch(word.lower()) for word in _WORD.findall(column.name))
 
 
 def is_name(column: Column) -> bool:
@@ -144,7 +84,7 @@ def _number_role(column: Column, values: Sequence[Value], numeric: bool) -> Role
 def _text_role(column: Column, values: Sequence[Value]) -> Role:
     if _mostly(values, signs.tells_time):
         return Role.MOMENT
-    few = 1 < len(set(values)) <= min(_FEW_STATES, len(values) / 2)
+    few = 1 < len(set(map(str, values))) <= min(_FEW_STATES, len(values) / 2)
     if few or is_moving(column) or is_offer(column) or _mostly(values, signs.tells_stock):
         return Role.STATE
     return Role.TEXT

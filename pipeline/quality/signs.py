@@ -22,7 +22,8 @@ _NOTICE = re.compile(
     | you(?:\ are|'re)\ (?:a\ )?(?:human|not\ a\ robot) | unusual\ traffic
     | (?:complete|solve)\ the\ (?:captcha|security\ check) | you\ have\ been\ blocked
     | pardon\ our\ interruption | something\ went\ wrong | try\ again\ later
-    | (?:down\ for|under|undergoing)\ (?:scheduled\ )?maintenance | we(?:'ll|\ will)\ be\ (?:right\ )?back
+    | (?:down\ for|under|undergoing)\ (?:scheduled\ )?maintenance
+    | we(?:'ll|\ will)\ be\ (?:right\ )?back
     | (?:subscribe\ to|sign\ up\ (?:for|to)|join)\ (?:our|the)\ (?:newsletter|mailing\ list)
     | (?:sign|log)\ ?in\ to\ (?:see|view|continue) | session\ (?:has\ )?expired
     | your\ browser\ is\ (?:not\ supported|out\ of\ date)
@@ -37,7 +38,12 @@ _NOTICE = re.compile(
     | ^\W{0,3}(?:\{\{.*\}\}|\$\{.*\}|\{%.*%\})$""",
     re.VERBOSE,
 )
-_BLANK = re.compile(r"\W*(?:n/?a|null|none|nil|tb[acd]|unknown|untitled|placeholder)?\W*")
+_BLANK = re.compile(r"[-–—.…?_ ]+|\W*(?:n/?a|null|none|tb[acd]|unknown|untitled|placeholder)\W*")
+_FURNITURE = re.compile(
+    r"^\w[\w ]{0,20}: *$|\b(?:add to \w+|(?:read|learn|show|see) more|(?:buy|shop) now"
+    r"|quick view|view details|click here)\b",
+    re.IGNORECASE,
+)
 _ADDRESSES_READER = re.compile(r"\b(?:we|our|you|your|please)\b", re.IGNORECASE)
 
 # The bytes of UTF-8 as Windows-1252 shows them, replacement characters, C1 controls, raw escapes.
@@ -47,7 +53,8 @@ _GARBLED = re.compile(
 )
 _MARKUP = re.compile(
     r"</[a-zA-Z]\w*>|<[a-zA-Z]\w*(?: [\w-]+=[^<>]*| ?/)>|<(?:br|p|b|i|div|span)>|<!--"
-    r"|&(?:amp|lt|gt|quot|nbsp|#\d+|#x[0-9a-fA-F]+);|\{[\w -]+:[^{}]+;\s*\}|\bfunction\s*\(\w*\)\s*\{"
+    r"|&(?:amp|lt|gt|quot|nbsp|#\d+|#x[0-9a-fA-F]+);"
+    r"|\{[\w -]+:[^{}]+;\s*\}|\bfunction\s*\(\w*\)\s*\{"
 )
 _STOCK = re.compile(
     r"\b(?:(?:in|out.?of|low|no|limited).?stock|(?:un)?available|sold.?out|\d+ left|pre.?order"
@@ -81,7 +88,12 @@ def is_notice(text: str) -> bool:
 
 def is_blank(text: str) -> bool:
     """A way to write that there is no value, such as `N/A` or a dash."""
-    return len(text) < 20 and bool(_BLANK.fullmatch(text.lower())) and "★" not in text
+    return len(text) < 20 and bool(_BLANK.fullmatch(text.lower()))
+
+
+def is_furniture(text: str) -> bool:
+    """A label such as `Price:`, or the caption of a button."""
+    return bool(_FURNITURE.search(text))
 
 
 def addresses_reader(text: str) -> bool:
@@ -111,7 +123,7 @@ def tells_time(text: str) -> bool:
 def number_in(value: Value) -> float | None:
     """A number, also one that was left as text, such as `£1,299.00`."""
     if isinstance(value, int | Decimal) and not isinstance(value, bool):
-        return float(value) if abs(value) < _LARGEST else None
+        return float(value) if -_LARGEST < value < _LARGEST else None
     found = _AMOUNT.fullmatch(value) if isinstance(value, str) else None
     if found is None:
         return None

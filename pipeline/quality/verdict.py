@@ -9,9 +9,8 @@ from pipeline.model.spec import Spec
 from pipeline.model.wording import count
 from pipeline.quality import decay
 from pipeline.quality.checks import ABSOLUTE_CHECKS, FIELD_CHECKS, TABLE_CHECKS, Check
-from pipeline.quality.checks.numbers import RISE
 from pipeline.quality.checks.table import turnover
-from pipeline.quality.memory import SETTLED_AFTER, Habits, Memory, recall, store
+from pipeline.quality.memory import Habits, Memory, recall, store
 from pipeline.quality.pairing import pair_rows
 from pipeline.quality.reading import Reading
 from pipeline.quality.roles import Role
@@ -104,7 +103,7 @@ def _judge_field(field: FieldView) -> tuple[Finding | None, Habits]:
     ) or _first(_decays(field, readings, gauges, habits))
     if finding:
         # Only an approval can make this the baseline, and then today's state is the right one.
-        habits = replace(habits, anchors=fresh, tallies={}, level=0)
+        habits = replace(habits, anchors=fresh, tallies={}, level=0, marked_down=0)
     return finding, habits
 
 
@@ -129,14 +128,15 @@ def _learn(
     past = field.habits
     if not field.pairs:
         return past
-    tallies = {name: tally * (1 - decay.LEVEL_FOLLOWS) for name, tally in past.tallies.items()}
+    tallies = {name: tally - decay.FORGIVEN for name, tally in past.tallies.items()}
     for check, reading in readings:
         # What a person has approved twice is the way of this field, not its decay.
         if check.adds_up and past.usual(check.name) * reading.of <= reading.limit.rows(reading.of):
-            tallies[check.name] = tallies.get(check.name, 0) + reading.share
+            tallies[check.name] = tallies.get(check.name, 0) + reading.count / len(field.cells)
     quiet = len(field.changed) <= _QUIET * len(field.held)
     return Habits(
-        quiet=min(past.quiet + 1, SETTLED_AFTER) if quiet else 0,
+        runs=past.runs + 1,
+        quiet=past.quiet + 1 if quiet else 0,
         recent=past.after({check.name: reading.share for check, reading in readings}),
         anchors=past.anchors | {n: decay.follow(past.anchors.get(n), s) for n, s in gauged.items()},
         tallies={name: round(tally, 4) for name, tally in tallies.items() if tally >= 0.001},
@@ -148,8 +148,7 @@ def _learn(
 def _marked_down(field: FieldView) -> float:
     if field.role is not Role.PRICE or not field.held:
         return 0
-    net = sum((move.ratio < 1 / RISE) - (move.ratio > RISE) for move in field.moves)
-    return round(min(max(field.habits.marked_down + net / len(field.held), 0), 1), 4)
+    return round(max(field.habits.marked_down * (1 - decay.FOLLOWS) - field.mean_step, 0), 4)
 
 
 def _notes(table: TableView) -> Iterable[str]:

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from math import log
 
 from pipeline.model.quality import Baseline, Candidate
 from pipeline.model.record import Record
 from pipeline.model.row import Row, Value, as_text
 from pipeline.model.spec import Column, Drift, Spec
-from pipeline.quality.memory import Habits
+from pipeline.quality.memory import SETTLED_RUNS, Habits
 from pipeline.quality.pairing import Pairing
 from pipeline.quality.roles import Role, role_of
 from pipeline.quality.signs import number_in
@@ -34,6 +35,11 @@ class Move(Record, frozen=True):
     @property
     def ratio(self) -> float:
         return self.new / self.old
+
+    @property
+    def step(self) -> float:
+        """The ratio's logarithm, bounded so that one wild price cannot sway a mean."""
+        return log(min(max(self.ratio, 0.25), 4))
 
 
 def text_of(value: Value) -> str:
@@ -82,6 +88,10 @@ class FieldView:
     @property
     def drift(self) -> Drift:
         return self.table.drift
+
+    @property
+    def on_detail_page(self) -> bool:
+        return any(field.name == self.name for field in self.table.spec.extract.detail)
 
     @property
     def compared(self) -> bool:
@@ -147,6 +157,15 @@ class FieldView:
         """The numbers that changed."""
         found = ((c, self.number(c.old_row), self.number(c.row)) for c in self.changed)
         return [Move(c, old, new) for c, old, new in found if old and old > 0 and new is not None]
+
+    @property
+    def mean_step(self) -> float:
+        return sum(move.step for move in self.moves) / max(len(self.held), 1)
+
+    @property
+    def settled(self) -> bool:
+        """History shows that the field stands still."""
+        return self.habits.quiet >= SETTLED_RUNS
 
     def others(self) -> list[Column]:
         columns = self.table.spec.extract.columns

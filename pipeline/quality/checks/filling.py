@@ -3,13 +3,14 @@
 from collections import Counter
 
 from pipeline.quality import signs
-from pipeline.quality.reading import SUSPECT, UNUSUAL, Limit, Reading, declare, percent, quoted
+from pipeline.quality.reading import UNUSUAL, Limit, Reading, declare, percent, quoted
 from pipeline.quality.roles import Role, is_moving, is_name, is_offer
 from pipeline.quality.views import Cell, FieldView, text_of
 
 ALWAYS_FILLED = 0.9
 _OFTEN_FILLED = 0.5
 _SPARSE = 0.25
+_EXPLICABLE = 0.4
 _IMPROBABLE = 1e-5
 
 
@@ -18,9 +19,8 @@ def null_rate(field: FieldView) -> Reading | None:
     if limit is None:
         return None
     hits = [cell for cell in field.pairs if cell.old and not cell.new]
-    unexplained = [cell for cell in hits if not _sold_out(cell)]
-    if field.role is Role.PRICE and len(hits) <= max(2, len(field.pairs) / 2):
-        hits = unexplained
+    if len(hits) <= max(2, _EXPLICABLE * len(field.pairs)):
+        hits = [cell for cell in hits if not _is_explained(field, cell)]
     rows = len(hits) - sum(1 for cell in field.pairs if cell.new and not cell.old)
     of = sum(1 for cell in field.pairs if cell.old)
     if field.old_fill >= ALWAYS_FILLED:
@@ -61,9 +61,12 @@ def _emptying_limit(field: FieldView) -> Limit | None:
     return None
 
 
-def _sold_out(cell: Cell) -> bool:
+def _is_explained(field: FieldView, cell: Cell) -> bool:
+    """The row's detail page answered 404, or its price went as it sold out."""
+    if field.on_detail_page and cell.row.detail is None:
+        return True
     old = cell.old_row.data if cell.old_row else {}
-    return any(
+    return field.role in (Role.PRICE, Role.COUNT) and any(
         value != old.get(name) and (value is False or signs.is_sold_out(text_of(value)))
         for name, value in cell.row.data.items()
     )
@@ -91,8 +94,9 @@ def _agreeing_limit(field: FieldView) -> Limit:
     if field.role is Role.COUNT or is_moving(field.column):
         return Limit(0.4)
     if field.role is not Role.TEXT:
-        return Limit(0.08)
-    return SUSPECT if 2 * len(field.old_counts) > field.old_counts.total() else Limit(0.05)
+        return Limit(0.08, lenient=True)
+    varied = 2 * len(field.old_counts) > field.old_counts.total()
+    return Limit(0.015, spare=1) if varied else Limit(0.05)
 
 
 def _turned_constant(field: FieldView) -> Reading | None:

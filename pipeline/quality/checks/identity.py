@@ -12,6 +12,7 @@ from pipeline.quality.roles import Role, is_code, is_moving, is_name, is_offer
 from pipeline.quality.views import Cell, FieldView, text_of
 
 _DECLARED_STABLE = Limit(0.01, exact=True)
+_PROOF = 60  # unchanged values that it takes to trust a count or a state to stand still
 
 
 def swapped(field: FieldView) -> Reading | None:
@@ -63,7 +64,7 @@ def wrong_key(field: FieldView) -> Reading | None:
         if len({round(move.new - move.old, 6) for move in field.moves}) <= 1:
             return None  # serial prices that all go up by one also land on each other
         far = [move.cell for move in field.moves if not 0.8 < move.ratio < 1.25]
-        groups, limit = [field.changed, far], SUSPECT
+        groups, limit = [field.changed, far], Limit(0.01, lenient=True)
     else:
         return None
     for cells in groups:
@@ -103,11 +104,11 @@ def rewritten(field: FieldView) -> Reading | None:
     if field.drift.changed_rate is not None:
         return None
     hits = [cell for cell in field.changed if _is_replaced(field, cell)]
-    if field.uniform and not (field.habits.settled or is_code(field.column)):
+    if field.uniform and not (field.settled or is_code(field.column)):
         hits = [cell for cell in hits if is_other_kind(cell) or _is_renamed(field, cell)]
     elif len({(cell.old, cell.new) for cell in hits}) == 1 and len(field.new_counts) > 2:
         return None  # one brand or category was renamed
-    limit = SUSPECT if field.habits.settled else UNUSUAL
+    limit = Limit(0.01 if field.settled else 0.03, lenient=True)
     what = "was replaced by unrelated text"
     return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
 
@@ -136,13 +137,13 @@ def changed_rate(field: FieldView) -> Reading | None:
     if field.uniform or field.name in field.drift.stable:
         return None
     if field.role is Role.TEXT:
-        hits = [c for c in field.changed if field.habits.settled or not _ticks(field, c)]
-        limit = Limit(0.08) if field.habits.settled else Limit(0.2)
-    elif field.habits.settled and not _may_wake(field):
+        hits = [c for c in field.changed if field.settled or not _ticks(field, c)]
+        limit = Limit(0.08) if field.settled else Limit(0.2)
+    elif field.settled and field.habits.quiet * len(field.held) >= _PROOF and not _may_wake(field):
         hits, limit = field.changed, Limit(0.15)
     else:
         return None
-    if len(field.held) <= 2 and not field.habits.settled:
+    if len(hits) <= 2 and field.drift.changed_rate is None:
         return None
     limit = limit.unless(field.drift.changed_rate)
     return Reading(hits, len(field.held), limit, "changed", declare(field.name, "volatile"))

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from statistics import median
 
-from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, declare, figure
+from pipeline.quality.memory import SETTLED_RUNS
+from pipeline.quality.reading import DAMNING, Limit, Reading, declare, figure
 from pipeline.quality.roles import Role, is_moving, is_offer
 from pipeline.quality.statistics import quantile
 from pipeline.quality.views import FieldView, Move
@@ -11,10 +12,12 @@ from pipeline.quality.views import FieldView, Move
 SHIFT = 0.5
 JUMP = 3.5  # 70% off, and its end, are just inside
 STEEP = 1.6
-RISE = 1.1
+RISE = 1.105
+_WIDE_RISE = 1.16
 _DECIMAL_SLIPS = (100, 1000, 10_000, 100_000, 1_000_000)
 # Inches, pounds, ounces, miles, feet and gallons to metric; tens, dozens, minutes and kibibytes.
 _UNITS = (2.54, 25.4, 2.2046, 453.59, 28.35, 1.6093, 3.2808, 3.7854, 10, 12, 60, 1024)
+_FEW = Limit(0.04, lenient=True)
 _MAJORITY = Limit(0.5, exact=True)
 
 
@@ -23,7 +26,7 @@ def unit(field: FieldView) -> Reading | None:
     slips = [move for move in field.moves if _is_scaled(move, _DECIMAL_SLIPS, 0.002)]
     # A count, or a round price, can land on a hundred times itself by itself.
     telling = field.role is not Role.COUNT and any(move.old % 1 or move.new % 1 for move in slips)
-    limit = DAMNING if telling else SUSPECT
+    limit = DAMNING if telling else Limit(0.01, lenient=True)
     if not slips and field.role is not Role.PRICE and not is_moving(field.column):
         slips = [move for move in field.moves if _is_scaled(move, _UNITS, 0.01)]
         if 2 * len(slips) < len(field.moves) or (field.role is Role.COUNT and len(slips) < 3):
@@ -46,7 +49,8 @@ def numeric_shift(field: FieldView) -> Reading | None:
     """Most of the distribution moved one way."""
     declared = field.drift.numeric_shift
     shift = SHIFT if declared is None else declared
-    low, high = (1 - shift) * 0.97, 1 + shift
+    # A point of slack lets half price through, rounded down to the next 0.99.
+    low, high = 0.99 - shift, 1 + shift
     if field.role is Role.COUNT:
         if len(field.held) < 10:
             return None
@@ -54,20 +58,20 @@ def numeric_shift(field: FieldView) -> Reading | None:
             low, high = min(low, 1 / JUMP), max(high, JUMP)
     if 2 * len(field.pairs) < len(field.cells):
         return _unpaired_shift(field, low, high)
-    rose = [move for move in field.moves if move.ratio > high]
+    rose = [move for move in field.moves if move.ratio > high and not _ends_sale(field, move)]
     fell = [move for move in field.moves if move.ratio < low]
     moves = max(rose, fell, key=len)
     if not moves or (declared is None and len(moves) <= 2):
         return None
     if moves is rose and _are_restored(field, moves):
         return None
-    what = f"rose by over {high - 1:.0%}" if moves is rose else f"fell by over {min(shift, 1):.0%}"
+    what = f"rose by over {high - 1:.0%}" if moves is rose else f"fell by over {1 - low:.0%}"
     return _moved(field, moves, _MAJORITY, what, "raise drift.numeric_shift")
 
 
 def _are_restored(field: FieldView, rises: Sequence[Move]) -> bool:
-    cut = field.habits.marked_down * len(field.held)
-    return len(rises) <= 1.2 * cut and median(move.ratio for move in rises) < JUMP
+    """The rises do little more than make up for cuts that the gate saw."""
+    return sum(move.step for move in rises) <= 1.5 * field.habits.marked_down * len(field.held)
 
 
 def _unpaired_shift(field: FieldView, low: float, high: float) -> Reading | None:
@@ -104,37 +108,44 @@ def jump(field: FieldView) -> Reading | None:
     moves = [move for move in field.moves if not 1 / reach <= move.ratio <= reach]
     if (field.drift.numeric_shift or 0) >= 1:
         moves = [move for move in moves if move.ratio > 1]
-    limit = UNUSUAL if field.role is Role.MEASURE else Limit(0.02)
+    limit = Limit(0.03 if field.role is Role.MEASURE else 0.02, lenient=True)
     return _moved(field, moves, limit, f"moved by a factor of over {figure(reach)}")
 
 
 def price_rise(field: FieldView) -> Reading | None:
     """Prices rose where no sale had cut them: the struck-out price, or another product's."""
-    if field.drift.numeric_shift is not None or len(field.held) < 5:
-        return None
     rises = [m for m in field.moves if m.ratio > RISE and not _ends_sale(field, m)]
-    if len({round(move.new - move.old, 2) for move in rises}) <= 1:
+    if field.drift.numeric_shift is not None or len(rises) <= 2 or _are_restored(field, rises):
+        return None
+    if len({round(move.new - move.old, 2) for move in rises}) == 1:
         return None  # the same amount on each is a surcharge
-    excused = round(field.habits.marked_down * len(field.held))
+    of = len(field.held)
     steep = [move for move in rises if move.ratio > STEEP and not _undoes_discount(move)]
-    if len(steep) - excused > UNUSUAL.rows(len(field.held)):
-        return _moved(field, steep, UNUSUAL, f"rose by over {STEEP - 1:.0%}")
+    if len(steep) > _FEW.rows(of):
+        return _moved(field, steep, _FEW, f"rose by over {STEEP - 1:.0%}")
+    # Where prices wander, or one offer follows another, as many fall as rise.
     falls = sum(move.ratio < 1 / RISE for move in field.moves)
-    rises = [move for move in rises if move.ratio > 1.125]
-    limit = Limit(0.35)
-    return _moved(field, rises[falls + excused :], limit, "rose, with no sale ending,")
+    undone = [move for move in rises if _undoes_discount(move)]
+    if field.habits.runs >= SETTLED_RUNS and len(undone[falls:]) > _FEW.rows(of):
+        what = "rose as if a discount had ended, though none had begun,"
+        return _moved(field, undone[falls:], _FEW, what)
+    wide = [move for move in rises if move.ratio > _WIDE_RISE or _undoes_discount(move)]
+    if len(undone) < len(rises) and of < 5:
+        return None
+    return _moved(field, wide[falls:], Limit(0.4), "rose by over a tenth, with no sale ending,")
 
 
 def _ends_sale(field: FieldView, move: Move) -> bool:
-    """The row itself showed this price yesterday, as the one before the sale."""
+    """The row showed this as its old price, and now shows no old price."""
     old = move.cell.old_row.data if move.cell.old_row else {}
-    return move.cell.row.data[field.name] in old.values()
+    new = move.cell.row.data
+    return any(value == new[field.name] and new.get(name) is None for name, value in old.items())
 
 
 def _undoes_discount(move: Move) -> bool:
-    """Back from a round 40%, 50%, 60% or 70% off."""
-    tenths = 10 / move.ratio
-    return abs(tenths - round(tenths)) < 0.05
+    """The old price was the new one less a round 10%, 15%, 20% and so on, to the cent."""
+    paid = round(20 / move.ratio) / 20
+    return abs(move.new * paid - move.old) <= 0.011
 
 
 def _moved(

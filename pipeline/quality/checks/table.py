@@ -75,11 +75,11 @@ def lost_page(table: TableView) -> Finding | None:
     ]
     if not silent:
         return None
-    # A listing that shrinks loses its last pages, and that is for the row count to judge.
-    last = max(
-        (url for url in pairing.new_pages if url in pairing.old_pages), key=_order, default=""
-    )
-    lost = {url for url in silent if _order(url) < _order(last)}
+    # A listing that shrinks loses its last pages, and that is for the row count to judge,
+    # unless the site still links to them.
+    last = max(map(_order, pairing.new_pages.keys() & pairing.old_pages.keys()), default="")
+    linked = candidate.read if table.spec.fetch.next else frozenset()
+    lost = {url for url in silent if _order(url) < last or url in linked}
     if not lost:
         return None
     rows = sum(pairing.old_pages[url] for url in lost)
@@ -170,7 +170,7 @@ def key_change(table: TableView) -> Finding | None:
 def key_turnover(table: TableView) -> Finding | None:
     reading = turnover(table)
     usual = table.habits.usual("key_turnover", at_once=True)
-    return reading and reading.finding(_key_name(table), "key_turnover", usual)
+    return reading.finding(_key_name(table), "key_turnover", usual) if reading else None
 
 
 def turnover(table: TableView) -> Reading | None:

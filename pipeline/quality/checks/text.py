@@ -54,8 +54,11 @@ def markup(field: FieldView) -> Reading | None:
 
 def cut_off(field: FieldView) -> Reading:
     hits = [cell for cell in field.changed if _is_cut(cell)]
-    marked = [cell for cell in hits if cell.new.endswith(("…", "..."))]
-    limit = Limit(0.005, spare=1) if len(marked) == len(hits) else SUSPECT
+    # An editor shortens a name too, but not to a fixed length, and leaves no ellipsis.
+    if all(cell.new.endswith(("…", "...")) for cell in hits):
+        limit = DAMNING
+    else:
+        limit = Limit(0.01, spare=1) if len({len(cell.new) for cell in hits}) == 1 else SUSPECT
     return Reading(hits, len(field.held), limit, "was cut short", declare(field.name, "volatile"))
 
 
@@ -77,10 +80,12 @@ def label_leak(field: FieldView) -> Reading | None:
     if not around:
         return None
     (before, after), hits = max(around.items(), key=lambda item: len(item[1]))
-    if len(field.held) == 1 and not (":" in before or field.habits.settled or len(after) > 10):
+    furniture = signs.is_furniture(before) or signs.is_furniture(after)
+    if len(field.held) == 1 and not furniture:
         return None
-    what = f"gained the text {quoted(f'{before}…{after}')}"
-    return Reading(hits, len(field.held), SUSPECT, what, declare(field.name, "volatile"))
+    what = f"gained the text {quoted(hits[0].new.replace(hits[0].old, '…', 1))}"
+    limit = DAMNING if furniture else Limit(0.01, lenient=True)
+    return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
 
 
 def _is_news(field: FieldView, extra: str) -> bool:
