@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
 
-from pipeline.model.record import from_json
-from pipeline.model.row import Data, Value, as_text
-from pipeline.model.spec import Column
+from pipeline.model.record import digest_of, from_json
+from pipeline.model.row import Data, Value, as_text, key_of
+from pipeline.model.spec import Column, Extract
 
 NUMERIC = ("integer", "number", "money")
 # A double gives back any number of up to this many digits.
@@ -33,6 +33,23 @@ def instant(text: Any) -> datetime | None:
 def restored(record: Mapping[str, Any], columns: Iterable[Column]) -> Data:
     """A sink's row in our own values, as far as it has these columns."""
     return {c.name: _value(record[c.name], c) for c in columns if c.name in record}
+
+
+def key_fields(extract: Extract) -> tuple[str, ...]:
+    auto = {"product": ("url",), "offers": ("url", "variant")}
+    return extract.key or auto.get(extract.auto or "", ())
+
+
+def handle(data: Data, key: Sequence[str]) -> str | None:
+    """What a row is known by in a sink: its key fields or, if the spec has none, all its values."""
+    if key:
+        return key_of(data, key)
+    return digest_of(sorted((n, as_text(v)) for n, v in data.items() if v is not None))[:16]
+
+
+def holds(held: Data, data: Data, columns: Sequence[Column]) -> bool:
+    """Whether a sink's row says all that `data` does."""
+    return not differences(dict.fromkeys(data) | held, data, columns)
 
 
 def differences(old: Data, new: Data, columns: Sequence[Column]) -> Data:

@@ -6,6 +6,7 @@ from itertools import islice
 
 import msgspec
 
+from pipeline.deliver import cells
 from pipeline.deliver.sink import EXTRA_COLUMNS, Context, Parcel, RefusalError, Sink
 from pipeline.model.delivery import Delivered, Entry, Kind
 from pipeline.model.run import Run
@@ -50,7 +51,7 @@ class Courier:
             outbox.run,
             mode,
             extract.columns,
-            extract.key,
+            cells.key_fields(extract),
             sum(outbox.counts(skip).values()),
             lambda: outbox.entries(skip),
             outbox.table,

@@ -7,7 +7,6 @@ import msgspec
 from pipeline.deliver import cells, planning
 from pipeline.deliver.courier import Courier
 from pipeline.deliver.sink import CHANGE, Receipt, RefusalError
-from pipeline.model.row import key_of
 from pipeline.model.run import Run
 from pipeline.store import ledger, outbox, readback
 from pipeline.store.ledger import Plan
@@ -69,7 +68,7 @@ def _reconcile(
 def _read_ahead(courier: Courier, receipts: tuple[Receipt, ...], ahead: Readback) -> None:
     """Learn what runs that a restore took away have told the sink, so as not to repeat it."""
     db, extract = courier.db, courier.spec.extract
-    columns = extract.columns
+    columns, key_fields = extract.columns, cells.key_fields(extract)
     courier.notes.append("it holds runs that this database lacks; their rows are not sent again")
     history = courier.destination.mode == "append"
     if history:  # only a crawl that we still have can come again
@@ -78,7 +77,7 @@ def _read_ahead(courier: Courier, receipts: tuple[Receipt, ...], ahead: Readback
     with db.read():
         for receipt, record in courier.sink.read(receipts):
             data = cells.restored(record, columns)
-            if key := key_of(data, extract.key or list(data)):
+            if key := cells.handle(data, key_fields):
                 if not history:
                     ahead.forget(key)
                 removed = record.get(CHANGE) == "removed"

@@ -4,7 +4,6 @@ from pipeline.deliver import cells
 from pipeline.deliver.courier import Courier
 from pipeline.deliver.sink import Receipt
 from pipeline.model.errors import NotFoundError
-from pipeline.model.row import key_of
 from pipeline.model.run import Run
 from pipeline.store import ledger, outbox, readback, runs
 from pipeline.store.outbox import Outbox
@@ -66,22 +65,23 @@ def _wait(courier: Courier, target: Run) -> None:
 def _compare(courier: Courier, box: Outbox, receipt: Receipt) -> None:
     """Plan from the sink's own rows, as no run of ours describes them."""
     db, extract = courier.db, courier.extract(box.run)
-    columns = extract.columns
+    columns, key_fields = extract.columns, cells.key_fields(extract)
     with db.read(), readback.opened(db, 0) as held:
         for _, record in courier.sink.read((receipt,)):
             data = cells.restored(record, columns)
-            if key := key_of(data, extract.key or list(data)):
-                held.put(key, data)
+            if handle := cells.handle(data, key_fields):
+                held.put(handle, data)
         for key, version, data in readback.accepted_versions(db, box.run.spec):
-            there = key_of(data, extract.key or list(data)) or key
-            old = held.get(there)
-            if old is None:
+            handle = cells.handle(data, key_fields) or key
+            old = held.get(handle)
+            if old is None and handle not in held:
                 box.add("added", key, version)
-            elif cells.differences(dict.fromkeys(data) | old, data, columns):
+            elif old and not cells.holds(old, data, columns):
                 box.add("changed", key, version)
-            held.forget(there)
-        for key, _, old in held:
-            box.add("removed", key, old or {})
+            held.put(handle, None)
+        for handle, _, unmatched in held:
+            if unmatched:
+                box.add("removed", handle, unmatched)
 
 
 def _send(courier: Courier, box: Outbox, held: Run | None) -> None:
@@ -89,7 +89,8 @@ def _send(courier: Courier, box: Outbox, held: Run | None) -> None:
     if courier.dry_run:
         return
     before = held and courier.extract(held)
-    if parcel.size or not before or (before.columns, before.key) != (parcel.fields, parcel.key):
+    shape = before and (before.columns, cells.key_fields(before))
+    if parcel.size or shape != (parcel.fields, parcel.key):
         courier.sink.send(parcel)
     _record(courier, box)
 

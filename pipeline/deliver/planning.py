@@ -1,7 +1,10 @@
 """Which entries each run adds to a log."""
 
+from collections.abc import Iterator
+
 from pipeline.deliver import cells
 from pipeline.deliver.courier import Courier
+from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.model.spec import Column
 from pipeline.store import ledger, readback
@@ -41,16 +44,16 @@ class Planner:
         box.take_rows(earlier)
         if not self._ahead:
             return
-        columns = self._courier.extract(run).columns
+        extract = self._courier.extract(run)
+        columns, key_fields = extract.columns, cells.key_fields(extract)
         for n, entry in box.numbered():
-            held = self._ahead.get(entry.key, run.observed_at)
-            if held and not cells.differences(
-                dict.fromkeys(entry.data) | held, entry.data, columns
-            ):
+            held = self._ahead.get(cells.handle(entry.data, key_fields) or "", run.observed_at)
+            if held and cells.holds(held, entry.data, columns):
                 box.drop(n)
 
     def _events(self, box: Outbox) -> None:
-        columns = self._courier.extract(box.run).columns
+        extract = self._courier.extract(box.run)
+        columns = extract.columns
         watched = self._watched(columns)
         for n, old, new in box.changed():
             before = cells.differences(old, new, columns)
@@ -58,20 +61,18 @@ class Planner:
                 box.drop(n)
             else:
                 box.set_old(n, before)
-        if self._ahead:
-            for n, entry in box.numbered():
-                if entry.key in self._ahead:
-                    box.drop(n)
+        if self._ahead and cells.key_fields(extract):
             self._overtake(box, columns)
+        elif self._ahead:
+            self._drop_repeats(box)
 
     def _overtake(self, box: Outbox, columns: tuple[Column, ...]) -> None:
         """Where the sink is ahead, an event starts from the sink's values, once we know better."""
         run, watched = box.run, self._watched(columns)
-        for key, observed_at, held in self._ahead:
-            if observed_at > run.observed_at or (
-                observed_at == run.observed_at and run.id == run.crawl_id
-            ):
-                continue
+        for n, entry in box.numbered():
+            if entry.key in self._ahead:
+                box.drop(n)
+        for key, held in self._older_than(run):
             if seen := readback.valid_version(self._db, run, key):
                 version, data = seen
                 if held is None:
@@ -83,6 +84,24 @@ class Planner:
             elif held is not None:
                 box.add("removed", key, held)
             self._ahead.forget(key)
+
+    def _drop_repeats(self, box: Outbox) -> None:
+        """Without key fields, all that can be told is that the sink has the very same event."""
+        for n, entry in box.numbered():
+            handle = cells.handle(entry.data, ()) or ""
+            told = handle in self._ahead
+            if told and (self._ahead.get(handle) is None) == (entry.change == "removed"):
+                box.drop(n)
+        for handle, _ in self._older_than(box.run):
+            self._ahead.forget(handle)
+
+    def _older_than(self, run: Run) -> Iterator[tuple[str, Data | None]]:
+        extracted_again = run.id != run.crawl_id
+        for key, observed_at, held in self._ahead:
+            if observed_at < run.observed_at or (
+                extracted_again and observed_at == run.observed_at
+            ):
+                yield key, held
 
     def _watched(self, columns: tuple[Column, ...]) -> set[str]:
         deliver = self._courier.spec.deliver

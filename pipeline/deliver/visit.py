@@ -30,7 +30,7 @@ def deliver(
     dry_run: bool = False,
     listener: Listener | None = None,
 ) -> Delivered:
-    account = account_of(workspace, spec, destination, store=not dry_run)
+    account = _account_of(workspace, spec, destination, store=not dry_run)
     with _visiting(workspace, spec, destination, account) as sink:
         courier = Courier(sink.context, sink, dry_run=dry_run, listener=listener)
         (mirror if destination.mirrors else log).deliver(courier)
@@ -47,14 +47,22 @@ def deliver(
     return courier.result()
 
 
+def expect_restored(workspace: Workspace, spec: Spec, destination: Destination) -> None:
+    """The first delivery there may have come after the backup, unless the ledger says otherwise."""
+    account = _account_of(workspace, spec, destination, store=False)
+    if not account.id and not ledger.last_writer(workspace.db, account.identity):
+        now = workspace.clock.stamp()
+        ledger.open_account(workspace.db, msgspec.structs.replace(account, restored_at=now))
+
+
 def highest_run(workspace: Workspace, spec: Spec, destination: Destination) -> int:
     """The highest run id that the sink has seen and the ledger may not have."""
-    account = account_of(workspace, spec, destination, store=False)
+    account = _account_of(workspace, spec, destination, store=False)
     with _visiting(workspace, spec, destination, account) as sink:
         return max((receipt.run for receipt in sink.survey().receipts), default=0)
 
 
-def account_of(
+def _account_of(
     workspace: Workspace, spec: Spec, destination: Destination, *, store: bool
 ) -> Account:
     db, name = workspace.db, spec.name
@@ -75,12 +83,13 @@ def _visiting(
     sink = _connect(Context(workspace, spec, destination, account, owner, interrupted))
     # Two specs aimed at one sink must not both find it empty.
     lock = FileLock(workspace.state / "locks" / f"sink.{destination.identity}.lock")
+    expected: tuple[type[Exception], ...] = (RefusalError, OSError, *sink.errors)
     try:
         with lock, closing(sink):
             yield sink
     except BrokenPipeError:
         raise
-    except (RefusalError, OSError, *sink.errors) as error:
+    except expected as error:
         raise DeliveryError(
             f"cannot deliver to {destination.shown}: {_reason(error, destination)}. "
             "Nothing is lost: what did not arrive is sent once this is mended"

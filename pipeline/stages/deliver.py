@@ -99,16 +99,13 @@ def after_restore(workspace: Workspace) -> None:
     """
     from pipeline.deliver import visit
 
-    db, aimed = workspace.db, []
+    db = workspace.db
+    ledger.mark_restored(db, workspace.clock.stamp())
     for name in spec_names(workspace.root):
         with suppress(WinnowError):
             spec = load_spec(workspace.root, name)
             destination = resolve(workspace, spec)
-            visit.account_of(workspace, spec, destination, store=True)
-            aimed.append((spec, destination))
-    ledger.mark_restored(db, workspace.clock.stamp())
-    for spec, destination in aimed:
-        with suppress(WinnowError):
+            visit.expect_restored(workspace, spec, destination)
             ledger.skip_run_ids(db, visit.highest_run(workspace, spec, destination))
 
 

@@ -88,7 +88,14 @@ def update(db: Database, account_id: int, **columns: object) -> None:
 
 
 def mark_restored(db: Database, now: str) -> None:
-    db.execute("UPDATE destinations SET restored_at = ?, signature = NULL", (now,))
+    """Every sink that was written to may have moved on, in the hands of its last writer."""
+    db.execute(
+        """
+        UPDATE destinations SET restored_at = ?, signature = NULL
+        WHERE id IN (SELECT max(id) FROM destinations WHERE memo IS NOT NULL GROUP BY identity)
+        """,
+        (now,),
+    )
 
 
 def skip_run_ids(db: Database, highest: int) -> None:

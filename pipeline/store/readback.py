@@ -41,8 +41,11 @@ class Readback:
     def __contains__(self, key: str) -> bool:
         return self._db.value("SELECT 1 FROM readback WHERE row_key = ?", (key,)) is not None
 
-    def get(self, key: str, observed_at: str = "") -> Data | None:
-        sql = "SELECT data_json FROM readback WHERE row_key = ? AND observed_at = ?"
+    def get(self, key: str, observed_at: str | None = None) -> Data | None:
+        sql = (
+            "SELECT data_json FROM readback"
+            " WHERE row_key = ? AND observed_at = coalesce(?, observed_at)"
+        )
         data = self._db.value(sql, (key, observed_at))
         return from_json(data, Data) if data else None
 

@@ -4,6 +4,7 @@ The file has no room for a receipt, so we know it by its hash. That goes to `sta
 before the rename, and stays there when the database is put back to an earlier day.
 """
 
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -40,6 +41,8 @@ class MirrorFile(FileSink):
 
     def send(self, parcel: Parcel) -> None:
         self.check_free()
+        if self._version and not self._version.receipt.run:
+            self._keep_copy()
         with self.replacing() as file:
             self._format.write(file, parcel.columns, parcel.table())
             file.seek(0)
@@ -66,10 +69,17 @@ class MirrorFile(FileSink):
                 if version.spec != name:
                     raise self.refusal()
                 return version
-        if restored_at and self._has_our_fields():
+        if restored_at and not self._written() and self._has_our_fields():
             # The receipts did not come along, so all we know is that it predates the restore.
             return Version(name, digest, Receipt(0, restored_at, 0))
         raise self.refusal()
+
+    def _keep_copy(self) -> None:
+        """A file that was taken on trust might hold somebody's edits."""
+        artifacts = self.context.workspace.artifacts(self.context.spec.name)
+        copy = artifacts.path(f"before-restore{self.path.suffix}")
+        with self.path.open("rb") as original, files.replacing(copy, durable=True) as file:
+            shutil.copyfileobj(original, file)
 
     def _written(self) -> list[Version]:
         with suppress(FileNotFoundError, ValueError):

@@ -1,0 +1,63 @@
+"""`winnow replay`."""
+
+import shutil
+import sys
+import tempfile
+
+import click
+import msgspec
+
+from pipeline.cli.context import echo_lines, json_option, pass_workspace, run_argument
+from pipeline.model.delivery import Delivered, Entry
+from pipeline.model.record import to_json
+from pipeline.model.wording import count, printable
+from pipeline.stages import deliver
+from pipeline.store.workspace import Workspace
+
+
+@click.command()
+@run_argument
+@click.option("--dry-run", is_flag=True, help="List what would be sent, and send nothing.")
+@json_option
+@pass_workspace
+def replay(workspace: Workspace, run_id: int, dry_run: bool, as_json: bool) -> None:
+    """Send what did not arrive.
+
+    Runs reach a sink in order, so this sends all that the accepted runs of RUN's spec still owe.
+    """
+    if as_json:
+        _replay_as_json(workspace, run_id, dry_run)
+    else:
+        delivered = deliver.replay(workspace, run_id, dry_run=dry_run, listener=_list)
+        echo_lines([*(f"{delivered.sink}: {note}" for note in delivered.notes), _total(delivered)])
+
+
+def _list(entry: Entry) -> None:
+    sys.stdout.write(f"run {entry.run}  {entry.change:<7}  {printable(entry.key)}\n")
+
+
+def _total(delivered: Delivered) -> str:
+    if not delivered.sent:
+        return f"nothing to send: {delivered.sink} is up to date"
+    kinds = {"added": delivered.added, "changed": delivered.changed, "removed": delivered.removed}
+    parts = ", ".join(f"{number:,} {kind}" for kind, number in kinds.items() if number)
+    verb = "would send" if delivered.dry_run else "sent"
+    return f"{verb} {count(delivered.sent, 'row')} to {delivered.sink} ({parts})"
+
+
+def _replay_as_json(workspace: Workspace, run_id: int, dry_run: bool) -> None:
+    """The rows wait in a file: they may not fit in memory, and a failure must print no half."""
+    with tempfile.TemporaryFile() as rows:
+
+        def keep(entry: Entry) -> None:
+            row = msgspec.structs.asdict(entry)
+            del row["cause"]
+            rows.write((b",\n" if rows.tell() else b"\n") + to_json(row))
+
+        delivered = deliver.replay(workspace, run_id, dry_run=dry_run, listener=keep)
+        head = {"run": run_id, **msgspec.structs.asdict(delivered)}
+        del head["listed"]
+        sys.stdout.buffer.write(to_json(head)[:-1] + b',"rows":[')
+        rows.seek(0)
+        shutil.copyfileobj(rows, sys.stdout.buffer)
+        sys.stdout.buffer.write(b"]}\n")

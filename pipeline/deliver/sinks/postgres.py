@@ -1,0 +1,140 @@
+"""A table in PostgreSQL, with a column type for each field's type."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+import psycopg
+from psycopg.types.json import set_json_loads
+
+from pipeline.deliver import cells
+from pipeline.deliver.sink import Context, RefusalError, Sink
+from pipeline.deliver.sinks.dialect import Dialect, MisfitError, quoted
+from pipeline.deliver.sinks.table import RECEIPTS, TableSink
+from pipeline.model.record import from_json, to_json
+from pipeline.model.row import Value, as_text
+from pipeline.model.spec import Column
+
+MAX_NAME_BYTES = 63
+_TIMESTAMP = "timestamp with time zone"
+_KINDS = {
+    "integer": "bigint",
+    "number": "numeric",
+    "money": "numeric",
+    "boolean": "boolean",
+    "date": "date",
+    "datetime": _TIMESTAMP,
+}
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_JSON_NUL = re.compile(r"(\\\\)|\\u0000")
+
+
+def connect(context: Context) -> Sink:
+    destination = context.destination
+    timeout = context.spec.deliver.timeout
+    return TableSink(context, Postgres(destination.address, destination.table, timeout))
+
+
+class Postgres(Dialect):
+    errors = (psycopg.Error,)
+
+    def __init__(self, address: str, table: str, timeout: float) -> None:
+        self._table = table
+        self._address = address
+        self._timeout = timeout
+
+    @cached_property
+    def _connection(self) -> psycopg.Connection[tuple[Any, ...]]:
+        try:
+            options: dict[str, Any] = psycopg.conninfo.conninfo_to_dict(self._address)
+        except (psycopg.Error, ValueError):  # its message would quote the URL
+            raise RefusalError("that is not a valid PostgreSQL URL") from None
+        defaults = {"connect_timeout": math.ceil(self._timeout), "application_name": "winnow"}
+        settings: dict[str, Any] = defaults | options | {"client_encoding": "UTF8"}
+        connection = psycopg.connect(autocommit=True, prepare_threshold=None, **settings)
+        set_json_loads(lambda text: from_json(text, object), connection)
+        return connection
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[None]:
+        _check_name(self._table)
+        with self._connection.transaction():
+            self.execute(
+                "SELECT set_config('lock_timeout', ?, true), set_config('TimeZone', 'UTC', true)",
+                (str(math.ceil(self._timeout * 1000)),),
+            )
+            # Until the receipts table is there, deliveries to other tables race to create it.
+            for name in (self._table,) if self.columns(RECEIPTS) else (self._table, RECEIPTS):
+                self.execute("SELECT pg_advisory_xact_lock(hashtext(?))", (f"winnow {name}",))
+            yield
+
+    def execute(self, sql: str, parameters: Sequence[Any] | None = None) -> list[tuple[Any, ...]]:
+        statement = sql.replace("?", "%s") if parameters else sql
+        cursor = self._connection.execute(statement.encode(), parameters)
+        return cursor.fetchall() if cursor.description else []
+
+    def stream(self, sql: str) -> Iterator[tuple[Any, ...]]:
+        with self._connection.cursor("winnow") as cursor:
+            cursor.itersize = 1000
+            yield from cursor.execute(sql.encode())
+
+    def load(self, table: str, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        statement = f"COPY {quoted(table)} ({', '.join(map(quoted, names))}) FROM STDIN"
+        with self._connection.cursor() as cursor, cursor.copy(statement.encode()) as copy:
+            for row in rows:
+                copy.write_row(row)
+
+    def columns(self, table: str) -> dict[str, str]:
+        sql = """
+            SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute
+            WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+            """
+        return dict(self.execute(sql, (quoted(table),)))
+
+    def indexes(self, table: str) -> list[str]:
+        sql = """
+            SELECT relname FROM pg_index JOIN pg_class ON oid = indexrelid
+            WHERE indrelid = to_regclass(?)
+            """
+        return [name for (name,) in self.execute(sql, (quoted(table),))]
+
+    def type_of(self, column: Column) -> str:
+        _check_name(column.name)
+        return "jsonb" if column.many else _KINDS.get(column.type, "text")
+
+    def cell(self, value: Value, kind: str) -> Any:
+        if kind == "jsonb":
+            return _JSON_NUL.sub(lambda match: match[1] or "\ufffd", to_json(value).decode())
+        if kind == "text" or _fits(value, kind):
+            return as_text(value).replace("\0", "\ufffd")
+        raise MisfitError("numeric" if kind == "bigint" and _fits(value, "numeric") else "text")
+
+    def retype(self, table: str, name: str, kind: str) -> None:
+        cast = f"{quoted(name)}::text::{kind}"
+        self.execute(f"ALTER TABLE {quoted(table)} ALTER {quoted(name)} TYPE {kind} USING {cast}")
+
+    def close(self) -> None:
+        if connection := self.__dict__.pop("_connection", None):
+            connection.close()
+
+
+def _fits(value: Value, kind: str) -> bool:
+    if kind == "bigint":
+        return type(value) is int and -(2**63) <= value < 2**63
+    if kind == "numeric":
+        return type(value) in (int, Decimal)
+    if kind == "boolean":
+        return isinstance(value, bool)
+    if kind in ("date", _TIMESTAMP):
+        spelt = _DATE.fullmatch if kind == "date" else _DATE.match
+        return cells.instant(value) is not None and spelt(value) is not None
+    return True  # a type that the table's owner chose: the server decides
+
+
+def _check_name(name: str) -> None:
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise RefusalError(f"PostgreSQL cuts a name after {MAX_NAME_BYTES} bytes: shorten {name}")

@@ -1,0 +1,214 @@
+"""A table in a database. Rows and their receipt go in one transaction: both arrive, or neither."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from pipeline.deliver import cells
+from pipeline.deliver.sink import (
+    OBSERVED_AT,
+    RUN,
+    Context,
+    Holding,
+    Parcel,
+    Receipt,
+    RefusalError,
+    Sink,
+)
+from pipeline.deliver.sinks.dialect import Dialect, MisfitError, quoted
+from pipeline.deliver.sinks.merge import merge
+from pipeline.model.record import Record, from_json, to_json
+
+RECEIPTS = "_winnow_receipts"
+_CREATE_RECEIPTS = f"""
+    CREATE TABLE IF NOT EXISTS {RECEIPTS} (
+        table_name text NOT NULL, serial bigint NOT NULL, receipt text NOT NULL,
+        PRIMARY KEY (table_name, serial)
+    )"""
+
+
+class Layout(Record, frozen=True):
+    """The table as we made it."""
+
+    # Our index has a random name. It goes with the table, so one made in its place is not ours.
+    index: str
+    key: tuple[str, ...] = ()
+    kinds: dict[str, str] = {}  # noqa: RUF012 - msgspec copies an empty default
+
+
+class Slip(Record, frozen=True):
+    """A row of the receipts table. A mirror keeps only its last."""
+
+    serial: int
+    spec: str
+    owner: str
+    mode: str
+    receipt: Receipt  # a mirror's counts the whole table
+    layout: Layout
+
+
+class TableSink(Sink):
+    def __init__(self, context: Context, dialect: Dialect) -> None:
+        super().__init__(context)
+        self.errors = dialect.errors
+        self._sql = dialect
+        self._name = self.destination.table
+        self._table = quoted(self._name)
+        self._last: Slip | None = None
+
+    def survey(self) -> Holding:
+        index, serial = from_json(self.memo, tuple[str, int]) if self.memo else ("", 0)
+        with self._sql.transaction(write=False):
+            last = self._last = self._inspect()
+            self.memo = _memo(last) if last else None
+            if last is None:
+                return Holding(lost=serial > 0)
+            if self.destination.mirrors:
+                return Holding((last.receipt,), touched=self._is_touched(last))
+            lost = serial > 0 and (index != last.layout.index or serial > last.serial)
+            slips = self._slips("serial > ? ORDER BY serial", 0 if lost else serial)
+        return Holding(tuple(slip.receipt for slip in slips), lost)
+
+    def send(self, parcel: Parcel) -> None:
+        wider: dict[str, str] = {}
+        while True:
+            try:
+                with self._sql.transaction(write=True):
+                    slip = self._write(parcel, wider)
+                break
+            except MisfitError as misfit:
+                wider[misfit.column] = misfit.wider
+        self._last, self.memo = slip, _memo(slip)
+
+    def read(self, receipts: tuple[Receipt, ...]) -> Iterator[tuple[Receipt, dict[str, Any]]]:
+        with self._sql.transaction(write=False):
+            names = list(self._sql.columns(self._name))
+            select = f"SELECT {', '.join(map(quoted, names))} FROM {self._table}"
+            for receipt in receipts:
+                whole, moment = self.destination.mirrors, cells.instant(receipt.observed_at)
+                where = "" if whole else f" WHERE {RUN} = {receipt.run:d}"
+                for row in self._sql.stream(select + where):
+                    record = dict(zip(names, row, strict=True))
+                    if whole or cells.instant(record[OBSERVED_AT]) == moment:
+                        yield receipt, record
+
+    def close(self) -> None:
+        self._sql.close()
+
+    def _slips(self, clause: str, *parameters: object) -> list[Slip]:
+        sql = f"SELECT receipt FROM {RECEIPTS} WHERE table_name = ? AND {clause}"
+        rows = self._sql.execute(sql, (self._name, *parameters))
+        return [from_json(text, Slip) for (text,) in rows]
+
+    def _inspect(self) -> Slip | None:
+        """The last receipt of our table, or None if there is no table."""
+        if not self._sql.columns(self._name):
+            return None
+        found = self._sql.columns(RECEIPTS) and self._slips("true ORDER BY serial DESC LIMIT 1")
+        context, table = self.context, f"the table {self._name}"
+        advice = "Choose another deliver.table"
+        if not found or found[0].layout.index not in self._sql.indexes(self._name):
+            raise RefusalError(f"{table} was not made by Winnow, and is left alone. {advice}")
+        last = found[0]
+        if last.spec != context.spec.name:
+            raise RefusalError(f"the spec {last.spec} delivers to {table}. {advice}")
+        if last.owner != context.owner and not context.account.restored_at:
+            raise RefusalError(f"another workspace delivers to {table}. {advice}, or drop it")
+        if last.mode != self.destination.mode:
+            raise RefusalError(f"{table} was written in {last.mode} mode. {advice}, or drop it")
+        return last
+
+    def _is_touched(self, last: Slip) -> bool:
+        if not last.layout.kinds.keys() <= self._sql.columns(self._name).keys():
+            return True
+        if self.destination.path:
+            return self.context.account.signature != self.destination.signature()
+        return self._count() != last.receipt.rows
+
+    def _count(self) -> int:
+        return int(self._sql.execute(f"SELECT count(*) FROM {self._table}")[0][0])
+
+    def _write(self, parcel: Parcel, wider: dict[str, str]) -> Slip:
+        last, mirrors = self._inspect(), self.destination.mirrors
+        if last != self._last:
+            raise RefusalError(f"the table {self._name} changed during the delivery. Try again")
+        layout = Layout(
+            last.layout.index if last else f"_winnow_{os.urandom(6).hex()}",
+            parcel.key if mirrors else (),
+            {column.name: self._sql.type_of(column) for column in parcel.columns},
+        )
+        empty = last is None or (mirrors and _must_refill(last.layout, layout, parcel))
+        kinds = self._shape(last.layout if last else None, layout, wider, empty=empty)
+        if mirrors and not empty:
+            merge(self._sql, self._name, kinds, layout.key, parcel.entries())
+        else:
+            rows = parcel.table() if mirrors else parcel.records()
+            self._sql.load(self._name, list(kinds), (self._sql.cells(r, kinds) for r in rows))
+        self._index(layout)
+        receipt = parcel.receipt(self._count() if mirrors else parcel.size)
+        context, serial = self.context, last.serial + 1 if last else 1
+        slip = Slip(serial, context.spec.name, context.owner, parcel.mode, receipt, layout)
+        self._file(slip, alone=mirrors or last is None)
+        return slip
+
+    def _shape(
+        self, before: Layout | None, layout: Layout, wider: dict[str, str], *, empty: bool
+    ) -> dict[str, str]:
+        """Give the table the columns that the rows need. Returns the type that each one has."""
+        sql, wanted = self._sql, layout.kinds | wider
+        if before is None:
+            listed = ", ".join(f"{quoted(name)} {kind}" for name, kind in wanted.items())
+            sql.execute(f"CREATE TABLE {self._table} ({listed})")
+            return wanted
+        present = sql.columns(self._name)
+        if empty:
+            sql.execute(f"DELETE FROM {self._table}")
+        retyped = {n for n in before.kinds if before.kinds[n] != layout.kinds.get(n)}
+        changing = (retyped if empty else set()) | wider.keys()
+        if changing or empty:
+            sql.execute(f"DROP INDEX {quoted(layout.index)}")
+        for name, kind in wanted.items():
+            if name not in present:
+                sql.execute(f"ALTER TABLE {self._table} ADD COLUMN {quoted(name)} {kind}")
+            elif name in changing:
+                sql.retype(self._name, name, kind)
+        if self.destination.mirrors:  # a dropped field's column stays, as queries may name it
+            for name in (before.kinds.keys() - wanted.keys()) & present.keys():
+                sql.execute(f"UPDATE {self._table} SET {quoted(name)} = NULL")
+        present = sql.columns(self._name)
+        return {name: present[name] for name in wanted}
+
+    def _index(self, layout: Layout) -> None:
+        if layout.index in self._sql.indexes(self._name):
+            return
+        on = f"{quoted(layout.index)} ON {self._table}"
+        if layout.key:
+            # Just after a change of key, rows that no crawl has seen since may share the new one.
+            key = ", ".join(map(quoted, layout.key))
+            twins = f"SELECT 1 FROM {self._table} GROUP BY {key} HAVING count(*) > 1 LIMIT 1"
+            unique = "" if self._sql.execute(twins) else "UNIQUE"
+            self._sql.execute(f"CREATE {unique} INDEX {on} ({key})")
+        elif self.destination.mirrors:
+            self._sql.execute(f"CREATE INDEX {on} ((1 + 0)) WHERE 1 = 0")
+        else:
+            self._sql.execute(f"CREATE INDEX {on} ({RUN})")
+
+    def _file(self, slip: Slip, *, alone: bool) -> None:
+        if not self._sql.columns(RECEIPTS):
+            self._sql.execute(_CREATE_RECEIPTS)
+        if alone:
+            self._sql.execute(f"DELETE FROM {RECEIPTS} WHERE table_name = ?", (self._name,))
+        values = (self._name, slip.serial, to_json(slip).decode())
+        self._sql.execute(f"INSERT INTO {RECEIPTS} VALUES (?, ?, ?)", values)
+
+
+def _memo(slip: Slip) -> str:
+    return to_json((slip.layout.index, slip.serial)).decode()
+
+
+def _must_refill(before: Layout, layout: Layout, parcel: Parcel) -> bool:
+    """Whether a mirror's rows cannot be found by their key, or kept under the new types."""
+    retyped = any(layout.kinds.get(name, kind) != kind for name, kind in before.kinds.items())
+    if retyped or not layout.key or before.key != layout.key:
+        return True
+    return any(cells.handle(entry.data, layout.key) != entry.key for entry in parcel.entries())
