@@ -17,35 +17,47 @@ def mark_neighbours(layout: Layout, heading: Box | None, document: Document) -> 
     """Sets `foreign` on every box that is about another product."""
     anchor = heading.start if heading else -1
     boxes = [box for box in layout.boxes.values() if not box.foreign]
-    sections = [part for box in boxes for part in _announced(box, layout, anchor)]
-    for box in sections + _cards(boxes, layout, anchor, document):
+    for box in _announced(boxes, layout, anchor) + _cards(boxes, layout, anchor, document):
         box.foreign = True
     for box in layout.boxes.values():
         box.foreign |= bool(box.parent and box.parent.foreign)
 
 
-def _announced(box: Box, layout: Layout, anchor: int) -> list[Box]:
-    """What stands under a caption such as "You may also like"."""
-    if not 0 < box.size <= 3 or box.holds(anchor):
-        return []
-    if box.tag not in _HEADINGS and not (box.names and markup.CAPTION.search(box.names)):
-        return []
-    caption = layout.text(box).lower()
-    if len(caption) > 80 or not vocabulary.NEIGHBOURS.search(caption):
-        return []
-    if vocabulary.FORMER.search(caption) or vocabulary.PRICE.search(caption):
-        return []  # "Recommended price"
-    rank = box.tag if box.tag in _HEADINGS else "h2"
+def _announced(boxes: list[Box], layout: Layout, anchor: int) -> list[Box]:
+    """What stands under a caption such as "You may also like", up to the next of its rank."""
+    ranks = {
+        _outermost(box): box.tag if box.tag in _HEADINGS else "h2"
+        for box in boxes
+        if _is_caption(box, layout)
+    }
+    found = []
+    for parent in {box.parent for box in ranks if box.parent}:
+        rank = ""
+        for child in parent.children:
+            if child.holds(anchor) or (child.tag in _HEADINGS and child.tag <= rank):
+                rank = ""
+            if rank:
+                found.append(child)
+            elif not child.holds(anchor):
+                rank = ranks.get(child, "")
+    return found
+
+
+def _is_caption(box: Box, layout: Layout) -> bool:
+    if not 0 < box.size <= 3 or not (box.tag in _HEADINGS or markup.CAPTION.search(box.names)):
+        return False
+    text = layout.text(box).lower()
+    if len(text) > 80 or not vocabulary.NEIGHBOURS.search(text):
+        return False
+    # "Recommended price" announces no other product.
+    return not (vocabulary.FORMER.search(text) or vocabulary.PRICE.search(text))
+
+
+def _outermost(box: Box) -> Box:
+    """The largest box that ends with this one: the one whose next sibling follows it."""
     while box.parent and box.parent.end == box.end:
         box = box.parent
-    if box.parent is None or box.holds(anchor):
-        return []
-    section = []
-    for sibling in box.parent.children[box.parent.children.index(box) + 1 :]:
-        if sibling.holds(anchor) or (sibling.tag in _HEADINGS and sibling.tag <= rank):
-            break
-        section.append(sibling)
-    return section
+    return box
 
 
 def _cards(boxes: list[Box], layout: Layout, anchor: int, document: Document) -> list[Box]:

@@ -1,6 +1,7 @@
 """Which product a page is about, and the address that stands for it."""
 
-from urllib.parse import urlsplit
+import re
+from urllib.parse import parse_qsl, urlsplit
 
 from pipeline.extract.auto.facts import overlap, words
 from pipeline.extract.auto.scene import Scene
@@ -10,6 +11,8 @@ from pipeline.parse.items import Item
 from pipeline.parse.urls import identity
 
 _SAME_NAME = 0.8
+_SELECTS = re.compile(r"id$|sku|variant|prod|item|art|code|colou?r|size|attr|^[pv]\d?$", re.I)
+_SLUG = re.compile(r"\w-\w+-\w|\d{3}")
 
 
 def subject_items(
@@ -47,14 +50,19 @@ def _may_be_subject(item: Item, likeness: float, document: Document) -> bool:
 
 def own_address(url: str, declared: list[str | None]) -> str:
     """The address that the page declares, unless other products' pages may declare it too."""
-    path, query = _path(url), urlsplit(identity(url)).query
+    path = _path(url)
     for candidate in filter(None, declared):
-        its_path, its_query = _path(candidate), urlsplit(identity(candidate)).query
+        its_path, its_query = _path(candidate), _query(candidate)
         above = not its_query and (not its_path or path.startswith(f"{its_path}/"))
-        loses_query = bool(query) and its_path == path and its_query != query
-        if not above and not loses_query:
+        dropped = [name for name, _ in _query(url) - its_query] if its_path == path else []
+        # Without a slug or a number in the path, any parameter may be what names the product.
+        if not above and not any(_SELECTS.search(n) or not _SLUG.search(path) for n in dropped):
             return candidate.partition("#")[0]
     return url
+
+
+def _query(url: str) -> set[tuple[str, str]]:
+    return set(parse_qsl(urlsplit(identity(url)).query, keep_blank_values=True))
 
 
 def _path(url: str) -> str:

@@ -184,6 +184,8 @@ def test_products_of_an_api_without_addresses_have_distinct_keys():
     [
         ("/sale/mug", "/mug", "/mug"),
         ("/mug?utm_source=x", "/mug", "/mug"),
+        ("/big-blue-mug?position=6", "/big-blue-mug", "/big-blue-mug"),
+        ("/big-blue-mug?variant=6", "/big-blue-mug", "/big-blue-mug?variant=6"),
         ("/mug", "/", "/mug"),
         ("/mugs/blue", "/mugs/", "/mugs/blue"),
         ("/item.php?id=7", "/item.php", "/item.php?id=7"),
