@@ -12,6 +12,7 @@ from pipeline.model.settings import Settings
 from pipeline.model.spec import Chain, Spec
 from pipeline.spec import is_example_agent, load_settings, spec_names
 from pipeline.stages import seeds, setup, specs
+from pipeline.stages.upkeep import notifier
 from pipeline.store.workspace import Workspace
 
 
@@ -45,6 +46,7 @@ def check(names: tuple[str, ...], as_json: bool) -> None:
     root = workspace_root()
     try:
         settings = load_settings(root)
+        notifier.check(Workspace(root, settings))
         results = [_Checked("settings", True, [], _settings_notes(settings))]
     except SettingsError as error:
         settings = Settings(user_agent="")

@@ -9,6 +9,7 @@ from pipeline.model.wording import count, size, span
 from pipeline.stages.problems import Problem
 from pipeline.stages.status import SpecStatus, Status, report
 from pipeline.stages.summary import stale_keys
+from pipeline.stages.upkeep import notifier
 from pipeline.store.hosts import HostState
 from pipeline.store.workspace import Workspace
 
@@ -18,6 +19,7 @@ from pipeline.store.workspace import Workspace
 @pass_workspace
 def status(workspace: Workspace, as_json: bool) -> None:
     """Show the health of everything. Exits with 1 if something needs a person."""
+    notifier.check(workspace)
     found = report(workspace)
     if as_json:
         echo_json(found)

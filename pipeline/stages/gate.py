@@ -78,7 +78,7 @@ def reextract(workspace: Workspace, run_id: int) -> tuple[Run, bool]:
     db = workspace.db
     origin = runs.get(db, run_id)
     spec = specs.load(workspace, origin.spec)
-    with locking.holding(workspace, spec.name):
+    with locking.holding(workspace, spec.name), workspace.snapshot_lock(shared=True):
         crawl = crawls.get(db, origin.crawl_id)
         if not crawl.fetched:
             reason = runs.get(db, crawl.id).reason

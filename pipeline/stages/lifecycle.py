@@ -12,7 +12,7 @@ from pipeline.model.record import to_document
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.stages.errors import EXPECTED, explain
-from pipeline.store import crawls, files, runs, specs
+from pipeline.store import crawls, files, logs, runs, specs
 from pipeline.store.workspace import Workspace
 
 
@@ -60,3 +60,4 @@ def publish(workspace: Workspace, run: Run) -> None:
     files.write(artifacts.run_folder(run.id) / "run.json", document)
     if run == runs.current(workspace.db, run.spec):
         artifacts.write("run.json", document)
+    logs.run_state(workspace, run)

@@ -10,11 +10,11 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.model.wording import size
 from pipeline.stages import locking
-from pipeline.store import crawls, hosts, runs, sites, troubles
-from pipeline.store.usage import Usage
+from pipeline.store import crawls, hosts, runs, sites, troubles, usage
 from pipeline.store.workspace import Workspace
 
 ROBOTS_NEWS_SECONDS = 7 * 86400
+SNAPSHOTS = "snapshots"  # a name that no spec may have
 
 Kind = Literal[
     "broken",
@@ -47,26 +47,27 @@ class Problem(Record, frozen=True):
 
 def last_verdict(workspace: Workspace, name: str) -> Run | None:
     """The newest run that has ended, other than one that revisited an old crawl."""
-    sql = "SELECT * FROM runs WHERE spec = ? AND state != 'running' AND crawl_id >= coalesce(("
-    sql += "SELECT id FROM runs WHERE spec = ? AND state != 'running' AND id = crawl_id"
-    sql += " AND edition NOT NULL ORDER BY id DESC LIMIT 1), 0) ORDER BY id DESC"
-    return workspace.db.record(Run, sql, (name, name))
+    sql = """
+        SELECT * FROM runs WHERE spec = :spec AND state != 'running' AND crawl_id >= coalesce((
+            SELECT id FROM runs WHERE spec = :spec AND id = crawl_id AND edition NOT NULL
+            ORDER BY id DESC LIMIT 1), 0)
+        ORDER BY id DESC
+        """
+    return workspace.db.record(Run, sql, {"spec": name})
 
 
 def of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Iterator[Problem]:
     if isinstance(spec, WinnowError):
         yield Problem("broken", name, f"the spec broke: {spec}")
     run = last_verdict(workspace, name)
-    if died := _died(workspace, name):
-        yield died
+    if death := died(workspace, name):
+        yield death
     elif run and run.state == "failed":
         yield Problem("failure", name, f"run {run.id} failed: {run.reason}", run.id, run.started_at)
     elif run and run.state == "quarantined":
         message = f"run {run.id} is quarantined: {run.reason} See `winnow show {run.id}`"
         yield Problem("quarantine", name, message, run.id, run.started_at)
-    for trouble in troubles.of_spec(workspace.db, name):
-        message = f"{trouble.stage} failed: {trouble.message}"
-        yield Problem("trouble", name, message, since=trouble.since)
+    yield from _troubles(workspace, name)
     crawl = crawls.latest(workspace.db, name, fetched=True)
     if crawl and crawl.result and crawl.result.truncated:
         message = f"run {crawl.id} was truncated by the ceiling on {crawl.result.truncated}"
@@ -87,17 +88,19 @@ def of_hosts(workspace: Workspace) -> Iterator[Problem]:
             yield Problem("robots", site.origin, message, since=site.robots_changed_at)
 
 
-def of_disk(usage: Usage) -> Iterator[Problem]:
-    if usage.bytes > usage.alert_bytes:
+def of_disk(workspace: Workspace) -> Iterator[Problem]:
+    yield from _troubles(workspace, SNAPSHOTS)
+    used = usage.of_snapshots(workspace)
+    if used.bytes > used.alert_bytes:
         message = (
-            f"disk alert: they take {size(usage.bytes)}, and SNAPSHOT_ALERT_BYTES is "
-            f"{size(usage.alert_bytes)}. Raise that, or lower SNAPSHOT_RETENTION_DAYS and run "
+            f"disk alert: they take {size(used.bytes)}, and SNAPSHOT_ALERT_BYTES is "
+            f"{size(used.alert_bytes)}. Raise that, or lower SNAPSHOT_RETENTION_DAYS and run "
             "`winnow prune`"
         )
-        yield Problem("disk", "snapshots", message)
+        yield Problem("disk", SNAPSHOTS, message)
 
 
-def _died(workspace: Workspace, name: str) -> Problem | None:
+def died(workspace: Workspace, name: str) -> Problem | None:
     """A run whose process is gone, before the next invocation has marked it as failed."""
     at_work = [(run_id, step) for run_id, step in runs.running(workspace.db, name) if step]
     if not at_work or locking.is_held(workspace, name):
@@ -107,3 +110,9 @@ def _died(workspace: Workspace, name: str) -> Problem | None:
         return None
     message = f"run {run_id} failed: it was interrupted in {step}. The next `doit` goes on"
     return Problem("failure", name, message, run_id)
+
+
+def _troubles(workspace: Workspace, subject: str) -> Iterator[Problem]:
+    for trouble in troubles.of_spec(workspace.db, subject):
+        message = f"{trouble.stage} failed: {trouble.message}"
+        yield Problem("trouble", subject, message, since=trouble.since)

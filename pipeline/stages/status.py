@@ -55,7 +55,7 @@ def report(workspace: Workspace) -> Status:
     each = tuple(_of_spec(workspace, *found) for found in specs.load_all(workspace).items())
     snapshots = usage.of_snapshots(workspace)
     found = [problem for spec in each for problem in spec.problems + spec.notices]
-    found += [*problems.of_hosts(workspace), *problems.of_disk(snapshots)]
+    found += [*problems.of_hosts(workspace), *problems.of_disk(workspace)]
     urgent, notices = _sorted_out(found)
     states = tuple(hosts.states(workspace))
     return Status(not urgent, workspace.clock.stamp(), each, states, snapshots, urgent, notices)

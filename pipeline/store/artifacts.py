@@ -82,8 +82,8 @@ def _keep(source: Path, target: Path, twin: Path | None) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if target.is_file() and _same(source, target):
         return
-    if twin is not None and _same(source, twin):
-        with suppress(OSError):  # a file system without hard links gets a copy
+    with suppress(OSError):  # without hard links, or if the twin was just pruned, it is a copy
+        if twin is not None and _same(source, twin):
             partial = files.aside(target)
             partial.hardlink_to(twin)
             partial.replace(target)

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import zstandard
@@ -45,8 +45,9 @@ def unpack(sha256: str, data: bytes) -> bytes:
 
 
 class Snapshots:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, claim: Callable[[str], None] = lambda sha256: None) -> None:
         self.folder = folder
+        self._claim = claim
 
     def path(self, sha256: str) -> Path:
         return self.folder.joinpath(sha256[:2], f"{sha256}.zst")
@@ -71,6 +72,8 @@ class Snapshots:
         return unpack(sha256, self.compressed(sha256))
 
     def intact(self, sha256: str) -> bool:
+        """Whether a sound copy is there. If so, no pruning takes it while this process lives."""
+        self._claim(sha256)
         try:
             self.get(sha256)
         except SnapshotError:

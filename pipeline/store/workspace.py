@@ -8,6 +8,7 @@ from pipeline.model.clock import Clock
 from pipeline.model.settings import Settings
 from pipeline.spec import load_settings
 from pipeline.store.artifacts import Artifacts
+from pipeline.store.claims import Claims
 from pipeline.store.database import Database
 from pipeline.store.locks import FileLock
 
@@ -22,6 +23,7 @@ class Workspace:
         self.clock = clock or Clock()
         self.state = root / "state"
         self.db = Database(self.path(settings.database_path))
+        self.claims = Claims(self.state)
 
     @classmethod
     def open(cls, root: Path) -> Self:
@@ -39,7 +41,7 @@ class Workspace:
     def snapshots(self) -> "Snapshots":
         from pipeline.store.snapshots import Snapshots
 
-        return Snapshots(self.path(self.settings.snapshot_dir))
+        return Snapshots(self.path(self.settings.snapshot_dir), self.claims.add)
 
     def artifacts(self, spec: str) -> Artifacts:
         return Artifacts(self.root / "artifacts" / spec, self.db)
@@ -48,8 +50,13 @@ class Workspace:
         """Whoever changes a spec's runs, files or sink holds this."""
         return FileLock(self.state / "locks" / f"{spec}.lock")
 
+    def snapshot_lock(self, *, shared: bool) -> FileLock:
+        """Shared by whoever reads old snapshots, and exclusive for whoever deletes any."""
+        return FileLock(self.state / "locks" / "upkeep.snapshots.lock", shared=shared)
+
     def close(self) -> None:
         self.db.close()
+        self.claims.close()
 
     def __enter__(self) -> Self:
         return self

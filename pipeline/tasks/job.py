@@ -14,6 +14,7 @@ from pipeline.model.errors import BusyError, WinnowError
 from pipeline.model.spec import Spec
 from pipeline.stages import locking, outcome
 from pipeline.stages.errors import EXPECTED, explain
+from pipeline.store import logs
 from pipeline.store.locks import FileLock
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import console
@@ -59,7 +60,8 @@ class Job:
         try:
             if "error" in task.meta:
                 raise WinnowError(task.meta["error"])
-            step.run(self._work(task))
+            with logs.stage(self._workspace, self._name, step.name):
+                step.run(self._work(task))
             outcome.note(self._workspace, self._name, step.name, None)
             refusal = self._refusal(step)
         except Exception as error:

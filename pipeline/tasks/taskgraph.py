@@ -16,8 +16,9 @@ from pipeline.model.errors import SettingsError, WinnowError
 from pipeline.model.settings import Settings
 from pipeline.model.spec import Chain, Spec
 from pipeline.stages import specs
+from pipeline.stages.upkeep import notifier
 from pipeline.store.workspace import Workspace
-from pipeline.tasks import console
+from pipeline.tasks import console, upkeep
 from pipeline.tasks.invocation import Invocation
 from pipeline.tasks.job import Job
 from pipeline.tasks.steps import STEPS
@@ -44,15 +45,16 @@ def graph(dodo: str) -> dict[str, Any]:
             yield {"basename": name, "name": None, "doc": doc}
         for name, spec in found.items():
             yield from _tasks(workspace, invocation, name, spec)
+        yield upkeep.prune_task(workspace, invocation)
 
-    scheduled = [f"spec:{name}" for name in enabled]
+    scheduled = [*(f"spec:{name}" for name in enabled), "prune"]
     return {
         "task_winnow": task_winnow,
         "DOIT_CONFIG": {
             "default_tasks": ["spec"] if invocation.command == "forget" else scheduled,
             "backend": "winnow",
             "dep_file": str(workspace.state / ".doit.db"),
-            "reporter": console.Reporter,
+            "reporter": upkeep.reporter(workspace, found),
             "continue": True,
             "verbosity": 2,
             "par_type": "thread",
@@ -63,7 +65,9 @@ def graph(dodo: str) -> dict[str, Any]:
 
 def _open(root: Path, invocation: Invocation) -> Workspace:
     try:
-        return Workspace.open(root)
+        workspace = Workspace.open(root)
+        notifier.check(workspace)
+        return workspace
     except SettingsError as error:
         if invocation.command == "run":
             raise InvalidDodoFile(str(error)) from error

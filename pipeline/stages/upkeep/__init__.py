@@ -1,0 +1,1 @@
+"""Looking after a workspace as a whole: retention, alerts, copies and checks."""

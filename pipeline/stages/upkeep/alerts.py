@@ -1,0 +1,109 @@
+"""Telling NOTIFY_URL of each problem once, and once of its end.
+
+Whoever comes by compares how things stand with what was told, so no process has to live to tell
+its own news. That record is a file, not a table: it waits for no writer, and outlasts a restore.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import msgspec
+
+from pipeline.model.errors import WinnowError
+from pipeline.model.record import Record, from_json, to_json
+from pipeline.model.spec import Spec
+from pipeline.model.wording import printable
+from pipeline.stages import problems
+from pipeline.stages.problems import Kind, Problem
+from pipeline.stages.upkeep import notifier
+from pipeline.store import files, logs
+from pipeline.store.locks import FileLock
+from pipeline.store.workspace import Workspace
+
+MAX_WAITING = 200
+MAX_IN_ONE_MESSAGE = 20
+MAX_NEWS_CHARACTERS = 500
+
+_RECOVERIES: dict[Kind, str] = {
+    "truncation": "a crawl got to its end",
+    "refusal": "it is asked again",
+    "disk": "they are within their limit again",
+}
+_ALL_WELL = "all is well again"
+
+
+class _News(Record, frozen=True):
+    subject: str
+    text: str
+    trouble: bool
+
+
+class _Told(Record, frozen=True):
+    open: tuple[Problem, ...] = ()
+    waiting: tuple[_News, ...] = ()
+
+
+def notify(workspace: Workspace, specs: Mapping[str, Spec | WinnowError]) -> bool:
+    """Send what is new. False if some of it did not arrive, and waits for the next call."""
+    url = workspace.settings.notify_url
+    if url is None:
+        return True
+    path = workspace.state / "alerts.json"
+    with FileLock(workspace.state / "locks" / "upkeep.alerts.lock"):
+        before = _Told()
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            before = from_json(path.read_bytes(), _Told)
+        told = _updated(before, _problems(workspace, specs), specs)
+        if told != before:
+            files.write(path, to_json(told))
+        while batch := told.waiting[:MAX_IN_ONE_MESSAGE]:
+            if not _send(workspace, url, batch):
+                return False
+            told = _Told(told.open, told.waiting[len(batch) :])
+            files.write(path, to_json(told))
+    return True
+
+
+def _problems(workspace: Workspace, specs: Mapping[str, Spec | WinnowError]) -> list[Problem]:
+    found = [p for name, spec in specs.items() for p in problems.of_spec(workspace, name, spec)]
+    return [*found, *problems.of_hosts(workspace), *problems.of_disk(workspace)]
+
+
+def _updated(told: _Told, found: list[Problem], specs: Mapping[str, object]) -> _Told:
+    """A spec that goes from a quarantine to a failure has not recovered: its episode goes on."""
+    known = {_identity(problem) for problem in told.open}
+    new = list({_identity(p): p for p in found if _identity(p) not in known}.values())
+    episodes = {_episode(problem) for problem in found}
+    ended = {_episode(p): p for p in told.open if _episode(p) not in episodes}
+    news = [_News(p.subject, printable(_one_line(p), MAX_NEWS_CHARACTERS), True) for p in new]
+    news += [
+        _News(p.subject, f"{p.subject}: recovered: {_RECOVERIES.get(p.kind, _ALL_WELL)}", False)
+        for p in ended.values()
+        if p.kind == "refusal" or p.subject in (*specs, problems.SNAPSHOTS)
+    ]
+    still_open = (problem for problem in told.open if _episode(problem) in episodes)
+    return _Told((*still_open, *new), (*told.waiting, *news)[-MAX_WAITING:])
+
+
+def _episode(problem: Problem) -> tuple[str, str | None]:
+    if problem.kind == "robots":
+        return problem.subject, problem.since
+    return problem.subject, problem.kind if problem.kind in _RECOVERIES else None
+
+
+def _identity(problem: Problem) -> tuple[object, ...]:
+    return *_episode(problem), problem.kind
+
+
+def _one_line(problem: Problem) -> str:
+    return " ".join(str(problem).split("\n"))
+
+
+def _send(workspace: Workspace, url: str, batch: tuple[_News, ...]) -> bool:
+    trouble = any(news.trouble for news in batch)
+    subjects = ", ".join(dict.fromkeys(news.subject for news in batch if news.trouble == trouble))
+    title = printable(f"Winnow: {'look at' if trouble else 'recovered:'} {subjects}", 150)
+    body = "\n".join(news.text for news in batch)
+    sent = notifier.send(url, title, body, trouble=trouble)
+    logs.write(workspace, "notify", level="info" if sent else "error", sent=sent, message=body)
+    return sent

@@ -1,0 +1,78 @@
+"""What doit does for the workspace as a whole: the `prune` task, and the alerts around a run."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from doit.exceptions import TaskFailed
+
+from pipeline.model.errors import WinnowError
+from pipeline.model.spec import Spec
+from pipeline.stages.errors import EXPECTED, explain
+from pipeline.stages.upkeep import prune_schedule
+from pipeline.store.workspace import Workspace
+from pipeline.tasks import console
+from pipeline.tasks.invocation import Invocation
+
+Specs = Mapping[str, Spec | WinnowError]
+
+
+def prune_task(workspace: Workspace, invocation: Invocation) -> dict[str, Any]:
+    named = "prune" in invocation.words
+    return {
+        "basename": "prune",
+        "doc": "Drop what is past SNAPSHOT_RETENTION_DAYS, once a day unless it is named",
+        "uptodate": [lambda: not (named or prune_schedule.is_due(workspace))],
+        "actions": [partial(_prune, workspace, named)],
+        "io": {"capture": False},
+    }
+
+
+def reporter(workspace: Workspace, specs: Specs) -> type[console.Reporter]:
+    """A reporter is all that doit calls in its main process however the tasks fared."""
+
+    class Alerting(console.Reporter):
+        def initialize(self, tasks: object, selected_tasks: object) -> None:
+            # A process that is killed every time never gets to the end.
+            if workspace.settings.notify_url:
+                _notify(workspace, specs, only_after_a_death=True)
+
+        def complete_run(self) -> None:
+            super().complete_run()
+            if workspace.settings.notify_url:
+                _notify(workspace, specs)
+
+    return Alerting
+
+
+def _prune(workspace: Workspace, named: bool) -> TaskFailed | None:
+    from pipeline.stages import problems
+    from pipeline.stages.upkeep.prune import prune
+
+    try:
+        pruned = prune(workspace, wait=False)
+        alerts = [str(alert) for alert in problems.of_disk(workspace)]
+    except EXPECTED as error:
+        console.say([f"prune: {explain(error)}"], error=True)
+        return TaskFailed(explain(error), report=False)
+    if pruned is None:
+        console.say(["prune: skipped, as another process is working on the snapshots"])
+    elif named or pruned.snapshots or pruned.run_folders:
+        console.say([f"prune: {pruned}"])
+    if alerts:
+        console.say(alerts, error=True)
+    return None
+
+
+def _notify(workspace: Workspace, specs: Specs, *, only_after_a_death: bool = False) -> None:
+    from pipeline.stages import problems
+    from pipeline.stages.upkeep import alerts
+
+    try:
+        if only_after_a_death and not any(problems.died(workspace, name) for name in specs):
+            return
+        reason = None if alerts.notify(workspace, specs) else "it did not take the message"
+    except EXPECTED as error:
+        reason = explain(error)
+    if reason:
+        console.say([f"NOTIFY_URL was not told: {reason}. The next run tries again"], error=True)
