@@ -48,18 +48,24 @@ class _Join:
         self._maker = RowMaker(plan.recipe.extract)
 
     def row(self, part: Part, job: Job) -> Row:
-        if part.link is None:
+        if not part.links:
             return self._maker.joined(part, job, None, None)
-        target = self._targets.get(identity(part.link))
+        link = next(filter(self._was_followed, part.links), part.links[0])
+        target = self._targets.get(identity(link))
         if target is None:
-            return self._maker.pending(part, job, "is not in this crawl")
+            return self._maker.pending(part, job, link, "is not in this crawl")
         if isinstance(target, Page):
             if target.outcome == "gone":
                 return self._maker.joined(part, job, None, None)
             why = ": ".join(filter(None, [_WHY[target.outcome], target.reason]))
-            return self._maker.pending(part, job, why)
+            return self._maker.pending(part, job, link, why)
         reading = self._read(target)
         if reading.failure:
-            return self._maker.pending(part, job, f"cannot be read: {reading.failure}")
+            return self._maker.pending(part, job, link, f"cannot be read: {reading.failure}")
         (more,) = from_json(reading.parts, list[Part])
         return self._maker.joined(part, job, more, Evidence(target.address, target.snapshot))
+
+    def _was_followed(self, link: str) -> bool:
+        """`fetch.match` and `fetch.hosts` may pass over some of a row's links."""
+        target = self._targets.get(identity(link))
+        return isinstance(target, Job) or (target is not None and target.outcome != "skipped")

@@ -17,6 +17,7 @@ from pipeline.model.record import digest_of, from_json, to_json
 from pipeline.model.row import KEY_CONFLICT, Data, FieldError, Row
 
 _NO_KEY = bytes(8)
+_FEW = 100
 _BUCKETS = 64
 _CHUNK = 1 << 20
 
@@ -59,12 +60,21 @@ class _Lines:
 
     def settle(self, numbers: list[int]) -> None:
         """Each row is compared with the first of its key that was read in full."""
+        if len(numbers) <= _FEW and self._are_copies(numbers):
+            for number in numbers[1:]:
+                self._dropped[number] = True
+            return
         firsts: dict[str | None, Row] = {}
         for row in map(self._row, numbers):
             if row.key not in firsts or (firsts[row.key].pending and not row.pending):
                 firsts[row.key] = row
         for key, first in firsts.items():  # more than one only if two keys share a mark
             self._settle_key(first, ((n, row) for n in numbers if (row := self._row(n)).key == key))
+
+    def _are_copies(self, numbers: list[int]) -> bool:
+        """The usual case, told without decoding: the lines are equal up to their `url`."""
+        first, *others = (self._line(number).rpartition(b'],"url":"')[0] for number in numbers)
+        return all(other == first for other in others)
 
     def _settle_key(self, first: Row, rows: Iterable[tuple[int, Row]]) -> None:
         seen: set[int] = set()

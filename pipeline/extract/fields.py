@@ -1,7 +1,7 @@
 """From a row's place on a page to its typed values."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -9,15 +9,17 @@ from pipeline.extract.raw import clipped
 from pipeline.model.errors import BadValueError
 from pipeline.model.row import Data, FieldError, Value
 from pipeline.model.spec import Field
+from pipeline.parse.direct import direct_search
 from pipeline.parse.document import Document
 from pipeline.parse.items import Item
-from pipeline.parse.matches import Node, html_of, moment_of, url_of, value_of
+from pipeline.parse.matches import Node, View, html_of, moment_of, url_of, value_of
 from pipeline.parse.microdata import shown_texts
 from pipeline.parse.sources import compile_source, table_of
+from pipeline.parse.text import Element
 from pipeline.parse.values import Context, converter
 
 # What a type wants of a match, where that is more than its text.
-_VIEWS: dict[str, Callable[[Node, Document], Value]] = {
+_VIEWS: dict[str, View] = {
     "html": html_of,
     "url": url_of,
     "media": url_of,
@@ -33,25 +35,33 @@ class FieldReader:
     def __init__(self, field: Field, *, in_row: bool) -> None:
         source = field.source
         self.field = field
-        self._find = compile_source(source, in_row=in_row, filled=field.type not in _VIEWS)
         self._convert = converter(field)
         self._view = _VIEWS.get(field.type)
         if field.type in ("date", "datetime") and (field.pattern or field.map or field.null_if):
             self._view = None  # those were written for the text that a reader sees
+        view = self._view or (lambda node, _: value_of(node))
+        self._find = compile_source(source, in_row=in_row, view=view)
         self._first_only = not (field.all or field.pattern)
         selectors = source.plain + source.css + source.xpath
         self._machine = bool(source.item) or source.const is not None
         self._machine |= bool(selectors) and all(map(_MACHINE_ATTRIBUTE.search, selectors))
+        simple = in_row and self._first_only and len(selectors) == 1
+        self._direct = (
+            direct_search(selectors[0]) if simple and not (source.json or source.xpath) else None
+        )
 
     def read(self, scope: Node, document: Document, context: Context) -> Value | FieldError:
-        nodes = self._find(scope, document)
-        if not nodes:
-            if self.field.source.column and (missing := self._missing_column(scope, document)):
-                return missing
-        elif self._first_only and nodes[0] is not None:
-            nodes = nodes[:1]
         view = self._view
-        raw = [view(node, document) for node in nodes] if view else list(map(value_of, nodes))
+        if self._direct and document.kind == "html" and isinstance(scope, Element):
+            node = self._direct(scope)
+            raw = [] if node is None else [view(node, document) if view else value_of(node)]
+        elif nodes := self._find(scope, document):
+            nodes = nodes[:1] if self._first_only and nodes[0] is not None else nodes
+            raw = [view(node, document) for node in nodes] if view else list(map(value_of, nodes))
+        elif self.field.source.column and (missing := self._missing_column(scope, document)):
+            return missing
+        else:
+            raw = []
         if (self._machine or type(scope) is Item) and self._for_programs(raw, document, context):
             context = replace(context, machine=True)
         try:

@@ -1,45 +1,57 @@
-"""Which of a page's `follow` links is a row's own."""
+"""Which of a page's `follow` links are a row's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from pipeline.model.spec import Source
 from pipeline.parse.document import Document
 from pipeline.parse.items import Item
+from pipeline.parse.jmes import listed
+from pipeline.parse.json import Json
 from pipeline.parse.matches import Node, place_of
 from pipeline.parse.sources import compile_source, links_in
 from pipeline.parse.text import Element
 from pipeline.parse.urls import identity
 
+Holders = dict[int, tuple[Json, str | None]]  # by a container's id: what holds it, and as what
 
-class DetailLink:
+
+class DetailLinks:
     """`follow` is written for the whole page, as `ul.shelf h3 a` or `results[].url`.
 
-    So a row's link is the first of the page's matches that lies inside the row.
+    So a row's links are those of the page's matches that come from inside the row.
     """
 
     def __init__(self, source: Source) -> None:
         self._on_page = compile_source(source, traced=True)
+        embedded = source.json and (source.css or source.xpath)
+        self._scripts = compile_source(replace(source, json=("[@]",))) if embedded else None
+        self._in_json = compile_source(Source(json=source.json)) if embedded else self._on_page
 
-    def of(self, row: Node, document: Document) -> str | None:
+    def of(self, row: Node, document: Document) -> tuple[str, ...]:
+        """Their URLs; or, for one that cannot be requested, its text."""
         if row is document.root:
-            nodes = list(self._on_page(row, document))
+            nodes = self._on_page(row, document)
         elif isinstance(row, Element):
-            nodes = self._in_element(row, document) or self._by_address(row, document)
+            nodes = self._in_element(row, document)
+        elif isinstance(row, Item):
+            nodes = self._in_item(row, document)
         else:
-            nodes = self._by_address(row, document)
-            if isinstance(row, Item) and row.element is not None:
-                nodes += self._in_element(row.element, document)
+            nodes = self._in_data(row, document)
         here = document.once(identity, document.url)
-        urls = (link.url for link in links_in(nodes, document) if link.url)
-        return next((url for url in urls if identity(url) != here), None)
+        urls = dict.fromkeys(link.url or link.href for link in links_in(nodes, document))
+        return tuple(url for url in urls if identity(url) != here)
 
-    def _in_element(self, row: Element, document: Document) -> list[Node]:
+    def _in_element(self, row: Element, document: Document) -> Sequence[Node]:
         """The matches inside the row, or else that of a link which wraps it."""
-        inside = document.once(self._by_holder, document)
+        inside = document.once(self._by_element, document)
+        if not inside:
+            return self._among_followed([row], document)
         holders = (row, *row.iterancestors("a"))
-        return next((list(inside[holder]) for holder in holders if holder in inside), [])
+        return next((inside[holder] for holder in holders if holder in inside), [])
 
-    def _by_holder(self, document: Document) -> dict[Element, list[Node]]:
+    def _by_element(self, document: Document) -> dict[Element, list[Node]]:
         inside: dict[Element, list[Node]] = {}
         for node in self._on_page(document.root, document):
             place = place_of(node)
@@ -47,27 +59,48 @@ class DetailLink:
                 inside.setdefault(holder, []).append(node)
         return inside
 
-    def _by_address(self, row: Node, document: Document) -> list[Node]:
-        """JSON has no places: the row's link is one that it spells out and the page follows."""
-        own: list[Node]
-        if isinstance(row, Element):
-            own = [] if document.once(self._by_holder, document) else [row]
-        else:
-            own = list(_texts_in(row.data if isinstance(row, Item) else row))
+    def _in_item(self, row: Item, document: Document) -> Sequence[Node]:
+        inside = [] if row.element is None else self._in_element(row.element, document)
+        return inside or self._among_followed(list(_texts_in(row.data)), document)
+
+    def _in_data(self, row: Json, document: Document) -> Sequence[Node]:
+        """What `follow` finds in the page's JSON once all but this row is taken out of it."""
+        holders = document.once(self._json_holders, document)
+        if id(row) not in holders:  # the row is computed, or the links are not in its JSON
+            return self._among_followed(list(_texts_in(row)), document)
+        alone = place = row
+        while id(place) in holders:
+            place, name = holders[id(place)]
+            alone = [alone] if name is None else {name: alone}
+        return self._in_json(alone, document)
+
+    def _json_holders(self, document: Document) -> Holders:
+        waiting = [document.root] if document.kind == "json" else []
+        if self._scripts:
+            waiting += self._scripts(document.root, document)
+        holders: Holders = {}
+        while waiting:
+            node = waiting.pop()
+            named = node.items() if isinstance(node, dict) else ((None, v) for v in listed(node))
+            for name, value in named:
+                if isinstance(value, dict | list):
+                    holders[id(value)] = (node, name)
+                    waiting.append(value)
+        return holders
+
+    def _among_followed(self, candidates: list[Node], document: Document) -> list[Node]:
         followed = document.once(self._followed, document)
-        return [link.url for link in links_in(own, document) if link.url in followed]
+        return [link.url for link in links_in(candidates, document) if link.url in followed]
 
     def _followed(self, document: Document) -> set[str | None]:
         found = links_in(self._on_page(document.root, document), document)
         return {link.url for link in found} - {None}
 
 
-def _texts_in(row: Node) -> Iterator[str | int]:
-    """The values of a JSON row, the nearest first."""
+def _texts_in(row: Json) -> Iterator[str]:
+    """The texts of a JSON row, the nearest first. Items can be cyclic, so it stops early."""
     level = [row]
-    seen: set[int] = set()
-    while level:
-        yield from (value for value in level if type(value) in (str, int))
-        nested = [v for v in level if isinstance(v, dict | list) and id(v) not in seen]
-        seen.update(map(id, nested))
+    for _ in range(4):
+        yield from (value for value in level if isinstance(value, str))
+        nested = [value for value in level if isinstance(value, dict | list)]
         level = [v for node in nested for v in (node.values() if type(node) is dict else node)]

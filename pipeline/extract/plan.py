@@ -36,7 +36,7 @@ class Part(Record, frozen=True):
 
     data: Data
     errors: tuple[FieldError, ...] = ()
-    link: str | None = None
+    links: tuple[str, ...] = ()  # to its detail page
 
 
 class Reading(Record, frozen=True, omit_defaults=True):

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from pipeline.extract.fields import FieldReader, read_fields
-from pipeline.extract.links import DetailLink
+from pipeline.extract.links import DetailLinks
 from pipeline.extract.plan import Job, Part, Reading, Recipe
 from pipeline.extract.rows import RowMaker, encoded
 from pipeline.model.errors import PageError
 from pipeline.model.record import to_json
-from pipeline.model.spec import Field
+from pipeline.model.spec import Field, Source
 from pipeline.parse.document import Document, read_document
 from pipeline.parse.matches import Node
 from pipeline.parse.shells import is_script_shell
@@ -32,7 +32,7 @@ class PageReader:
         in_row = extract.rows is not None
         self._recipe = recipe
         self._rows = extract.rows and compile_source(extract.rows)
-        self._link = recipe.link and DetailLink(recipe.link)
+        self._link = recipe.link and DetailLinks(recipe.link)
         self._fields = [FieldReader(field, in_row=in_row) for field in extract.fields]
         self._detail = [FieldReader(field, in_row=False) for field in extract.detail]
         self._columns = [field.source.column for field in extract.fields if field.source.column]
@@ -71,7 +71,7 @@ class PageReader:
     def _listed(self, document: Document, context: Context) -> Iterator[Part]:
         for scope in self._scopes(document):
             data, errors = read_fields(self._fields, scope, document, context)
-            yield Part(data, errors, self._link.of(scope, document) if self._link else None)
+            yield Part(data, errors, self._link.of(scope, document) if self._link else ())
 
     def _products(self, document: Document, context: Context) -> list[Part]:
         from pipeline.extract.auto import read_products
@@ -85,10 +85,20 @@ class PageReader:
     def _scopes(self, document: Document) -> Sequence[Node]:
         if not self._rows:
             return [document.root]
+        self._check_kind(document)
         scopes = [scope for scope in self._rows(document.root, document) if scope is not None]
         if len(scopes) > MAX_ROWS_A_PAGE:
             raise PageError(f"it has {len(scopes):,} rows, and the limit is {MAX_ROWS_A_PAGE:,}")
         return self._data_rows(scopes, document) if self._columns else scopes
+
+    def _check_kind(self, document: Document) -> None:
+        """An error page in place of an API's answer is not an answer without rows."""
+        rows = self._recipe.extract.rows or Source()
+        wants_markup = bool(rows.css or rows.xpath or rows.table)
+        wants_json = bool(rows.json) and not (wants_markup or rows.item)
+        if wants_markup if document.kind == "json" else wants_json:
+            wanted = "JSON" if wants_json else "markup"
+            raise PageError(f"it is {document.kind.upper()}, but `extract.rows` reads {wanted}")
 
     def _data_rows(self, scopes: list[Node], document: Document) -> list[Node]:
         """Not header rows, nor the rows of other tables that the selector also matches."""
@@ -114,7 +124,7 @@ class PageReader:
         fields = (reader.field for reader in (self._detail if job.is_detail else self._fields))
         fixed = {f.name for f in fields if _needs_no_page(f)}
         values = (value for name, value in parts[0].data.items() if name not in fixed)
-        return all(value in (None, []) for value in values) and not parts[0].link
+        return all(value in (None, []) for value in values) and not parts[0].links
 
 
 def _needs_no_page(field: Field) -> bool:

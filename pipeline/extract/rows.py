@@ -4,16 +4,15 @@ from collections.abc import Iterable
 
 from pipeline.extract.duplicates import mark_of
 from pipeline.extract.plan import Job, Part, Reading
+from pipeline.extract.raw import clipped
 from pipeline.model.record import digest_of, to_json
 from pipeline.model.row import Data, Evidence, FieldError, Row, key_of
 from pipeline.model.spec import Extract
 
-_AUTO_KEYS = {"product": ("url",), "offers": ("url", "variant")}
-
 
 class RowMaker:
     def __init__(self, extract: Extract) -> None:
-        self._key = extract.key or _AUTO_KEYS.get(extract.auto or "", ())
+        self._key = extract.key_fields
         self._one_a_page = extract.rows is None
         self._detail_names = [field.name for field in extract.detail]
         self._schema = None
@@ -37,12 +36,12 @@ class RowMaker:
         more = more or Part(dict.fromkeys(self._detail_names))
         return self.row(Part(part.data | more.data, part.errors + more.errors), job, detail)
 
-    def pending(self, part: Part, job: Job, reason: str) -> Row:
+    def pending(self, part: Part, job: Job, link: str, reason: str) -> Row:
         """A row whose detail page exists, but was not read. Half a key would be another's."""
         data = part.data | dict.fromkeys(self._detail_names)
         known = set(self._key).isdisjoint(self._detail_names) if self._key else self._one_a_page
         key = self._key_of(data, (), job) if known else None
-        error = FieldError(None, f"its detail page {reason}", part.link)
+        error = FieldError(None, f"its detail page {reason}", clipped(link))
         return Row(key, data, False, (error,), job.address, job.snapshot, pending=True)
 
     def _key_of(self, data: Data, errors: tuple[FieldError, ...], job: Job) -> str | None:

@@ -12,6 +12,7 @@ from pipeline.model.errors import SpecError
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 # An element stands for all of its text, so `::text` adds nothing to it.
 _TEXT = re.compile(rf"({_QUOTED})|(?:(?<=\S)\s+\*?)?::text\b")
+_ONLY_DOWNWARD = re.compile(r"[+~]|:(?:scope|has|not|is|where|matches)\b", re.I)
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
 
 
@@ -60,14 +61,41 @@ class _XmlAnyPrefix(_Xml):
         return _any_element(xpath, "local-name() = {}", selector.element)
 
 
-def css_to_xpaths(selector: str, *, xml: bool) -> list[str]:
+class _Upward:
+    """Finds `a b` as each `b` with an `a` above it, which on a whole page means the same.
+
+    Going down instead, libxml2 takes quadratic time to merge what it finds under each `a`.
+    """
+
+    def xpath_descendant_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
+        return right.add_condition(f"ancestor::{left}")
+
+    def xpath_child_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
+        return right.add_condition(f"parent::{left}")
+
+
+class _HtmlPage(_Upward, _Html):
+    pass
+
+
+class _XmlPage(_Upward, _Xml):
+    pass
+
+
+def css_to_xpaths(selector: str, *, xml: bool, whole_page: bool) -> list[str]:
     """The XPath of a selector, then those to try if it matches nothing. Raises SpecError."""
     css = _TEXT.sub(lambda found: found[1] or "", selector.strip()) or ":scope"
     if css.startswith((">", "+", "~")):
         css = f":scope {css}"
-    translators = (_Xml(), _XmlAnyPrefix()) if xml else (_Html(), _HtmlAsWritten())
+    strict, loose, upward = (
+        (_Xml, _XmlAnyPrefix, _XmlPage) if xml else (_Html, _HtmlAsWritten, _HtmlPage)
+    )
     try:
-        return [translator.css_to_xpath(css) for translator in translators]
+        first, second = strict().css_to_xpath(css), loose().css_to_xpath(css)
+        others = [second] if second != first else []
+        if whole_page and not _ONLY_DOWNWARD.search(css):
+            first = upward().css_to_xpath(css)
+        return [first, *others]
     except (SelectorError, RecursionError) as error:
         raise SpecError(f"{selector!r} is not a CSS selector ({error}){_hint(css)}") from None
 

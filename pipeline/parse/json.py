@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -20,12 +21,16 @@ _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)", re.I | re.S
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _WRAPPER = re.compile(r"\A(?:\s|<!--|(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?)+")
-_START = re.compile(rf"JSON\.parse\(\s*(?P<quoted>{_STRING})|{_STRING}|{_COMMENT}|[{{\[]", re.S)
+# In code, a stray quote (in a regular expression, say) hides no more than the rest of its line.
+_SKIPPED = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
+_START = re.compile(rf"JSON\.parse\(\s*(?P<quoted>{_STRING})|{_SKIPPED}|{_COMMENT}|[{{\[]", re.S)
 _TOKEN = re.compile(
     rf"\s+|{_COMMENT}|(?P<string>{_STRING})|(?P<key>[\w$]+)(?=\s*:)"
     r"|(?P<mark>[{}\[\],:]|-?\d[\d.eE+-]*|(?:true|false|null)\b)|(?P<word>undefined\b|![01])",
     re.S,
 )
+# Plain JSON is tried only this far in: each failure costs a count of all the lines before it.
+_PREAMBLE_CHARS = 2000
 _WORDS = {"undefined": "null", "!0": "true", "!1": "false"}
 _SCRIPT_ESCAPE = re.compile(r'\\x([0-9a-fA-F]{2})|\\(["\\/bfnrt]|u[0-9a-fA-F]{4})|\\(.)|"', re.S)
 
@@ -73,16 +78,15 @@ def _is_index(text: str, start: int) -> bool:
 
 def _literal(text: str, start: int) -> tuple[Json, int]:
     """The value that starts here, or None if it is code, and where to look next."""
-    try:
-        if start == 0:  # elsewhere, each failure would cost a count of the lines before it
-            return _decode(text, 0)
-    except ValueError:
-        pass
+    if start < _PREAMBLE_CHARS:
+        with suppress(ValueError):
+            return _decode(text, start)
     tokens, end = _tokens(text, start)
     try:
         return _decode("".join(tokens), 0)[0], end
     except ValueError as error:
-        if start == 0 or end >= len(text):
+        is_data = ":" in tokens or (len(tokens) > 1 and tokens[1].startswith('"'))
+        if is_data and (start == 0 or end >= len(text)):
             raise PageError(f"the JSON in it is broken: {str(error).partition(':')[0]}") from None
         return None, end
 

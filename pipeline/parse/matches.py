@@ -1,5 +1,6 @@
 """What a match says: as text, as markup, as a link or as a moment."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from pipeline.model.row import Value
@@ -9,6 +10,7 @@ from pipeline.parse.text import Element, collapse, markup_of, text_of
 
 # An element, a schema.org item, a text or a JSON value. A row is one too: the scope of its fields.
 Node: TypeAlias = Any
+View: TypeAlias = Callable[[Node, Document], Value]
 
 
 def value_of(node: Node) -> Value:
@@ -37,12 +39,14 @@ def moment_of(node: Node, document: Document) -> Value:
 
 
 def url_of(node: Node, document: Document) -> Value:
-    """An element's own link, or the first inside it, or else its text."""
+    """An element's own link, or the first inside it, or else its text or its image."""
     if not isinstance(node, Element | Item):
         return node
     if hrefs := hrefs_of(node, document):
         return hrefs[0]
-    return None if isinstance(node, Item) else value_of(node)
+    if isinstance(node, Item):
+        return None
+    return value_of(node) or next((image.get("src") for image in node.iter("img")), None)
 
 
 def hrefs_of(node: Node, document: Document) -> list[str]:

@@ -96,8 +96,7 @@ def _around(row: Item, kind: str, document: Document) -> list[Item]:
     held = [Item(value, row, None, row.element) for value in values if isinstance(value, dict)]
     if found := [item for item in held if _is_a(item, kind)]:
         return found
-    own: list[Item] = document.once(_own, document, kind)
-    return document.once(_free_standing, document, kind) if own else []
+    return document.once(_free_standing, document, kind)
 
 
 def _free_standing(document: Document, kind: str) -> list[Item]:

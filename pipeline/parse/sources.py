@@ -14,7 +14,7 @@ from pipeline.parse.items import Item
 from pipeline.parse.jmes import JsonPath, listed
 from pipeline.parse.json import Json, embedded_json
 from pipeline.parse.labels import labelled
-from pipeline.parse.matches import Node, hrefs_of, value_of
+from pipeline.parse.matches import Node, View, hrefs_of, value_of
 from pipeline.parse.ownership import own_items
 from pipeline.parse.tables import Table
 from pipeline.parse.text import Element
@@ -56,12 +56,12 @@ def links_in(nodes: Sequence[Node], document: Document) -> list[Link]:
 
 
 def compile_source(
-    source: Source, *, in_row: bool = False, filled: bool = False, traced: bool = False
+    source: Source, *, in_row: bool = False, view: View | None = None, traced: bool = False
 ) -> Finder:
     """Raises SpecError.
 
-    With `filled`, an alternative that finds only empty text is passed over. With `traced`, an
-    attribute's value remembers its element, for `place_of`.
+    With a `view`, an alternative whose matches are all empty in it is passed over. With `traced`,
+    an attribute's value remembers its element, for `place_of`.
     """
     if source.const is not None:
         return lambda scope, document: listed(source.const)
@@ -80,15 +80,17 @@ def compile_source(
     ]
     if paths and finders:
         finders = [_embedded(holder, paths) for holder in finders]
-    return _first_of(finders or [_json(path) for path in paths], filled)
+    return _first_of(finders or [_json(path) for path in paths], view)
 
 
-def _first_of(finders: list[Finder], filled: bool) -> Finder:
+def _first_of(finders: list[Finder], view: View | None) -> Finder:
     def find(scope: Node, document: Document) -> Sequence[Node]:
         empty: Sequence[Node] = []
         for finder in finders:
             found = finder(scope, document)
-            if found and (not filled or any(value_of(node) not in ("", None) for node in found)):
+            if found and (
+                not view or any(view(node, document) not in ("", None) for node in found)
+            ):
                 return found
             empty = empty or found
         return empty
@@ -106,14 +108,18 @@ def _element(scope: Node, document: Document) -> Element | None:
 
 
 def _css(selector: str, traced: bool = False) -> Finder:
-    html = Query(selector, css_to_xpaths(selector, xml=False), traced)
-    xml = cache(lambda: Query(selector, css_to_xpaths(selector, xml=True), traced))
+    @cache
+    def query(kind: str, whole_page: bool) -> Query:
+        xpaths = css_to_xpaths(selector, xml=kind == "xml", whole_page=whole_page)
+        return Query(selector, xpaths, traced)
+
+    query("html", False)  # a fault shows now, and not on some page
 
     def find(scope: Node, document: Document) -> Sequence[Node]:
         element = scope if isinstance(scope, Element) else _element(scope, document)
         if element is None:
             return []
-        return html(element) if document.kind == "html" else xml()(element)
+        return query(document.kind, element is document.root)(element)
 
     return find
 

@@ -2,6 +2,7 @@
 
 from html import escape
 from typing import TypeAlias
+from unicodedata import normalize
 
 from lxml import etree
 
@@ -56,4 +57,4 @@ def markup_of(element: Element) -> str:
 
 def heading_key(text: str) -> str:
     """A label or a column header, as it is compared: without case, spacing or trailing marks."""
-    return "".join(collapse(text).casefold().rstrip(":：*†‡.▲▼↑↓↕ ").split())
+    return "".join(normalize("NFKC", collapse(text)).casefold().rstrip(":*†‡.▲▼↑↓↕ ").split())

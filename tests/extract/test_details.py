@@ -42,6 +42,45 @@ def test_json_rows_are_joined_too():
     assert rows == [("A", "1"), ("N", None), ("B", "2")]
 
 
+@pytest.mark.parametrize(
+    ("wrap", "rows", "follow"),
+    [
+        ("{}", "{json: 'g[].r[]'}", """{json: "g[].r[].join('', ['/', id])"}"""),
+        ("{}", "{json: 'g[].r[]'}", "{json: 'g[].r[].id'}"),
+        ("{}", "{json: 'g[].r[].{b: b, id: id}'}", "{json: 'g[].r[].id'}"),
+        (
+            "<script>x = {};</script>",
+            "{css: script, json: 'g[].r[]'}",
+            "{css: script, json: 'g[].r[].id'}",
+        ),
+    ],
+)
+def test_a_json_row_never_takes_a_link_that_it_only_mentions(wrap, rows, follow):
+    body = """{"g": [{"r": [{"like": "b", "b": "A", "id": "a"}]},
+        {"r": [{"like": "a", "b": "B", "id": "b"}]}]}"""
+    crawled = with_details(wrap.format(body))
+    assert joined(crawled, follow, EXTRACT.replace("li", rows)) == [("A", "1"), ("B", "2")]
+
+
+@pytest.mark.parametrize("follow", ["{css: script, json: 'itemListElement[].url'}", "a"])
+def test_schema_org_rows_are_joined_too(follow):
+    listing = """<script type="application/ld+json">{"@type": "ItemList", "itemListElement": [
+        {"@type": "Product", "b": "A", "url": "/a"}, {"@type": "Product", "b": "B", "url": "/b"}]}
+        </script><a href=/b></a><a href=/a></a>"""
+    extract = EXTRACT.replace("li", "{item: Product}")
+    assert joined(with_details(listing), follow, extract) == [("A", "1"), ("B", "2")]
+
+
+def test_a_link_that_the_crawl_passed_over_gives_way_to_one_that_it_followed():
+    listing = "<li><a href='http://[/'></a><a href=/brand></a><a href=/a><b>A</b></a></li>"
+    assert joined(with_details(listing), "a") == [("A", "1")]
+
+
+def test_a_malformed_link_is_not_the_same_as_none():
+    crawled = Crawled().add("/", LIST.replace("/a>", "http://[oops/>", 1))
+    assert crawled.extract(spec_of(EXTRACT, follow="a")).rows[0].pending
+
+
 def test_a_row_carries_the_evidence_of_both_pages_through_a_redirect():
     crawled = Crawled().add("/", LIST).add("/a", "<h1>1</h1>", level=1, final_url=SITE + "/new")
     (row,) = crawled.extract(spec_of(EXTRACT, follow="a")).rows

@@ -156,6 +156,19 @@ def test_a_list_with_nothing_in_it_is_no_failure(html):
     assert rows_of("{rows: li, fields: {a: b}}", html) == []
 
 
+@pytest.mark.parametrize(
+    ("rows", "body"), [("{json: r}", "<p>Busy</p>"), ("{css: li}", '{"e": 1}')]
+)
+def test_a_page_of_the_wrong_kind_is_not_a_page_without_rows(rows, body):
+    result = Crawled().add("/", body).extract(spec_of(f"{{rows: {rows}, fields: {{a: b}}}}"))
+    assert "but `extract.rows` reads" in result.unreadable[0].reason
+
+
+def test_an_empty_attribute_gives_way_to_the_next_alternative():
+    extract = "fields: {i: {css: ['img::attr(data-src)', p], as: url}}"
+    assert values_of(extract, "<p><img data-src='' src=/m.jpg></p>") == [(SITE + "/m.jpg",)]
+
+
 def test_an_empty_body_is_a_failure_unless_it_ends_the_paging():
     crawled, extract = Crawled().add("/", " "), "{rows: li, fields: {a: b}}"
     assert crawled.extract(spec_of(extract)).unreadable[0].reason == "it is empty"

@@ -30,6 +30,9 @@ MARKUP = """<h3 class="a b" title="::text">Tall <b>blue</b> mug</h3><i data-n="2
         ({"css": "meta[name=k]"}, ["v"]),
         ({"css": "h3:has(b):contains(Tall) > b"}, ["blue"]),
         ({"css": "#t > tbody > tr > td:nth-child(2)"}, ["2"]),
+        ({"css": "body table td:first-child, body > h3 > b"}, ["blue", "1"]),
+        ({"css": "h3 + i ~ table td + td"}, ["2"]),
+        ({"css": "body *[data-n]::attr(data-n)"}, ["2"]),
         ({"css": "#t > tr > td:nth-child(2)"}, ["2"]),
         ({"xpath": "/html/body/table/tbody/tr/td[2]"}, ["2"]),
         ({"xpath": "//table/tr[1]/td[2]/text()"}, ["2"]),
@@ -99,6 +102,7 @@ def test_jmespath_computes_exactly(path, expected):
         "x = {a: {b: 1.50, c: 'it\\'s \"so\"', d: undefined, e: !0,}, // note\n}",
         '(function () { if (x) { init({"a": {"b": 1.50}}) } })()',
         r"""x = JSON.parse('{\x22a\x22: {\"b\": 1.50}}')""",
+        '[a, b].map(f); s = s.replace(/\'/g, "");\nx = {"a": {"b": 1.50}}',
         "{&quot;a&quot;: {&quot;b&quot;: 1.50}}",
         '{"note": "two\nlines", "a": {"b": 1.50}}',
     ],
@@ -195,6 +199,10 @@ def test_a_faulty_selector_is_refused_with_advice(keys, advice):
 def test_css_applied_to_json_fails_that_page():
     with pytest.raises(PageError, match="it is JSON"):
         texts(page('{"error": "busy"}'), source(plain="ul > li:first-child"))
+
+
+def test_a_label_matches_however_its_accents_are_composed():
+    assert texts(page("<dl><dt>Größe<dd>L</dl>"), source(label="Gro\u0308ße")) == ["L"]
 
 
 def test_a_runaway_pattern_in_xpath_is_stopped():
