@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from pipeline.extract.fields import FieldReader, read_fields
 from pipeline.extract.links import DetailLinks
 from pipeline.extract.plan import Job, Part, Reading, Recipe
 from pipeline.extract.rows import RowMaker, encoded
@@ -10,6 +9,7 @@ from pipeline.model.errors import PageError
 from pipeline.model.record import to_json
 from pipeline.model.spec import Field, Source
 from pipeline.parse.document import Document, read_document
+from pipeline.parse.fields import FieldReader, read_fields
 from pipeline.parse.matches import Node
 from pipeline.parse.shells import is_script_shell
 from pipeline.parse.sources import compile_source, table_of

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import jsonschema_rs
 
-from pipeline.extract.raw import clipped
 from pipeline.model.errors import SpecError
 from pipeline.model.record import from_json, to_json
 from pipeline.model.row import Data, FieldError
 from pipeline.model.wording import printable
+from pipeline.parse.raw import clipped
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

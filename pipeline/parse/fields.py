@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from pipeline.extract.raw import clipped
 from pipeline.model.errors import BadValueError
 from pipeline.model.row import Data, FieldError, Value
 from pipeline.model.spec import Field
@@ -14,6 +13,7 @@ from pipeline.parse.document import Document
 from pipeline.parse.items import Item
 from pipeline.parse.matches import Node, View, html_of, moment_of, url_of, value_of
 from pipeline.parse.microdata import shown_texts
+from pipeline.parse.raw import clipped
 from pipeline.parse.sources import compile_source, table_of
 from pipeline.parse.text import Element
 from pipeline.parse.values import Context, converter
