@@ -203,3 +203,15 @@ def test_problems_are_found_at_their_paths_before_any_request():
 def test_the_extractors_version_is_known_without_loading_a_parser():
     code = "import sys, pipeline.extract; sys.exit('lxml' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_fields_add_to_and_override_what_auto_finds():
+    html = """<script type="application/ld+json">{"@type": "Product", "name": "Mug", "offers":
+        {"@type": "Offer", "price": "4.50", "priceCurrency": "EUR"}}</script><i>Tall</i>"""
+    (row,) = rows_of("{auto: product, fields: {name: i, shop: {const: Kiln}}}", html)
+    assert (row.valid, row.key) == (True, SITE + "/")
+    assert [row.data[name] for name in ("name", "price", "shop")] == [
+        "Tall",
+        Decimal("4.5"),
+        "Kiln",
+    ]
