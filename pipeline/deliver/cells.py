@@ -8,7 +8,7 @@ from typing import Any
 
 from pipeline.model.record import digest_of, from_json
 from pipeline.model.row import Data, Value, as_text, key_of
-from pipeline.model.spec import Column, Extract
+from pipeline.model.spec import Column
 
 NUMERIC = ("integer", "number", "money")
 # A double gives back any number of up to this many digits.
@@ -33,11 +33,6 @@ def instant(text: Any) -> datetime | None:
 def restored(record: Mapping[str, Any], columns: Iterable[Column]) -> Data:
     """A sink's row in our own values, as far as it has these columns."""
     return {c.name: _value(record[c.name], c) for c in columns if c.name in record}
-
-
-def key_fields(extract: Extract) -> tuple[str, ...]:
-    auto = {"product": ("url",), "offers": ("url", "variant")}
-    return extract.key or auto.get(extract.auto or "", ())
 
 
 def handle(data: Data, key: Sequence[str]) -> str | None:

@@ -6,8 +6,7 @@ from itertools import islice
 
 import msgspec
 
-from pipeline.deliver import cells
-from pipeline.deliver.sink import EXTRA_COLUMNS, Context, Parcel, RefusalError, Sink
+from pipeline.deliver.sink import Context, Parcel, Sink
 from pipeline.model.delivery import Delivered, Entry, Kind
 from pipeline.model.run import Run
 from pipeline.model.spec import Extract
@@ -43,15 +42,11 @@ class Courier:
 
     def parcel(self, outbox: Outbox, skip: int = 0) -> Parcel:
         extract, mode = self.extract(outbox.run), self.destination.mode
-        taken = {column.name for column in EXTRA_COLUMNS[mode]}
-        for column in extract.columns:
-            if column.name in taken:
-                raise RefusalError(f"{mode} mode adds a column {column.name}: rename that field")
         return Parcel(
             outbox.run,
             mode,
             extract.columns,
-            cells.key_fields(extract),
+            extract.key_fields,
             sum(outbox.counts(skip).values()),
             lambda: outbox.entries(skip),
             outbox.table,

@@ -17,7 +17,7 @@ from pipeline.store.workspace import Workspace
 class Destination(Record, frozen=True):
     kind: SinkKind
     mode: Mode
-    shown: str  # the only form that may be printed or stored
+    shown: str  # as the spec has it, which is the only form that may be printed or stored
     identity: str
     address: str
     path: Path | None
@@ -52,7 +52,7 @@ def resolve(workspace: Workspace, spec: Spec) -> Destination:
     key = deliver.secret and secrets.expand(
         deliver.secret, environment, f"{spec.file}: deliver.secret"
     )
-    shown = secrets.masked(deliver.to)
+    shown = deliver.to
     kind = _kind_of(address, f"{spec.file}: deliver.to: {shown}")
     mode = deliver.mode or kind.modes[0]
     if mode not in kind.modes:

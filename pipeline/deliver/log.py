@@ -68,7 +68,7 @@ def _reconcile(
 def _read_ahead(courier: Courier, receipts: tuple[Receipt, ...], ahead: Readback) -> None:
     """Learn what runs that a restore took away have told the sink, so as not to repeat it."""
     db, extract = courier.db, courier.spec.extract
-    columns, key_fields = extract.columns, cells.key_fields(extract)
+    columns, key_fields = extract.columns, extract.key_fields
     courier.notes.append("it holds runs that this database lacks; their rows are not sent again")
     history = courier.destination.mode == "append"
     if history:  # only a crawl that we still have can come again

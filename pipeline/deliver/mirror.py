@@ -65,7 +65,7 @@ def _wait(courier: Courier, target: Run) -> None:
 def _compare(courier: Courier, box: Outbox, receipt: Receipt) -> None:
     """Plan from the sink's own rows, as no run of ours describes them."""
     db, extract = courier.db, courier.extract(box.run)
-    columns, key_fields = extract.columns, cells.key_fields(extract)
+    columns, key_fields = extract.columns, extract.key_fields
     with db.read(), readback.opened(db, 0) as held:
         for _, record in courier.sink.read((receipt,)):
             data = cells.restored(record, columns)
@@ -89,7 +89,7 @@ def _send(courier: Courier, box: Outbox, held: Run | None) -> None:
     if courier.dry_run:
         return
     before = held and courier.extract(held)
-    shape = before and (before.columns, cells.key_fields(before))
+    shape = before and (before.columns, before.key_fields)
     if parcel.size or shape != (parcel.fields, parcel.key):
         courier.sink.send(parcel)
     _record(courier, box)

@@ -45,7 +45,7 @@ class Planner:
         if not self._ahead:
             return
         extract = self._courier.extract(run)
-        columns, key_fields = extract.columns, cells.key_fields(extract)
+        columns, key_fields = extract.columns, extract.key_fields
         for n, entry in box.numbered():
             held = self._ahead.get(cells.handle(entry.data, key_fields) or "", run.observed_at)
             if held and cells.holds(held, entry.data, columns):
@@ -61,7 +61,7 @@ class Planner:
                 box.drop(n)
             else:
                 box.set_old(n, before)
-        if self._ahead and cells.key_fields(extract):
+        if self._ahead and extract.key_fields:
             self._overtake(box, columns)
         elif self._ahead:
             self._drop_repeats(box)

@@ -8,7 +8,7 @@ from pipeline.model.errors import DeliveryError
 
 HIDDEN = "***"
 _REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
-_PASSWORD = re.compile(r"(?<=://)([^/:@]*:)(.*)(?=@)|([?&]password=)([^&]*)")
+_PASSWORD = re.compile(r"://[^/:@]*:(.*)@|[?&]password=([^&]*)")
 # Libraries quote the parts of an address in their errors, so each part is hidden by itself.
 _PARTS = re.compile(r"[^\s:/@?&=#]{4,}")
 
@@ -24,18 +24,8 @@ def expand(text: str, environment: Mapping[str, str], key: str) -> str:
     return _REFERENCE.sub(lambda match: environment[match[1]], text)
 
 
-def masked(written: str) -> str:
-    """A destination as the spec has it, without a password that was written out in it."""
-
-    def mask(match: re.Match[str]) -> str:
-        lead, password = (match[1], match[2]) if match[1] else (match[3], match[4])
-        return lead + (password if _REFERENCE.fullmatch(password) else HIDDEN)
-
-    return _PASSWORD.sub(mask, written)
-
-
 def passwords_in(address: str) -> list[str]:
-    return [match[2] or match[4] or "" for match in _PASSWORD.finditer(address)]
+    return [match[1] or match[2] or "" for match in _PASSWORD.finditer(address)]
 
 
 def redact(message: str, secrets: Iterable[str]) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from pipeline.deliver import secrets
 from pipeline.deliver.destination import Destination, resolve
 from pipeline.model.delivery import Delivered, DeliveryState, Entry
 from pipeline.model.errors import QuarantinedError, WinnowError
@@ -79,7 +78,7 @@ def state(workspace: Workspace, spec: Spec, run: Run) -> DeliveryState:
     try:
         destination = resolve(workspace, spec)
     except WinnowError:
-        shown, mode = secrets.masked(spec.deliver.to), spec.deliver.mode or "upsert"
+        shown, mode = spec.deliver.to, spec.deliver.mode or "upsert"
         return DeliveryState(shown, mode, ledger.sent(db, run, None), accepted)
     account = _account(workspace, spec, destination)
     lacking = accepted and (run.applied or destination.mode == "append")

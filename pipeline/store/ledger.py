@@ -59,6 +59,12 @@ def last_writer(db: Database, identity: str) -> Account | None:
     return db.record(Account, sql, (identity,))
 
 
+def memos(db: Database, spec: str, mode: Mode) -> list[str]:
+    """How the spec left each sink that it has used in that mode."""
+    sql = "SELECT memo FROM destinations WHERE spec = ? AND mode = ? AND memo IS NOT NULL"
+    return [memo for (memo,) in db.execute(sql, (spec, mode))]
+
+
 def first_run(db: Database, spec: str) -> int:
     """Where a new log of changes starts: the first run that no sink has had, or else the last."""
     sql = """
@@ -115,9 +121,9 @@ def waiting(db: Database, account: Account, limit: int = -1) -> list[Run]:
     """The accepted runs that have no finished plan, in order, an interrupted one first."""
     plan = "SELECT 1 FROM plans WHERE destination_id = :id AND run_id = runs.id AND finished ="
     unsent = (
-        f"state = 'succeeded' AND NOT EXISTS ({plan} 1)"
+        f"state = 'succeeded' AND NOT EXISTS ({plan} 1) ORDER BY NOT EXISTS ({plan} 0), id"
         if account.mode == "append"
-        else "applied AND id >= :start"
+        else "applied AND id >= :start ORDER BY id"
     )
     values = {
         "id": account.id,
@@ -125,10 +131,7 @@ def waiting(db: Database, account: Account, limit: int = -1) -> list[Run]:
         "start": max(account.first_run, reached(db, account.id) + 1),
         "limit": limit,
     }
-    sql = f"""
-        SELECT * FROM runs WHERE spec = :spec AND {unsent}
-        ORDER BY NOT EXISTS ({plan} 0), id LIMIT :limit
-        """
+    sql = f"SELECT * FROM runs WHERE spec = :spec AND {unsent} LIMIT :limit"
     return list(db.records(Run, sql, values))
 
 

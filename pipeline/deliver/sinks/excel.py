@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import date
 from decimal import Decimal
-from io import BufferedReader
+from io import BufferedReader, BytesIO
 from typing import Any, BinaryIO, cast
 
 import openpyxl
+from lxml.etree import SerialisationError
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
@@ -41,24 +42,15 @@ class Workbook(Format):
         self._title = _NOT_IN_TITLE.sub("_", title)[:31]
 
     def write(self, file: BinaryIO, columns: Sequence[Column], rows: Iterable[Data]) -> None:
-        book = openpyxl.Workbook(write_only=True)
-        sheet: Any = book.create_sheet(self._title)
-        sheet.freeze_panes = "A2"
-        header = [_text(sheet, column.name, column) for column in columns]
-        for number, cell in enumerate(header, 1):
-            cell.font = Font(bold=True)
-            sheet.column_dimensions[get_column_letter(number)].width = _WIDTH
-        sheet.append(header)
+        # Packed in memory: an archive that meets a full disk complains again when it is collected.
+        packed = BytesIO()
         try:
-            for number, row in enumerate(rows, 1):
-                if number > MAX_ROWS:
-                    raise RefusalError(f"a sheet holds at most {MAX_ROWS:,} rows. Use another sink")
-                sheet.append([_cell(sheet, row.get(column.name), column) for column in columns])
-        except BaseException:
-            with suppress(OSError):
-                sheet.close()
-            raise
-        book.save(file)
+            self._book(columns, rows).save(packed)
+        except SerialisationError as error:
+            raise RefusalError(
+                f"the sheet cannot be built in the temporary folder ({error}). The disk may be full"
+            ) from None
+        file.write(packed.getbuffer())
 
     def read(self, file: BinaryIO) -> Iterator[dict[str, Any]]:
         try:
@@ -73,6 +65,26 @@ class Workbook(Format):
     def digest(self, file: BinaryIO) -> str:
         """Of the bytes: a workbook that was saved again may have gained anything."""
         return hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest()
+
+    def _book(self, columns: Sequence[Column], rows: Iterable[Data]) -> openpyxl.Workbook:
+        book = openpyxl.Workbook(write_only=True)
+        sheet: Any = book.create_sheet(self._title)
+        sheet.freeze_panes = "A2"
+        header = [_text(sheet, column.name, column) for column in columns]
+        for number, cell in enumerate(header, 1):
+            cell.font = Font(bold=True)
+            sheet.column_dimensions[get_column_letter(number)].width = _WIDTH
+        sheet.append(header)
+        try:
+            for number, row in enumerate(rows, 1):
+                if number > MAX_ROWS:
+                    raise RefusalError(f"a sheet holds at most {MAX_ROWS:,} rows. Use another sink")
+                sheet.append([_cell(sheet, row.get(column.name), column) for column in columns])
+        except BaseException:
+            with suppress(OSError, SerialisationError):
+                sheet.close()
+            raise
+        return book
 
 
 def _cell(sheet: Any, value: Value, column: Column) -> Any:

@@ -26,7 +26,7 @@ from pipeline.deliver.sink import (
 from pipeline.deliver.sinks.file import FileSink
 from pipeline.deliver.sinks.lines import LineFormat
 from pipeline.model.record import Record, from_json, to_json
-from pipeline.store import readback
+from pipeline.store import ledger, readback
 
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 _BLOCK_BYTES = 1 << 20
@@ -132,7 +132,10 @@ class LogFile(FileSink):
         if self._torn and not context.interrupted:
             raise self.refusal()
         db, spec = context.workspace.db, context.spec.name
-        first = receipts[0] if receipts and not self._confirmed.rows else None
+        vouched = self._confirmed.rows or (
+            self.memo and ledger.last_writer(db, self.destination.identity) == context.account
+        )
+        first = receipts[0] if receipts and not vouched else None
         if first and not readback.has_crawl(db, spec, first.observed_at, first.run):
             raise self.refusal()
 

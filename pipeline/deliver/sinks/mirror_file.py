@@ -12,7 +12,7 @@ from typing import Any
 from pipeline.deliver.sink import Context, Holding, Parcel, Receipt
 from pipeline.deliver.sinks.file import FileSink, Format
 from pipeline.model.record import Record, from_json, to_json
-from pipeline.store import files
+from pipeline.store import files, ledger
 
 
 class Version(Record, frozen=True):
@@ -31,9 +31,9 @@ class MirrorFile(FileSink):
     def survey(self) -> Holding:
         if self.is_empty():
             return Holding()
-        noted = [from_json(self.memo, Version)] if self.memo else []
+        noted = from_json(self.memo, Version) if self.memo and self.is_untouched() else None
         try:
-            self._version = noted[0] if noted and self.is_untouched() else self._recognise(noted)
+            self._version = noted or self._recognise()
         except ValueError:
             raise self.refusal() from None
         self.memo = to_json(self._version).decode()
@@ -60,11 +60,11 @@ class MirrorFile(FileSink):
             except ValueError:
                 raise self.refusal() from None
 
-    def _recognise(self, noted: list[Version]) -> Version:
+    def _recognise(self) -> Version:
         name, restored_at = self.context.spec.name, self.context.account.restored_at
         with self.path.open("rb") as file:
             digest = self._format.digest(file)
-        for version in reversed(noted + self._written()):
+        for version in reversed([*self._noted(), *self._written()]):
             if version.digest == digest:
                 if version.spec != name:
                     raise self.refusal()
@@ -80,6 +80,12 @@ class MirrorFile(FileSink):
         copy = artifacts.path(f"before-restore{self.path.suffix}")
         with self.path.open("rb") as original, files.replacing(copy, durable=True) as file:
             shutil.copyfileobj(original, file)
+
+    def _noted(self) -> Iterator[Version]:
+        """Any file that the spec has delivered to, as one may have been moved here."""
+        for memo in ledger.memos(self.context.workspace.db, self.context.spec.name, "upsert"):
+            with suppress(ValueError):  # another kind of sink's
+                yield from_json(memo, Version)
 
     def _written(self) -> list[Version]:
         with suppress(FileNotFoundError, ValueError):

@@ -20,6 +20,7 @@ from pipeline.model.row import Value, as_text
 from pipeline.model.spec import Column
 
 MAX_NAME_BYTES = 63
+_MAX_WAIT_SECONDS = 3600
 _TIMESTAMP = "timestamp with time zone"
 _KINDS = {
     "integer": "bigint",
@@ -40,7 +41,7 @@ def connect(context: Context) -> Sink:
 
 
 class Postgres(Dialect):
-    errors = (psycopg.Error,)
+    errors = (psycopg.Error, UnicodeError)  # the latter for a host name that DNS cannot spell
 
     def __init__(self, address: str, table: str, timeout: float) -> None:
         self._table = table
@@ -53,7 +54,8 @@ class Postgres(Dialect):
             options: dict[str, Any] = psycopg.conninfo.conninfo_to_dict(self._address)
         except (psycopg.Error, ValueError):  # its message would quote the URL
             raise RefusalError("that is not a valid PostgreSQL URL") from None
-        defaults = {"connect_timeout": math.ceil(self._timeout), "application_name": "winnow"}
+        wait = min(math.ceil(self._timeout), _MAX_WAIT_SECONDS)
+        defaults = {"connect_timeout": wait, "keepalives_idle": wait, "application_name": "winnow"}
         settings: dict[str, Any] = defaults | options | {"client_encoding": "UTF8"}
         connection = psycopg.connect(autocommit=True, prepare_threshold=None, **settings)
         set_json_loads(lambda text: from_json(text, object), connection)
@@ -65,7 +67,7 @@ class Postgres(Dialect):
         with self._connection.transaction():
             self.execute(
                 "SELECT set_config('lock_timeout', ?, true), set_config('TimeZone', 'UTC', true)",
-                (str(math.ceil(self._timeout * 1000)),),
+                (str(math.ceil(min(self._timeout, _MAX_WAIT_SECONDS) * 1000)),),
             )
             # Until the receipts table is there, deliveries to other tables race to create it.
             for name in (self._table,) if self.columns(RECEIPTS) else (self._table, RECEIPTS):

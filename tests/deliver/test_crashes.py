@@ -1,0 +1,142 @@
+"""SIGKILL at each step of each sink's protocol, then a replay, then a count at the sink."""
+
+import signal
+from collections import Counter
+
+import pytest
+
+from tests.deliver.depot import DAYS, FIELDS
+from tests.support.process import killed_at
+
+SINKS = "pipeline.deliver.sinks"
+RECORDING = killed_at("pipeline.store.ledger:finish", after=True)  # not yet committed
+RECORDED = killed_at("pipeline.store.artifacts:Artifacts.building")
+RECOVERING = killed_at("pipeline.store.ledger:update")
+# A write that the kernel cuts short: whole records, and part of the next.
+TORN = f"""
+import os, {SINKS}.log_file as sink
+def torn(file, block):
+    file.write(block[: len(block) // 2])
+    os.kill(os.getpid(), 9)
+sink._drain = torn
+"""
+
+
+def mirror_file(mid_write):
+    return {
+        "before the write": killed_at(f"{SINKS}.mirror_file:MirrorFile.send"),
+        "mid-write": killed_at(mid_write, call=2),
+        "before the rename": killed_at("pathlib:Path.replace", call=2),
+        "after the write": killed_at(f"{SINKS}.mirror_file:MirrorFile.send", after=True),
+    }
+
+
+def table(dialect):
+    return {
+        "before the write": killed_at(f"{SINKS}.table:TableSink.send"),
+        "mid-write": killed_at(f"{SINKS}.{dialect}.cells", call=2),
+        "before the commit": killed_at(f"{SINKS}.table:TableSink._write", after=True),
+        "after the write": killed_at(f"{SINKS}.table:TableSink.send", after=True),
+    }
+
+
+LOG_FILE = {
+    "before the write": killed_at(f"{SINKS}.log_file:LogFile.send"),
+    "mid-write": TORN,
+    "after the write": killed_at(f"{SINKS}.log_file:LogFile.send", after=True),
+}
+WEBHOOK = {
+    "before the write": killed_at("pipeline.net.client:Client.post"),
+    "mid-write": killed_at("pipeline.net.client:Client.post", call=2),
+    "after the write": killed_at("pipeline.net.client:Client.post", call=2, after=True),
+}
+PROTOCOLS = {
+    ("csv", "upsert"): mirror_file(f"{SINKS}.csv_file:Csv.encode") | {"recorded": RECORDED},
+    ("jsonl", "upsert"): mirror_file(f"{SINKS}.jsonl_file:JsonLines.encode"),
+    ("xlsx", "upsert"): mirror_file("zipfile:ZipFile.writestr"),
+    ("csv", "append"): LOG_FILE | {"recording": RECORDING},
+    ("jsonl", "changes"): LOG_FILE,
+    ("sqlite", "upsert"): table("sqlite:Sqlite") | {"recording": RECORDING},
+    ("sqlite", "append"): table("sqlite:Sqlite"),
+    ("postgres", "upsert"): table("postgres:Postgres"),
+    ("postgres", "changes"): table("postgres:Postgres"),
+    ("webhook", "changes"): WEBHOOK | {"recording": RECORDING},
+}
+STEPS = [(*sink, step) for sink, steps in PROTOCOLS.items() for step in steps]
+
+
+def kill(depot, run, plant):
+    depot.project.winnow("replay", run.id, before=plant, code=-signal.SIGKILL)
+
+
+def assert_replay_mends(depot, run):
+    before, listed = Counter(depot.facts), depot.dry_run().listed
+    assert Counter(depot.facts) == before
+
+    sent = depot.deliver().listed
+
+    assert sent == listed
+    depot.assert_right()
+    after = Counter(depot.facts)
+    moved = (after - before) + (before - after)
+    keys = {fact[depot.mode != "upsert"] for fact in moved}
+    # Only a webhook can be sent what it has already: the batch whose answer the kill cut off.
+    unconfirmed = {entry.key for entry in sent} - keys
+    assert keys <= {entry.key for entry in sent}
+    assert len(unconfirmed) <= hasattr(depot.target, "posts")
+    assert (run.id, "D") in depot.ledger()
+    assert len(depot.ledger()) == len(set(depot.ledger()))
+    assert not list(depot.project.root.glob("out/.*"))
+
+
+@pytest.mark.parametrize(("kind", "mode", "step"), STEPS)
+def test_a_kill_at_any_step_loses_nothing_and_doubles_nothing(depot_for, kind, mode, step):
+    depot = depot_for(kind, mode)
+    depot.configure(batch=1)
+    depot.play(DAYS[0])
+    run = depot.day(DAYS[1])
+
+    kill(depot, run, PROTOCOLS[kind, mode][step])
+
+    assert_replay_mends(depot, run)
+    assert len(depot.ledger()) == 6
+
+
+@pytest.mark.parametrize(("kind", "mode"), PROTOCOLS)
+def test_a_first_delivery_killed_and_killed_again_in_recovery_is_still_ours(depot_for, kind, mode):
+    depot = depot_for(kind, mode)
+    depot.configure(batch=1)
+    first = depot.day(DAYS[0])
+    kill(depot, first, PROTOCOLS[kind, mode]["after the write"])
+    kill(depot, first, RECOVERING)
+
+    assert_replay_mends(depot, depot.day(DAYS[1]))
+    assert len(depot.ledger()) == 6
+
+
+def test_a_torn_append_may_be_torn_again(depot_for):
+    depot = depot_for("csv", "append")
+    depot.play(DAYS[0])
+    run = depot.day(DAYS[2])
+    for _ in range(2):
+        kill(depot, run, TORN.replace("// 2]", "// 2 + 5]"))
+    assert_replay_mends(depot, run)
+
+
+def test_a_kill_after_a_csv_gained_a_column_doubles_nothing(depot_for):
+    depot = depot_for("csv", "append")
+    depot.play(DAYS[0])
+    depot.configure(FIELDS | {"sale": "money"})
+    run = depot.day(DAYS[1])
+    kill(depot, run, LOG_FILE["after the write"])
+    assert_replay_mends(depot, run)
+
+
+def test_what_a_person_typed_after_a_kill_is_not_taken_for_a_torn_record(depot_for):
+    depot = depot_for("csv", "append")
+    depot.play(DAYS[0])
+    kill(depot, depot.day(DAYS[1]), LOG_FILE["before the write"])
+    with depot.target.path.open("a") as file:
+        file.write("my note")
+    assert "edited" in depot.refusal()
+    assert depot.target.path.read_text().endswith("my note")
