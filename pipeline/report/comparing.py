@@ -1,0 +1,49 @@
+"""Old beside new, short enough to read: rows, and the texts of a spec."""
+
+from collections.abc import Iterator
+from difflib import unified_diff
+from itertools import islice
+from os.path import commonprefix
+
+from pipeline.model.delivery import Kind
+from pipeline.model.row import Data, Value, as_text
+from pipeline.report.views import Cell, RowChange, first
+
+MAX_CHARACTERS = 160
+MAX_CELLS = 6
+_LEAD_IN = 30
+
+
+def clip(text: str, limit: int = MAX_CHARACTERS) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def row_change(
+    key: str | None, old: Data | None, new: Data | None, *, about: str | None = None
+) -> RowChange:
+    """The fields that differ or, as evidence `about` one field, that one first and then others."""
+    kind: Kind = "added" if old is None else "removed" if new is None else "changed"
+    old, new = old or {}, new or {}
+    cells = [_cell(name, old.get(name), new.get(name)) for name in {**new, **old}]
+    if about is None and any(cell.differs for cell in cells):
+        cells = [cell for cell in cells if cell.differs]
+    cells.sort(key=lambda cell: cell.field != about)
+    return RowChange(kind, key, first(cells, limit=MAX_CELLS))
+
+
+def text_difference(old: str, new: str) -> Iterator[str]:
+    """A unified diff without its two header lines."""
+    lines = unified_diff(old.splitlines(), new.splitlines(), lineterm="")
+    return map(clip, islice(lines, 2, None))
+
+
+def _cell(field: str, old: Value, new: Value) -> Cell:
+    texts = as_text(old), as_text(new)
+    # Two long texts that begin alike would look the same once cut, so start near the difference.
+    alike = len(commonprefix(texts)) if old != new else 0  # noqa: RUF071 - texts, not paths
+    skip = alike - _LEAD_IN if alike > MAX_CHARACTERS - _LEAD_IN else 0
+
+    def shown(value: Value, text: str) -> str | None:
+        return None if value is None else clip("…" + text[skip:] if skip else text)
+
+    return Cell(field, shown(old, texts[0]), shown(new, texts[1]), old != new)

@@ -1,0 +1,133 @@
+"""The first screen of a run's page: what happened, and what to do next."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from pipeline.model.crawl import CAUSES, Cause
+from pipeline.model.record import Record
+from pipeline.model.wording import count
+from pipeline.report.views import RunView
+
+Tone = Literal["good", "warn", "bad", "plain"]
+
+
+class Step(Record, frozen=True):
+    text: str
+    command: str | None = None
+
+
+class Story(Record, frozen=True):
+    tone: Tone
+    title: str
+    text: str
+    steps: tuple[Step, ...]
+
+
+_AFTER_FAILURE: dict[Cause, tuple[Step, ...]] = {
+    "refused": (
+        Step("Winnow does not work around a refusal. Ask the site's owner, or crawl other pages."),
+        Step("See whether the host is marked as refusing:", "winnow status"),
+    ),
+    "down": (Step("A bare doit tries again after a pause. To try at once:", "doit run spec:{}"),),
+    "spec": (
+        Step("Mend the spec, and preview its rows:", "winnow try {}"),
+        Step("Then run it again:", "doit run spec:{}"),
+    ),
+    "interrupted": (Step("Run it again. The pages that it stored are kept:", "doit run spec:{}"),),
+    "local": (Step("Mend the cause, and run it again:", "doit run spec:{}"),),
+}
+
+
+def tell(view: RunView) -> Story:
+    tellers = {
+        "running": _running,
+        "failed": _failed,
+        "quarantined": _quarantined,
+        "succeeded": _succeeded,
+    }
+    return tellers[view.run.state](view)
+
+
+def _running(view: RunView) -> Story:
+    step = Step("If nothing is at work on it, finish it:", f"doit run spec:{view.run.spec}")
+    text = "Its pages are being fetched, or its rows have not been checked. Nothing is delivered."
+    return Story("plain", "This run has no verdict yet", text, (step,))
+
+
+def _failed(view: RunView) -> Story:
+    run = view.run
+    cause = run.cause or "local"
+    detail = (run.reason or "").removeprefix(f"{CAUSES[cause]}: ").rstrip(".")
+    steps = tuple(
+        Step(step.text, step.command and step.command.format(run.spec))
+        for step in _AFTER_FAILURE[cause]
+    )
+    if view.standing.overtaken:
+        steps = (Step("Nothing: a later run has been accepted."),)
+    text = f"{detail}. Nothing was delivered, and no row was removed."
+    return Story("bad", CAUSES[cause].capitalize(), text, steps)
+
+
+def _quarantined(view: RunView) -> Story:
+    run = view.run
+    approve = f'winnow approve {run.id} --reason "…"'
+    steps = (
+        Step("If the site changed, find new selectors:", f"winnow repair {run.spec}"),
+        Step("After an edit, extract the stored pages again:", f"doit run spec:{run.spec}"),
+        Step("If the rows are right, approve them:", approve),
+    )
+    later = (
+        Step("Nothing: a later run has been accepted."),
+        Step("If these rows were right too, approving them leaves the table as it is:", approve),
+    )
+    text = (
+        f"{count(view.findings.total, 'check')} failed, so nothing of this run was delivered. "
+        + ("The table kept its last accepted values." if view.before else "")
+    )
+    title = "These rows look wrong, and were held back"
+    return Story("warn", title, text.strip(), later if view.standing.overtaken else steps)
+
+
+def _succeeded(view: RunView) -> Story:
+    run, delivery = view.run, view.standing.delivery
+    steps = tuple(_loose_ends(view))
+    if delivery and delivery.owed:
+        title = "Accepted, but not yet delivered"
+    elif delivery and delivery.sent:
+        title = f"{count(delivery.sent, 'row')} delivered to {delivery.sink}"
+    elif any(listing.total for listing in view.excerpts.changes.values()) or not run.applied:
+        title = "These rows were accepted"
+    else:
+        title = "Nothing changed"
+    text = " ".join(_acceptance(view))
+    return Story("warn" if steps else "good", title, text, steps or (Step("Nothing to do."),))
+
+
+def _acceptance(view: RunView) -> Iterator[str]:
+    run = view.run
+    valid = count(run.rows_extracted - run.rows_invalid - run.rows_pending, "valid row")
+    if view.approval:
+        yield f"The run was quarantined, and then approved with its {valid}."
+    elif view.before:
+        yield f"{valid} passed the comparison with run {run.baseline_id}."
+    else:
+        yield f"{valid} passed the checks. There was no earlier run to compare with."
+    if not run.applied:
+        yield "A newer run is the baseline, so the table stayed as it was."
+    if run.truncated:
+        yield f"The crawl was truncated by the ceiling on {run.truncated}."
+    if not run.complete:
+        yield "The run is incomplete, so it removed no row."
+
+
+def _loose_ends(view: RunView) -> Iterator[Step]:
+    run, delivery = view.run, view.standing.delivery
+    if delivery and delivery.owed:
+        yield Step(f"Send what {delivery.sink} lacks:", f"winnow replay {run.id}")
+    if run.truncated:
+        yield Step("The next crawl goes on from there. To read it all at once, raise fetch.limits.")
+    elif not run.complete:
+        yield Step("Look at the pages that were not read, below. The next crawl tries them again.")
+    if run.rows_invalid:
+        held = count(run.rows_invalid, "invalid row")
+        yield Step(f"Look at the {held} below. To try an edit:", f"winnow try {run.spec}")

@@ -1,0 +1,109 @@
+"""The report stage: `report.html` for the current run, and for every run that has a folder."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pipeline.model.errors import BusyError, WinnowError
+from pipeline.model.record import digest_of
+from pipeline.model.run import Run
+from pipeline.model.spec import Spec
+from pipeline.report.views import Standing
+from pipeline.stages import deliver, locking, specs
+from pipeline.store import excerpts, files, runs, troubles
+from pipeline.store.workspace import Workspace
+
+REPORT = "report.html"
+_HEAD_BYTES = 200  # a report names its inputs in its first tag
+
+
+def publish(workspace: Workspace, name: str, spec: Spec | None) -> Path | None:
+    """Bring the reports up to date. None if there is no run. The caller holds the spec's lock."""
+    db, artifacts = workspace.db, workspace.artifacts(name)
+    run = runs.current(db, name)
+    if run is None:
+        return None
+    known = spec or load(workspace, name)
+    now = standing(workspace, known, run)
+    kept = artifacts.run_ids()
+    inputs = digest_of(run, now, excerpts.activity(db, name, min(kept, default=run.id)))
+    whole = all((artifacts.run_folder(run_id) / REPORT).is_file() for run_id in kept)
+    if not (whole and artifacts.built(REPORT, inputs)):
+        _write_earlier(workspace, known, run, kept)
+        sent = excerpts.rows_sent(db, name, run.id).get(run.id)
+        page = _render(workspace, run, now, _mark(run, sent, now))
+        if run.id in kept:
+            files.write(artifacts.run_folder(run.id) / REPORT, page)
+        artifacts.write(REPORT, page, inputs)
+    return artifacts.path(REPORT)
+
+
+def refresh(workspace: Workspace, name: str) -> None:
+    """`publish` for a caller without the lock. A process that has it will publish as it ends."""
+    with suppress(BusyError), locking.holding(workspace, name):
+        publish(workspace, name, None)
+
+
+def load(workspace: Workspace, name: str) -> Spec | WinnowError:
+    """A run outlives its spec, so a spec that is broken or gone is only something to tell."""
+    try:
+        return specs.load(workspace, name)
+    except WinnowError as error:
+        return error
+
+
+def standing(workspace: Workspace, spec: Spec | WinnowError, run: Run) -> Standing:
+    db = workspace.db
+    overtaken = _is_overtaken(run, runs.baseline(db, run.spec))
+    current = run == runs.current(db, run.spec)
+    errors = tuple(troubles.of_spec(db, run.spec)) if current else ()
+    if isinstance(spec, WinnowError):
+        others = tuple(error for error in errors if error.message != str(spec))
+        return Standing(overtaken, None, str(spec), others)
+    return Standing(overtaken, deliver.state(workspace, spec, run), None, errors)
+
+
+def _is_overtaken(run: Run, baseline: Run | None) -> bool:
+    if run.state == "succeeded" or baseline is None:
+        return False
+    return (baseline.crawl_id, baseline.id) > (run.crawl_id, run.id)
+
+
+def _write_earlier(
+    workspace: Workspace, spec: Spec | WinnowError, current: Run, kept: list[int]
+) -> None:
+    db, name, oldest = workspace.db, current.spec, min(kept, default=current.id)
+    baseline, sent = runs.baseline(db, name), excerpts.rows_sent(db, name, oldest)
+    wanted = set(kept) - {current.id}
+    for run in excerpts.runs_from(db, name, oldest):
+        if run.id not in wanted:
+            continue
+        path = workspace.artifacts(name).run_folder(run.id) / REPORT
+        head = _head(path)
+        if _mark(run, sent.get(run.id), Standing(_is_overtaken(run, baseline))) in head:
+            continue
+        now = standing(workspace, spec, run)
+        if (mark := _mark(run, sent.get(run.id), now)) not in head:
+            files.write(path, _render(workspace, run, now, mark))
+
+
+def _mark(run: Run, sent: int | None, now: Standing) -> str:
+    """What a report was made from. One with nothing pending does not depend on today's spec."""
+    pending = now.spec_error or now.troubles or (now.delivery and now.delivery.owed)
+    return digest_of(run, sent, now.overtaken, now if pending else None)[:32]
+
+
+def _head(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return file.read(_HEAD_BYTES).decode("latin-1")
+    except FileNotFoundError:
+        return ""
+
+
+def _render(workspace: Workspace, run: Run, now: Standing, mark: str) -> bytes:
+    from pipeline.report.render import render
+    from pipeline.stages import report_excerpts, report_run
+
+    report_excerpts.keep(workspace, run)
+    view = report_run.gather(workspace, run, now)
+    return render("run.html", live=False, view=view, inputs=mark).encode()

@@ -1,0 +1,30 @@
+"""Gathering the page of one run, for `report.html` and for `winnow serve` alike."""
+
+from pipeline.model.run import Run
+from pipeline.report.views import RunView, Standing, first
+from pipeline.stages import report_excerpts
+from pipeline.store import crawls, judgements, runs, specs
+from pipeline.store.workspace import Workspace
+
+MAX_FINDINGS = 10
+
+
+def gather(workspace: Workspace, run: Run, standing: Standing) -> RunView:
+    db = workspace.db
+    version = specs.get(db, run.spec_id)
+    judged = judgements.find(db, run.id)
+    compared = judgements.find(db, run.baseline_id) if run.baseline_id else None
+    return RunView(
+        run=run,
+        standing=standing,
+        excerpts=report_excerpts.of_run(workspace, run),
+        crawl=crawls.get(db, run.crawl_id).result,
+        approval=runs.approval(db, run.id),
+        spec_version=version.version,
+        spec_text=first(version.text.splitlines(), limit=report_excerpts.MAX_SPEC_LINES),
+        before=compared.stats if compared else None,
+        after=judged.stats if judged else None,
+        findings=first(judged.verdict.findings if judged else (), limit=MAX_FINDINGS),
+        notes=judged.verdict.notes if judged else (),
+        unreadable=first(judged.unreadable if judged else ()),
+    )
