@@ -22,6 +22,12 @@ COMMANDS = {
     "replay": "cli.replay:replay",
     "diff": "cli.changes:diff",
     "history": "cli.changes:history",
+    "export": "cli.upkeep:export_command",
+    "import": "cli.upkeep:import_command",
+    "backup": "cli.upkeep:backup_command",
+    "restore": "cli.upkeep:restore_command",
+    "prune": "cli.upkeep:prune_command",
+    "fsck": "cli.upkeep:fsck_command",
     "unblock": "cli.hosts:unblock",
 }
 

@@ -42,8 +42,7 @@ def due_at(workspace: Workspace, spec: Spec, asked: str, *, patient: bool = True
     if started > workspace.clock.now() + 86400:  # the clock was wrong, and has been set back
         return None
     if last.fetched:
-        lost = crawls.is_pruned(workspace.db, last)  # as after an import without pages
-        return None if lost else next_slot(spec.schedule, started)
+        return next_slot(spec.schedule, started)
     if not patient:
         return None
     failures = sum(c.result is not None for c in crawls.since_last_fetched(workspace.db, spec.name))

@@ -54,10 +54,6 @@ def since_last_fetched(db: Database, spec: str) -> list[Crawl]:
     return _select(db, "spec = ? AND id > ? ORDER BY id", spec, good.id if good else 0)
 
 
-def is_pruned(db: Database, crawl: Crawl) -> bool:
-    return db.value("SELECT 1 FROM pruned_crawls WHERE crawl_id = ?", (crawl.id,)) is not None
-
-
 def manifest(db: Database, crawl: Crawl) -> bytes:
     from pipeline.store.snapshots import unpack
 

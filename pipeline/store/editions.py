@@ -75,6 +75,11 @@ def sha256_of(db: Database, run: Run) -> str | None:
     return found
 
 
+def digest(content: bytes) -> int:
+    """What tells one key's versions apart, from the JSON of a row's data and errors."""
+    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
+
+
 def store(db: Database, spec: str, sha256: str, lines: Iterable[Row]) -> int:
     """The edition that holds the rows of the file with this hash."""
     last = db.execute(
@@ -113,10 +118,9 @@ def _load(db: Database, lines: Iterable[Row]) -> None:
         if row.key is None:  # equal rows without a key are still separate rows
             keyless[page] += 1
             identity += b"%d" % keyless[page]
-        digest = int.from_bytes(hashlib.blake2b(identity, digest_size=8).digest(), signed=True)
         detail = row.detail and number(row.detail.url, row.detail.snapshot)
         text = (data.decode(), errors.decode() or None)
-        return (row.key or "", digest, *text, row.valid, row.pending, page, detail)
+        return (row.key or "", digest(identity), *text, row.valid, row.pending, page, detail)
 
     db.execute_many("INSERT INTO incoming VALUES (?, ?, ?, ?, ?, ?, ?, ?)", map(columns, lines))
     db.execute_many(

@@ -15,11 +15,6 @@ _PRUNED = "WITH pruned AS (SELECT crawl_id FROM pruned_crawls), "
 _PRUNED += "dropping AS (SELECT value FROM json_each(:dropping))"
 
 
-def unpruned(db: Database) -> list[int]:
-    sql = "SELECT id FROM crawls WHERE id NOT IN (SELECT crawl_id FROM pruned_crawls)"
-    return [crawl_id for (crawl_id,) in db.execute(sql)]
-
-
 def expired(db: Database, cutoff: str) -> list[int]:
     """The crawls that were last used before `cutoff`, and that no verdict or open plan needs."""
     return [crawl_id for (crawl_id,) in db.execute(_EXPIRED, {"cutoff": cutoff})]

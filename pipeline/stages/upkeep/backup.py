@@ -1,0 +1,95 @@
+"""The database, the snapshots and the specs as one file, made while runs go on."""
+
+import glob
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from zipfile import ZIP_STORED, ZipFile
+
+from pipeline.model.errors import SnapshotError, StoreError
+from pipeline.model.record import Record
+from pipeline.model.wording import count
+from pipeline.stages.upkeep import user_files
+from pipeline.store import archive, files, integrity, logs
+from pipeline.store.database import Database
+from pipeline.store.locks import FileLock
+from pipeline.store.snapshots import unpack
+from pipeline.store.workspace import Workspace
+
+NO_SECRETS = ".env is not included, as it holds secrets: keep it safe separately"
+
+
+class Copied(Record, frozen=True):
+    """What a backup, a restore, an export or an import carried."""
+
+    runs: int
+    snapshots: int
+    files: int
+    notes: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return (
+            f"{count(self.runs, 'run')}, {count(self.snapshots, 'snapshot')} and "
+            f"{count(self.files, 'spec file')}"
+        )
+
+
+def backup(workspace: Workspace, path: Path) -> Copied:
+    """A page is stored before the database names it, so the database is copied first."""
+    if path.exists() and not (path.is_file() and _is_replaceable(path)):
+        raise StoreError(f"{path} exists and is not a backup, so it is not overwritten")
+    names, notes = user_files.collect(workspace)
+    turn = FileLock(workspace.state / "locks" / "upkeep.backup.lock")
+    with turn, workspace.snapshot_lock(shared=True):
+        for leftover in path.parent.glob(f".{glob.escape(path.name)}.*{files.PARTIAL}"):
+            leftover.unlink()
+        with archive.writing(path) as out:
+            runs = _add_database(workspace, out)
+            stored, damaged = _add_snapshots(workspace, out)
+            for name in names:
+                out.write(workspace.root / name, archive.FILES + name)
+    if damaged:
+        notes.append(f"{count(damaged, 'damaged snapshot')} left out: run `winnow fsck`")
+    copied = Copied(runs, stored, len(names), (*notes, NO_SECRETS))
+    logs.write(workspace, "backup", message=str(copied))
+    return copied
+
+
+def _is_replaceable(path: Path) -> bool:
+    return path.stat().st_size == 0 or archive.is_backup(path)
+
+
+def _add_database(workspace: Workspace, out: ZipFile) -> int:
+    path = workspace.state / f".backup{files.PARTIAL}"
+    leftovers = [Path(f"{path}{suffix}") for suffix in ("", "-journal", "-wal", "-shm")]
+    try:
+        for leftover in leftovers:
+            leftover.unlink(missing_ok=True)
+        with closing(sqlite3.connect(path)) as connection:
+            workspace.db.connection.backup(connection)
+        with closing(Database(path)) as copy:
+            if faults := integrity.unreadable(copy):
+                raise StoreError(
+                    f"no backup was made, as the database is damaged ({faults[0]}): "
+                    "run `winnow fsck`"
+                )
+            runs: int = copy.value("SELECT count(*) FROM runs")
+        out.write(path, archive.DATABASE)
+    finally:
+        for leftover in leftovers:
+            leftover.unlink(missing_ok=True)
+    return runs
+
+
+def _add_snapshots(workspace: Workspace, out: ZipFile) -> tuple[int, int]:
+    stored = damaged = 0
+    for sha256 in workspace.snapshots:
+        try:
+            packed = workspace.snapshots.compressed(sha256)
+            unpack(sha256, packed)
+        except SnapshotError:
+            damaged += 1
+        else:
+            out.writestr(archive.snapshot_name(sha256), packed, ZIP_STORED)
+            stored += 1
+    return stored, damaged

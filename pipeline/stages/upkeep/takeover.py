@@ -1,0 +1,127 @@
+"""Putting another database in the place of the workspace's, for a restore or an import.
+
+The new one is made ready aside and goes in by one transaction. Whatever comes before that leaves
+a sound workspace with the old database, so after a kill the command is simply given again.
+"""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from pipeline.model.crawl import Failure
+from pipeline.model.errors import BusyError, StoreError
+from pipeline.spec import spec_names
+from pipeline.stages import deliver, lifecycle
+from pipeline.stages.upkeep import user_files
+from pipeline.store import files, hosts, integrity, ledger, runs, specs
+from pipeline.store.database import Database
+from pipeline.store.locks import FileLock
+from pipeline.store.workspace import Workspace
+
+_DAMAGE = (StoreError, sqlite3.DatabaseError)
+
+
+@contextmanager
+def alone(workspace: Workspace) -> Iterator[None]:
+    """No spec runs and nobody prunes or copies until the block ends. BusyError if a spec runs."""
+    locked = (path.stem for path in (workspace.state / "locks").glob("*.lock"))
+    with ExitStack() as held:
+        for name in sorted({*spec_names(workspace.root), *(n for n in locked if "." not in n)}):
+            lock = workspace.spec_lock(name)
+            if not lock.acquire():
+                raise BusyError(f"{name} is running in another process: wait for it, or end it")
+            held.callback(lock.release)
+        held.enter_context(workspace.snapshot_lock(shared=False))
+        yield
+
+
+@contextmanager
+def staging(workspace: Workspace) -> Iterator[Path]:
+    """An empty folder on the workspace's disk. The caller is `alone`."""
+    folder = workspace.state / f".incoming{files.PARTIAL}"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def install(workspace: Workspace, new: Database, source: Path, names: list[str]) -> list[str]:
+    """Take over `new`, and the user's files `names` from `source`. Returns what to tell."""
+    stamp = workspace.clock.stamp()
+    kept = workspace.state / "replaced" / stamp.replace(":", "")
+    sound = _is_sound(workspace.db)
+    interrupted = _prepare(new, workspace.db if sound else None, stamp)
+    _keep_database(workspace, kept, sound=sound)
+    _keep_artifacts(workspace, {*spec_names(workspace.root), *specs.names(new)}, kept)
+    new.connection.backup(workspace.db.connection)
+    workspace.db.execute("PRAGMA wal_checkpoint(FULL)")
+    with ExitStack() as held:
+        for name in sorted(set(specs.names(new)) - set(spec_names(workspace.root))):
+            lock = workspace.spec_lock(name)  # cron must not start on a spec as it appears
+            if lock.acquire():
+                held.callback(lock.release)
+        notes = list(user_files.place(workspace, source, names))
+        deliver.after_restore(workspace)
+        for name in specs.names(new):
+            if run := runs.current(workspace.db, name):
+                lifecycle.publish(workspace, run)
+    notes += [f"run {run_id} was running, and is now marked as failed" for run_id in interrupted]
+    if kept.exists():
+        notes.append(
+            f"what this replaced is in {workspace.shown(kept)}: delete it when all is well"
+        )
+    return notes
+
+
+def _is_sound(db: Database) -> bool:
+    try:
+        return not integrity.unreadable(db)
+    except _DAMAGE:
+        return False
+
+
+def _prepare(new: Database, old: Database | None, now: str) -> list[int]:
+    running = [run_id for (run_id,) in new.execute("SELECT id FROM runs WHERE state = 'running'")]
+    with new.write():
+        for run_id in running:
+            runs.fail(new, run_id, Failure("interrupted", "it was running when copied"), now)
+        new.execute("DELETE FROM builds")
+        ledger.mark_restored(new, now)
+        if old:
+            # A site's refusal still stands, and a run id that was used keeps its one meaning.
+            for refusal in hosts.refusals(old):
+                hosts.block(new, refusal)
+            ledger.skip_run_ids(new, old.value("SELECT max(id) FROM runs") or 0)
+    return running
+
+
+def _keep_database(workspace: Workspace, kept: Path, *, sound: bool) -> None:
+    db = workspace.db
+    if sound and db.value("SELECT 1 FROM runs LIMIT 1") is None:
+        return
+    kept.mkdir(parents=True, exist_ok=True)
+    if sound:
+        with closing(sqlite3.connect(kept / db.path.name)) as copy:
+            db.connection.backup(copy)
+        return
+    db.close()
+    with FileLock(db.path.with_name(f".{db.path.name}.lock")):
+        for suffix in ("-wal", "-shm", ""):  # a log left behind would damage the new file
+            with suppress(FileNotFoundError):
+                shutil.move(f"{db.path}{suffix}", kept)
+
+
+def _keep_artifacts(workspace: Workspace, names: set[str], kept: Path) -> None:
+    """They show runs that the new database may lack. The next `doit` writes the latest anew."""
+    ours = (workspace.snapshots.folder, workspace.db.path.parent)
+    known = {folder.parent.name for folder in workspace.root.glob("artifacts/*/runs")}
+    for name in names | known:
+        folder = workspace.artifacts(name).folder
+        for path in list(folder.iterdir()) if folder.is_dir() and folder not in ours else ():
+            if path.name == "runs" or path.suffix in (".json", ".jsonl", ".html"):
+                (kept / "artifacts" / name).mkdir(parents=True, exist_ok=True)
+                shutil.move(path, kept / "artifacts" / name)

@@ -1,0 +1,59 @@
+"""The files of a user that a copy takes along: specs, and the lists and schemas they name."""
+
+import filecmp
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from pipeline.model.spec import Spec
+from pipeline.stages import specs
+from pipeline.store import files
+from pipeline.store.workspace import Workspace
+
+INCOMING = ".incoming"
+_DATA = (".yaml", ".yml", ".json", ".txt", ".csv", ".tsv", ".list", "")
+
+
+def is_allowed(name: str) -> bool:
+    """A plain path to a data file. `.env`, code and Winnow's own folders never travel."""
+    parts = name.split("/")
+    return (
+        name.isprintable()
+        and "\\" not in name
+        and all(part and not part.startswith((".", "~")) for part in parts)
+        and parts[0].lower() not in ("state", "artifacts")
+        and PurePosixPath(name).suffix.lower() in _DATA
+    )
+
+
+def collect(workspace: Workspace) -> tuple[list[str], list[str]]:
+    """Their paths in the workspace, and a note for each that has to stay behind."""
+    root = workspace.root
+    paths = {path for path in (root / "specs").glob("[!.]*") if path.suffix.lower() in _DATA[:2]}
+    paths |= {Path(os.path.normpath(workspace.path(name))) for name in _named(workspace)}
+    names = sorted(workspace.shown(path) for path in paths if path.is_file())
+    left = [name for name in names if not is_allowed(name)]
+    notes = [f"{name} is not included, as it is no data file of the workspace" for name in left]
+    return [name for name in names if name not in left], notes
+
+
+def place(workspace: Workspace, source: Path, names: Iterable[str]) -> Iterator[str]:
+    """Add the files that are missing. Yields a note for each that is there and differs."""
+    for name in names:
+        target = workspace.root / name
+        if os.path.lexists(target):
+            if target.is_file() and filecmp.cmp(source / name, target, shallow=False):
+                continue
+            target = target.with_name(target.name + INCOMING)
+            yield f"{name} differs from the copy and stays as it is. The copy is {name}{INCOMING}"
+        with (source / name).open("rb") as original, files.replacing(target, durable=True) as file:
+            shutil.copyfileobj(original, file)
+
+
+def _named(workspace: Workspace) -> Iterator[str]:
+    for spec in specs.load_all(workspace).values():
+        if isinstance(spec, Spec):
+            yield from spec.includes
+            if isinstance(spec.fetch.urls, str):
+                yield spec.fetch.urls
