@@ -29,6 +29,7 @@ COMMANDS = {
     "prune": "cli.upkeep:prune_command",
     "fsck": "cli.upkeep:fsck_command",
     "unblock": "cli.hosts:unblock",
+    "serve": "web.command:serve",
 }
 
 

@@ -1,6 +1,6 @@
 """Each field before and after, for the drift report."""
 
-from pipeline.model.quality import FieldStats, Stats
+from pipeline.model.quality import FieldStats
 from pipeline.model.record import Record
 from pipeline.report.charts import Scale, shared_scale
 from pipeline.report.views import Listing, RunView, first
@@ -34,7 +34,3 @@ def fill_rate(*fields: FieldStats) -> float | None:
     """The share of these fields' cells that hold a value. None if there are no cells."""
     cells = sum(field.filled + field.nulls + field.failures for field in fields)
     return sum(field.filled for field in fields) / cells if cells else None
-
-
-def overall_fill_rate(stats: Stats) -> float | None:
-    return fill_rate(*stats.fields.values())

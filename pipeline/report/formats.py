@@ -1,7 +1,9 @@
 """How pages spell numbers, times and a site's text."""
 
 import re
-from datetime import datetime
+from datetime import UTC, datetime
+
+from markupsafe import Markup, escape
 
 from pipeline.model.clock import from_stamp
 from pipeline.model.wording import span
@@ -9,6 +11,7 @@ from pipeline.model.wording import span
 MAX_LINK_CHARACTERS = 2000
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f\x7f/\\][^\s\x00-\x1f\x7f]*", re.I | re.A)
+_QUOTED = re.compile(r"`([^`\n]+)`")
 # Controls, and the marks that reverse the text after them.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -23,6 +26,11 @@ def is_link(value: object) -> bool:
 def visible(text: str) -> str:
     """Characters that would hide or reorder text are spelt out."""
     return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def prose(message: str) -> Markup:
+    """One of Winnow's messages, with what it puts in backticks set as code."""
+    return Markup(_QUOTED.sub(r"<code>\1</code>", str(escape(visible(message)))))
 
 
 def number(value: float) -> str:
@@ -42,8 +50,8 @@ def percent(share: float | None) -> str:
     return f"{min(share * 100, 100 if share >= 1 else 99.9):.1f}".removesuffix(".0") + "%"
 
 
-def moment(stamp: str) -> str:
-    time = datetime.fromisoformat(stamp)
+def moment(when: str | float) -> str:
+    time = datetime.fromtimestamp(from_stamp(when) if isinstance(when, str) else when, UTC)
     return f"{time.day} {time:%b %Y, %H:%M} UTC"
 
 

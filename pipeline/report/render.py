@@ -62,6 +62,7 @@ def _environment(live: bool) -> Environment:
         moment=formats.moment,
         number=formats.number,
         percent=formats.percent,
+        prose=formats.prose,
         size=wording.size,
         span=wording.span,
         text=as_text,

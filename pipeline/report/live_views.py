@@ -1,0 +1,76 @@
+"""What the pages show that only `winnow serve` has."""
+
+from typing import Generic, TypeVar
+
+from pipeline.model.record import Record
+from pipeline.model.row import Data
+from pipeline.model.run import Run
+from pipeline.model.spec import Column
+from pipeline.report.charts import Reading
+from pipeline.report.views import Listing
+from pipeline.store.history import Sighting
+
+T = TypeVar("T")
+
+PAGE_SIZE = 50
+
+
+class Paged(Record, Generic[T], frozen=True):
+    items: tuple[T, ...]
+    total: int
+    number: int
+
+    @property
+    def pages(self) -> int:
+        return page_count(self.total)
+
+
+def page_count(total: int) -> int:
+    return max(-(-total // PAGE_SIZE), 1)
+
+
+class Trends(Record, frozen=True):
+    """A spec's latest runs that have rows, oldest first."""
+
+    rows: tuple[Reading, ...]
+    filled: tuple[Reading, ...]  # all fields together
+    fields: dict[str, tuple[Reading, ...]]
+
+
+class RunsView(Record, frozen=True):
+    spec: str
+    runs: Paged[Run]
+    trends: Trends
+    spec_error: str | None
+
+
+class Table(Record, frozen=True):
+    """A run's own rows or, without a run, a spec's current table."""
+
+    spec: str
+    run: Run | None
+    columns: tuple[Column, ...]
+    key: tuple[str, ...]
+
+
+class TableRow(Record, frozen=True):
+    key: str | None
+    data: Data
+    remark: str | None
+
+
+class HistoryView(Record, frozen=True):
+    spec: str
+    key: str
+    sightings: Listing[Sighting]  # newest first
+    numbers: dict[str, list[Reading]]
+
+
+class StoredView(Record, frozen=True):
+    run: Run
+    url: str
+    snapshot: str
+    content_type: str | None
+    size: int
+    text: str  # of the first `shown` bytes
+    shown: int

@@ -1,0 +1,61 @@
+"""Gathering one row's history, and the stored page that its values came from."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+
+from pipeline.model.clock import from_stamp
+from pipeline.model.errors import NotFoundError
+from pipeline.model.row import Value
+from pipeline.model.run import Run
+from pipeline.parse.encoding import decode
+from pipeline.report.charts import Reading
+from pipeline.report.formats import moment
+from pipeline.report.live_views import HistoryView, StoredView
+from pipeline.report.views import first
+from pipeline.stages import changes
+from pipeline.store import browsing, runs, specs
+from pipeline.store.history import Sighting
+from pipeline.store.workspace import Workspace
+
+MAX_SIGHTINGS = 200
+MAX_SHOWN_BYTES = 5_000_000
+
+
+def history(workspace: Workspace, name: str, key: str) -> HistoryView:
+    every = changes.of_key(workspace, name, key, accepted_only=False)
+    latest = runs.get(workspace.db, every[-1].run)
+    key_fields = specs.get(workspace.db, latest.spec_id).extract.key
+    numbers = _numbers(every[-MAX_SIGHTINGS:])
+    charted = {field: readings for field, readings in numbers.items() if field not in key_fields}
+    return HistoryView(name, key, first(reversed(every), len(every), MAX_SIGHTINGS), charted)
+
+
+def stored_page(workspace: Workspace, run: Run, url: str) -> StoredView:
+    """SnapshotError if its bytes were pruned or are damaged."""
+    stored = browsing.stored_page(workspace.db, run, url)
+    if stored is None:
+        raise NotFoundError(f"no row of run {run.id} came from that page")
+    body = workspace.snapshots.get(stored.snapshot)
+    shown = min(len(body), MAX_SHOWN_BYTES)
+    text, _ = decode(body[:shown], stored.content_type)
+    return StoredView(run, url, stored.snapshot, stored.content_type, len(body), text, shown)
+
+
+def _numbers(sightings: Sequence[Sighting]) -> dict[str, list[Reading]]:
+    found: defaultdict[str, list[Reading]] = defaultdict(list)
+    for seen in sightings:
+        values = seen.row.data if seen.row and seen.row.valid else {}
+        for field, value in values.items():
+            if (number := _plottable(value)) is not None:
+                found[field] += (
+                    Reading(from_stamp(at), number, f"{value} on {moment(at)}", seen.state)
+                    for at in dict.fromkeys((seen.observed_at, seen.last_observed_at))
+                )
+    return found
+
+
+def _plottable(value: Value) -> float | None:
+    number = float(Decimal(value)) if type(value) in (int, Decimal) else math.nan
+    return number if math.isfinite(number) else None

@@ -1,0 +1,112 @@
+"""Gathering the table of rows: a page of it, a search in it, and all of it as CSV."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from unicodedata import normalize
+
+from pipeline.deliver.sinks.csv_file import Csv
+from pipeline.deliver.sinks.lines import BOM
+from pipeline.model.errors import WinnowError
+from pipeline.model.record import from_json
+from pipeline.model.row import Data, as_text
+from pipeline.model.run import Run
+from pipeline.model.spec import Extract
+from pipeline.report.live_views import PAGE_SIZE, Paged, Table, TableRow, page_count
+from pipeline.stages.report_specs import require
+from pipeline.store import accepted, browsing, runs, specs
+from pipeline.store.browsing import Line
+from pipeline.store.database import Database
+from pipeline.store.workspace import Workspace
+
+MAX_QUERY_CHARACTERS = 200
+_CSV_BATCH = 500
+
+
+class QueryError(WinnowError):
+    """A search that is not carried out."""
+
+
+def of_spec(workspace: Workspace, name: str) -> Table:
+    require(workspace, name)
+    baseline = runs.baseline(workspace.db, name)
+    extract = specs.get(workspace.db, baseline.spec_id).extract if baseline else Extract()
+    return Table(name, None, extract.columns, extract.key)
+
+
+def of_run(workspace: Workspace, run: Run) -> Table:
+    extract = specs.get(workspace.db, run.spec_id).extract
+    return Table(run.spec, run, extract.columns, extract.key)
+
+
+def words_of(query: str) -> list[str]:
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise QueryError(f"a search may have up to {MAX_QUERY_CHARACTERS} characters")
+    return _folded(query).split()
+
+
+def page(workspace: Workspace, table: Table, words: list[str], number: int) -> Paged[TableRow]:
+    """The page of that number or, past the end, the last one."""
+    db = workspace.db
+    if words:
+        return _page_of(_matching(_lines(db, table), words), number)
+    total = table.run.rows_extracted if table.run else accepted.size(db, table.spec)
+    number = min(number, page_count(total))
+    lines = islice(_lines(db, table, (number - 1) * PAGE_SIZE), PAGE_SIZE)
+    return Paged(tuple(map(_row, lines)), total, number)
+
+
+def as_csv(workspace: Workspace, table: Table, words: list[str]) -> Iterator[bytes]:
+    """Written like a CSV sink's file. A run's rows may be invalid, so they get a `_valid`."""
+    csv = Csv()
+    names = [column.name for column in table.columns] + (["_valid"] if table.run else [])
+
+    def encoded(line: Line) -> bytes:
+        return csv.encode(names, {"_valid": bool(line.valid)} | from_json(line.data_json, Data))
+
+    yield BOM + csv.header(names)
+    lines = _matching(_lines(workspace.db, table), words)
+    while batch := b"".join(map(encoded, islice(lines, _CSV_BATCH))):
+        yield batch
+
+
+def _lines(db: Database, table: Table, skip: int = 0) -> Iterator[Line]:
+    if table.run:
+        return browsing.run_lines(db, table.run, skip)
+    return browsing.accepted_lines(db, table.spec, skip)
+
+
+def _matching(lines: Iterator[Line], words: list[str]) -> Iterator[Line]:
+    """The rows whose key and values hold every word, in any case."""
+    # Most rows can be ruled out undecoded, by a word that JSON spells as it is.
+    plain = [word for word in words if word.isalnum()]
+
+    def matches(line: Line) -> bool:
+        stored = _folded(line.data_json)
+        if not all(word in stored for word in plain):
+            return False
+        values = map(as_text, from_json(line.data_json, Data).values())
+        text = _folded(" ".join((line.key, *values)))
+        return all(word in text for word in words)
+
+    return filter(matches, lines) if words else lines
+
+
+def _folded(text: str) -> str:
+    return normalize("NFC", text).casefold()
+
+
+def _page_of(lines: Iterable[Line], number: int) -> Paged[TableRow]:
+    kept: list[Line] = []
+    total = 0
+    for total, line in enumerate(lines, start=1):
+        if total <= number * PAGE_SIZE:
+            if len(kept) == PAGE_SIZE:
+                kept.clear()
+            kept.append(line)
+    return Paged(tuple(map(_row, kept)), total, min(number, page_count(total)))
+
+
+def _row(line: Line) -> TableRow:
+    marks = {"pending": line.pending, "invalid": not line.valid, "stale": line.stale}
+    remark = next((mark for mark, applies in marks.items() if applies), None)
+    return TableRow(line.key or None, from_json(line.data_json, Data), remark)

@@ -1,0 +1,61 @@
+"""Gathering a spec's runs, and its trends in rows and fill rates."""
+
+from collections import defaultdict
+
+from pipeline.model.errors import NotFoundError, WinnowError
+from pipeline.model.run import Run
+from pipeline.model.wording import count
+from pipeline.report.charts import Reading
+from pipeline.report.fields import MAX_FIELDS, fill_rate
+from pipeline.report.formats import percent
+from pipeline.report.live_views import PAGE_SIZE, Paged, RunsView, Trends, page_count
+from pipeline.spec import spec_names
+from pipeline.stages import report
+from pipeline.store import browsing, judgements, runs, specs
+from pipeline.store.workspace import Workspace
+
+TREND_RUNS = 30
+
+
+def require(workspace: Workspace, name: str) -> None:
+    """A spec has pages as long as it has a file or a run."""
+    if name not in spec_names(workspace.root) and name not in specs.names(workspace.db):
+        raise NotFoundError(f"there is no spec named {name!r}")
+
+
+def retired(workspace: Workspace) -> list[str]:
+    """The specs that have runs, but no file any more."""
+    return sorted(set(specs.names(workspace.db)) - set(spec_names(workspace.root)))
+
+
+def runs_of(workspace: Workspace, name: str, number: int) -> RunsView:
+    require(workspace, name)
+    total = browsing.count_runs(workspace.db, name)
+    number = min(number, page_count(total))
+    found = browsing.some_runs(workspace.db, name, (number - 1) * PAGE_SIZE, PAGE_SIZE)
+    spec = report.load(workspace, name)
+    error = str(spec) if isinstance(spec, WinnowError) else None
+    return RunsView(name, Paged(tuple(found), total, number), trends(workspace, name), error)
+
+
+def trends(workspace: Workspace, name: str) -> Trends:
+    rows: list[Reading] = []
+    filled: list[Reading] = []
+    fields: defaultdict[str, list[Reading]] = defaultdict(list)
+    latest: list[str] = []
+    for at, run in enumerate(reversed(runs.newest_first(workspace.db, name, TREND_RUNS))):
+        if judgement := judgements.find(workspace.db, run.id):
+            stats = judgement.stats
+            label = f"run {run.id}: {count(stats.rows, 'row')}"
+            rows.append(Reading(at, stats.rows, label, run.state))
+            filled += _share(at, run, fill_rate(*stats.fields.values()))
+            latest = list(stats.fields)[:MAX_FIELDS]
+            for field in latest:
+                fields[field] += _share(at, run, fill_rate(stats.fields[field]))
+    return Trends(tuple(rows), tuple(filled), {field: tuple(fields[field]) for field in latest})
+
+
+def _share(at: int, run: Run, share: float | None) -> list[Reading]:
+    if share is None:
+        return []
+    return [Reading(at, share, f"run {run.id}: {percent(share)}", run.state)]

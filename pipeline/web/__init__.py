@@ -1,0 +1,1 @@
+"""`winnow serve`: the run pages, live, on loopback."""

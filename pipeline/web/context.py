@@ -1,0 +1,32 @@
+"""What the routes share: the request's workspace, and rendering."""
+
+from pathlib import Path
+
+from flask import current_app, g
+
+from pipeline.report.render import render
+from pipeline.store.workspace import Workspace
+
+ROOT = "WINNOW_ROOT"
+
+
+def root() -> Path:
+    found: Path = current_app.config[ROOT]
+    return found
+
+
+def workspace() -> Workspace:
+    """Opened for each request, so that an edited `.env` or a restored database counts at once."""
+    if "workspace" not in g:
+        g.workspace = Workspace.open(root())
+    opened: Workspace = g.workspace
+    return opened
+
+
+def close_workspace(_: BaseException | None) -> None:
+    if opened := g.pop("workspace", None):
+        opened.close()
+
+
+def page(template: str, **values: object) -> str:
+    return render(template, live=True, **values)
