@@ -10,14 +10,15 @@ from pipeline.quality.reading import Limit, Reading, examples, figure, percent
 from pipeline.quality.roles import Role, is_moving, is_offer
 from pipeline.quality.views import Cell, FieldView, TableView
 
-CREEP = Limit(0.08, spare=3)
-TALLY = Limit(0.05, spare=3)
+CREEP = Limit(0.06, spare=3)
+TALLY = Limit(0.05, spare=4)
 FORGIVEN = 0.004  # of the rows, taken off each tally in each run
 FOLLOWS = 0.005  # of the gap, in each run: an anchor forgets over some 200 runs
 LEVEL_FOLLOWS = 0.02
 LEVEL_FACTOR = 2
 SHRINK = 1.5  # times the row count's tolerance
 _LEAST_ROWS = 5
+_LEAST_RUNS = 4
 _CHECK = "slow_decay"
 _REMEDY = "If that is right, approve the run."
 
@@ -33,7 +34,7 @@ def _empty(field: FieldView) -> list[Cell] | None:
 def _identical(field: FieldView) -> list[Cell] | None:
     if field.role not in (Role.TEXT, Role.PRICE) or field.name in field.drift.constant:
         return None
-    if field.drift.identical_rate is not None or not field.new_counts:
+    if field.drift.identical_rate is not None or field.volatile or not field.new_counts:
         return None
     text, rows = field.new_counts.most_common(1)[0]
     was = field.habits.anchors.get("identical", (rows - 1) / len(field.cells))
@@ -80,7 +81,7 @@ def crept(name: str | None, state: str, hits: list[Cell], of: int, anchor: float
 def added_up(field: FieldView, reading: Reading, tally: float) -> Finding | None:
     """A symptom that stayed under its limit in each run, but not in their sum."""
     of = len(field.held)
-    if of < _LEAST_ROWS or not reading.count:
+    if of < 2 * _LEAST_ROWS or not reading.count:
         return None
     rows = min(round(tally * of), of)
     total = Reading(reading.hits, of, TALLY, reading.what, detail=" over several runs", rows=rows)
@@ -91,15 +92,17 @@ def level(field: FieldView) -> float:
     """The logarithm of how far a field's numbers have moved, chained key by key over the runs."""
     if field.role not in (Role.PRICE, Role.MEASURE) or len(field.held) < _LEAST_ROWS:
         return 0
-    if field.name in field.drift.volatile or is_moving(field.column):
+    if field.volatile or is_moving(field.column):
         return 0
     return field.habits.level * (1 - LEVEL_FOLLOWS) + field.mean_step
 
 
 def slid(field: FieldView, now: float) -> Finding | None:
     factor = max(LEVEL_FACTOR, 1 + 2 * (field.drift.numeric_shift or 0))
+    if abs(now) <= log(factor) or field.habits.runs < _LEAST_RUNS:
+        return None
     # One step is for the other checks to judge: half of the way must lie in earlier runs.
-    if abs(now) <= log(factor) or field.habits.level / now < 0.5:
+    if field.habits.level / now < 0.5:
         return None
     return Finding(
         field=field.name,
@@ -109,7 +112,7 @@ def slid(field: FieldView, now: float) -> Finding | None:
         before="level 1",
         after=f"level {figure(exp(now))}",
         limit=f"a factor of {figure(factor)} either way",
-        examples=examples(field.changed, field.name),
+        examples=examples(field.changed),
     )
 
 

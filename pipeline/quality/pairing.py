@@ -29,7 +29,9 @@ class Pairing(Record, frozen=True):
 
 
 def pair_rows(spec: Spec, candidate: Candidate, baseline: Baseline | None) -> Pairing:
-    keyed = bool(spec.extract.key) and not (baseline and baseline.rekeyed)
+    extract = spec.extract
+    # Where a page is a row, its address is the key by default. Elsewhere it is a digest.
+    keyed = bool(extract.key_fields or not extract.rows) and not (baseline and baseline.rekeyed)
     stand_ins = _stand_ins(spec, baseline.stats, baseline.edited) if baseline else []
     label = _key if keyed or not stand_ins else partial(_cell, stand_ins[0])
     old_sample, old_pages = _read(baseline.rows() if baseline else (), label)
@@ -45,11 +47,13 @@ def pair_rows(spec: Spec, candidate: Candidate, baseline: Baseline | None) -> Pa
     labels: list[Label] = [partial(_cell, name) for name in stand_ins]
     if max(old_pages.values(), default=0) == 1:
         labels.append(_page)
+    identified = keyed or bool(labels)
+    labels.append(partial(_cells, _lasting(spec)))
     found: list[tuple[Row, Row]] = []
     for other in labels:
         matches = _match(removed, added, other)
         if keyed:
-            matches = [pair for pair in matches if _alike(*pair, spec.extract.key)]
+            matches = [pair for pair in matches if _alike(*pair, spec.extract.key_fields)]
         found += matches
         taken = {id(row) for pair in matches for row in pair}
         added = [row for row in added if id(row) not in taken]
@@ -61,7 +65,7 @@ def pair_rows(spec: Spec, candidate: Candidate, baseline: Baseline | None) -> Pa
         added=added,
         removed=removed,
         invalid=[(by_key.get(r.key), r) for r in new if not r.valid and not r.pending],
-        identified=keyed or bool(labels),
+        identified=identified,
         old_pages=old_pages,
         new_pages=new_pages,
     )
@@ -86,6 +90,20 @@ def _page(row: Row) -> str:
 
 def _cell(name: str, row: Row) -> str:
     return as_text(row.data.get(name))
+
+
+def _cells(names: Sequence[str], row: Row) -> str | None:
+    return as_text([row.data.get(name) for name in names]) if len(names) > 1 else None
+
+
+def _lasting(spec: Spec) -> list[str]:
+    """The fields beside the key that mostly last from one day to the next."""
+    return [
+        column.name
+        for column in spec.extract.columns
+        if column.type in ("text", "gtin", "money", "number") and not is_moving(column)
+        if column.name not in spec.extract.key_fields
+    ]
 
 
 def _stand_ins(spec: Spec, stats: Stats, edited: frozenset[str]) -> list[str]:

@@ -5,7 +5,6 @@ from math import floor, sqrt
 
 from pipeline.model.quality import Example, Finding
 from pipeline.model.record import Record
-from pipeline.model.row import Row
 from pipeline.model.wording import count, printable
 from pipeline.quality.views import Cell
 
@@ -82,16 +81,15 @@ class Reading(Record, frozen=True):
             before=self.before or history,
             after=self.after or extent,
             limit=f"{count(allowed, 'row')} ({percent(allowed / self.of)})",
-            examples=examples(self.hits, field),
+            examples=examples(self.hits),
         )
 
 
-def examples(cells: Sequence[Cell], field: str | None) -> tuple[Example, ...]:
-    return tuple(example(cell.old_row, cell.row, field) for cell in cells[:EXAMPLES])
-
-
-def example(old: Row | None, new: Row, field: str | None = None) -> Example:
-    return Example(new.key, new.url, old.data if old else None, new.data)
+def examples(cells: Sequence[Cell]) -> tuple[Example, ...]:
+    return tuple(
+        Example(cell.row.key, cell.url, cell.old_row.data if cell.old_row else None, cell.row.data)
+        for cell in cells[:EXAMPLES]
+    )
 
 
 def percent(share: float) -> str:

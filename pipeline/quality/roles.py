@@ -21,6 +21,7 @@ class Role(Enum):
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _PRICE = re.compile("prices?|cost|fee|amount|msrp|rrp|preis|prix|precio|prezzo|prijs")
 _NAME = re.compile("name|title|heading|headline|product")
+_TRAIT = re.compile("brand|maker|manufacturer|author|category|genre|colou?r|material")
 _CODE = re.compile("sku|id|code|ean|gtin|upc|isbn|mpn|ref|currency")
 _OFFER = re.compile(
     "sale|was|old|discount|savings?|promo|promotion|offer|deal|badge|special|compare"
@@ -85,7 +86,12 @@ def _text_role(column: Column, values: Sequence[Value]) -> Role:
     if _mostly(values, signs.tells_time):
         return Role.MOMENT
     few = 1 < len(set(map(str, values))) <= min(_FEW_STATES, len(values) / 2)
-    if few or is_moving(column) or is_offer(column) or _mostly(values, signs.tells_stock):
+    if (
+        (few and not _named(column, _TRAIT))
+        or is_moving(column)
+        or is_offer(column)
+        or _mostly(values, signs.tells_stock)
+    ):
         return Role.STATE
     return Role.TEXT
 

@@ -44,7 +44,9 @@ _FURNITURE = re.compile(
     r"|quick view|view details|click here)\b",
     re.IGNORECASE,
 )
-_ADDRESSES_READER = re.compile(r"\b(?:we|our|you|your|please)\b", re.IGNORECASE)
+_ADDRESSES_READER = re.compile(
+    r"\b(?:we|our|us|please|sign up|subscribe|click|cookie\w*)\b", re.IGNORECASE
+)
 
 # The bytes of UTF-8 as Windows-1252 shows them, replacement characters, C1 controls, raw escapes.
 _TRAIL = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"

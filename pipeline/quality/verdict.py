@@ -1,5 +1,6 @@
 """Runs the checks, and works out what to remember should the run be accepted."""
 
+import dataclasses
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -28,6 +29,8 @@ def judge(
     pairing = pair_rows(spec, candidate, baseline)
     table = TableView(spec, candidate, baseline, pairing, memory.table, row_count_tolerance)
     findings, table_habits = _judge_table(table)
+    if any(finding.check == "invalid_rate" for finding in findings):
+        table = _with_invalid_rows(table)
     named = {finding.field for finding in findings}
     learnt: dict[str, Habits] = {}
     for column in spec.extract.columns:
@@ -42,6 +45,14 @@ def judge(
         findings=tuple(findings),
         notes=tuple(_notes(table)),
         memory=store(Memory(table_habits, learnt)),
+    )
+
+
+def _with_invalid_rows(table: TableView) -> TableView:
+    """They are not delivered, but what their other fields hold shows what went wrong."""
+    known = [(old, new) for old, new in table.pairing.invalid if old]
+    return dataclasses.replace(
+        table, pairing=replace(table.pairing, kept=table.pairing.kept + known)
     )
 
 
@@ -80,8 +91,7 @@ def _judge_table(table: TableView) -> tuple[list[Finding], Habits]:
 def _read(field: FieldView, checks: Iterable[Check]) -> list[tuple[Check, Reading]]:
     if field.name in field.drift.constant and len(field.new_counts) == 1:
         checks = [check for check in checks if check.name in ("null_rate", "stable")]
-    volatile = field.name in field.drift.volatile
-    chosen = (c for c in checks if field.role in c.roles and (c.always or not volatile))
+    chosen = (c for c in checks if field.role in c.roles and (c.always or not field.volatile))
     return [(check, reading) for check in chosen if (reading := check.read(field))]
 
 
@@ -133,12 +143,13 @@ def _learn(
         # What a person has approved twice is the way of this field, not its decay.
         if check.adds_up and past.usual(check.name) * reading.of <= reading.limit.rows(reading.of):
             tallies[check.name] = tallies.get(check.name, 0) + reading.count / len(field.cells)
+    anchors = {name: decay.follow(past.anchors.get(name), now) for name, now in gauged.items()}
     quiet = len(field.changed) <= _QUIET * len(field.held)
     return Habits(
         runs=past.runs + 1,
         quiet=past.quiet + 1 if quiet else 0,
         recent=past.after({check.name: reading.share for check, reading in readings}),
-        anchors=past.anchors | {n: decay.follow(past.anchors.get(n), s) for n, s in gauged.items()},
+        anchors=anchors if field.table.candidate.complete else past.anchors,
         tallies={name: round(tally, 4) for name, tally in tallies.items() if tally >= 0.001},
         level=round(decay.level(field), 4),
         marked_down=_marked_down(field),

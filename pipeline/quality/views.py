@@ -23,6 +23,12 @@ class Cell(Record, frozen=True):
     new: str
     old_row: Row | None
     row: Row
+    on_detail_page: bool = False
+
+    @property
+    def url(self) -> str:
+        """Where to look at the value."""
+        return self.row.detail.url if self.on_detail_page and self.row.detail else self.row.url
 
 
 class Move(Record, frozen=True):
@@ -89,9 +95,16 @@ class FieldView:
     def drift(self) -> Drift:
         return self.table.drift
 
-    @property
+    @cached_property
     def on_detail_page(self) -> bool:
         return any(field.name == self.name for field in self.table.spec.extract.detail)
+
+    @property
+    def volatile(self) -> bool:
+        """Declared so, or the address of the listing page that the row happens to be on."""
+        extract = self.table.spec.extract
+        placed = extract.rows and any(f.name == self.name and f.source.page for f in extract.fields)
+        return bool(placed) or self.name in self.drift.volatile
 
     @property
     def compared(self) -> bool:
@@ -111,12 +124,18 @@ class FieldView:
     @cached_property
     def pairs(self) -> list[Cell]:
         """The rows that both tables have."""
-        both = self.table.pairing.kept + self.table.pairing.rekeyed
-        return [Cell(self.text(old), self.text(new), old, new) for old, new in both]
+        pairing = self.table.pairing
+        is_key = self.name in self.table.spec.extract.key_fields
+        both = pairing.kept if is_key else pairing.kept + pairing.rekeyed
+        return [
+            Cell(self.text(old), self.text(new), old, new, self.on_detail_page) for old, new in both
+        ]
 
     @cached_property
     def added(self) -> list[Cell]:
-        return [Cell("", self.text(row), None, row) for row in self.table.pairing.added]
+        return [
+            Cell("", self.text(r), None, r, self.on_detail_page) for r in self.table.pairing.added
+        ]
 
     @cached_property
     def cells(self) -> list[Cell]:

@@ -74,7 +74,7 @@ def spec_for(table, key=("sku",), types=None, **drift):
         return (types or {}).get(name) or _TYPES.get(type(table[0][name]), "text")
 
     fields = tuple(Field(name, Source(), kind(name)) for name in table[0])
-    extract = Extract(fields=fields, key=key)
+    extract = Extract(rows=Source(), fields=fields, key=key)
     return Spec(
         "shop", "shop.yaml", "", Fetch(), extract, Deliver("out.csv", "shop"), Drift(**drift)
     )
@@ -106,10 +106,10 @@ class Gate:
         self.spec, self.tolerance, self.baseline = spec_for(table, **spec), tolerance, None
         self.first = self.accept(table)
 
-    def judge(self, table, complete=True, withheld=0, gone=frozenset(), **about_baseline):
+    def judge(self, table, complete=True, withheld=0, gone=(), read=(), **about_baseline):
         rows = rows_of(self.spec, table)
         self._last = rows, from_json(to_json(profile(self.spec, rows)), Stats), complete
-        candidate = Candidate(lambda: iter(rows), self._last[1], complete, withheld, gone)
+        candidate = Candidate(lambda: iter(rows), self._last[1], complete, withheld, gone, read)
         baseline = self.baseline and replace(self.baseline, **about_baseline)
         return from_json(to_json(judge(self.spec, candidate, baseline, self.tolerance)), Verdict)
 

@@ -3,7 +3,9 @@
 from decimal import Decimal
 
 import pytest
+from msgspec.structs import replace
 
+from pipeline.model.spec import Fetch, Source
 from tests.quality.tables import BANNER, Bad, Gate, edited, rotated, serial, shop, times
 
 pytestmark = pytest.mark.disable_socket
@@ -165,6 +167,15 @@ def test_a_page_amid_a_listing_that_gives_no_rows_is_held_unless_it_is_gone():
     assert not gate.fires(paged[:90])
 
 
+def test_a_last_page_that_is_still_linked_but_gives_no_rows_is_held():
+    paged = [row | {"page": n // 10 + 1} for n, row in enumerate(serial(100))]
+    gate, read = Gate(serial(100)), {"http://127.0.0.1/page/10"}
+    gate.accept(paged)
+    assert not gate.fires(paged[:90], read=read)
+    gate.spec = replace(gate.spec, fetch=Fetch(next=Source()))
+    assert gate.fires(paged[:90], read=read) == {(None, "lost_page")}
+
+
 def test_colliding_keys_are_one_finding():
     table = shop(40)
     assert Gate(table).fires(edited(table, slice(10), sku="K")) == {("sku", "key_collision")}
@@ -201,3 +212,38 @@ def test_a_sites_text_cannot_steer_the_terminal_through_a_message():
     [finding] = Gate(table).judge(edited(table, name="\x1b[2J" + "long " * 500)).findings
     assert finding.message.isprintable()
     assert len(finding.message) < 400
+
+
+def test_a_swap_that_makes_rows_invalid_names_both_fields():
+    table = shop(10)
+    swapped = edited(table, name=lambda row: str(row["price"]), price=lambda row: Bad(row["name"]))
+    assert Gate(table).fires(swapped) == {("price", "invalid_rate"), ("name", "swapped")}
+
+
+def test_dates_that_differ_by_row_are_guarded():
+    table = [row | {"released": f"2025-03-{n + 1:02}"} for n, row in enumerate(serial(12))]
+    gate = Gate(table, types={"released": "date"})
+    assert gate.fires(rotated(table, "released")) == {("released", "wrong_key")}
+    assert gate.fires(edited(table, released="2026-01-01")) == {("released", "identical_rate")}
+    later = [row | {"released": f"2025-03-{n + 2:02}"} for n, row in enumerate(table)]
+    assert not gate.fires(later)
+
+
+@pytest.mark.parametrize("size", [3, 5, 30])
+def test_a_short_unknown_banner_in_the_availability_is_held(size):
+    table = shop(size)
+    [(field, _)] = Gate(table).fires(edited(table, availability="Customers also bought"))
+    assert field == "availability"
+
+
+def test_a_rating_among_cheap_prices_is_held():
+    table = edited(shop(12), price=lambda row: round(row["price"] / 20 + 2, 2))
+    rated = edited(table, price=lambda row: Decimal(30 + row["stock"] % 21) / 10)
+    assert Gate(table).fires(rated) == {("price", "rating")}
+
+
+def test_changed_keys_are_found_where_no_one_field_tells_the_rows_apart():
+    table = edited(shop(100), name="Mug")
+    assert Gate(table).fires(edited(table, slice(20), sku=lambda row: row["sku"][2:])) == {
+        ("sku", "key_change")
+    }

@@ -140,3 +140,15 @@ def test_addresses_may_get_a_new_version_query():
 def test_a_bakery_may_sell_cookies():
     table = serial(5)
     assert not Gate(table).fires(edited(table, ONE, name="Chocolate cookies, 12 pack"))
+
+
+def test_whole_prices_may_step_onto_each_other():
+    table = serial(20)
+    stepped = edited(table, price=lambda row: row["price"] + (-1) ** int(row["price"]))
+    assert not Gate(table).fires(stepped)
+
+
+@pytest.mark.parametrize("factor", [0.5, 0.8])
+def test_round_prices_may_land_on_each_other_in_a_sale(factor):
+    table = edited(serial(20), price=lambda row: (row["price"] - 9) * 5)
+    assert not Gate(table).fires(edited(table, price=times(factor)))

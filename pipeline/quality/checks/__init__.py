@@ -11,6 +11,7 @@ from pipeline.quality.views import FieldView, TableView
 
 _ANY = frozenset(Role)
 _NUMBERS = frozenset({Role.PRICE, Role.MEASURE, Role.COUNT})
+_PRICE = frozenset({Role.PRICE})
 _TEXT = frozenset({Role.TEXT})
 
 
@@ -44,13 +45,14 @@ FIELD_CHECKS = (
     Check("encoding", text.encoding, always=True, adds_up=True),
     Check("markup", text.markup, always=True, adds_up=True),
     Check("unit", numbers.unit, _NUMBERS, adds_up=True),
-    Check("wrong_key", identity.wrong_key, _NUMBERS | _TEXT, adds_up=True),
+    Check("wrong_key", identity.wrong_key, _ANY - {Role.STATE}, adds_up=True),
     Check("cut_off", text.cut_off, _TEXT, adds_up=True),
     Check("label_leak", text.label_leak, adds_up=True),
     Check("shape", text.shape),
     Check("numeric_shift", numbers.numeric_shift, _NUMBERS),
     Check("jump", numbers.jump, _NUMBERS - {Role.COUNT}, adds_up=True),
-    Check("price_rise", numbers.price_rise, frozenset({Role.PRICE})),
+    Check("rating", numbers.rating, _PRICE),
+    Check("price_rise", numbers.price_rise, _PRICE),
     Check("stable", identity.stable),
     Check("rewritten", identity.rewritten, _TEXT, at_once=True),
     Check("changed_rate", identity.changed_rate, at_once=True),

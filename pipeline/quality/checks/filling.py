@@ -11,6 +11,7 @@ ALWAYS_FILLED = 0.9
 _OFTEN_FILLED = 0.5
 _SPARSE = 0.25
 _EXPLICABLE = 0.4
+_MANY_DATES = 5
 _IMPROBABLE = 1e-5
 
 
@@ -78,9 +79,9 @@ def identical_rate(field: FieldView) -> Reading | None:
         return None
     if field.drift.identical_rate is None and len(field.new_counts) == 1:
         return _turned_constant(field)
-    if field.role in (Role.STATE, Role.MOMENT) or field.name in field.drift.volatile:
+    if field.role is Role.MOMENT or field.volatile:
         return None
-    gains = Counter(cell.new for cell in field.changed)
+    gains = Counter(c.new for c in field.changed if not _is_state(field, c.new))
     gains.subtract(cell.old for cell in field.changed)
     for text, rows in gains.most_common(1):
         hits = [cell for cell in field.changed if cell.new == text]
@@ -88,6 +89,14 @@ def identical_rate(field: FieldView) -> Reading | None:
         if len({cell.old for cell in hits}) > 1:
             return _identical(field, text, hits, len(field.held), _agreeing_limit(field), rows)
     return None
+
+
+def _is_state(field: FieldView, text: str) -> bool:
+    """One of the values that this field switches between, so that many rows may take it."""
+    if field.role is not Role.STATE:
+        return False
+    known = text in field.old_counts or signs.tells_stock(text)
+    return known or field.column.type != "text" or field.column.many or is_offer(field.column)
 
 
 def _agreeing_limit(field: FieldView) -> Limit:
@@ -103,9 +112,11 @@ def _turned_constant(field: FieldView) -> Reading | None:
     [(text, rows)] = field.new_counts.items()
     was = field.old_counts
     hits = [cell for cell in field.cells if cell.new and cell.old != cell.new]
-    if rows < 2 or field.role is Role.MOMENT or (rows < len(field.cells) and field.old_fill < 0.5):
+    if rows < 2 or (rows < len(field.cells) and field.old_fill < _OFTEN_FILLED):
         return None
-    if field.role in (Role.STATE, Role.COUNT):
+    if field.role is Role.MOMENT:
+        sound = len(was) < _MANY_DATES or is_moving(field.column) or field.volatile
+    elif field.role is Role.COUNT or _is_state(field, text):
         chance = ((was[text] + 1) / (was.total() + 2)) ** rows
         sound = chance > _IMPROBABLE or len(hits) <= 2
     else:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import gcd
 
 from pipeline.model.row import Row, Value
 from pipeline.model.spec import Column
@@ -9,7 +10,7 @@ from pipeline.quality import signs
 from pipeline.quality.checks.text import is_other_kind
 from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, declare
 from pipeline.quality.roles import Role, is_code, is_moving, is_name, is_offer
-from pipeline.quality.views import Cell, FieldView, text_of
+from pipeline.quality.views import Cell, FieldView, Move, text_of
 
 _DECLARED_STABLE = Limit(0.01, exact=True)
 _PROOF = 60  # unchanged values that it takes to trust a count or a state to stand still
@@ -58,21 +59,28 @@ def _plain(value: Value) -> Value:
 
 def wrong_key(field: FieldView) -> Reading | None:
     """The values that some keys lost are the values that other keys gained."""
+    limit = Limit(0.01, lenient=True)
     if field.role is Role.TEXT:
-        groups, limit = [field.changed], Limit(0.005, spare=1)
-    elif field.role is Role.PRICE or not is_moving(field.column):
-        if len({round(move.new - move.old, 6) for move in field.moves}) <= 1:
-            return None  # serial prices that all go up by one also land on each other
-        far = [move.cell for move in field.moves if not 0.8 < move.ratio < 1.25]
-        groups, limit = [field.changed, far], Limit(0.01, lenient=True)
+        hits, limit = _exchanged(field.changed, 0.5), Limit(0.005, spare=1)
+    elif field.role is Role.MOMENT:
+        # Dates that all advance land on each other too, but not every one of them.
+        hits = _exchanged(field.changed, 1)
     else:
-        return None
-    for cells in groups:
-        hits = _exchanged(cells, 0.5 if field.role is Role.TEXT else 0.8)
-        if hits and (field.role is not Role.COUNT or _are_scattered(field, hits)):
-            what = "holds the value that another key had"
-            return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
-    return None
+        hits = _exchanged_numbers(field)
+    what = "holds the value that another key had"
+    return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+
+
+def _exchanged_numbers(field: FieldView) -> list[Cell]:
+    if len(field.moves) < 2 or (field.role is not Role.PRICE and is_moving(field.column)):
+        return []
+    far = [move.cell for move in field.moves if not 0.85 < move.ratio < 1.18]
+    if _are_scattered(field.moves):
+        return _exchanged(field.changed, 0.5) or _exchanged(far, 0.5)
+    # Ranks, and prices on a tight grid, land on each other whenever they take a small step.
+    if field.role is Role.COUNT or not far or len({m.new - m.old for m in field.moves}) == 1:
+        return []
+    return _exchanged(field.changed, 0.9) or _exchanged(far, 0.8)
 
 
 def _exchanged(cells: Sequence[Cell], share: float) -> list[Cell]:
@@ -84,10 +92,11 @@ def _exchanged(cells: Sequence[Cell], share: float) -> list[Cell]:
     return [cell for cell in cells if cell.new in passed_on]
 
 
-def _are_scattered(field: FieldView, hits: Sequence[Cell]) -> bool:
-    """Too thinly spread to coincide, as ranks and small counts would."""
-    numbers = [field.number(cell.row) or 0 for cell in hits]
-    return max(numbers) - min(numbers) > 5 * len(field.held)
+def _are_scattered(moves: Sequence[Move]) -> bool:
+    """The numbers take under a tenth of the places on their grid, so they rarely coincide."""
+    points = sorted({round(100 * number) for move in moves for number in (move.old, move.new)})
+    grid = gcd(*(point - points[0] for point in points))
+    return points[-1] - points[0] > 10 * grid * len(points)
 
 
 def stable(field: FieldView) -> Reading | None:
@@ -106,11 +115,16 @@ def rewritten(field: FieldView) -> Reading | None:
     hits = [cell for cell in field.changed if _is_replaced(field, cell)]
     if field.uniform and not (field.settled or is_code(field.column)):
         hits = [cell for cell in hits if is_other_kind(cell) or _is_renamed(field, cell)]
-    elif len({(cell.old, cell.new) for cell in hits}) == 1 and len(field.new_counts) > 2:
-        return None  # one brand or category was renamed
+    elif len(field.old_counts) > 1 and _is_one_renaming(field, hits):
+        return None
     limit = Limit(0.01 if field.settled else 0.03, lenient=True)
     what = "was replaced by unrelated text"
     return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+
+
+def _is_one_renaming(field: FieldView, hits: Sequence[Cell]) -> bool:
+    """One brand or category has a new name in all of its rows."""
+    return len({(cell.old, cell.new) for cell in hits}) == 1 and hits[0].old not in field.new_counts
 
 
 def _is_replaced(field: FieldView, cell: Cell) -> bool:
@@ -139,7 +153,7 @@ def changed_rate(field: FieldView) -> Reading | None:
     if field.role is Role.TEXT:
         hits = [c for c in field.changed if field.settled or not _ticks(field, c)]
         limit = Limit(0.08) if field.settled else Limit(0.2)
-    elif field.settled and field.habits.quiet * len(field.held) >= _PROOF and not _may_wake(field):
+    elif _never_moved(field) and not _may_wake(field):
         hits, limit = field.changed, Limit(0.15)
     else:
         return None
@@ -149,9 +163,14 @@ def changed_rate(field: FieldView) -> Reading | None:
     return Reading(hits, len(field.held), limit, "changed", declare(field.name, "volatile"))
 
 
+def _never_moved(field: FieldView) -> bool:
+    past = field.habits
+    return field.settled and past.quiet == past.runs and past.runs * len(field.held) >= _PROOF
+
+
 def _may_wake(field: FieldView) -> bool:
     """Prices and stock stand still for weeks and then move all at once."""
-    if field.role in (Role.PRICE, Role.MOMENT) or field.column.type == "boolean":
+    if field.role is Role.PRICE or field.column.type == "boolean":
         return True
     if field.name in field.drift.numeric or is_moving(field.column) or is_offer(field.column):
         return True

@@ -10,7 +10,9 @@ from pipeline.quality.statistics import quantile
 from pipeline.quality.views import FieldView, Move
 
 SHIFT = 0.5
-JUMP = 3.5  # 70% off, and its end, are just inside
+JUMP = 3.5
+DROP = 0.35  # 60% off is a sale; what is left of 70% off looks just like a saving
+LONE_JUMP = 9.95
 STEEP = 1.6
 RISE = 1.105
 _WIDE_RISE = 1.16
@@ -61,12 +63,22 @@ def numeric_shift(field: FieldView) -> Reading | None:
     rose = [move for move in field.moves if move.ratio > high and not _ends_sale(field, move)]
     fell = [move for move in field.moves if move.ratio < low]
     moves = max(rose, fell, key=len)
-    if not moves or (declared is None and len(moves) <= 2):
+    one_way = len({move.ratio > 1 for move in field.moves}) == 1 and len(field.moves) > 2
+    if not moves or (declared is None and len(moves) <= 2 and not one_way):
         return None
     if moves is rose and _are_restored(field, moves):
         return None
+    if declared is None and moves is fell and _are_a_sale(field, moves):
+        return None
     what = f"rose by over {high - 1:.0%}" if moves is rose else f"fell by over {1 - low:.0%}"
     return _moved(field, moves, _MAJORITY, what, "raise drift.numeric_shift")
+
+
+def _are_a_sale(field: FieldView, falls: Sequence[Move]) -> bool:
+    """Up to 60% off, on a part of the catalogue."""
+    if field.role is not Role.PRICE or len(falls) > 0.8 * len(field.held):
+        return False
+    return all(move.ratio > DROP for move in falls)
 
 
 def _are_restored(field: FieldView, rises: Sequence[Move]) -> bool:
@@ -104,12 +116,26 @@ def jump(field: FieldView) -> Reading | None:
     """Numbers moved further than a sale takes them, as when a rating lands in the price."""
     if is_offer(field.column) and field.old_fill < 1:
         return None
-    reach = max(JUMP, 1 + (field.drift.numeric_shift or 0))
-    moves = [move for move in field.moves if not 1 / reach <= move.ratio <= reach]
-    if (field.drift.numeric_shift or 0) >= 1:
-        moves = [move for move in moves if move.ratio > 1]
+    shift = field.drift.numeric_shift or 0
+    low, high = min(DROP, 0.99 - shift), max(JUMP if len(field.held) > 2 else LONE_JUMP, 1 + shift)
+    moves = [move for move in field.moves if not low <= move.ratio <= high]
     limit = Limit(0.03 if field.role is Role.MEASURE else 0.02, lenient=True)
-    return _moved(field, moves, limit, f"moved by a factor of over {figure(reach)}")
+    what = f"jumped to under {low:.0%} or over {high:.0%} of what it was"
+    return _moved(field, moves, limit, what)
+
+
+def rating(field: FieldView) -> Reading | None:
+    """Among cheap goods a rating is no jump, but it is still 1 to 5 with one decimal."""
+    near = [move for move in field.moves if 1 <= move.new <= 5 and not 0.9 < move.ratio < 1.1]
+    moves = [move for move in near if round(move.new, 1) == move.new]
+    # A sale has a few ratios, and some shops round all their prices to ten cents.
+    ratios = {round(move.ratio, 2) for move in moves}
+    rounded = sum(round(move.old, 1) == move.old for move in moves)
+    if len(ratios) < max(3, min(len(moves) / 2, 8)) or rounded == len(moves):
+        return None
+    if len(moves) < 0.8 * len(near):
+        return None
+    return _moved(field, moves, _FEW, "looks like a rating out of 5")
 
 
 def price_rise(field: FieldView) -> Reading | None:

@@ -8,7 +8,7 @@ from itertools import islice
 from pipeline.model.quality import Example, Finding, Stats
 from pipeline.model.row import Row
 from pipeline.model.wording import count, printable
-from pipeline.quality.reading import EXAMPLES, SUSPECT, UNUSUAL, Limit, Reading, example, percent
+from pipeline.quality.reading import EXAMPLES, SUSPECT, UNUSUAL, Limit, Reading, percent
 from pipeline.quality.statistics import collides
 from pipeline.quality.views import Cell, TableView
 
@@ -45,7 +45,7 @@ def row_count(table: TableView) -> Finding | None:
     by_default = table.drift.row_count is None and table.tolerance > 0
     if by_default and (change == 1 or (change == -1 and before > 2)):
         return None
-    added = tuple(example(None, row) for row in table.pairing.added[:EXAMPLES])
+    added = tuple(Example(r.key, r.url, None, r.data) for r in table.pairing.added[:EXAMPLES])
     return Finding(
         field=None,
         check="row_count",
@@ -80,9 +80,11 @@ def lost_page(table: TableView) -> Finding | None:
     last = max(map(_order, pairing.new_pages.keys() & pairing.old_pages.keys()), default="")
     linked = candidate.read if table.spec.fetch.next else frozenset()
     lost = {url for url in silent if _order(url) < last or url in linked}
-    if not lost:
-        return None
     rows = sum(pairing.old_pages[url] for url in lost)
+    # The accepted table may still hold rows whose loss was approved in the last run.
+    before = table.baseline.complete_rows if table.baseline else None
+    if not lost or not before or 2 * (before - table.present) < rows:
+        return None
     return Finding(
         field=None,
         check="lost_page",
@@ -115,7 +117,7 @@ def key_collision(table: TableView) -> Finding | None:
         limit = _rise(was, stats, table.drift.invalid_rate, SUSPECT)
     hits = [Cell("", "", old, row) for old, row in table.pairing.invalid if collides(row)]
     advice = "choose an extract.key that tells the rows apart"
-    reading = Reading(hits, stats.judged, limit, "collides as a key", advice, rows=stats.conflicts)
+    reading = Reading(hits, stats.judged, limit, "has colliding keys", advice, rows=stats.conflicts)
     return reading.finding(_key_name(table), "key_collision", was)
 
 
@@ -194,5 +196,5 @@ def turnover(table: TableView) -> Reading | None:
 
 
 def _key_name(table: TableView) -> str | None:
-    key = table.spec.extract.key
+    key = table.spec.extract.key_fields
     return key[0] if len(key) == 1 else None

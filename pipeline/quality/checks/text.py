@@ -1,10 +1,11 @@
 """Checks for text that is damaged or is not the field's own."""
 
+import string
 from collections import Counter, defaultdict
 
 from pipeline.quality import signs
 from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, declare, quoted
-from pipeline.quality.roles import Role, is_code, is_name, is_offer
+from pipeline.quality.roles import Role, is_code, is_offer
 from pipeline.quality.views import Cell, FieldView
 
 _FEW_SHAPES = 0.02  # the chance of a new shape, by how many were seen just once
@@ -64,18 +65,20 @@ def cut_off(field: FieldView) -> Reading:
 
 def _is_cut(cell: Cell) -> bool:
     stem = cell.new.rstrip(".… ")
-    if len(stem) >= len(cell.old.rstrip(".… ")):
+    if len(stem) + 1 >= len(cell.old.rstrip(".… ")):
         return False
     return cell.old.startswith(stem) or cell.old.endswith(stem)
 
 
 def label_leak(field: FieldView) -> Reading | None:
     """The old value is still there, with the same words around it in row after row."""
+    if field.column.type not in ("text", "html", "url"):
+        return None
     around: defaultdict[tuple[str, str], list[Cell]] = defaultdict(list)
     for cell in field.changed:
         before, found, after = cell.new.partition(cell.old)
         extra = (signs.without_digits(before), signs.without_digits(after))
-        if found and any(extra) and not _is_news(field, before + after):
+        if found and not _is_news(field, before + after):
             around[extra].append(cell)
     if not around:
         return None
@@ -89,6 +92,8 @@ def label_leak(field: FieldView) -> Reading | None:
 
 
 def _is_news(field: FieldView, extra: str) -> bool:
+    if not extra.strip(string.digits + ".,"):
+        return True
     if field.column.type == "url":
         return extra.startswith(("?", "&"))
     return field.role is Role.STATE and (field.column.many or ":" not in extra)
@@ -138,7 +143,7 @@ def _unknown_states(field: FieldView, fresh: list[Cell]) -> Reading | None:
     strange = [cell for cell in hits if cell.old and is_other_kind(cell)]
     if strange:
         return _misshapen(field, strange, UNUSUAL)
-    if not hits or len(field.old_counts) == 1 or len(field.cells) < 8 or is_name(field.column):
+    if len(hits) < 3 or not all(map(signs.tells_stock, field.old_counts)):
         return None
     return _misshapen(field, hits, Limit(0.4))
 

@@ -87,7 +87,7 @@ def stock_churn(day, chance):
 
 
 def sale(day, chance):
-    offs = chance.sample((10, 15, 20, 25, 30, 40, 50), chance.randint(1, 4))
+    offs = chance.sample((10, 15, 20, 25, 30, 40, 50, 60), chance.randint(1, 4))
 
     def edit(item):
         price = item.facts["price"]
