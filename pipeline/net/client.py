@@ -1,5 +1,6 @@
 """The one HTTP client: one request a call, with no redirects, cookies or credentials of its own."""
 
+# ruff: noqa: E402
 import os
 import ssl
 import sys

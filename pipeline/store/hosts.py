@@ -12,6 +12,13 @@ class Refusal(Record, frozen=True):
     since: str
     reason: str
 
+    @property
+    def advice(self) -> str:
+        return (
+            f"{self.host} is refusing us ({self.reason}). "
+            f"Once its owner agrees, run `winnow unblock {self.host}`"
+        )
+
 
 class HostState(Record, frozen=True):
     host: str

@@ -1,0 +1,121 @@
+"""One paced and recorded request. Only the gate and the rulebook behind it hold a courier."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from pipeline.fetch import answers
+from pipeline.fetch.ceilings import Ceilings
+from pipeline.fetch.pace import Pacer
+from pipeline.fetch.scope import split
+from pipeline.fetch.stops import BarredError
+from pipeline.model.clock import to_stamp
+from pipeline.model.record import Record
+from pipeline.net.client import Client, NetworkError, Response
+from pipeline.net.errors import Fault
+from pipeline.store import fetches, hosts
+from pipeline.store.fetches import Answer
+from pipeline.store.workspace import Workspace
+
+# A host has a request this soon after it left, or when it answers if that is sooner. Counting the
+# gap from then keeps it whole as the host sees it, without adding a slow page's time to it.
+_TRANSIT_SECONDS = 0.05
+
+
+class Order(Record, frozen=True):
+    """How to ask, and how to take the body."""
+
+    limit: int
+    cut: bool = False  # a longer body is cut short instead of refused
+    conditional: bool = True  # use the stored copy's validators, if that copy is sound
+    write: Callable[[bytes], object] | None = None  # takes a 2xx body in place of a snapshot
+    held: Answer | None = None  # with `write`: the answer whose body the caller still has
+
+
+class Reply(Record, frozen=True):
+    answer: Answer
+    body: bytes = b""  # after a 304, that of the stored copy
+    fault: Fault | None = None
+    transient: bool = False
+
+
+class Courier:
+    def __init__(
+        self, workspace: Workspace, client: Client, ceilings: Ceilings, run_id: int | None
+    ) -> None:
+        self._workspace = workspace
+        self._client = client
+        self._ceilings = ceilings
+        self._run_id = run_id
+        self._pacer = Pacer(workspace, ceilings)
+        self._headers = {
+            "User-Agent": workspace.settings.user_agent,
+            "Accept": "*/*",
+            "Accept-Encoding": "gzip, deflate",
+        }
+
+    def send(self, url: str, gap: float, decision: str, order: Order) -> Reply:
+        host = split(url).host
+        self.check_welcome(host)
+        before = order.held if order.write else fetches.settled(self._workspace.db, url)
+        stored = self._sound_body(before, order)
+        conditions = {} if stored is None else answers.validators(before)
+        at, response = self._exchange(url, host, gap, conditions, order)
+        if isinstance(response, NetworkError):
+            failed = Answer(decision, error=str(response))
+            self.record(url, at, failed)
+            if response.fault == "timeout":
+                self._ceilings.check_time()
+            return Reply(failed, fault=response.fault, transient=response.transient)
+        answer = answers.interpret(url, response, decision, to_stamp(at), before, bool(conditions))
+        confirmed = answer.ok and answer.status == 304
+        if order.write and answer.ok:
+            answer = replace(answer, snapshot=None)
+        elif not confirmed:
+            self._workspace.snapshots.put(response.body)
+        self.record(url, at, answer, keep=order.write is None)
+        body = (stored or b"") if confirmed else response.body
+        return Reply(answer, body, transient=answers.is_transient(answer.status))
+
+    def record(self, url: str, at: float, answer: Answer, *, keep: bool = True) -> None:
+        fetches.log(self._workspace.db, self._run_id, url, at, answer, keep=keep)
+
+    def check_welcome(self, host: str) -> None:
+        if refusal := hosts.refusal(self._workspace.db, host):
+            raise BarredError("failed", "refused", refusal.advice)
+
+    def close(self) -> None:
+        self._pacer.close()
+
+    def _sound_body(self, before: Answer | None, order: Order) -> bytes | None:
+        if not (order.conditional and before and before.ok and answers.validators(before)):
+            return None
+        return b"" if order.write else sound_body(self._workspace, before.snapshot)
+
+    def _exchange(
+        self, url: str, host: str, gap: float, conditions: dict[str, str], order: Order
+    ) -> tuple[float, Response | NetworkError]:
+        clock = self._workspace.clock
+        with self._pacer.turn(host, gap) as turn:
+            at = clock.now()
+            timeout = self._workspace.settings.request_timeout_seconds
+            try:
+                response = self._client.get(
+                    url,
+                    self._headers | conditions,
+                    min(timeout, self._ceilings.seconds_left),
+                    order.limit,
+                    cut=order.cut,
+                    write=order.write,
+                )
+            except NetworkError as error:
+                return at, error
+            turn.received_at = min(response.answered_at, response.sent_at + _TRANSIT_SECONDS)
+            turn.pause = answers.pause_asked(response, clock.now())
+            return at, response
+
+
+def sound_body(workspace: Workspace, snapshot: str | None) -> bytes | None:
+    """A stored body, unless it is missing or damaged."""
+    snapshots = workspace.snapshots
+    return snapshots.get(snapshot) if snapshot and snapshots.intact(snapshot) else None

@@ -1,0 +1,150 @@
+"""A crawl: from a spec's starting points to its manifest."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from pipeline.fetch.fetcher import Fetcher, Got
+from pipeline.fetch.frontier import MAX_KNOWN_PAGES, Frontier
+from pipeline.fetch.gate import Gate
+from pipeline.fetch.leads import Reader, Visit, linked, names_a_site, starting_points
+from pipeline.fetch.stops import BarredError, StopError
+from pipeline.fetch.tally import Tally, entry
+from pipeline.fetch.turns import fetch_in_turn
+from pipeline.model.crawl import MAX_FAILED_SHARE, CrawlResult, Page, Progress
+from pipeline.model.errors import PageError
+from pipeline.model.spec import Spec
+from pipeline.store import fetches, turns
+from pipeline.store.workspace import Workspace
+
+# So many failed pages in a row end a crawl, if they have doomed its run already.
+MAX_FAILED_IN_A_ROW = 30
+
+
+def crawl(
+    workspace: Workspace,
+    spec: Spec,
+    run_id: int,
+    seeds: Sequence[str],
+    on_progress: Callable[[Progress], None],
+    resume: Sequence[int] = (),
+) -> tuple[list[Page], CrawlResult]:
+    """`resume` names runs that died just before: what they stored is not asked for again."""
+    db = workspace.db
+    with Gate(workspace, spec, seeds, run_id) as gate:
+        gate.rulebook.take_over(spec.name)
+        fetcher = Fetcher(gate, fetches.settled_in(db, resume))
+        taken = turns.taken(db, spec.name)
+        walk = _Walk(spec, fetcher, in_turn=bool(taken))
+        roots = walk.roots(seeds)
+        if taken:
+            fetch_in_turn(spec, fetcher, roots, taken, on_progress)
+        pages = walk.run(roots, None if taken else on_progress)
+        result = walk.tally.result(fetcher)
+    if result.truncated:
+        turns.record(db, spec.name, fetcher.got)
+    elif taken and result.failure is None:
+        turns.clear(db, spec.name)
+    return pages, result
+
+
+class _Walk:
+    """Visits the pages in the site's order, which is thereby the manifest's."""
+
+    def __init__(self, spec: Spec, fetcher: Fetcher, *, in_turn: bool) -> None:
+        self.tally = Tally()
+        self._spec = spec
+        self._fetcher = fetcher
+        self._in_turn = in_turn
+        self._reader = Reader(spec)
+        self._frontier = Frontier()
+        self._stored_listings: dict[int, Page] = {}  # by their place in the manifest
+
+    def roots(self, seeds: Sequence[str]) -> list[Visit]:
+        return [
+            root
+            for visit in starting_points(self._spec, seeds)
+            for root in (self._sitemaps_of(visit) if names_a_site(visit) else [visit])
+        ]
+
+    def run(self, roots: list[Visit], on_progress: Callable[[Progress], None] | None) -> list[Page]:
+        frontier, tally = self._frontier, self.tally
+        for visit in roots:
+            frontier.add(visit)
+        for done, (key, visit) in enumerate(frontier, 1):
+            self._visit(key, visit)
+            failed = tally.outcomes["failed"]
+            doomed = failed > MAX_FAILED_SHARE * frontier.known
+            if doomed and tally.failed_in_a_row >= MAX_FAILED_IN_A_ROW and not self._fetcher.stop:
+                self._fetcher.stop = tally.giving_up()
+            if on_progress and not self._fetcher.stop:
+                on_progress(Progress(done, frontier.known, self._fetcher.from_cache, failed))
+        if frontier.overflowed:
+            tally.gaps.append(f"the site has more than the limit of {MAX_KNOWN_PAGES:,} pages")
+        return self._with_needed_listings(tally.pages)
+
+    def _visit(self, key: str, visit: Visit) -> None:
+        if visit.flaw:
+            self.tally.add(visit, Got("skipped", visit.url, reason=visit.flaw))
+            return
+        got = self._fetcher.get(visit.url, key, visit.source, sitemap=visit.is_sitemap)
+        paging = self._spec.fetch.paging
+        counted = visit.via == "paging" and paging is not None and paging.kind == "count"
+        expected = counted and got.outcome == "gone"
+        if got.outcome == "ok" and self._reader.leads_on(visit):
+            got = self._expand(visit, got)
+            expected = got.outcome == "skipped"
+        elif self._in_turn and got.outcome in ("unreached", "failed"):
+            self._expand_stored(visit, got)
+        self.tally.add(visit, got, expected=expected)
+
+    def _expand(self, visit: Visit, got: Got) -> Got:
+        """Adds the page's links to the frontier. Reading it may change what came of it."""
+        try:
+            leads = self._reader.read(visit, got, self._fetcher.body(got))
+        except PageError as error:
+            return Got("failed", got.address, got.snapshot, got.content_type, reason=str(error))
+        if leads.past_end:
+            return Got("skipped", got.address, reason=leads.past_end)
+        if leads.gap:
+            self.tally.gaps.append(leads.gap)
+        for lead in leads.visits:
+            if not self._frontier.add(lead) and lead.via == "paging":
+                self.tally.notes.append(f"paging ends at {visit.url}, which leads back")
+        return got
+
+    def _expand_stored(self, visit: Visit, got: Got) -> None:
+        stored = self._fetcher.stored(visit.url) if self._reader.leads_on(visit) else None
+        if stored and self._expand(visit, stored).outcome == "ok":
+            has_rows = self._spec.extract.detail and visit.level == len(self._spec.fetch.follow) - 1
+            if has_rows and not visit.is_sitemap and got.outcome == "unreached":
+                self._stored_listings[len(self.tally.pages)] = entry(visit, stored)
+
+    def _with_needed_listings(self, pages: list[Page]) -> list[Page]:
+        """A fresh detail page gives no row without its listing, so the stored one stands in."""
+        if self._stored_listings:
+            last = len(self._spec.fetch.follow)
+            needed = {p.parent for p in pages if p.level == last and p.outcome in ("ok", "gone")}
+            for place, listing in self._stored_listings.items():
+                if listing.url in needed:
+                    pages[place] = listing
+        return pages
+
+    def _sitemaps_of(self, site: Visit) -> list[Visit]:
+        try:
+            rules = self._fetcher.gate.rules(site.url)
+        except BarredError as barred:
+            got = Got(barred.outcome, site.url, reason=str(barred), cause=barred.cause)
+        except StopError as stop:
+            self._fetcher.stop = stop
+            got = Got("unreached", site.url, reason="the crawl stopped first")
+        else:
+            if listed := rules.robots.sitemaps:
+                found = (linked(site, site.url, url, "child sitemap") for url in listed)
+                return [replace(visit, parent=None) for visit in found]
+            why = "its robots.txt lists no sitemap: put the sitemap's own URL in fetch.sitemap"
+            got = Got("failed", site.url, reason=why)
+            if rules.failure:
+                got = replace(got, reason=rules.failure.detail, cause=rules.failure.cause)
+        self.tally.add(site, got)
+        return []

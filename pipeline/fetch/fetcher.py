@@ -1,0 +1,151 @@
+"""Getting one page through the gate: redirects, retries, and never the same page twice."""
+
+import sys
+from collections import Counter
+from collections.abc import Collection
+
+from pipeline.fetch.answers import cause_of
+from pipeline.fetch.courier import Order, Reply, sound_body
+from pipeline.fetch.gate import Gate
+from pipeline.fetch.scope import split
+from pipeline.fetch.sitemap import MAX_SITEMAP_BYTES
+from pipeline.fetch.stops import BarredError, StopError
+from pipeline.model.crawl import Cause, Outcome
+from pipeline.model.record import Record
+from pipeline.parse.urls import identity
+from pipeline.store import fetches
+from pipeline.store.fetches import MAX_REDIRECTS, Answer
+
+BACK_OFF_SECONDS = (0.25, 0.75)
+PATIENCE = 3  # after this many failed pages in a row, a host's pages get one attempt each
+MAX_SILENT_PAGES = 5  # after this many in a row without any answer, they get none
+
+
+class Got(Record, frozen=True, gc=False):
+    """What came of a page."""
+
+    outcome: Outcome
+    address: str  # where redirects led
+    snapshot: str | None = None
+    content_type: str | None = None
+    first_seen: str | None = None
+    link: str | None = None  # the Link header
+    reason: str | None = None
+    cause: Cause = "spec"
+
+
+class Fetcher:
+    """`resumed` holds the URLs whose stored answers count as this crawl's own.
+
+    A subclass that gets pages in another way overrides `obtain`.
+    """
+
+    def __init__(self, gate: Gate, resumed: Collection[str] = ()) -> None:
+        self.gate = gate
+        self.stop: StopError | None = None
+        self.got: dict[str, Got] = {}  # by identity, in the order in which they were asked for
+        self.fetched = 0
+        self.from_cache = 0
+        self._workspace = gate.workspace
+        self._resumed = resumed
+        self._failing: Counter[str] = Counter()
+        self._silent: Counter[str] = Counter()
+        self._last_body: tuple[str | None, bytes] = (None, b"")
+
+    def get(self, url: str, key: str, source: str | None, *, sitemap: bool = False) -> Got:
+        """`key` is the URL's identity. Once the crawl has stopped, a new page is unreached."""
+        if key in self.got:
+            return self.got[key]
+        try:
+            self.gate.scope.check(url, source)
+        except BarredError as barred:
+            return _barred(url, barred)
+        if self.stop is None:
+            limit = MAX_SITEMAP_BYTES if sitemap else self._workspace.settings.page_max_bytes
+            try:
+                self.got[key] = self.obtain(url, source, Order(limit))
+                return self.got[key]
+            except StopError as stop:
+                self.stop = stop
+        return Got("unreached", url, reason="the crawl stopped first")
+
+    def obtain(self, url: str, source: str | None, order: Order) -> Got:
+        hops = [url]
+        while True:
+            try:
+                answer = self._answer(url, source, order)
+            except BarredError as barred:
+                return _barred(url, barred, redirected=len(hops) > 1)
+            if answer.location is None:
+                got = _settle(url, answer)
+                break
+            source, url = url, answer.location
+            if url in hops or len(hops) > MAX_REDIRECTS:
+                reason = f"its redirects loop, or are more than {MAX_REDIRECTS}"
+                return Got("failed", hops[0], reason=reason, cause="down")
+            if (known := self.got.get(identity(url))) is not None:
+                return known
+            hops.append(url)
+        self.got.update((identity(hop), got) for hop in hops[1:])
+        return got
+
+    def stored(self, url: str) -> Got | None:
+        """The page as some earlier crawl left it."""
+        found = fetches.stored_copy(self._workspace.db, url)
+        return _settle(*found) if found and self._recall(found[1]) else None
+
+    def body(self, got: Got) -> bytes:
+        snapshot, body = self._last_body
+        return (
+            body if snapshot == got.snapshot else self._workspace.snapshots.get(got.snapshot or "")
+        )
+
+    def _answer(self, url: str, source: str | None, order: Order) -> Answer:
+        answer = fetches.settled(self._workspace.db, url) if url in self._resumed else None
+        if answer and (not answer.ok or self._recall(answer)):
+            self.gate.admit(url, source)
+            cached = True
+        else:
+            reply = self._persist(url, source, order)
+            answer, cached = reply.answer, reply.answer.status == 304
+            self._last_body = (answer.snapshot, reply.body)
+        self.fetched += answer.ok
+        self.from_cache += answer.ok and cached
+        return answer
+
+    def _persist(self, url: str, source: str | None, order: Order) -> Reply:
+        host = split(url).host
+        if self._silent[host] >= MAX_SILENT_PAGES:
+            raise BarredError("failed", "down", f"not asked, since {host} has stopped answering")
+        reply = self.gate.request(url, source, order)
+        for wait in BACK_OFF_SECONDS if self._failing[host] < PATIENCE else ():
+            if not reply.transient:
+                break
+            self.gate.ceilings.check_time(wait)
+            self._workspace.clock.sleep(wait)
+            reply = self.gate.request(url, source, order)
+        silent = reply.fault in ("connect", "timeout")
+        self._failing[host] = self._failing[host] + 1 if reply.transient else 0
+        self._silent[host] = self._silent[host] + 1 if silent else 0
+        return reply
+
+    def _recall(self, answer: Answer) -> bool:
+        body = sound_body(self._workspace, answer.snapshot)
+        if body is not None:
+            self._last_body = (answer.snapshot, body)
+        return body is not None
+
+
+def _settle(url: str, answer: Answer) -> Got:
+    if answer.ok:
+        content_type = answer.content_type and sys.intern(answer.content_type)
+        return Got("ok", url, answer.snapshot, content_type, answer.first_seen, answer.link)
+    reason = answer.error or f"HTTP {answer.status}"
+    return Got(
+        "gone" if answer.gone else "failed", url, reason=reason, cause=cause_of(answer.status)
+    )
+
+
+def _barred(url: str, barred: BarredError, *, redirected: bool = False) -> Got:
+    reason = f"it redirects to {url}, and {barred}" if redirected else str(barred)
+    return Got(barred.outcome, url, reason=reason, cause=barred.cause)

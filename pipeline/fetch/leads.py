@@ -1,0 +1,170 @@
+"""Where a page leads, by the spec's `next`, `paging`, `follow`, `sitemap` and `match`."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+from pipeline.fetch import paging
+from pipeline.fetch.fetcher import Got
+from pipeline.fetch.scope import split
+from pipeline.fetch.sitemap import MAX_SITEMAP_URLS, read_sitemap
+from pipeline.model.errors import PageError
+from pipeline.model.record import Record, digest_of
+from pipeline.model.spec import Paging, Spec
+from pipeline.parse.document import Document, read_document
+from pipeline.parse.sources import links, texts
+from pipeline.parse.urls import request_url, resolve, sendable
+
+MATCH_SECONDS = 1
+
+Via = Literal["start", "next", "paging", "follow", "sitemap", "child sitemap", "entry"]
+
+
+class Visit(Record, frozen=True, gc=False):
+    url: str  # as written, if it has a flaw
+    via: Via
+    level: int = 0
+    root: int = 0  # which of the spec's starting points it descends from
+    parent: str | None = None
+    source: str | None = None  # the address whose answer named it
+    flaw: str | None = None  # why it cannot be requested
+
+    @property
+    def is_sitemap(self) -> bool:
+        return self.via in ("sitemap", "child sitemap")
+
+
+class Leads(Record, frozen=True):
+    visits: list[Visit]
+    past_end: str | None = None  # why this page is no part of the listing
+    gap: str | None = None
+
+
+MALFORMED = "it is not a well-formed URL"
+_OTHER_SCHEME = "it is not an http or https URL"
+
+
+def starting_points(spec: Spec, seeds: Iterable[str]) -> list[Visit]:
+    written: list[tuple[str, Via]] = [(url, "start") for url in seeds]
+    written += [(url, "sitemap") for url in spec.fetch.sitemap]
+    visits = []
+    for root, (text, via) in enumerate(written):
+        url = request_url(text)
+        if url and via == "start":
+            url = paging.first_page(url, spec.fetch.paging)
+        visits.append(Visit(url or text, via, root=root, flaw=None if url else MALFORMED))
+    return visits
+
+
+def names_a_site(visit: Visit) -> bool:
+    """Whether a `fetch.sitemap` entry stands for the sitemaps that robots.txt lists."""
+    if visit.via != "sitemap" or visit.flaw:
+        return False
+    return split(visit.url).target in ("/", "/robots.txt")
+
+
+def linked(visit: Visit, address: str, href: str, via: Via, url: str | None = None) -> Visit:
+    flaw = None
+    if url is None:
+        resolved = resolve(address, href)
+        url = sendable(resolved)
+        flaw = None if url else _OTHER_SCHEME if resolved else MALFORMED
+    level = visit.level + (via == "follow")
+    return Visit(url or href, via, level, visit.root, visit.url, address, flaw)
+
+
+class Reader:
+    """Serves one walk over a site, since it remembers what each paged listing has shown."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._fetch = fetch = spec.fetch
+        self._matches = _matcher(fetch.match)
+        self._shown: set[tuple[int, str]] = set()
+        # On a page that is one record, "next" is the neighbouring record and not a further page.
+        last_lists = not fetch.follow or (spec.extract.rows and not spec.extract.detail)
+        self._next_levels = len(fetch.follow) + bool(last_lists) if fetch.next else 0
+
+    def leads_on(self, visit: Visit) -> bool:
+        listing = visit.level < max(len(self._fetch.follow), self._next_levels)
+        return listing or visit.is_sitemap or self._paging(visit) is not None
+
+    def read(self, visit: Visit, got: Got, body: bytes) -> Leads:
+        """Raises PageError."""
+        if visit.is_sitemap:
+            return self._entries(visit, got, body)
+        fetch, paged = self._fetch, self._paging(visit)
+        document = read_document(body, got.content_type, got.address)
+        visits: list[Visit] = []
+        if paged:
+            end = self._end(visit, got, document, paged)
+            if end and visit.via == "paging":
+                return Leads([], past_end=end)
+            visits += [] if end else _further_page(visit, got, document, paged)
+        if fetch.next and visit.level < self._next_levels:
+            found = [
+                linked(visit, got.address, k.href, "next", k.url)
+                for k in links(document, fetch.next)
+            ]
+            # Where `match` picks products from a listing, it must not stop the listing's paging.
+            visits += found if fetch.follow or fetch.sitemap else self._wanted(found)
+        if visit.level < len(fetch.follow):
+            below = links(document, fetch.follow[visit.level])
+            visits += self._wanted(
+                linked(visit, got.address, k.href, "follow", k.url) for k in below
+            )
+        return Leads(visits)
+
+    def _paging(self, visit: Visit) -> Paging | None:
+        return self._fetch.paging if visit.via in ("start", "paging") else None
+
+    def _end(self, visit: Visit, got: Got, document: Document, paged: Paging) -> str | None:
+        items = texts(document, paged.items) if paged.items else None
+        if items == [] and paged.kind == "count":
+            return "paging ends here: it has no items"
+        # Items that are only pictures have no text to tell one page from the next.
+        shown = (visit.root, digest_of(items if items and any(items) else got.snapshot))
+        if shown in self._shown:
+            return "paging ends here: it repeats an earlier page"
+        self._shown.add(shown)
+        return None
+
+    def _entries(self, visit: Visit, got: Got, body: bytes) -> Leads:
+        sitemap = read_sitemap(body)
+        via: Via = "child sitemap" if sitemap.index else "entry"
+        visits = [linked(visit, got.address, url, via) for url in sitemap.urls]
+        gap = f"{visit.url} lists more than a sitemap's {MAX_SITEMAP_URLS:,} URLs"
+        return Leads(
+            visits if sitemap.index else self._wanted(visits), gap=gap if sitemap.overfull else None
+        )
+
+    def _wanted(self, visits: Iterable[Visit]) -> list[Visit]:
+        return [visit for visit in visits if self._matches(visit.url)]
+
+
+def _further_page(visit: Visit, got: Got, document: Document, paged: Paging) -> list[Visit]:
+    if paged.kind == "link":
+        href = paging.next_in_link_header(got.link)
+    elif paged.cursor:
+        cursor = next(iter(texts(document, paged.cursor)), "")
+        if cursor in ("", "false"):
+            return []
+        is_url = cursor.startswith(("http://", "https://"))
+        href = cursor if is_url else paging.with_parameter(visit.url, paged.param or "", cursor)
+    else:
+        href = paging.page_after(visit.url, paged.param or "", paged.step)
+    return [linked(visit, got.address, href, "paging")] if href else []
+
+
+def _matcher(pattern: str | None) -> Callable[[str], bool]:
+    if pattern is None:
+        return lambda url: True
+    import regex
+
+    compiled = regex.compile(pattern)
+
+    def matches(url: str) -> bool:
+        try:
+            return compiled.search(url, timeout=MATCH_SECONDS) is not None
+        except TimeoutError:
+            raise PageError(f"fetch.match took over {MATCH_SECONDS} s on a link") from None
+
+    return matches

@@ -1,0 +1,110 @@
+"""Reading a sitemap: XML, an index or plain text, gzipped or not."""
+
+import codecs
+import re
+from itertools import islice
+from xml.parsers import expat
+
+from pipeline.model.errors import PageError
+from pipeline.model.record import Record
+from pipeline.net.errors import NetworkError
+from pipeline.net.inflate import GZIP_MAGIC, inflated
+
+MAX_SITEMAP_BYTES = 50 * 1024 * 1024
+MAX_SITEMAP_URLS = 50_000
+MAX_SITEMAP_NESTING = 50
+
+_BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)")
+
+
+class Sitemap(Record, frozen=True):
+    urls: list[str]
+    index: bool  # its URLs are further sitemaps
+    overfull: bool  # it has more URLs than these
+
+
+def read_sitemap(body: bytes) -> Sitemap:
+    """Raises PageError. The bytes tell the format, since names and Content-Types do not."""
+    if body.startswith(GZIP_MAGIC):
+        body = _unzipped(body)
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        body = re.sub(r"\A\s*<\?xml[^>]*>", "", body.decode("utf-16", "replace")).encode()
+    body = body.removeprefix(codecs.BOM_UTF8).lstrip()
+    urls, index = _read_xml(body) if body.startswith(b"<") else (_read_text(body), False)
+    return Sitemap(urls[:MAX_SITEMAP_URLS], index, len(urls) > MAX_SITEMAP_URLS)
+
+
+def _unzipped(body: bytes) -> bytes:
+    pieces, size = [], 0
+    try:
+        for piece in inflated([body]):
+            pieces.append(piece)
+            size += len(piece)
+            if size > MAX_SITEMAP_BYTES:
+                raise PageError("the sitemap unpacks to more than the protocol's 50 MB")
+    except NetworkError as error:
+        raise PageError(str(error)) from None
+    return b"".join(pieces)
+
+
+def _read_text(body: bytes) -> list[str]:
+    lines = islice(re.finditer(rb"\S[^\r\n]*", body), MAX_SITEMAP_URLS + 1)
+    urls = [line[0].decode(errors="replace").strip() for line in lines]
+    if not any(url.lower().startswith(("http://", "https://")) for url in urls):
+        raise PageError("it is not a sitemap: neither XML nor a list of URLs")
+    return urls
+
+
+def _read_xml(body: bytes) -> tuple[list[str], bool]:
+    if b"<![CDATA[" not in body:
+        body = _BARE_AMPERSAND.sub(b"&amp;", body)
+    reader = _Reader()
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler = reader.start
+    parser.EndElementHandler = reader.end
+    parser.CharacterDataHandler = reader.text
+    parser.EntityDeclHandler = reader.refuse_entity
+    try:
+        parser.Parse(body, True)
+    except (expat.ExpatError, ValueError, LookupError) as error:
+        if not reader.finished:  # what a cache appends after the end does no harm
+            raise PageError(f"the sitemap is not well-formed XML: {error}") from None
+    return reader.urls, reader.root == "sitemapindex"
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.urls: list[str] = []
+        self.root = ""
+        self.finished = False
+        self._prefix = ""
+        self._depth = 0
+        self._pieces: list[str] | None = None
+
+    def start(self, name: str, attributes: object) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self.root = name.rpartition(":")[2]
+            self._prefix = name.removesuffix(self.root)
+            if self.root not in ("urlset", "sitemapindex"):
+                raise PageError(f"it is not a sitemap: it starts with <{self.root[:40]}>")
+        elif self._depth == 3 and name == f"{self._prefix}loc":
+            self._pieces = []
+        elif self._depth > MAX_SITEMAP_NESTING:
+            raise PageError(f"the sitemap nests deeper than {MAX_SITEMAP_NESTING} elements")
+
+    def text(self, data: str) -> None:
+        if self._pieces is not None:
+            self._pieces.append(data)
+
+    def end(self, name: str) -> None:
+        self._depth -= 1
+        self.finished = self._depth == 0
+        if self._pieces is not None:
+            url, self._pieces = "".join(self._pieces).strip(), None
+            if url and len(self.urls) <= MAX_SITEMAP_URLS:
+                self.urls.append(url)
+
+    def refuse_entity(self, *declaration: object) -> None:
+        raise PageError("the sitemap declares XML entities, which are never expanded")

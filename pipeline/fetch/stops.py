@@ -1,0 +1,22 @@
+"""The two ways in which a request is not made."""
+
+from pipeline.model.crawl import Cause, Failure, Outcome
+from pipeline.model.errors import WinnowError
+
+
+class BarredError(WinnowError):
+    """This URL may not be requested. Others may."""
+
+    def __init__(self, outcome: Outcome, cause: Cause, reason: str) -> None:
+        super().__init__(reason)
+        self.outcome = outcome
+        self.cause = cause
+
+
+class StopError(WinnowError):
+    """No further request may be made: a ceiling is reached, or else the crawl has failed."""
+
+    def __init__(self, cause: Cause, reason: str, ceiling: str | None = None) -> None:
+        super().__init__(reason)
+        self.failure = Failure(cause, reason)
+        self.ceiling = ceiling

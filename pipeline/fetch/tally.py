@@ -1,0 +1,142 @@
+"""The manifest as it grows, and what it says about the crawl as a whole."""
+
+from collections import Counter
+
+from pipeline.fetch.fetcher import Fetcher, Got
+from pipeline.fetch.leads import MALFORMED, Visit
+from pipeline.fetch.scope import without_credentials
+from pipeline.fetch.stops import StopError
+from pipeline.model.crawl import MAX_FAILED_SHARE, Cause, CrawlResult, Failure, Page
+from pipeline.model.wording import count, printable
+
+MAX_SKIPPED = 1000
+MAX_SENTENCES = 10
+_SHOWN_URL = 2000
+
+
+def entry(visit: Visit, got: Got) -> Page:
+    url = visit.url
+    if got.outcome == "skipped":
+        url = without_credentials(url)[:_SHOWN_URL]
+    moved = got.address != visit.url and got.outcome != "skipped"
+    return Page(
+        url=url,
+        level=visit.level,
+        outcome=got.outcome,
+        snapshot=got.snapshot,
+        content_type=got.content_type,
+        first_seen=got.first_seen,
+        final_url=got.address if moved else None,
+        parent=visit.parent,
+        reason=got.reason,
+        kind="sitemap" if visit.is_sitemap else "page",
+    )
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.pages: list[Page] = []
+        self.gaps: list[str] = []
+        self.notes: list[str] = []
+        self.outcomes: Counter[str] = Counter()
+        self.failed_in_a_row = 0
+        self._failures: dict[Cause, tuple[int, str]] = {}
+        self._unread_start: Failure | None = None
+        self._starts: Counter[str] = Counter()
+
+    def add(self, visit: Visit, got: Got, *, expected: bool = False) -> None:
+        """An `expected` outcome needs no explaining, whatever it is."""
+        outcome = got.outcome
+        self.outcomes[outcome] += 1
+        self.failed_in_a_row = self.failed_in_a_row + 1 if outcome == "failed" else 0
+        page = entry(visit, got)
+        if outcome != "skipped" or self.outcomes[outcome] <= MAX_SKIPPED:
+            self.pages.append(page)
+        if visit.via in ("start", "entry"):
+            self._starts[outcome] += 1
+        if outcome not in ("ok", "unreached") and not expected:
+            self._explain(visit, got, f"{printable(page.url, 200)}: {got.reason}")
+
+    def result(self, fetcher: Fetcher) -> CrawlResult:
+        stop, ceilings = fetcher.stop, fetcher.gate.ceilings
+        gaps, notes = _shortened(self.gaps), _shortened(self.notes)
+        if failed := self.outcomes["failed"]:
+            gaps.insert(0, f"{count(failed, 'page')} failed, such as {self._main_failure().detail}")
+        if stop:
+            gaps.insert(0, f"{stop}; {count(self.outcomes['unreached'], 'page')} not reached")
+        if self.outcomes["skipped"] > MAX_SKIPPED:
+            skipped = self.outcomes["skipped"]
+            notes.append(f"the manifest lists {MAX_SKIPPED:,} of the {skipped:,} skipped links")
+        return CrawlResult(
+            pages_fetched=fetcher.fetched,
+            pages_from_cache=fetcher.from_cache,
+            pages_failed=failed,
+            pages_forbidden=self.outcomes["forbidden"],
+            requests=ceilings.requests,
+            bytes=ceilings.bytes,
+            truncated=stop.ceiling if stop else None,
+            gaps=tuple(gaps),
+            notes=tuple(notes),
+            failure=self._failure(fetcher),
+        )
+
+    def giving_up(self) -> StopError:
+        main, failed = self._main_failure(), self.failed_in_a_row
+        return StopError(main.cause, f"{failed} pages in a row failed, such as {main.detail}")
+
+    def _explain(self, visit: Visit, got: Got, detail: str) -> None:
+        if visit.via not in ("next", "paging", "follow") and self._unread_start is None:
+            self._unread_start = Failure(got.cause, f"no start page could be read: {detail}")
+        if got.outcome == "failed":
+            number, example = self._failures.get(got.cause, (0, detail))
+            self._failures[got.cause] = (number + 1, example)
+        elif _is_lost(visit, got):
+            self.gaps.append(f"a {_LINKS[visit.via]} was lost: {detail}")
+        elif visit.via == "start":
+            self.notes.append(f"a start page was not read: {detail}")
+
+    def _failure(self, fetcher: Fetcher) -> Failure | None:
+        stop = fetcher.stop
+        if stop and stop.ceiling is None:
+            return stop.failure
+        if not self._starts["ok"]:
+            # Start pages that wait for their turn are no failure while others are being read.
+            waiting = self.outcomes["unreached"] > 0
+            if not (waiting and self.outcomes["ok"]):
+                stopped = stop.failure if stop and waiting else None
+                return stopped or self._unread_start or Failure("spec", _NOTHING_TO_READ)
+        failed = self.outcomes["failed"]
+        tried = failed + self.outcomes["ok"] + self.outcomes["gone"]
+        if failed <= MAX_FAILED_SHARE * tried:
+            return None
+        main = self._main_failure()
+        return Failure(main.cause, f"{failed:,} of {tried:,} pages failed, such as {main.detail}")
+
+    def _main_failure(self) -> Failure:
+        cause = max(self._failures, key=lambda cause: self._failures[cause][0])
+        return Failure(cause, self._failures[cause][1])
+
+
+_NOTHING_TO_READ = "there is no page to start from: see fetch.urls, fetch.sitemap and fetch.match"
+_LINKS = {
+    "start": "start page",
+    "next": "next link",
+    "paging": "further page",
+    "sitemap": "sitemap",
+    "child sitemap": "child sitemap",
+}
+
+
+def _is_lost(visit: Visit, got: Got) -> bool:
+    """Whether pages that should have been there may lie behind this one."""
+    if visit.via not in _LINKS or got.outcome == "forbidden":
+        return False
+    if got.outcome == "gone":
+        return visit.via != "start"
+    # `javascript:void(0)` is how a last page disables its button.
+    return visit.via != "next" or visit.flaw in (None, MALFORMED)
+
+
+def _shortened(sentences: list[str]) -> list[str]:
+    more = len(sentences) - MAX_SENTENCES
+    return sentences[:MAX_SENTENCES] + ([f"and {more:,} more like these"] if more > 0 else [])
