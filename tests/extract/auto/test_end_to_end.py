@@ -5,6 +5,7 @@ import pytest
 from tests.benchmarks import auto
 from tests.extract.auto.pages import BUY, card, json_ld, offer, page, product
 from tests.support.data import cases
+from tests.support.pages import SITE, rows_of
 
 SPEC = """
     fetch: {{start: "{start}", follow: a}}
@@ -24,6 +25,16 @@ def test_a_spec_without_selectors_delivers_each_variant(site, project):
         (site.url("/mug"), "Large", "14.00"),
         (site.url("/mug"), "Small", "10.00"),
         (site.url("/plain"), "", "7.50"),
+    ]
+
+
+@pytest.mark.disable_socket
+def test_offers_are_keyed_by_address_and_variant():
+    sizes = [offer(10, name="Small"), offer(14, name="Large")]
+    found = rows_of("{auto: offers}", page(BUY, head=json_ld(product(offers=sizes))))
+    assert [(row.key, row.valid) for row in found] == [
+        (f"{SITE}/|Small", True),
+        (f"{SITE}/|Large", True),
     ]
 
 
