@@ -1,11 +1,12 @@
 """Decay too slow for any one run to show, measured against anchors that barely follow it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from math import exp, log
 
 from pipeline.model.quality import Finding
 from pipeline.model.wording import count
 from pipeline.quality.checks.table import gone
+from pipeline.quality.memory import Habits
 from pipeline.quality.reading import Limit, Reading, examples, figure, percent
 from pipeline.quality.roles import Role, is_moving, is_offer
 from pipeline.quality.views import Cell, FieldView, TableView
@@ -63,7 +64,35 @@ def follow(anchor: float | None, now: float) -> float:
     return round(anchor + (now - anchor) * (FOLLOWS if now > anchor else 0.1), 4)
 
 
-def crept(name: str | None, state: str, hits: list[Cell], of: int, anchor: float) -> Finding | None:
+def of_table(table: TableView) -> list[Finding]:
+    anchors, stats, known = table.habits.anchors, table.candidate.stats, table.baseline
+    if not anchors or not table.candidate.complete or (known and known.edited):
+        return []
+    found = [_shrunk(table, anchors["rows"])]
+    if table.drift.invalid_rate is None and stats.invalid:
+        hits = [Cell("", "", old, row) for old, row in table.pairing.invalid]
+        sampled = round(stats.judged * len(hits) / stats.invalid)
+        found.append(_crept(None, "invalid", hits, sampled, anchors["invalid"]))
+    return list(filter(None, found))
+
+
+def of_field(
+    field: FieldView, readings: Mapping[str, Reading], today: Habits
+) -> Iterator[Finding | None]:
+    """`today`: the field's habits with this run added."""
+    past = field.habits
+    for name, hits in gauge(field).items():
+        if name in past.anchors:
+            yield _crept(field.name, name, hits, len(field.cells), past.anchors[name])
+    for check, reading in readings.items():
+        if check in past.tallies:
+            yield _added_up(field, reading, today.tallies.get(check, 0))
+    yield _slid(field, today.level)
+
+
+def _crept(
+    name: str | None, state: str, hits: list[Cell], of: int, anchor: float
+) -> Finding | None:
     if of < _LEAST_ROWS:
         return None
     allowed = round(anchor * of) + CREEP.rows(of)
@@ -78,7 +107,7 @@ def crept(name: str | None, state: str, hits: list[Cell], of: int, anchor: float
     return reading.finding(name, _CHECK, 0)
 
 
-def added_up(field: FieldView, reading: Reading, tally: float) -> Finding | None:
+def _added_up(field: FieldView, reading: Reading, tally: float) -> Finding | None:
     """A symptom that stayed under its limit in each run, but not in their sum."""
     of = len(field.held)
     if of < 2 * _LEAST_ROWS or not reading.count:
@@ -97,7 +126,7 @@ def level(field: FieldView) -> float:
     return field.habits.level * (1 - LEVEL_FOLLOWS) + field.mean_step
 
 
-def slid(field: FieldView, now: float) -> Finding | None:
+def _slid(field: FieldView, now: float) -> Finding | None:
     factor = max(LEVEL_FACTOR, 1 + 2 * (field.drift.numeric_shift or 0))
     if abs(now) <= log(factor) or field.habits.runs < _LEAST_RUNS:
         return None
@@ -116,7 +145,7 @@ def slid(field: FieldView, now: float) -> Finding | None:
     )
 
 
-def shrunk(table: TableView, anchor: float) -> Finding | None:
+def _shrunk(table: TableView, anchor: float) -> Finding | None:
     lost, limit = anchor - table.present, SHRINK * table.tolerance
     if lost < _LEAST_ROWS or lost <= limit * anchor:
         return None
