@@ -72,7 +72,10 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, result: CrawlResult, row
     withheld = acceptance.count_withheld(db, spec.name, edition, _forbidden(db, run))
     complete = not (result.truncated or result.gaps or rows.unreadable)
     gone = frozenset(crawls.urls_with(db, run.crawl_id, "gone"))
-    candidate = Candidate(lambda: read_rows(rows.path), rows.stats, complete, withheld, gone=gone)
+    read = frozenset(crawls.urls_with(db, run.crawl_id, "ok"))
+    candidate = Candidate(
+        lambda: read_rows(rows.path), rows.stats, complete, withheld, gone=gone, read=read
+    )
     standard = _standard(db, run)
     baseline = _baseline(db, spec, run, standard) if standard else None
     verdict = judge(spec, candidate, baseline, workspace.settings.drift_row_count_tolerance)

@@ -14,7 +14,7 @@ class TaskState:
 
     desc = "Winnow's autocommit task state"
 
-    def __init__(self, name: str, codec: object) -> None:
+    def __init__(self, name: str, **doit_options: object) -> None:
         self.name = name
         self._path = Path(name)
         self._tasks: dict[str, dict[str, Any]] = {}
