@@ -14,6 +14,7 @@ from itertools import count
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from pipeline.cli import shop
 from pipeline.model.errors import WinnowError
@@ -92,7 +93,9 @@ def demo(folder: Path | None) -> None:
         _tour(folder, server)
     click.secho("\nThe shop has closed, and the workspace is yours to explore.", bold=True)
     click.echo(f"  The table:  {folder / 'out' / 'shop.csv'}")
-    click.echo(f"  The runs:   winnow -C {shlex.quote(str(folder))} runs")
+    click.echo(f"  The pages:  winnow -C {shlex.quote(str(folder))} serve")
+    report = folder.resolve() / "artifacts" / "shop" / "runs" / "3" / "report.html"
+    click.echo(f"  The report of the quarantine:  {report.as_uri()}")
 
 
 def _tour(folder: Path, server: _Shop) -> None:
@@ -106,9 +109,10 @@ def _tour(folder: Path, server: _Shop) -> None:
 
     step("1. The first crawl delivers a table.", _DOIT)
     step("2. A repeat costs only 304s, and delivers nothing twice.", (*_DOIT, "refresh=1"))
-    server.pages = shop.pages(server.products, banner=True)
+    first, *others = server.products
+    server.pages = shop.pages([replace(first, price=first.price + 2), *others], banner=True)
     step(
-        "3. The shop adds a cookie banner, which the description's selector now picks up.",
+        "3. The shop raises a price, and adds a cookie banner that a selector picks up.",
         (*_DOIT, "refresh=1"),
         status=1,
     )

@@ -19,7 +19,7 @@ from pipeline.model.quality import Example, Finding
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.spec import load_spec, spec_names
-from pipeline.stages import gate, lifecycle, specs
+from pipeline.stages import gate, lifecycle, report
 from pipeline.stages.summary import summarize
 from pipeline.store import crawls, editions, judgements, runs
 from pipeline.store.workspace import Workspace
@@ -88,6 +88,7 @@ def show(workspace: Workspace, run_id: int, as_json: bool) -> None:
 def approve(workspace: Workspace, run_id: int, reason: str) -> None:
     """Record that a quarantined run is right, which accepts it and moves the baseline."""
     run = gate.approve(workspace, run_id, reason)
+    report.refresh(workspace, run.spec)
     if run.applied:
         click.echo(f"Run {run.id} is approved, and is now the baseline of {run.spec}.")
     else:
@@ -101,6 +102,7 @@ def approve(workspace: Workspace, run_id: int, reason: str) -> None:
 def reextract(workspace: Workspace, run_id: int) -> None:
     """Apply today's spec to a run's stored pages, with no request."""
     run, is_new = gate.reextract(workspace, run_id)
+    report.refresh(workspace, run.spec)
     if not is_new:
         click.echo(f"Today's spec gives the rows of run {run.id}, so there is no new run.")
     failed = run.state != "succeeded"
@@ -117,9 +119,8 @@ def _line(run: Run) -> tuple[object, ...]:
 
 
 def _spec_of(workspace: Workspace, run: Run) -> Spec | None:
-    with suppress(WinnowError):  # a run outlives its spec
-        return specs.load(workspace, run.spec)
-    return None
+    spec = report.load(workspace, run.spec)
+    return spec if isinstance(spec, Spec) else None
 
 
 def _section(title: str, lines: list[str]) -> None:

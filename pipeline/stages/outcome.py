@@ -3,6 +3,7 @@
 from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record
 from pipeline.model.spec import Spec
+from pipeline.stages import report
 from pipeline.stages.summary import summarize
 from pipeline.store import crawls, runs, troubles
 from pipeline.store.troubles import Trouble
@@ -17,18 +18,19 @@ class Outcome(Record, frozen=True):
 
 
 def conclude(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Outcome:
+    """Write the report, and sum up. The caller holds the spec's lock."""
     if isinstance(spec, WinnowError):
+        report.publish(workspace, name, None)
         return Outcome(False, [f"{name}: the spec broke:", str(spec)])
-    run = runs.current(workspace.db, name)
+    run, page = runs.current(workspace.db, name), report.publish(workspace, name, spec)
     errors = [
         f"{name}: {trouble.stage} failed: {trouble.message}"
         for trouble in troubles.of_spec(workspace.db, name)
     ]
-    if run is None:
+    if run is None or page is None:
         return Outcome(False, errors or [_never_crawled(name)])
-    return Outcome(
-        run.state == "succeeded" and not errors, summarize(workspace, spec, run) + errors
-    )
+    lines = [*summarize(workspace, spec, run), f"  report: {workspace.shown(page)}", *errors]
+    return Outcome(run.state == "succeeded" and not errors, lines)
 
 
 def refusal(workspace: Workspace, name: str, stage: str) -> list[str] | None:
