@@ -16,8 +16,8 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 _PAUSE_AFTER_429 = 1.0
 
 
-def validators(copy: Answer | None) -> dict[str, str]:
-    pairs = {"If-None-Match": copy.etag, "If-Modified-Since": copy.last_modified} if copy else {}
+def validators(copy: Answer) -> dict[str, str]:
+    pairs = {"If-None-Match": copy.etag, "If-Modified-Since": copy.last_modified}
     return {name: value for name, value in pairs.items() if value}
 
 

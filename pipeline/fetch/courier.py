@@ -34,7 +34,7 @@ class Order(Record, frozen=True):
 
 class Reply(Record, frozen=True):
     answer: Answer
-    body: bytes = b""  # after a 304, that of the stored copy
+    body: bytes = b""
     fault: Fault | None = None
     transient: bool = False
 
@@ -47,7 +47,7 @@ class Courier:
         self._client = client
         self._ceilings = ceilings
         self._run_id = run_id
-        self._pacer = Pacer(workspace, ceilings)
+        self.pacer = Pacer(workspace, ceilings)
         self._headers = {
             "User-Agent": workspace.settings.user_agent,
             "Accept": "*/*",
@@ -58,8 +58,7 @@ class Courier:
         host = split(url).host
         self.check_welcome(host)
         before = order.held if order.write else fetches.settled(self._workspace.db, url)
-        stored = self._sound_body(before, order)
-        conditions = {} if stored is None else answers.validators(before)
+        conditions = self._conditions(before, order)
         at, response = self._exchange(url, host, gap, conditions, order)
         if isinstance(response, NetworkError):
             failed = Answer(decision, error=str(response))
@@ -68,14 +67,12 @@ class Courier:
                 self._ceilings.check_time()
             return Reply(failed, fault=response.fault, transient=response.transient)
         answer = answers.interpret(url, response, decision, to_stamp(at), before, bool(conditions))
-        confirmed = answer.ok and answer.status == 304
         if order.write and answer.ok:
             answer = replace(answer, snapshot=None)
-        elif not confirmed:
+        elif not (answer.ok and answer.status == 304):
             self._workspace.snapshots.put(response.body)
         self.record(url, at, answer, keep=order.write is None)
-        body = (stored or b"") if confirmed else response.body
-        return Reply(answer, body, transient=answers.is_transient(answer.status))
+        return Reply(answer, response.body, transient=answers.is_transient(answer.status))
 
     def record(self, url: str, at: float, answer: Answer, *, keep: bool = True) -> None:
         fetches.log(self._workspace.db, self._run_id, url, at, answer, keep=keep)
@@ -85,18 +82,20 @@ class Courier:
             raise BarredError("failed", "refused", refusal.advice)
 
     def close(self) -> None:
-        self._pacer.close()
+        self.pacer.close()
 
-    def _sound_body(self, before: Answer | None, order: Order) -> bytes | None:
-        if not (order.conditional and before and before.ok and answers.validators(before)):
-            return None
-        return b"" if order.write else sound_body(self._workspace, before.snapshot)
+    def _conditions(self, before: Answer | None, order: Order) -> dict[str, str]:
+        if not (order.conditional and before and before.ok):
+            return {}
+        found = answers.validators(before)
+        sound = found and (order.write or self._workspace.snapshots.intact(before.snapshot or ""))
+        return found if sound else {}
 
     def _exchange(
         self, url: str, host: str, gap: float, conditions: dict[str, str], order: Order
     ) -> tuple[float, Response | NetworkError]:
         clock = self._workspace.clock
-        with self._pacer.turn(host, gap) as turn:
+        with self.pacer.turn(host, gap) as turn:
             at = clock.now()
             timeout = self._workspace.settings.request_timeout_seconds
             try:
@@ -113,9 +112,3 @@ class Courier:
             turn.received_at = min(response.answered_at, response.sent_at + _TRANSIT_SECONDS)
             turn.pause = answers.pause_asked(response, clock.now())
             return at, response
-
-
-def sound_body(workspace: Workspace, snapshot: str | None) -> bytes | None:
-    """A stored body, unless it is missing or damaged."""
-    snapshots = workspace.snapshots
-    return snapshots.get(snapshot) if snapshot and snapshots.intact(snapshot) else None

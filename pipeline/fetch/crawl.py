@@ -105,6 +105,8 @@ class _Walk:
         except PageError as error:
             return Got("failed", got.address, got.snapshot, got.content_type, reason=str(error))
         if leads.past_end:
+            if visit.via == "next":
+                self.tally.notes.append(f"{visit.url}: {leads.past_end}")
             return Got("skipped", got.address, reason=leads.past_end)
         if leads.gap:
             self.tally.gaps.append(leads.gap)

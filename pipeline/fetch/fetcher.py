@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from pipeline.fetch.answers import cause_of
-from pipeline.fetch.courier import Order, Reply, sound_body
+from pipeline.fetch.courier import Order, Reply
 from pipeline.fetch.gate import Gate
 from pipeline.fetch.scope import split
 from pipeline.fetch.sitemap import MAX_SITEMAP_BYTES
@@ -92,7 +92,7 @@ class Fetcher:
     def stored(self, url: str) -> Got | None:
         """The page as some earlier crawl left it."""
         found = fetches.stored_copy(self._workspace.db, url)
-        return _settle(*found) if found and self._recall(found[1]) else None
+        return _settle(*found) if found and self._is_sound(found[1]) else None
 
     def body(self, got: Got) -> bytes:
         snapshot, body = self._last_body
@@ -102,13 +102,13 @@ class Fetcher:
 
     def _answer(self, url: str, source: str | None, order: Order) -> Answer:
         answer = fetches.settled(self._workspace.db, url) if url in self._resumed else None
-        if answer and (not answer.ok or self._recall(answer)):
+        if answer and (not answer.ok or self._is_sound(answer)):
             self.gate.admit(url, source)
             cached = True
         else:
             reply = self._persist(url, source, order)
             answer, cached = reply.answer, reply.answer.status == 304
-            self._last_body = (answer.snapshot, reply.body)
+            self._last_body = (None if cached else answer.snapshot, reply.body)
         self.fetched += answer.ok
         self.from_cache += answer.ok and cached
         return answer
@@ -129,11 +129,8 @@ class Fetcher:
         self._silent[host] = self._silent[host] + 1 if silent else 0
         return reply
 
-    def _recall(self, answer: Answer) -> bool:
-        body = sound_body(self._workspace, answer.snapshot)
-        if body is not None:
-            self._last_body = (answer.snapshot, body)
-        return body is not None
+    def _is_sound(self, answer: Answer) -> bool:
+        return self._workspace.snapshots.intact(answer.snapshot or "")
 
 
 def _settle(url: str, answer: Answer) -> Got:

@@ -49,6 +49,8 @@ class Gate:
         decision = self.admit(url, source)
         self.ceilings.check()
         parts = split(url)
+        if self._courier.pacer.sit_out_pause(parts.host):  # the rules may have aged meanwhile
+            decision = self.admit(url, source)
         reply = self._courier.send(url, self.rulebook.gap(parts.origin), str(decision), order)
         self.ceilings.requests += 1
         self.ceilings.bytes += reply.answer.bytes

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Literal
 
+from msgspec.structs import replace
+
 from pipeline.fetch import paging
 from pipeline.fetch.fetcher import Got
 from pipeline.fetch.scope import split
@@ -11,7 +13,7 @@ from pipeline.model.errors import PageError
 from pipeline.model.record import Record, digest_of
 from pipeline.model.spec import Paging, Spec
 from pipeline.parse.document import Document, read_document
-from pipeline.parse.sources import links, texts
+from pipeline.parse.sources import Link, links, texts
 from pipeline.parse.urls import request_url, resolve, sendable
 
 MATCH_SECONDS = 1
@@ -27,6 +29,8 @@ class Visit(Record, frozen=True, gc=False):
     parent: str | None = None
     source: str | None = None  # the address whose answer named it
     flaw: str | None = None  # why it cannot be requested
+    source_snapshot: str | None = None  # of a next link's page
+    among_others: bool = False  # a next link whose page has several
 
     @property
     def is_sitemap(self) -> bool:
@@ -91,6 +95,8 @@ class Reader:
         """Raises PageError."""
         if visit.is_sitemap:
             return self._entries(visit, got, body)
+        if got.snapshot == visit.source_snapshot and got.address != visit.source:
+            return Leads([], past_end="the next links end here: it repeats the page before")
         fetch, paged = self._fetch, self._paging(visit)
         document = read_document(body, got.content_type, got.address)
         visits: list[Visit] = []
@@ -100,18 +106,26 @@ class Reader:
                 return Leads([], past_end=end)
             visits += [] if end else _further_page(visit, got, document, paged)
         if fetch.next and visit.level < self._next_levels:
-            found = [
-                linked(visit, got.address, k.href, "next", k.url)
-                for k in links(document, fetch.next)
-            ]
-            # Where `match` picks products from a listing, it must not stop the listing's paging.
-            visits += found if fetch.follow or fetch.sitemap else self._wanted(found)
+            visits += self._next_pages(visit, got, links(document, fetch.next))
         if visit.level < len(fetch.follow):
             below = links(document, fetch.follow[visit.level])
             visits += self._wanted(
                 linked(visit, got.address, k.href, "follow", k.url) for k in below
             )
         return Leads(visits)
+
+    def _next_pages(self, visit: Visit, got: Got, found: list[Link]) -> list[Visit]:
+        distinct = {link.url or link.href: link for link in found}.values()
+        visits = [
+            replace(
+                linked(visit, got.address, link.href, "next", link.url),
+                source_snapshot=got.snapshot,
+                among_others=len(distinct) > 1,
+            )
+            for link in distinct
+        ]
+        # Where `match` picks products from a listing, it must not stop the listing's paging.
+        return visits if self._fetch.follow or self._fetch.sitemap else self._wanted(visits)
 
     def _paging(self, visit: Visit) -> Paging | None:
         return self._fetch.paging if visit.via in ("start", "paging") else None

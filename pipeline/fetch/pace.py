@@ -49,6 +49,16 @@ class Pacer:
                     return
             self._clock.sleep(wait - _HOLD_SECONDS / 2)
 
+    def sit_out_pause(self, host: str) -> bool:
+        """Sleeps through a long Retry-After, and tells whether there was one."""
+        file = self._file(host)
+        if file.read().pause <= _HOLD_SECONDS:
+            return False
+        with file:
+            _, wait = self._look(file, 0)
+        self._clock.sleep(max(wait, 0))
+        return True
+
     def close(self) -> None:
         while self._files:
             self._files.popitem()[1].close()

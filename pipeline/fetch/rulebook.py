@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from pipeline.fetch import answers
-from pipeline.fetch.courier import Courier, Order, Reply, sound_body
+from pipeline.fetch.courier import Courier, Order, Reply
 from pipeline.fetch.robots import MAX_ROBOTS_BYTES, Decision, Robots
 from pipeline.fetch.scope import Scope, split
 from pipeline.fetch.stops import BarredError
@@ -78,8 +78,10 @@ class Rulebook:
         site = sites.get(self._workspace.db, origin)
         if site is None or self._failure(site) or not self._is_fresh(site):
             return None
-        body = sound_body(self._workspace, site.rules_sha256) if site.rules_sha256 else b""
-        return None if body is None else self._read(site, body)
+        snapshots, sha256 = self._workspace.snapshots, site.rules_sha256
+        if not sha256:
+            return self._read(site, b"")
+        return self._read(site, snapshots.get(sha256)) if snapshots.intact(sha256) else None
 
     def _ask(self, origin: str) -> Rules:
         url = f"{origin}/robots.txt"

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pipeline.fetch.stops import BarredError
-from pipeline.model.spec import Spec
+from pipeline.model.spec import Chain, Fetch, Spec
 from pipeline.net.addresses import Resolver, is_loopback
 from pipeline.parse.urls import request_url
 from pipeline.spec import is_example_agent
 from pipeline.spec.addresses import MAX_URL_LENGTH
+from pipeline.store import accepted
 from pipeline.store.workspace import Workspace
 
 _PARTS = re.compile(r"(https?)://(?:[^/]*@)?(\[[^\]]*\]|[^/:]*)(:[0-9]+)?(.*)", re.DOTALL)
+_PORT = re.compile(r":[0-9]+$")
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
 
 
@@ -47,18 +49,20 @@ class Scope:
         self._resolver = resolver
         self._timeout = workspace.settings.request_timeout_seconds
         self._lacking = _lacking(workspace.settings.user_agent, spec)
-        fetch = spec.fetch if spec else None
-        named = (*urls, *fetch.start, *fetch.sitemap) if fetch else urls
-        further = (f"{s}://{h}/" for h in (fetch.hosts if fetch else ()) for s in ("http", "https"))
-        sites = {url for url in map(request_url, (*named, *further)) if url}
-        self._hosts = {split(url).host.removeprefix("www.") for url in sites}
+        fetch = spec.fetch if spec else Fetch()
+        further = [f"{scheme}://{host}/" for host in fetch.hosts for scheme in ("http", "https")]
+        self._any_port = {host for host in _hosts_of(further) if not _PORT.search(host)}
+        self._written = _hosts_of((*fetch.start, *fetch.sitemap, *further))
+        self._hosts = self._written | _hosts_of(urls)
+        self._chained_from = _chained_from(workspace, fetch)
 
     def check(self, url: str, source: str | None) -> None:
         """`source` is the URL whose answer named this one."""
         host = split(url).host
-        if host.removeprefix("www.") not in self._hosts:
+        twin = host.removeprefix("www.")
+        if twin not in self._hosts and _PORT.sub("", twin) not in self._any_port:
             raise BarredError("skipped", "spec", f"{host} is not in fetch.hosts")
-        self.check_address(url, source)
+        self.check_address(url, source or (None if twin in self._written else self._chained_from))
 
     def check_address(self, url: str, source: str | None) -> None:
         """The part of `check` that also holds where robots.txt redirects, which may be any host."""
@@ -76,6 +80,18 @@ class Scope:
     def _leads_inward(self, source: str, name: str) -> bool:
         public = self._resolver.is_public
         return source != name and public(source, self._timeout) and not public(name, self._timeout)
+
+
+def _hosts_of(urls: Iterable[str]) -> set[str]:
+    return {split(url).host.removeprefix("www.") for url in map(request_url, urls) if url}
+
+
+def _chained_from(workspace: Workspace, fetch: Fetch) -> str | None:
+    """A page that chained URLs came from: a site wrote them, and not the spec's author."""
+    if not isinstance(fetch.urls, Chain):
+        return None
+    row = next(accepted.rows(workspace.db, fetch.urls.spec), None)
+    return request_url(row.url) if row else None
 
 
 def _lacking(user_agent: str, spec: Spec | None) -> str | None:

@@ -133,8 +133,11 @@ def _is_lost(visit: Visit, got: Got) -> bool:
         return False
     if got.outcome == "gone":
         return visit.via != "start"
-    # `javascript:void(0)` is how a last page disables its button.
-    return visit.via != "next" or visit.flaw in (None, MALFORMED)
+    if visit.via != "next":
+        return True
+    # `javascript:void(0)` disables a last page's button, and `a[href]` finds links to other sites.
+    leaves = got.address == visit.url and visit.among_others
+    return visit.flaw == MALFORMED or not (visit.flaw or leaves)
 
 
 def _shortened(sentences: list[str]) -> list[str]:
