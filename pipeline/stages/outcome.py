@@ -5,7 +5,7 @@ from pipeline.model.record import Record
 from pipeline.model.spec import Spec
 from pipeline.stages import report
 from pipeline.stages.summary import summarize
-from pipeline.store import crawls, runs, troubles
+from pipeline.store import crawls, runs, specs, troubles
 from pipeline.store.troubles import Trouble
 from pipeline.store.workspace import Workspace
 
@@ -22,6 +22,7 @@ def conclude(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Outco
     if isinstance(spec, WinnowError):
         report.publish(workspace, name, None)
         return Outcome(False, [f"{name}: the spec broke:", str(spec)])
+    specs.register(workspace.db, spec, workspace.clock.stamp())
     run, page = runs.current(workspace.db, name), report.publish(workspace, name, spec)
     errors = [
         f"{name}: {trouble.stage} failed: {trouble.message}"

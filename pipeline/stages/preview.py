@@ -132,9 +132,11 @@ def _stand_in(spec: Spec, path: Path, number: int) -> str | None:
 
 
 def _fetch(workspace: Workspace, spec: Spec, wanted: Sequence[str], level: int) -> list[Page]:
+    if not wanted:
+        return []
     from pipeline.fetch.single import fetch_pages
 
-    pages = fetch_pages(workspace, spec, wanted) if wanted else []
+    pages = fetch_pages(workspace, spec, wanted)
     return [msgspec.structs.replace(page, level=level) for page in pages]
 
 

@@ -28,6 +28,9 @@ def register(db: Database, spec: Spec, now: str) -> int:
     """The id of this text of the spec, which gets the next version if it is new."""
     schema = spec.extract.schema
     digest = digest_of(spec.text, schema)
+    lookup = "SELECT id FROM specs WHERE name = ? AND digest = ?"
+    if known := db.value(lookup, (spec.name, digest)):
+        return int(known)
     with db.write():
         db.execute(
             """
@@ -48,8 +51,7 @@ def register(db: Database, spec: Spec, now: str) -> int:
                 "digest": digest,
             },
         )
-        found = db.value("SELECT id FROM specs WHERE name = ? AND digest = ?", (spec.name, digest))
-    return int(found)
+        return int(db.value(lookup, (spec.name, digest)))
 
 
 def get(db: Database, spec_id: int) -> SpecVersion:

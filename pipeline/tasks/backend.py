@@ -46,10 +46,12 @@ class TaskState:
         A run removes the state of a task that fails too, which is no reason to extract again.
         Only a run ever reads state, and that tells the two apart.
         """
-        extraction = f"extract:{task_id.partition(':')[2]}"
-        for task in (task_id,) if self._serves_a_run else (task_id, extraction):
-            if self._tasks.pop(task, None) is not None:
-                self._execute("DELETE FROM state WHERE task = ?", task)
+        if self._serves_a_run:
+            with suppress(sqlite3.Error, OSError):  # the task's own error is the one to report
+                self._delete(task_id)
+        else:
+            self._delete(task_id)
+            self._delete(f"extract:{task_id.partition(':')[2]}")
 
     def remove_all(self) -> None:
         self._tasks.clear()
@@ -57,6 +59,10 @@ class TaskState:
 
     def dump(self) -> None:
         """Nothing is left to save."""
+
+    def _delete(self, task_id: str) -> None:
+        if self._tasks.pop(task_id, None) is not None:
+            self._execute("DELETE FROM state WHERE task = ?", task_id)
 
     def _execute(self, sql: str, *parameters: str) -> list[Any]:
         self._path.parent.mkdir(parents=True, exist_ok=True)

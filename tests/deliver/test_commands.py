@@ -63,10 +63,12 @@ def test_replaying_an_old_run_never_overwrites_newer_values(site, project):
     assert table(project)["K-100"]["price"] == "99.50"
 
 
-@pytest.mark.parametrize("kind", ["webhook", "postgres"])
-def test_no_secret_is_printed_or_stored(site, project, target_for, kind):
+@pytest.mark.parametrize(
+    ("kind", "option"), [("webhook", "secret: '${KEY}'"), ("postgres", "table: mugs")]
+)
+def test_no_secret_is_printed_or_stored(site, project, target_for, kind, option):
     target = target_for(kind, "changes")
-    Shop(site, project, more=f"deliver: {{to: '{target.to}', secret: '${{KEY}}'}}\n")
+    Shop(site, project, more=f"deliver: {{to: '{target.to}', {option}}}\n")
     ((name, url),) = target.env.items()
     project.env |= {name: url.replace(PASSWORD, "s3cr3t-wrong"), "KEY": "s3cr3t-key"}
     target.answers = [Reply(url, status=403)]
