@@ -25,6 +25,7 @@ def row_change(
     kind: Kind = "added" if old is None else "removed" if new is None else "changed"
     old, new = old or {}, new or {}
     cells = [_cell(name, old.get(name), new.get(name)) for name in {**new, **old}]
+    cells = [c for c in cells if c.field == about or not _repeats(c, key, kind)]
     if about is None and any(cell.differs for cell in cells):
         cells = [cell for cell in cells if cell.differs]
     cells.sort(key=lambda cell: cell.field != about)
@@ -47,3 +48,10 @@ def _cell(field: str, old: Value, new: Value) -> Cell:
         return None if value is None else clip("…" + text[skip:] if skip else text)
 
     return Cell(field, shown(old, texts[0]), shown(new, texts[1]), old != new)
+
+
+def _repeats(cell: Cell, key: str | None, kind: Kind) -> bool:
+    """Whether it only says the key again."""
+    return (
+        key is not None and key in (cell.old, cell.new) and not (kind == "changed" and cell.differs)
+    )

@@ -23,7 +23,7 @@ def compare_fields(view: RunView) -> Listing[FieldDrift]:
 
     def drift(name: str) -> FieldDrift:
         old, new = before.get(name), after.get(name)
-        scale = shared_scale(old and old.numbers, new and new.numbers)
+        scale = shared_scale(*(side.numbers for side in (old, new) if side))
         return FieldDrift(name, name in flagged, old, new, scale)
 
     names = sorted({**after, **before}, key=lambda name: name not in flagged)

@@ -1,14 +1,11 @@
 """The first screen of a run's page: what happened, and what to do next."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 from pipeline.model.crawl import CAUSES, Cause
 from pipeline.model.record import Record
 from pipeline.model.wording import count
 from pipeline.report.views import RunView
-
-Tone = Literal["good", "warn", "bad", "plain"]
 
 
 class Step(Record, frozen=True):
@@ -17,10 +14,10 @@ class Step(Record, frozen=True):
 
 
 class Story(Record, frozen=True):
-    tone: Tone
     title: str
     text: str
     steps: tuple[Step, ...]
+    detail: str | None = None  # of a failure
 
 
 _AFTER_FAILURE: dict[Cause, tuple[Step, ...]] = {
@@ -51,21 +48,21 @@ def tell(view: RunView) -> Story:
 def _running(view: RunView) -> Story:
     step = Step("If nothing is at work on it, finish it:", f"doit run spec:{view.run.spec}")
     text = "Its pages are being fetched, or its rows have not been checked. Nothing is delivered."
-    return Story("plain", "This run has no verdict yet", text, (step,))
+    return Story("This run has no verdict yet", text, (step,))
 
 
 def _failed(view: RunView) -> Story:
     run = view.run
     cause = run.cause or "local"
-    detail = (run.reason or "").removeprefix(f"{CAUSES[cause]}: ").rstrip(".")
+    detail = (run.reason or "").removeprefix(f"{CAUSES[cause]}: ")
     steps = tuple(
         Step(step.text, step.command and step.command.format(run.spec))
         for step in _AFTER_FAILURE[cause]
     )
     if view.standing.overtaken:
         steps = (Step("Nothing: a later run has been accepted."),)
-    text = f"{detail}. Nothing was delivered, and no row was removed."
-    return Story("bad", CAUSES[cause].capitalize(), text, steps)
+    text = "Nothing was delivered, and no row was removed."
+    return Story(CAUSES[cause].capitalize(), text, steps, detail)
 
 
 def _quarantined(view: RunView) -> Story:
@@ -85,7 +82,7 @@ def _quarantined(view: RunView) -> Story:
         + ("The table kept its last accepted values." if view.before else "")
     )
     title = "These rows look wrong, and were held back"
-    return Story("warn", title, text.strip(), later if view.standing.overtaken else steps)
+    return Story(title, text.strip(), later if view.standing.overtaken else steps)
 
 
 def _succeeded(view: RunView) -> Story:
@@ -100,7 +97,7 @@ def _succeeded(view: RunView) -> Story:
     else:
         title = "Nothing changed"
     text = " ".join(_acceptance(view))
-    return Story("warn" if steps else "good", title, text, steps or (Step("Nothing to do."),))
+    return Story(title, text, steps or (Step("Nothing to do."),))
 
 
 def _acceptance(view: RunView) -> Iterator[str]:

@@ -1,0 +1,75 @@
+import os
+import re
+import shutil
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from pipeline.web.app import create_app
+from tests.report.market import inflate, open_market
+from tests.support.process import wait_until
+from tests.support.project import Project
+from tests.support.site import Site
+
+_QUIET = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+)
+
+
+@pytest.fixture(scope="module")
+def held(tmp_path_factory):
+    """A workspace whose run 2 is quarantined. A module's tests share it, so none may change it."""
+    project = Project(tmp_path_factory.mktemp("held"))
+    with Site() as site:
+        open_market(project, site)
+        inflate(project, site)
+    return project
+
+
+@pytest.fixture
+def client_of():
+    return lambda project: create_app(project.root).test_client()
+
+
+@pytest.fixture
+def serve():
+    """Starts `winnow serve` on a project, and gives its address."""
+    with ExitStack() as stack:
+        yield lambda project: stack.enter_context(_serving(project))
+
+
+@contextmanager
+def _serving(project):
+    process = project.start("winnow", "serve", "--port", "0")
+    try:
+        wait_until(lambda: "Ctrl+C" in process.out or not process.alive)
+        yield re.search(r"http://127\.0\.0\.1:\d+", process.out)[0]
+    finally:
+        assert "Traceback" not in process.kill().text
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        assert not os.environ.get("CI"), "chromium is not on PATH"
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab in which any dialog fails the test."""
+    dialogs = []
+    with browser.new_context() as context:
+        tab = context.new_page()
+        tab.on("dialog", lambda dialog: (dialogs.append(dialog.message), dialog.dismiss()))
+        yield tab
+    assert not dialogs

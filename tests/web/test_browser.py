@@ -1,0 +1,110 @@
+import pytest
+
+from pipeline.report import paths
+from tests.report.market import SCRIPT, inflate, open_market
+from tests.support.site import Site
+
+WITH_THE_PRODUCT = (
+    paths.run(1),
+    paths.run(2),
+    paths.rows("mugs"),
+    paths.rows("mugs", 2, q=SCRIPT),
+    paths.history("mugs", SCRIPT),
+)
+
+
+def press(page, name, role="button"):
+    with page.expect_navigation():
+        page.get_by_role(role, name=name).first.click()
+    return page.inner_text("h1")
+
+
+def test_a_quarantined_run_is_refused_approved_dry_run_and_replayed(project, site, serve, page):
+    open_market(project, site)
+    inflate(project, site)
+    page.goto(serve(project))
+    assert "held back" in press(page, "Open run 2", "link")
+    assert press(page, "Replay") == "Replay refused"
+    assert "quarantined" in page.inner_text("[role=alert]")
+
+    press(page, "Back to run 2", "link")
+    page.get_by_role("button", name="Approve").click()
+    assert project.runs[1]["state"] == "quarantined"
+    page.get_by_label("Reason").fill(SCRIPT)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    assert page.inner_text("h1") == "Accepted, but not yet delivered"
+    assert project.sql("SELECT reason FROM approvals") == [{"reason": SCRIPT}]
+
+    assert press(page, "Replay") == "Dry run: 30 rows would go to out/mugs.csv"
+    assert SCRIPT in page.inner_text("table")
+    assert project.csv("out/mugs.csv")[1]["price"] == "11.00"
+    assert press(page, "Replay 30 rows") == "30 rows delivered to out/mugs.csv"
+    assert project.csv("out/mugs.csv")[1]["price"] == "1100.00"
+    assert "30 rows delivered" in project.read("artifacts/mugs/report.html")
+    press(page, "Back to run 2", "link")
+    assert press(page, "Replay") == "Dry run: nothing to send"
+
+
+def test_a_product_named_like_a_script_is_text_on_every_page_and_on_a_phone(held, serve, page):
+    address, complaints = serve(held), []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.set_viewport_size({"width": 360, "height": 700})
+    on_disk = (held.root / "artifacts/mugs/report.html").as_uri()
+    for url in (on_disk, *(address + path for path in WITH_THE_PRODUCT)):
+        page.goto(url)
+        assert SCRIPT in page.inner_text("main"), url
+        assert page.locator("script, [href^=javascript]").count() == 0, url
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, url
+    assert not complaints
+
+
+@pytest.mark.parametrize(
+    ("scheme", "colour"), [("light", "rgb(247, 246, 242)"), ("dark", "rgb(20, 23, 21)")]
+)
+def test_a_report_opens_from_disk_in_both_schemes_and_loads_nothing(held, page, scheme, colour):
+    url, loaded = (held.root / "artifacts/mugs/report.html").as_uri(), []
+    page.on("request", lambda request: loaded.append(request.url))
+    page.emulate_media(color_scheme=scheme)
+    page.goto(url)
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == colour
+    assert loaded == [url]
+    page.keyboard.press("Tab")
+    assert page.inner_text(":focus") == "Skip to the content"
+
+
+def test_a_stored_page_runs_nothing_loads_nothing_and_stays_put(project, site, serve, page):
+    out = site.url("/out")
+    lively = f"""
+        <meta http-equiv="refresh" content="0; url={out}"><link rel="stylesheet" href="{out}">
+        <style>@import "{out}"; body {{ background: url({out}) }}</style>
+        <script>document.write("ran"); alert(1)</script><script src="{out}"></script>
+        <img src="{out}" onerror="alert(1)"><iframe src="{out}"></iframe>
+        <a href="{out}" target="_top">Away</a><form action="{out}"><button>Send</button></form>
+    """
+    open_market(project, site, extra=lively)
+    page.goto(serve(project) + paths.history("mugs", "M-1"))
+    press(page, "Stored page", "link")
+    page.wait_for_load_state()
+    frame = page.main_frame.child_frames[0]
+    frame.get_by_text("Away").click()
+    frame.get_by_text("Send").click()
+    assert SCRIPT in frame.inner_text("body")
+    assert "ran" not in frame.inner_text("body")
+    page.goto(frame.url, wait_until="networkidle")
+    assert page.inner_text("h1") == "All mugs"
+    assert page.evaluate("window.origin") == "null"
+    assert site.paths == ["/"]
+
+
+def test_another_site_can_neither_post_a_form_nor_frame_a_page(held, serve, page):
+    run = serve(held) + paths.run(2)
+    with Site() as other:
+        other["/"] = f"""
+            <iframe src="{run}"></iframe><form method="post" action="{run}/approve">
+            <input name="reason" value="x"><button>Win a prize</button></form>
+        """
+        page.goto(other.url())
+        assert page.main_frame.child_frames[0].url != run
+        assert press(page, "Win a prize") == "Forbidden"
+    assert held.runs[1]["state"] == "quarantined"
