@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from pipeline.model import errors
 from pipeline.stages.errors import EXPECTED, explain
-from pipeline.stages.report_rows import QueryError
+from pipeline.stages.report.tables import QueryError
 from pipeline.web import actions, context, guard, pages, stored
 
 _ERRORS: dict[type[Exception], tuple[HTTPStatus, str]] = {

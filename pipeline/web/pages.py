@@ -8,9 +8,11 @@ from werkzeug.utils import secure_filename
 
 from pipeline.model.errors import StoreError
 from pipeline.report.live_views import Table
-from pipeline.stages import report, report_evidence, report_rows, report_run, report_specs, status
+from pipeline.stages import status
 from pipeline.stages.errors import EXPECTED, explain
 from pipeline.stages.gate import MAX_REASON_CHARACTERS
+from pipeline.stages.report import evidence, run_page, spec_page, tables
+from pipeline.stages.report.standing import load, standing_of
 from pipeline.store import browsing, runs
 from pipeline.store.workspace import Workspace
 from pipeline.web.context import page, root, workspace
@@ -21,8 +23,8 @@ blueprint = Blueprint("pages", __name__)
 @blueprint.get("/")
 def overview() -> str:
     found = status.report(workspace())
-    trends = {spec.name: report_specs.trends(workspace(), spec.name) for spec in found.specs}
-    retired = report_specs.retired(workspace())
+    trends = {spec.name: spec_page.trends(workspace(), spec.name) for spec in found.specs}
+    retired = spec_page.retired(workspace())
     return page("overview.html", status=found, trends=trends, retired=retired)
 
 
@@ -39,23 +41,23 @@ def health() -> tuple[dict[str, str], int]:
 
 
 @blueprint.get("/runs/<int:run_id>")
-def run_page(run_id: int) -> str:
+def one_run(run_id: int) -> str:
     opened = workspace()
     with opened.db.read():
         run = runs.get(opened.db, run_id)
-        standing = report.standing(opened, report.load(opened, run.spec), run)
-        view = report_run.gather(opened, run, standing)
+        standing = standing_of(opened, load(opened, run.spec), run)
+        view = run_page.gather(opened, run, standing)
     return page("run.html", view=view, reason_limit=MAX_REASON_CHARACTERS)
 
 
 @blueprint.get("/specs/<name>")
-def spec_page(name: str) -> str:
-    return page("runs.html", view=report_specs.runs_of(workspace(), name, _page_number()))
+def one_spec(name: str) -> str:
+    return page("runs.html", view=spec_page.runs_of(workspace(), name, _page_number()))
 
 
 @blueprint.get("/specs/<name>/history")
 def history(name: str) -> str:
-    view = report_evidence.history(workspace(), name, request.args.get("key", ""))
+    view = evidence.history(workspace(), name, request.args.get("key", ""))
     return page("history.html", view=view)
 
 
@@ -65,8 +67,8 @@ def rows(name: str = "", run_id: int | None = None) -> str:
     query = request.args.get("q", "").strip()
     with workspace().db.read():
         table = _table(name, run_id)
-        found = report_rows.page(workspace(), table, report_rows.words_of(query), _page_number())
-    limit = report_rows.MAX_QUERY_CHARACTERS
+        found = tables.page(workspace(), table, tables.words_of(query), _page_number())
+    limit = tables.MAX_QUERY_CHARACTERS
     return page("rows.html", table=table, rows=found, query=query, query_limit=limit)
 
 
@@ -74,11 +76,11 @@ def rows(name: str = "", run_id: int | None = None) -> str:
 @blueprint.get("/runs/<int:run_id>/rows.csv")
 def download(name: str = "", run_id: int | None = None) -> Response:
     table, folder = _table(name, run_id), root()
-    words = report_rows.words_of(request.args.get("q", ""))
+    words = tables.words_of(request.args.get("q", ""))
 
     def stream() -> Iterator[bytes]:
         with Workspace.open(folder) as own:  # the request's own is closed before the body is sent
-            yield from report_rows.as_csv(own, table, words)
+            yield from tables.as_csv(own, table, words)
 
     file = secure_filename(f"{table.spec}-run-{run_id}.csv" if table.run else f"{table.spec}.csv")
     attachment = {"Content-Disposition": f'attachment; filename="{file}"'}
@@ -87,8 +89,8 @@ def download(name: str = "", run_id: int | None = None) -> Response:
 
 def _table(name: str, run_id: int | None) -> Table:
     if run_id is None:
-        return report_rows.of_spec(workspace(), name)
-    return report_rows.of_run(workspace(), runs.get(workspace().db, run_id))
+        return tables.of_spec(workspace(), name)
+    return tables.of_run(workspace(), runs.get(workspace().db, run_id))
 
 
 def _page_number() -> int:

@@ -4,7 +4,7 @@ from flask import Blueprint, Response, request
 
 from pipeline.report import inert
 from pipeline.report.live_views import StoredView
-from pipeline.stages import report_evidence
+from pipeline.stages.report import evidence
 from pipeline.store import runs
 from pipeline.web.context import page, workspace
 
@@ -37,4 +37,4 @@ def _as_text(view: StoredView) -> Response:
 
 def _stored(run_id: int) -> StoredView:
     run = runs.get(workspace().db, run_id)
-    return report_evidence.stored_page(workspace(), run, request.args.get("url", ""))
+    return evidence.stored_page(workspace(), run, request.args.get("url", ""))

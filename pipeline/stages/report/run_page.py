@@ -2,7 +2,7 @@
 
 from pipeline.model.run import Run
 from pipeline.report.views import RunView, Standing, first
-from pipeline.stages import report_excerpts
+from pipeline.stages.report import samples
 from pipeline.store import crawls, judgements, runs, specs
 from pipeline.store.workspace import Workspace
 
@@ -17,11 +17,11 @@ def gather(workspace: Workspace, run: Run, standing: Standing) -> RunView:
     return RunView(
         run=run,
         standing=standing,
-        excerpts=report_excerpts.of_run(workspace, run),
+        excerpts=samples.of_run(workspace, run),
         crawl=crawls.get(db, run.crawl_id).result,
         approval=runs.approval(db, run.id),
         spec_version=version.version,
-        spec_text=first(version.text.splitlines(), limit=report_excerpts.MAX_SPEC_LINES),
+        spec_text=first(version.text.splitlines(), limit=samples.MAX_SPEC_LINES),
         before=compared.stats if compared else None,
         after=judged.stats if judged else None,
         findings=first(judged.verdict.findings if judged else (), limit=MAX_FINDINGS),

@@ -10,7 +10,7 @@ from pipeline.report.fields import MAX_FIELDS, fill_rate
 from pipeline.report.formats import percent
 from pipeline.report.live_views import PAGE_SIZE, Paged, RunsView, Trends, page_count
 from pipeline.spec import spec_names
-from pipeline.stages import report
+from pipeline.stages.report.standing import load
 from pipeline.store import browsing, judgements, runs, specs
 from pipeline.store.workspace import Workspace
 
@@ -33,7 +33,7 @@ def runs_of(workspace: Workspace, name: str, number: int) -> RunsView:
     total = browsing.count_runs(workspace.db, name)
     number = min(number, page_count(total))
     found = browsing.some_runs(workspace.db, name, (number - 1) * PAGE_SIZE, PAGE_SIZE)
-    spec = report.load(workspace, name)
+    spec = load(workspace, name)
     error = str(spec) if isinstance(spec, WinnowError) else None
     return RunsView(name, Paged(tuple(found), total, number), trends(workspace, name), error)
 

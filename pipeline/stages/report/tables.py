@@ -12,7 +12,7 @@ from pipeline.model.row import Data, as_text
 from pipeline.model.run import Run
 from pipeline.model.spec import Extract
 from pipeline.report.live_views import PAGE_SIZE, Paged, Table, TableRow, page_count
-from pipeline.stages.report_specs import require
+from pipeline.stages.report.spec_page import require
 from pipeline.store import accepted, browsing, runs, specs
 from pipeline.store.browsing import Line
 from pipeline.store.database import Database

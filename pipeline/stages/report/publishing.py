@@ -1,4 +1,4 @@
-"""The report stage: `report.html` for the current run, and for every run that has a folder."""
+"""Writing `report.html` for the current run, and for every run that has a folder."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -8,8 +8,9 @@ from pipeline.model.record import digest_of
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.report.views import Standing
-from pipeline.stages import deliver, locking, specs
-from pipeline.store import excerpts, files, runs, troubles
+from pipeline.stages import locking
+from pipeline.stages.report.standing import is_overtaken, load, standing_of
+from pipeline.store import excerpts, files, runs
 from pipeline.store.workspace import Workspace
 
 REPORT = "report.html"
@@ -23,7 +24,7 @@ def publish(workspace: Workspace, name: str, spec: Spec | None) -> Path | None:
     if run is None:
         return None
     known = spec or load(workspace, name)
-    now = standing(workspace, known, run)
+    now = standing_of(workspace, known, run)
     kept = artifacts.run_ids()
     inputs = digest_of(run, now, excerpts.activity(db, name, min(kept, default=run.id)))
     whole = all((artifacts.run_folder(run_id) / REPORT).is_file() for run_id in kept)
@@ -43,31 +44,6 @@ def refresh(workspace: Workspace, name: str) -> None:
         publish(workspace, name, None)
 
 
-def load(workspace: Workspace, name: str) -> Spec | WinnowError:
-    """A run outlives its spec, so a spec that is broken or gone is only something to tell."""
-    try:
-        return specs.load(workspace, name)
-    except WinnowError as error:
-        return error
-
-
-def standing(workspace: Workspace, spec: Spec | WinnowError, run: Run) -> Standing:
-    db = workspace.db
-    overtaken = _is_overtaken(run, runs.baseline(db, run.spec))
-    current = run == runs.current(db, run.spec)
-    errors = tuple(troubles.of_spec(db, run.spec)) if current else ()
-    if isinstance(spec, WinnowError):
-        others = tuple(error for error in errors if error.message != str(spec))
-        return Standing(overtaken, None, str(spec), others)
-    return Standing(overtaken, deliver.state(workspace, spec, run), None, errors)
-
-
-def _is_overtaken(run: Run, baseline: Run | None) -> bool:
-    if run.state == "succeeded" or baseline is None:
-        return False
-    return (baseline.crawl_id, baseline.id) > (run.crawl_id, run.id)
-
-
 def _write_earlier(
     workspace: Workspace, spec: Spec | WinnowError, current: Run, kept: list[int]
 ) -> None:
@@ -79,9 +55,9 @@ def _write_earlier(
             continue
         path = workspace.artifacts(name).run_folder(run.id) / REPORT
         head = _head(path)
-        if _mark(run, sent.get(run.id), Standing(_is_overtaken(run, baseline))) in head:
+        if _mark(run, sent.get(run.id), Standing(is_overtaken(run, baseline))) in head:
             continue
-        now = standing(workspace, spec, run)
+        now = standing_of(workspace, spec, run)
         if (mark := _mark(run, sent.get(run.id), now)) not in head:
             files.write(path, _render(workspace, run, now, mark))
 
@@ -102,8 +78,8 @@ def _head(path: Path) -> str:
 
 def _render(workspace: Workspace, run: Run, now: Standing, mark: str) -> bytes:
     from pipeline.report.render import render
-    from pipeline.stages import report_excerpts, report_run
+    from pipeline.stages.report import run_page, samples
 
-    report_excerpts.keep(workspace, run)
-    view = report_run.gather(workspace, run, now)
+    samples.keep(workspace, run)
+    view = run_page.gather(workspace, run, now)
     return render("run.html", live=False, view=view, inputs=mark).encode()

@@ -1,0 +1,34 @@
+"""How a run stands today: against later runs, today's spec and its sink."""
+
+from pipeline.model.errors import WinnowError
+from pipeline.model.run import Run
+from pipeline.model.spec import Spec
+from pipeline.report.views import Standing
+from pipeline.stages import deliver, specs
+from pipeline.store import runs, troubles
+from pipeline.store.workspace import Workspace
+
+
+def load(workspace: Workspace, name: str) -> Spec | WinnowError:
+    """A run outlives its spec, so a spec that is broken or gone is only something to tell."""
+    try:
+        return specs.load(workspace, name)
+    except WinnowError as error:
+        return error
+
+
+def standing_of(workspace: Workspace, spec: Spec | WinnowError, run: Run) -> Standing:
+    db = workspace.db
+    overtaken = is_overtaken(run, runs.baseline(db, run.spec))
+    current = run == runs.current(db, run.spec)
+    errors = tuple(troubles.of_spec(db, run.spec)) if current else ()
+    if isinstance(spec, WinnowError):
+        others = tuple(error for error in errors if error.message != str(spec))
+        return Standing(overtaken, None, str(spec), others)
+    return Standing(overtaken, deliver.state(workspace, spec, run), None, errors)
+
+
+def is_overtaken(run: Run, baseline: Run | None) -> bool:
+    if run.state == "succeeded" or baseline is None:
+        return False
+    return (baseline.crawl_id, baseline.id) > (run.crawl_id, run.id)
