@@ -13,6 +13,8 @@ COMMANDS = {
     "demo": "cli.demo:demo",
     "check": "cli.setup:check",
     "robots": "cli.hosts:robots",
+    "learn": "cli.learn:learn",
+    "repair": "cli.learn:repair",
     "try": "cli.preview:try_spec",
     "runs": "cli.runs:list_runs",
     "show": "cli.runs:show",

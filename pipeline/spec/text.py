@@ -47,7 +47,7 @@ def decode(body: bytes, shown: str) -> str:
     for magic, kind in _NOT_TEXT:
         if body.startswith(magic):
             raise SpecError(f"{shown}: this is {kind}, not text; {_SAVE_AGAIN}")
-    encoding = _encoding(body)
+    encoding = encoding_of(body)
     try:
         text = plain_lines(body.decode(encoding))
     except UnicodeDecodeError as error:
@@ -69,7 +69,7 @@ def plain_lines(text: str) -> str:
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
 
 
-def _encoding(body: bytes) -> str:
+def encoding_of(body: bytes) -> str:
     for mark, encoding in _MARKS:
         if body.startswith(mark):
             return encoding

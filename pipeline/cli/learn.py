@@ -1,0 +1,86 @@
+"""`winnow learn` and `winnow repair`."""
+
+from pathlib import Path
+
+import click
+
+from pipeline.cli.context import echo_lines, pass_workspace
+from pipeline.cli.preview import echo_rows
+from pipeline.model.errors import WinnowError
+from pipeline.model.wording import printable
+from pipeline.stages import learn as learning
+from pipeline.stages import repair as repairing
+from pipeline.stages.preview import is_url
+from pipeline.store.workspace import Workspace
+
+PREVIEW_ROWS = 10
+
+_COLOURS = {"+": "green", "-": "red"}
+
+
+def _pairs(
+    ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
+) -> list[tuple[str, str]]:
+    parts = [example.partition("=") for example in given]
+    for example, (name, equals, _) in zip(given, parts, strict=True):
+        if not (name.strip() and equals) or any("\ud800" <= c <= "\udfff" for c in example):
+            raise click.BadParameter(f'write FIELD=VALUE, not "{printable(example, 60)}"')
+    return [(name.strip(), value) for name, _, value in parts]
+
+
+@click.command()
+@click.argument("name")
+@click.argument("targets", metavar="URL or FILE...", nargs=-1, required=True)
+@click.option(
+    "-e",
+    "--example",
+    "examples",
+    metavar="FIELD=VALUE",
+    multiple=True,
+    callback=_pairs,
+    help="A value of one row, as the page shows it. A field given again starts a second row.",
+)
+@click.option("--url", "base", help="The address that a FILE was saved from.")
+@pass_workspace
+def learn(
+    workspace: Workspace,
+    name: str,
+    targets: tuple[str, ...],
+    examples: list[tuple[str, str]],
+    base: str | None,
+) -> None:
+    """Write specs/NAME.yaml from example values, and preview its rows.
+
+    With no example, it proposes the page's main list. It never overwrites a spec.
+    """
+    if base and (len(targets) != 1 or is_url(targets[0]) or not is_url(base)):
+        raise click.UsageError("--url takes an http or https address, for exactly one file")
+    learned = learning.learn(workspace, name, targets, examples, base)
+    spec = learned.spec
+    echo_lines(line for line in spec.text.splitlines() if not line.startswith("#"))
+    click.echo()
+    echo_rows(spec, learned.rows, PREVIEW_ROWS)
+    echo_lines(learned.notes)
+    click.echo(f"Wrote {spec.file}. Fill in its `permission`, then: doit run spec:{spec.name}")
+
+
+@click.command()
+@click.argument("name", metavar="SPEC")
+@click.option("--apply", is_flag=True, help="Edit the spec, keeping its comments and layout.")
+@pass_workspace
+def repair(workspace: Workspace, name: str, apply: bool) -> None:
+    """Propose new selectors after a redesign, with the evidence for them.
+
+    Looks for the accepted values in the pages of the quarantined run. Makes no request.
+    """
+    name = Path(name).stem if name.endswith((".yaml", ".yml")) else name
+    report = repairing.repair(workspace, name, apply=apply)
+    for line in report.diff:
+        click.secho(printable(line), fg=_COLOURS.get(line[:1]))
+    echo_lines(["", *report.evidence] if report.diff else report.evidence)
+    if report.refusals:
+        raise WinnowError("\n".join(["no repair is proposed:", *map(printable, report.refusals)]))
+    if apply:
+        click.echo(f"\nEdited {report.file}. To pass it through the gate: doit run spec:{name}")
+    else:
+        click.echo(f"\nNothing was changed. To make this edit: winnow repair {name} --apply")

@@ -1,0 +1,113 @@
+"""Whether one field is broken, and what mends it."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from pipeline.learn.repair.evidence import MIN_SHARE, MIN_VALUES, Evidence
+from pipeline.learn.repair.judge import CHANGED, WRONG, Judge
+from pipeline.learn.search.names import words
+from pipeline.learn.search.scopes import Scope, spread
+from pipeline.learn.search.trial import Option, choose, options_from, read, tried
+from pipeline.model.record import Record, to_json
+from pipeline.model.row import Row
+from pipeline.model.spec import Field
+
+MAX_SEEDS = 6
+MAX_ROUNDS = 3
+MAX_LOST = 0.3
+
+_STRAYS = "in some rows it reads a neighbour's value or a former price"
+_SYNTAX = words(
+    "css plain json xpath label attr data class item column span div nth type text last"
+)
+
+
+class Diagnosis(Record, frozen=True):
+    """With neither a new field nor a refusal, the field is sound."""
+
+    new: Field | None = None
+    evidence: Evidence | None = None
+    refusal: str | None = None
+
+
+def diagnose(
+    field: Field, scopes: Sequence[Scope], rows: Sequence[Row | None], *, suspect: bool
+) -> Diagnosis:
+    """`suspect` says that other values than the known ones are not simply the day's news."""
+    judge = Judge(field, scopes, rows)
+    old = read(field, scopes)
+    before, credits = judge.evidence(old), judge.credits(old)
+    faults = [
+        i
+        for i, credit in enumerate(credits)
+        if credit < -0.5 or (credit <= 0 and judge.wanted[i] not in (None, []))
+    ]
+    changed = credits.count(CHANGED)
+    if not faults and not (suspect and changed):
+        return Diagnosis()
+    best = _best(judge, faults)
+    if best and judge(best.outcomes) >= sum(credits) + 0.9:
+        after = judge.evidence(best.outcomes)
+        weakness = None if _is_corroborated(field, best, after, scopes) else after.weakness
+        if WRONG in judge.credits(best.outcomes):
+            weakness = _STRAYS
+        if not weakness:
+            return Diagnosis(best.field, after)
+        if after.reproduced > before.reproduced and before.share < MIN_SHARE:
+            return Diagnosis(refusal=f"the evidence is weak. At best {after}, and {weakness}")
+    return Diagnosis(refusal=_loss(before, WRONG in credits, suspect))
+
+
+def _loss(before: Evidence, strays: bool, suspect: bool) -> str | None:
+    """What to say of a field that nothing mends. None if it needs no mending."""
+    if before.empty > MAX_LOST * before.known and (suspect or before.share < MIN_SHARE):
+        return f"the value has left the page, or has changed as well as moved ({before})"
+    if strays and suspect:
+        return f"{_STRAYS}, and no selector avoids that"
+    if suspect and before.known and before.share < 0.5:
+        return f"the known values are gone ({before}). If they have really changed, approve the run"
+    return None
+
+
+def _best(judge: Judge, faults: list[int]) -> Option | None:
+    """Selectors come from a few rows, and then from rows that the best so far gets wrong."""
+    scopes = judge.scopes
+    pool: list[Option] = []
+    used: set[int] = set()
+    best = None
+    waiting = spread(faults, 4 * MAX_SEEDS) + spread(range(len(scopes)), 2 * MAX_SEEDS)
+    for _ in range(MAX_ROUNDS):
+        fresh = (index for index in dict.fromkeys(waiting) if index not in used)
+        seeds = [i for i in fresh if judge.sighted(i) or judge.sale_price(i)]
+        if not (seeds := spread(seeds, 2 if scopes[0].is_page else MAX_SEEDS)):
+            break
+        used.update(seeds)
+        for index in seeds:
+            pool += options_from(judge.sighted(index) or judge.sale_price(index), scopes[index])
+        if pool := tried((_priced(option, judge.field) for option in pool), scopes):
+            best = choose(pool, judge)
+            credits = judge.credits(best.outcomes)
+            waiting = spread([i for i, credit in enumerate(credits) if credit <= 0], 4 * MAX_SEEDS)
+    return best
+
+
+def _priced(option: Option, old: Field) -> Option:
+    """The less of a field is touched, the better."""
+    if option.outcomes or replace(option.field, source=old.source) == old:
+        return option
+    return Option(option.field, option.cost + 0.5)
+
+
+def _is_corroborated(old: Field, new: Option, evidence: Evidence, scopes: Sequence[Scope]) -> bool:
+    """A value that hardly varies proves nothing by itself. The name of its new place may."""
+    if evidence.reproduced < max(MIN_VALUES, 0.8 * evidence.known):
+        return False
+    before = {*words(old.name), *words(to_json(old.source).decode())} - set(_SYNTAX)
+    after = set(words(to_json(new.field.source).decode()))
+    if any(len(word) > 2 for word in before & after - {"product", "main", "content"}):
+        return True
+    if old.type == "currency":
+        return True
+    whole = old.type == "text" and not new.field.pattern and not scopes[0].is_page
+    return whole and not evidence.constant and evidence.bits > 0

@@ -1,0 +1,91 @@
+"""The selectors that may make the rows of a redesigned list."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from pipeline.learn.repair.known import Known
+from pipeline.learn.search.layouts import Layout, layouts
+from pipeline.learn.search.names import aside_of
+from pipeline.learn.search.scopes import Scope, Sheet, scopes_of, spread
+from pipeline.learn.search.sightings import Target
+from pipeline.learn.search.spots import spots_in
+from pipeline.model.row import Row, as_text
+from pipeline.model.spec import Field, Source
+
+MAX_ROWS = 400
+MAX_SEEDS = 3
+MAX_SHEETS = 8
+MAX_LISTINGS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """A selector's rows, each with the accepted row that it is."""
+
+    source: Source
+    scopes: list[Scope]
+    rows: list[Row | None]
+    votes: float
+
+    @property
+    def found(self) -> int:
+        return len({id(row) for row in self.rows if row})
+
+    @property
+    def strangers(self) -> int:
+        return len(self.rows) - self.found
+
+
+def listings(old: Source, known: Known, sheets: Sequence[Sheet]) -> list[Listing]:
+    """The best first, which is the old selector unless another finds more or makes less noise."""
+    current = _listing(old, known, sheets)
+    costs: dict[Source, float] = {}
+    for layout in _layouts(known, sheets[:MAX_SHEETS]):
+        aside = layout.row is not None and aside_of(layout.row) is not None
+        costs.setdefault(layout.source, layout.cost + 20 * aside + 2 * (layout.row is None))
+    others = [_listing(source, known, sheets) for source in costs]
+    others.sort(
+        key=lambda one: (-one.found, -round(one.votes / (one.found or 1)), costs[one.source])
+    )
+    if not others:
+        return [current] if current.found else []
+    most = others[0].found
+    others = [one for one in others if one.found >= 0.9 * most and one.found][:MAX_LISTINGS]
+    if current.found < most or not current.found:
+        return others + ([current] if current.found >= 0.9 * most > 0 else [])
+    others = [one for one in others if one.found >= current.found]
+    noisy = others and current.strangers > others[0].strangers + 0.1 * current.found
+    return [*others, current] if noisy else [current, *others]
+
+
+def _listing(source: Source, known: Known, sheets: Sequence[Sheet]) -> Listing:
+    scopes = scopes_of(source, sheets)[: 10 * MAX_ROWS]
+    votes = known.votes(scopes)
+    return Listing(source, scopes, [row for row, _ in votes], sum(worth for _, worth in votes))
+
+
+def _layouts(known: Known, sheets: Sequence[Sheet]) -> Iterator[Layout]:
+    """As if a person had given accepted rows as examples: whole, and by their names alone."""
+    for sheet in sheets[:3]:
+        texts = {spot.text for spot in spots_in(sheet.whole)}
+        fields = sorted(known.fields, key=lambda field: -_shown(field, known.rows, texts))
+        present = [r for r in known.rows if fields and as_text(r.data.get(fields[0].name)) in texts]
+        for row in spread(present, MAX_SEEDS):
+            needs = [[_target(f, row)] for f in fields if row.data.get(f.name) not in (None, [])]
+            for some in {len(needs), min(2, len(needs)), 1}:
+                yield from layouts(needs[:some], sheet, sheets)
+        if present:
+            return
+
+
+def _shown(field: Field, rows: Sequence[Row], texts: set[str]) -> int:
+    """How many rows the field would pick out on a page. A long value is seldom there by chance."""
+    counts = Counter(as_text(row.data.get(field.name)) for row in rows)
+    return sum(min(len(text), 12) for text, n in counts.items() if n <= 3 and text in texts)
+
+
+def _target(field: Field, row: Row) -> Target:
+    return Target(replace(field, source=Source()), row.data[field.name])

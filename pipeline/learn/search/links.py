@@ -1,0 +1,135 @@
+"""The way to a list's next page, and selectors for sets of links."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pipeline.learn.search.data import leaves
+from pipeline.learn.search.names import lineage, naming, words
+from pipeline.learn.search.scopes import Sheet
+from pipeline.learn.search.steps import POSITION, attribute_test, paths
+from pipeline.model.errors import PageError, SpecError
+from pipeline.model.spec import Source
+from pipeline.parse.sources import links
+from pipeline.parse.text import Element, text_of
+from pipeline.parse.urls import identity
+
+Priced = tuple[Source, float]
+
+_NEXT = re.compile(
+    r"\W*(?:(?:go to |show |load |view )?(?:next|more|older)(?: \d+)?"
+    r"(?: (?:page|results|products|items|posts|entries))?|weiter|nächste(?: seite)?|vor"
+    r"|(?:page )?suivante?|(?:página )?siguiente|próxim[ao]|seguinte|avanti|successiv[ao]"
+    r"|volgende|nästa|neste|næste|następna|dalej|další|далее|次へ|次のページ|下一页|다음)\W*",
+    re.I,
+)
+_ARROWS = ("›", ">", "→", "❯", "»", ">>")
+_PAGER = re.compile(r"\b(?:pagination|pager|paging|pages|paginator|page numbers?)\b")
+
+
+def targets(source: Source, sheet: Sheet) -> list[str]:
+    """The identities of the other pages that a source links to."""
+    try:
+        found = [identity(link.url) for link in links(sheet.document, source) if link.url]
+    except (PageError, SpecError):
+        return []
+    return [url for url in dict.fromkeys(found) if url != identity(sheet.document.url)]
+
+
+def next_link(sheet: Sheet, rows: Sequence[object] = ()) -> Source | None:
+    """What the page itself calls its next page, or else its numbered pages."""
+    if sheet.document.kind == "json":
+        return next((s for s, _ in _json_next(sheet) if targets(s, sheet)), None)
+    inside = {row for row in rows if isinstance(row, Element)}
+    anchors = [a for a in anchors_of(sheet) if inside.isdisjoint(lineage(a))]
+    marked = sorted((a for a in anchors if _nextness(a)), key=_nextness, reverse=True)
+    for anchor in marked[:5]:
+        wanted = [address_of(anchor, sheet)]
+        for source, cost in sorted(selectors_for(anchor), key=lambda priced: priced[1]):
+            if cost < POSITION and _says_next(source) and targets(source, sheet) == wanted:
+                return source
+    return _numbered(anchors, sheet)
+
+
+def anchors_of(sheet: Sheet) -> list[Element]:
+    if sheet.document.kind == "json":
+        return []
+    here = identity(sheet.document.url)
+    found = (a for a in sheet.document.root.iter("a", "link") if a.get("href"))
+    return [
+        a for a in found if address_of(a, sheet).startswith("http") and address_of(a, sheet) != here
+    ]
+
+
+def address_of(anchor: Element, sheet: Sheet) -> str:
+    return identity(sheet.document.resolve(anchor.get("href", "").strip()) or "")
+
+
+def selectors_for(anchor: Element, *, placed: bool = False) -> Iterator[Priced]:
+    """By its names and place, and by what it says if that is "next"."""
+    tag = str(anchor.tag)
+    if "next" in anchor.get("rel", "").split():
+        test = "[rel=next]" if anchor.get("rel") == "next" else "[rel~=next]"
+        yield Source(css=(tag + test,)), 0.1 * (tag == "link")
+    for name in ("aria-label", "title"):
+        if _NEXT.fullmatch(said := anchor.get(name, "")):
+            yield Source(css=(tag + attribute_test(name, said),)), 2.5
+    if _NEXT.fullmatch(text := text_of(anchor)) or text in _ARROWS:
+        if '"' not in text and "\xa0" not in "".join(anchor.itertext()):
+            yield Source(xpath=(f'//a[normalize-space()="{text}"]',)), 4
+        yield Source(css=(f'a:contains("{max(text.split(), key=len)}")',)), 5
+    for step in paths(anchor, anchor.getroottree().getroot(), "next", placed=placed):
+        yield Source(css=(step.css,)), step.cost
+
+
+def _says_next(source: Source) -> bool:
+    """`.pager a` is the next link on the first page only."""
+    written = " ".join(source.css + source.xpath)
+    return bool(re.search(r'next|more|older|"|\[(?:aria-label|title)=', written, re.I))
+
+
+def _nextness(anchor: Element) -> int:
+    if "next" in anchor.get("rel", "").split():
+        return 4
+    said = (text_of(anchor), anchor.get("aria-label", ""), anchor.get("title", ""))
+    if any(_NEXT.fullmatch(text) and text.strip(" .…").lower() != "more" for text in said):
+        return 3
+    parent = anchor.getparent()
+    if "next" in f"{naming(anchor)} {'' if parent is None else naming(parent)}".split():
+        return 2
+    return int(said[0] in _ARROWS[:4]) or (said[0] in _ARROWS and _in_pager(anchor))
+
+
+def _in_pager(anchor: Element) -> bool:
+    return any(
+        _PAGER.search(f"{naming(e)} {e.get('aria-label', '').lower()}") for e in lineage(anchor)
+    )
+
+
+def _numbered(anchors: Sequence[Element], sheet: Sheet) -> Source | None:
+    numbered = [anchor for anchor in anchors if text_of(anchor).isdecimal()]
+    paged = [a for a in numbered if _in_pager(a) or re.search(r"page|\bp=", a.get("href", ""))]
+    if not paged:
+        return None
+    wanted = {address_of(anchor, sheet) for anchor in paged}
+    by_address = [(Source(css=(f'a[href*="{part}"]',)), 4.0) for part in ("page=", "/page")]
+    for source, _ in sorted([*selectors_for(paged[0]), *by_address], key=lambda priced: priced[1]):
+        found = set(targets(source, sheet))
+        if wanted <= found and len(found) <= len(wanted) + 2 and source.css != ("a",):
+            return source
+    return None
+
+
+def _json_next(sheet: Sheet) -> Iterator[Priced]:
+    for leaf in leaves(sheet.document.root):
+        is_address = isinstance(leaf.value, str) and re.match(
+            r"https?://|[/?]|\S+\?\w+=", leaf.value
+        )
+        if is_address and "next" in words(leaf.path) and not leaf.positions:
+            yield Source(json=(leaf.path,)), 0
+
+
+def first_url(source: Source, sheet: Sheet) -> str | None:
+    try:
+        return next((link.url for link in links(sheet.document, source) if link.url), None)
+    except PageError:
+        return None

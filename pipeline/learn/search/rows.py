@@ -1,0 +1,138 @@
+"""A selector for a known set of rows."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from lxml import etree
+
+from pipeline.learn.search.labels import headers
+from pipeline.learn.search.names import classes, fragility, lineage
+from pipeline.learn.search.scopes import Sheet, matches
+from pipeline.learn.search.steps import Step, css_tag, paths, positions, steps
+from pipeline.model.spec import Source
+from pipeline.parse.sources import table_of
+from pipeline.parse.text import Element
+
+MAX_SELECTORS = 150
+
+
+def rows_source(
+    row: Element, kin: Sequence[Element], sheet: Sheet, sheets: Sequence[Sheet]
+) -> tuple[Source, float]:
+    """The cheapest of the sources that come closest to `kin`, and its cost."""
+    search = _Search(set(kin), sheets)
+    best = search.best(_selectors(row))
+    if missed := [element for element in kin if element not in search.found(best.css)]:
+        rest = _Search(set(missed), sheets, harmless=set(kin)).best(_selectors(missed[0]))
+        whole = search.best(_selectors(missed[0]))
+        best = search.best([best, whole, Step(f"{best.css}, {rest.css}", best.cost + rest.cost)])
+    if table := _as_table(row, kin, sheet, sheets):
+        return table, 0
+    return Source(css=(best.css,)), best.cost
+
+
+class _Search:
+    def __init__(
+        self, wanted: set[Element], sheets: Sequence[Sheet], harmless: set[Element] | None = None
+    ) -> None:
+        self._wanted = wanted
+        self._allowed = harmless or wanted
+        self._sheets = sheets
+        self._found: dict[str, set[Element]] = {}
+
+    def found(self, css: str) -> set[Element]:
+        if css not in self._found:
+            source = Source(css=(css,))
+            self._found[css] = {node for sheet in self._sheets for node in matches(sheet, source)}
+        return self._found[css]
+
+    def errors(self, step: Step) -> int:
+        found = self.found(step.css)
+        return len(self._wanted - found) + len(found - self._allowed)
+
+    def best(self, candidates: Sequence[Step]) -> Step:
+        ordered = sorted(candidates, key=lambda step: step.cost)
+        ordered = ordered[:MAX_SELECTORS] + ordered[MAX_SELECTORS:][-1:]
+        exact = next((step for step in ordered if not self.errors(step)), None)
+        if exact and exact.cost < 6:
+            return exact
+        wide = [
+            step for step in ordered if self._wanted <= self.found(step.css) and "," not in step.css
+        ]
+        narrowed = [
+            one
+            for step in sorted(wide, key=self.errors)[:2] + wide[:2]
+            for one in self._narrowed(step)
+        ]
+        return min(ordered + narrowed, key=lambda step: (self.errors(step), step.cost))
+
+    def _narrowed(self, step: Step, depth: int = 2) -> list[Step]:
+        """With a condition that the rows meet and the other matches do not."""
+        others = sorted(self.found(step.css) - self._allowed, key=lambda e: e.sourceline or 0)
+        if not others or not depth:
+            return []
+        model = min(self._wanted, key=lambda element: (len(element), element.sourceline or 0))
+        conditions = [
+            *(Step(f":not(.{n})", fragility(n) / 2) for e in others[:5] for n in classes(e)),
+            *(Step(f":has({inner.css})", inner.cost / 2 + 0.5) for inner in _inner_steps(model)),
+            *(Step(f":not(:has({i.css}))", i.cost / 2 + 2) for i in _inner_steps(others[0])),
+            Step(":not([class])", 3),
+            Step(":not(:first-child)", 5),
+        ]
+        found = [Step(step.css + c.css, step.cost + c.cost) for c in dict.fromkeys(conditions)]
+        best = min(found, key=lambda one: (self.errors(one), one.cost))
+        return [best, *self._narrowed(best, depth - 1)] if self.errors(best) < len(others) else []
+
+
+def _selectors(row: Element) -> list[Step]:
+    """`li.product` reads better than `.product`, and an attribute of the row's data is no name."""
+    tag = css_tag(row)
+    found = paths(row, row.getroottree().getroot(), placed=False)
+    return [
+        Step(
+            s.css,
+            s.cost - 0.2 * (s.css.startswith(f"{tag}.") and tag != "div") + 4 * (s.css == tag),
+        )
+        for s in found
+    ]
+
+
+def _inner_steps(row: Element) -> Iterator[Step]:
+    for inner in islice(row.iterdescendants(etree.Element), 12):
+        yield from steps(inner)[:1]
+        if inner.getparent() is row:
+            yield Step(f"> {positions(inner)[0].css}", 7)
+
+
+def _as_table(
+    row: Element, kin: Sequence[Element], sheet: Sheet, sheets: Sequence[Sheet]
+) -> Source | None:
+    """`{table: ...}`, if that gives these rows and they have headers to name columns by."""
+    table = table_of(row, sheet.document) if row.tag == "tr" else None
+    if table is None or row not in table.rows or not any(headers(table)):
+        return None
+    tables = [
+        next(e for e in lineage(member) if e.tag == "table")
+        for member in (row, *kin)
+        if table_of(member, sheet.document)
+    ]
+    selectors = [*paths(tables[0], row.getroottree().getroot()), Step("table", 3)]
+    source = Source(table=_Search(set(tables), sheets).best(selectors).css)
+    found = {node for one in sheets for node in matches(one, source)}
+    first_rows = {next(element.iter("tr")) for element in tables}
+    dropped = set(kin) - found
+    if any(_looks_like(lost, row) for lost in dropped & first_rows):
+        return None
+    spanned = any(cell.get("rowspan") for cell in tables[0].iter("td", "th"))
+    return source if spanned or found <= set(kin) else None
+
+
+def _looks_like(first: Element, row: Element) -> bool:
+    """Whether a table's first row is data, although a table without `th` takes it for a header."""
+
+    def traits(one: Element) -> list[tuple[bool, list[object]]]:
+        return [
+            (any(map(str.isdigit, "".join(cell.itertext()))), [c.tag for c in cell]) for cell in one
+        ]
+
+    return first is row or traits(first) == traits(row)

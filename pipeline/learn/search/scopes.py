@@ -1,0 +1,106 @@
+"""Pages, and the rows on them that fields are read from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice, takewhile
+
+from lxml import etree
+
+from pipeline.learn.search.names import lineage
+from pipeline.model.crawl import Page
+from pipeline.model.errors import PageError
+from pipeline.model.spec import Source
+from pipeline.parse.document import Document, read_document
+from pipeline.parse.matches import Node
+from pipeline.parse.sources import select
+from pipeline.parse.text import Element
+from pipeline.parse.values import Context
+
+MAX_ELEMENTS = 100_000
+MAX_DEPTH = 250
+MAX_TAIL = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A page that has been read."""
+
+    document: Document
+    context: Context
+
+    @property
+    def whole(self) -> "Scope":
+        return Scope(self.document.root, self)
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """A row, or a whole page. The `tail` of a `dt` is its `dd`: siblings up to the next row."""
+
+    node: Node
+    sheet: Sheet
+    tail: tuple[Element, ...] = ()
+    in_table: bool = False  # it was chosen by `rows: {table: ...}`, so it has columns
+
+    @property
+    def document(self) -> Document:
+        return self.sheet.document
+
+    @property
+    def is_page(self) -> bool:
+        return self.node is self.document.root
+
+    def part_with(self, element: Element) -> Element | None:
+        """The row's own element, or the one of its tail, that holds `element`."""
+        return next((e for e in lineage(element) if e is self.node or e in self.tail), None)
+
+
+def read_sheet(page: Page, body: bytes, locale: str | None = None) -> Sheet:
+    """Raises PageError."""
+    document = read_document(body, page.content_type, page.address)
+    if document.kind != "json":
+        _check_size(document.root)
+    return Sheet(document, Context(document.base_url, locale, page.first_seen))
+
+
+def scopes_of(rows: Source | None, sheets: Iterable[Sheet]) -> list[Scope]:
+    if rows is None:
+        return [sheet.whole for sheet in sheets]
+    found: list[Scope] = []
+    for sheet in sheets:
+        nodes = matches(sheet, rows)
+        starts = {node for node in nodes if isinstance(node, Element)}
+        found += (Scope(node, sheet, _tail(node, starts), bool(rows.table)) for node in nodes)
+    return found
+
+
+def matches(sheet: Sheet, source: Source) -> list[Node]:
+    """None where the selector is for another kind of page."""
+    try:
+        return select(sheet.document, source)
+    except PageError:
+        return []
+
+
+def spread(items: Sequence[Node], most: int) -> list[Node]:
+    """At most so many, evenly from first to last."""
+    if len(items) <= most:
+        return list(items)
+    return [items[index * len(items) // most] for index in range(most)]
+
+
+def _tail(node: Node, starts: set[Element]) -> tuple[Element, ...]:
+    if not isinstance(node, Element):
+        return ()
+    after = islice(node.itersiblings(etree.Element), MAX_TAIL)
+    return tuple(takewhile(lambda sibling: sibling not in starts, after))
+
+
+def _check_size(root: Element) -> None:
+    level, total = [root], 0
+    for _ in range(MAX_DEPTH):
+        if (total := total + len(level)) > MAX_ELEMENTS:
+            raise PageError(f"it has more than {MAX_ELEMENTS:,} elements, too many to learn from")
+        if not (level := [child for element in level for child in element]):
+            return
+    raise PageError(f"it is nested more than {MAX_DEPTH} deep, too deep to learn from")

@@ -1,0 +1,161 @@
+"""Trying candidate fields on rows, and choosing the best, with fallbacks if they help."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from pipeline.learn.search.scopes import Scope
+from pipeline.learn.search.selectors import sources_for
+from pipeline.learn.search.sightings import NUMERIC, Sighting
+from pipeline.model.errors import PageError, SpecError
+from pipeline.model.record import to_json
+from pipeline.model.row import FieldError, Value, as_text
+from pipeline.model.spec import Field, Source
+from pipeline.parse.fields import FieldReader
+from pipeline.parse.matches import place_of, url_of, value_of
+from pipeline.parse.sources import compile_source
+from pipeline.parse.text import Element
+
+MAX_SIGHTINGS = 12
+MAX_OPTIONS = 60
+MAX_FALLBACKS = 2
+ROW = 12  # what one more right row is worth, on the scale of `steps`
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What a field gives in one row."""
+
+    value: Value = None
+    failed: bool = False
+    text: str = ""  # of its first match
+    place: Element | None = None
+    matches: int = 0
+
+    @property
+    def filled(self) -> bool:
+        return self.value not in (None, [])
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    field: Field
+    cost: float
+    outcomes: list[Outcome] = dataclasses.field(default_factory=list)
+
+
+Judge = Callable[[Sequence[Outcome]], float]  # about 1 for each row that is right
+
+
+def read(candidate: Field, scopes: Sequence[Scope]) -> list[Outcome]:
+    in_row = bool(scopes) and not scopes[0].is_page
+    view = url_of if candidate.type == "url" else lambda node, _: value_of(node)
+    try:
+        reader = FieldReader(candidate, in_row=in_row)
+        find = compile_source(candidate.source, in_row=in_row, view=view, traced=True)
+    except SpecError:
+        return [Outcome()] * len(scopes)
+
+    def outcome(scope: Scope) -> Outcome:
+        try:
+            nodes = find(scope.node, scope.document)
+            value = reader.read(scope.node, scope.document, scope.sheet.context)
+        except PageError:
+            return Outcome(failed=True)
+        text, place = (as_text(value_of(nodes[0])), place_of(nodes[0])) if nodes else ("", None)
+        failed = isinstance(value, FieldError)
+        return Outcome(None if failed else value, failed, text, place, len(nodes))
+
+    return list(map(outcome, scopes))
+
+
+def options_from(found: Iterable[Sighting], scope: Scope) -> list[Option]:
+    """The cheapest fields that give the sighted value in its own row."""
+    priced: dict[bytes, tuple[Field, float, Value]] = {}
+    for one in list(found)[:MAX_SIGHTINGS]:
+        for source, cost in sources_for(one.spot, scope, one.field.name):
+            patterns = {one.field.pattern, None} if source.label else {one.field.pattern}
+            for pattern in patterns:
+                candidate = replace(one.field, source=source, pattern=pattern)
+                extra = bool(pattern) + bool(candidate.locale) / 2 + len(to_json(source)) / 1000
+                extra += min(len(one.spot.text) / 25, 2) * (candidate.type in NUMERIC)
+                priced.setdefault(to_json(candidate), (candidate, cost + extra, one.value))
+    options: list[Option] = []
+    ambiguous = 0
+    for candidate, cost, value in sorted(priced.values(), key=lambda entry: entry[1]):
+        if ambiguous < MAX_OPTIONS / 2 or cost > 6 or not scope.is_page:
+            (outcome,) = read(candidate, [scope])
+            if outcome.value == value:
+                options.append(Option(candidate, cost))
+                ambiguous += outcome.matches > 1
+        if len(options) == (MAX_OPTIONS if scope.is_page else 4 * MAX_OPTIONS):
+            break
+    return options
+
+
+def tried(options: Iterable[Option], scopes: Sequence[Scope]) -> list[Option]:
+    """Each with its outcomes. Of those that find the same things, only the cheapest is kept."""
+    unique = {to_json(option.field): option for option in options}
+    kept: dict[object, Option] = {}
+    for option in sorted(unique.values(), key=lambda option: option.cost):
+        outcomes = option.outcomes or read(option.field, scopes)
+        results = tuple((as_text(o.value), o.failed, o.place, o.matches > 1) for o in outcomes)
+        kept.setdefault(
+            (_family(option.field), results), Option(option.field, option.cost, outcomes)
+        )
+    return list(kept.values())
+
+
+def choose(options: Sequence[Option], judge: Judge, fallbacks: int = MAX_FALLBACKS) -> Option:
+    def worth(option: Option) -> float:
+        several = sum(o.matches > 1 for o in option.outcomes) / len(option.outcomes)
+        return ROW * judge(option.outcomes) - option.cost - 2.5 * several * (not option.field.all)
+
+    ranked = sorted(options, key=worth, reverse=True)
+    leaders = ranked[:4]
+    for _ in range(fallbacks):
+        chains = [
+            chain
+            for leader in leaders
+            for other in ranked[:40]
+            for chain in (_chained(leader, other), _chained(other, leader))
+            if chain
+        ]
+        leaders = sorted(leaders + chains, key=worth, reverse=True)[:3]
+    return leaders[0]
+
+
+def shape(text: str) -> str:
+    """`£1,200.50` and `£3` as `£9`: the kind of text, without its digits and its words."""
+    numbers = re.sub(r"\d(?:[\d.,'’ ]*\d)?", "9", text)
+    return re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", numbers).replace(" ", "")
+
+
+def _family(candidate: Field) -> bytes:
+    """Equal for fields whose sources can stand in one list."""
+    source = candidate.source
+    key = _list_key(source)
+    return to_json((key, replace(candidate, source=replace(source, **{key: ()}))))
+
+
+def _list_key(source: Source) -> str:
+    return next(
+        k for k in ("json", "css", "xpath", "label", "column", "plain") if getattr(source, k)
+    )
+
+
+def _chained(first: Option, second: Option) -> Option | None:
+    """`second` where `first` finds nothing."""
+    pairs = list(zip(first.outcomes, second.outcomes, strict=True))
+    if not any(b.text and not a.text for a, b in pairs) or not any(a.text for a, _ in pairs):
+        return None
+    if _family(first.field) != _family(second.field):
+        return None
+    key = _list_key(first.field.source)
+    both = getattr(first.field.source, key) + getattr(second.field.source, key)
+    chained = replace(first.field, source=replace(first.field.source, **{key: both}))
+    low, high = sorted((first.cost, second.cost))
+    return Option(chained, high + low / 3 + 1, [a if a.text else b for a, b in pairs])

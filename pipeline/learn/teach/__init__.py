@@ -1,0 +1,1 @@
+"""From a page and a few of its values to a spec."""

@@ -1,0 +1,189 @@
+"""Deciding what a page's rows are, and learning each field in them."""
+
+from collections.abc import Iterator, Sequence
+from math import inf
+
+from pipeline.learn.search.labels import label_before
+from pipeline.learn.search.layouts import Layout, layouts
+from pipeline.learn.search.links import next_link
+from pipeline.learn.search.names import aside_of, lineage
+from pipeline.learn.search.scopes import Scope, Sheet, matches, scopes_of, spread
+from pipeline.learn.search.sightings import Sighting, surest
+from pipeline.learn.search.trial import read, shape
+from pipeline.learn.teach.examples import Example, as_on_page, groupings, targets_for
+from pipeline.learn.teach.fields import learn_field, sight
+from pipeline.learn.teach.keys import choose_key
+from pipeline.learn.teach.suggestion import suggest
+from pipeline.model.errors import WinnowError
+from pipeline.model.record import Record
+from pipeline.model.spec import Extract, Field, Paging, Source
+from pipeline.model.wording import printable
+from pipeline.parse.text import Element
+
+MAX_ROWS = 300
+MAX_LAYOUTS = 6
+
+
+class Draft(Record, frozen=True):
+    extract: Extract
+    next: Source | None = None
+    paging: Paging | None = None
+    on_json: bool = False  # the pages are JSON, so a bare selector is JMESPath
+
+
+def draft(sheets: Sequence[Sheet], pairs: Sequence[tuple[str, str]]) -> Draft:
+    """Raises WinnowError if the examples are not on the pages, or not in one row."""
+    on_json = sheets[0].document.kind == "json"
+    if not pairs and _is_one_product(sheets[0]):
+        return Draft(Extract(auto="product", key=("url",)), on_json=on_json)
+    suggested = [] if pairs else list(suggest(sheets[0]).items())
+    if not pairs and not suggested:
+        raise WinnowError("the page has no list to propose: give --example FIELD=VALUE")
+    for grouping in groupings(pairs or suggested):
+        examples = [{n: as_on_page(n, text, sheets) for n, text in row.items()} for row in grouping]
+        for rows in _row_sources(examples, sheets):
+            if extract := _extract(rows, examples, sheets, lenient=not pairs):
+                found = (next_link(sheet, matches(sheet, rows)) for sheet in sheets if rows)
+                return Draft(extract, next(filter(None, found), None), on_json=on_json)
+    shown = printable(", ".join(f'{name}="{text}"' for name, text in pairs or suggested), 300)
+    raise WinnowError(
+        f"the examples are on the page, but no row holds them together ({shown}). Take each "
+        "row's values from one item, and repeat a field to start another row"
+    )
+
+
+def _is_one_product(sheet: Sheet) -> bool:
+    if sheet.document.kind != "html" or len(matches(sheet, Source(item="Product"))) != 1:
+        return False
+    return not matches(sheet, Source(item="ItemList"))
+
+
+def _row_sources(examples: list[Example], sheets: Sequence[Sheet]) -> Iterator[Source | None]:
+    """None stands for the whole page as one row."""
+    example = {name: text for name, text in max(examples, key=len).items() if text}
+    for sheet in sheets:
+        seen = [surest(sight(name, text, sheet.whole)) for name, text in example.items()]
+        if not example or not all(seen):
+            continue
+        needs = [targets_for(name, text, sheet) for name, text in example.items()]
+        found = layouts(needs, sheet, sheets)[:MAX_LAYOUTS]
+        if found and _is_about_one_thing(found[0], example, seen, sheet):
+            yield None
+        yield from (layout.source for layout in found)
+        if found or not _from_different_rows(example, seen, sheet):
+            yield None
+
+
+def _is_about_one_thing(
+    layout: Layout, example: Example, seen: Sequence[list[Sighting]], sheet: Sheet
+) -> bool:
+    """Whether the list that has the examples is only a part of a page about them."""
+    row = layout.row
+    if sheet.document.kind == "json":
+        return (
+            all(any(s.spot.leaf and "[" not in s.spot.leaf.path for s in found) for found in seen)
+            and "*" not in layout.source.json[0]
+        )
+    headline = _headline(seen)
+    if headline is not None and len(list(sheet.document.root.iter("h1"))) <= 2:
+        elsewhere = all(any(row not in _holders(one) for one in found) for found in seen)
+        minor = row is None or aside_of(row) is not None or layout.size < 4 or len(example) == 1
+        return row in list(lineage(headline)) or (elsewhere and minor)
+    if row is not None and aside_of(row) is not None:
+        return all(
+            any(aside_of(e) is None for one in found for e in _holders(one)[:1]) for found in seen
+        )
+    return len(example) == 1 and _is_a_property(layout, seen[0], sheet)
+
+
+def _holders(one: Sighting) -> list[Element]:
+    return [] if one.spot.element is None else list(lineage(one.spot.element))
+
+
+def _headline(seen: Sequence[list[Sighting]]) -> Element | None:
+    holders = (holder for found in seen for one in found for holder in _holders(one))
+    return next((holder for holder in holders if holder.tag == "h1"), None)
+
+
+def _is_a_property(layout: Layout, found: list[Sighting], sheet: Sheet) -> bool:
+    """One value beside a label, in a list whose other values are of other kinds."""
+    one = found[0]
+    if one.spot.element is None or label_before(one.spot.element) is None:
+        return False
+    texts = [
+        o.text
+        for o in read(
+            Field("", Source(css=("td", "+ dd", "*:last-child"))), scopes_of(layout.source, [sheet])
+        )
+    ]
+    return sum(shape(text) == shape(one.spot.text) for text in texts) < 0.7 * len(texts)
+
+
+def _from_different_rows(example: Example, seen: Sequence[list[Sighting]], sheet: Sheet) -> bool:
+    """Whether each value is an entry of the same list, which a page of one row would hide."""
+    if _headline(seen) is not None or (
+        sheet.document.kind == "json"
+        and not any(
+            all(one.spot.leaf and "[" in one.spot.leaf.path for one in found) for found in seen
+        )
+    ):
+        return False
+    name, text = next(iter(example.items()))
+    for layout in layouts([targets_for(name, text, sheet)], sheet, [sheet])[:1]:
+        rows = scopes_of(layout.source, [sheet])[:MAX_ROWS]
+        labelled = any(label_before(e) for one in seen[0] for e in _holders(one)[:1])
+        if not labelled and all(any(sight(*pair, row) for row in rows) for pair in example.items()):
+            return True
+    return False
+
+
+def _extract(
+    rows: Source | None, examples: list[Example], sheets: Sequence[Sheet], *, lenient: bool
+) -> Extract | None:
+    everything = scopes_of(rows, sheets)
+    homes = [_home(example, everything) for example in examples]
+    found = [home for home in homes if home]
+    if len(found) < len(homes):
+        return None
+    scopes = list(dict.fromkeys([*found, *spread(everything, MAX_ROWS)]))
+    fields = []
+    for name in dict.fromkeys(name for example in examples for name in example):
+        given = {
+            scopes.index(home): e[name]
+            for home, e in zip(found, examples, strict=True)
+            if name in e
+        }
+        if len(given) < len({e[name] for e in examples if name in e}):
+            return None
+        if field := learn_field(name, given, scopes):
+            fields.append(field)
+        elif not lenient:
+            return None
+    if not fields:
+        return None
+    key, extra = choose_key(fields, scopes)
+    return Extract(rows, (*fields, *filter(None, [extra])), key=key)
+
+
+def _home(example: Example, scopes: Sequence[Scope]) -> Scope | None:
+    """The row in which the example's values are the least doubtful."""
+    best, least = None, inf
+    for scope in scopes:
+        if (doubt := _doubt(example, scope)) < least:
+            best, least = scope, doubt
+        if not least:
+            break
+    return best
+
+
+def _doubt(example: Example, scope: Scope) -> float:
+    """A value beside the row counts for a little less than one inside it."""
+    doubt = 0.0
+    for name, text in example.items():
+        if text and doubt < inf:
+            doubts = (
+                one.doubt + (one.spot.element is not None and scope.node not in _holders(one)) / 4
+                for one in sight(name, text, scope)
+            )
+            doubt += min(doubts, default=inf)
+    return doubt

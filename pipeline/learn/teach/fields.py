@@ -1,0 +1,154 @@
+"""One field, from its value in one row or a few."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from pipeline.learn.search.names import HEADINGS, meaningful
+from pipeline.learn.search.roles import other_role, same_role
+from pipeline.learn.search.scopes import Scope
+from pipeline.learn.search.sightings import NUMERIC, Sighting, Target, locales, sightings, surest
+from pipeline.learn.search.spots import Spot, spots_after, spots_in
+from pipeline.learn.search.trial import Option, Outcome, choose, options_from, read, shape, tried
+from pipeline.learn.teach.corrections import corrected, is_shortened
+from pipeline.learn.teach.examples import is_money, targets_for
+from pipeline.model.row import Value
+from pipeline.model.spec import Field
+from pipeline.parse.text import Element, text_of
+from pipeline.parse.values import find_currencies
+
+MAX_PLACEHOLDERS = 3
+
+Given = Mapping[int, str]  # the examples, by the index of their row among the scopes
+
+
+def learn_field(name: str, given: Given, scopes: Sequence[Scope]) -> Field | None:
+    """None if no selector gives all the examples."""
+    seen = {
+        index: surest(sight(name, text, scopes[index])) for index, text in given.items() if text
+    }
+    kinds = dict.fromkeys(one.field.type for found in seen.values() for one in found)
+    learned = []
+    for kind in kinds:
+        typed = {index: [s for s in found if s.field.type == kind] for index, found in seen.items()}
+        if all(typed.values()) and (option := _fit(typed, given, scopes)):
+            learned.append(field := _tidied(option, typed, scopes))
+            if _suits(field, scopes):
+                return field
+    return learned[-1] if learned else None
+
+
+def sight(name: str, text: str, scope: Scope) -> list[Sighting]:
+    """In the row itself or, failing that, in its tail or a heading above it."""
+    targets = targets_for(name, text, scope.sheet)
+    own = sightings(targets, spots_in(scope), scope.sheet)
+    if any(not one.doubt and one.spot.attribute is None for one in own):
+        return own
+    return own + sightings(targets, spots_after(scope), scope.sheet) or _above(targets, scope)
+
+
+def _above(targets: list[Target], scope: Scope) -> list[Sighting]:
+    if not isinstance(scope.node, Element) or scope.is_page:
+        return []
+    last = (scope.node.xpath(f"preceding::{tag}[1]") for tag in (*HEADINGS, "caption"))
+    return sightings(targets, [Spot(text_of(e), e) for found in last for e in found], scope.sheet)
+
+
+def _fit(
+    seen: Mapping[int, list[Sighting]], given: Given, scopes: Sequence[Scope]
+) -> Option | None:
+    options = [one for index, found in seen.items() for one in options_from(found, scopes[index])]
+    if not options:
+        return None
+    judge = _Likeness(seen, given, scopes, options[0].field.type in NUMERIC)
+    best = choose(tried(options, scopes), judge, fallbacks=1)
+    if not judge.reproduces(best.outcomes):
+        return None
+    better = corrected(best, options, list(seen), scopes)
+    return better if judge.reproduces(better.outcomes) else best
+
+
+class _Likeness:
+    """With no other values known, a row counts if it gives something like the example."""
+
+    def __init__(
+        self,
+        seen: Mapping[int, list[Sighting]],
+        given: Given,
+        scopes: Sequence[Scope],
+        numeric: bool,
+    ) -> None:
+        self._wanted: dict[int, list[Value]] = {index: [None] for index in given}
+        self._wanted |= {index: [one.value for one in found] for index, found in seen.items()}
+        self._first = next(iter(seen))
+        self._scopes = scopes
+        self._numeric = numeric
+        self._credits: dict[tuple[Outcome, Outcome], float] = {}
+
+    def reproduces(self, outcomes: Sequence[Outcome]) -> bool:
+        return all(outcomes[index].value in values for index, values in self._wanted.items())
+
+    def __call__(self, outcomes: Sequence[Outcome]) -> float:
+        model = outcomes[self._first]
+        for outcome, scope in zip(outcomes, self._scopes, strict=True):
+            if (model, outcome) not in self._credits:
+                self._credits[model, outcome] = self._credit(model, outcome, scope)
+        credit = sum(self._credits[model, outcome] for outcome in outcomes)
+        variety = len({str(outcome.value) for outcome in outcomes}) / len(outcomes)
+        return credit + 0.25 * variety - 10_000 * (not self.reproduces(outcomes))
+
+    def _credit(self, model: Outcome, outcome: Outcome, scope: Scope) -> float:
+        if not (outcome.filled or outcome.failed):
+            return 0
+        credit, named = 1.0, False
+        if model.place is not None and outcome.place is not None:
+            pair = (model.place, self._scopes[self._first], outcome.place, scope)
+            inside = pair[1].part_with(model.place) is not None
+            if other_role(*pair) or (inside and scope.part_with(outcome.place) is None):
+                return -1
+            credit = 1 if same_role(*pair) else 0.6
+            named = bool(meaningful(model.place) & meaningful(outcome.place))
+        if outcome.failed:
+            return 0.5 * credit if any(map(str.isdigit, outcome.text)) else 0.1 * named
+        if is_shortened(str(outcome.value)) and not is_shortened(str(model.value)):
+            return 0.3
+        if named or outcome.place is None or self._alike(model.text, outcome.text):
+            return credit
+        return 0.3 if self._numeric else 0.1
+
+    def _alike(self, one: str, other: str) -> bool:
+        ours, theirs = shape(one), shape(other)
+        return ours == theirs or (not self._numeric and ("a" in ours) == ("a" in theirs))
+
+
+def _tidied(option: Option, seen: Mapping[int, list[Sighting]], scopes: Sequence[Scope]) -> Field:
+    """With the locale that the other rows need, and their words for "no value"."""
+    field, index = option.field, next(iter(seen))
+    model = option.outcomes[index]
+    if field.type in NUMERIC and not field.pattern and any(find_currencies(model.text)):
+        field = replace(field, type="money") if shape(model.text).count("a") < 2 else field
+    variants = [replace(field, locale=locale) for locale in locales(field, scopes[index].sheet)]
+    results = [(variant, read(variant, scopes)) for variant in variants]
+    field, outcomes = min(
+        (
+            result
+            for result in results
+            if all(result[1][i].value == option.outcomes[i].value for i in seen)
+        ),
+        key=lambda result: sum(outcome.failed for outcome in result[1]),
+        default=(option.field, option.outcomes),
+    )
+    wordy = [o.text for o in outcomes if o.failed and o.text and not any(map(str.isdigit, o.text))]
+    few = len(set(wordy)) <= MAX_PLACEHOLDERS and len(wordy) <= 0.5 * len(outcomes)
+    if few and field.type not in ("boolean", "currency") and all(len(t) < 60 for t in wordy):
+        return replace(field, null_if=tuple(dict.fromkeys(wordy)))
+    return field
+
+
+def _suits(field: Field, scopes: Sequence[Scope]) -> bool:
+    """Whether the other rows are of the example's type: a book called 1984 is no number."""
+    if field.type == "money" and is_money(field.name):
+        return True
+    outcomes = read(field, scopes)
+    titled = field.name.lower() in ("name", "title") and field.type in NUMERIC
+    return not titled and not any(outcome.failed for outcome in outcomes)

@@ -1,0 +1,75 @@
+"""What identifies a row."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from pipeline.learn.search.names import words
+from pipeline.learn.search.scopes import Scope
+from pipeline.learn.search.spots import spots_in
+from pipeline.learn.search.trial import read
+from pipeline.learn.teach.examples import IDENTIFIERS
+from pipeline.learn.teach.fields import learn_field
+from pipeline.model.row import as_text
+from pipeline.model.spec import Field, Source
+
+MAX_ATTEMPTS = 6
+
+_ADDRESSES = ("url", "link", "href", "permalink")
+
+
+def choose_key(
+    fields: Sequence[Field], scopes: Sequence[Scope]
+) -> tuple[tuple[str, ...], Field | None]:
+    """The key, and the field to add for it. A name is the last resort: two things may share one."""
+    columns = {field.name: _column(field, scopes) for field in fields}
+    rows = list(zip(*columns.values(), strict=True))
+
+    def identifies(*parts: list[str]) -> bool:
+        """Rows that are the same throughout may repeat."""
+        keys = list(zip(*parts, strict=True))
+        return all(map(any, keys)) and len(set(keys)) == len(
+            set(zip(keys, rows, strict=True))
+        ) >= len(set(rows))
+
+    for field in sorted(fields, key=lambda field: field.type == "url"):
+        said = words(field.name)
+        if (IDENTIFIERS | set(_ADDRESSES)).intersection(said) and identifies(columns[field.name]):
+            return (field.name,), None
+    taken = {name.casefold() for name in columns}
+    for extra in _extras(scopes, taken):
+        if identifies(_column(extra, scopes)):
+            return (extra.name,), extra
+    steady = [
+        f.name
+        for f in sorted(fields, key=lambda f: f.type != "text")
+        if f.type not in ("money", "boolean")
+    ]
+    for size in (1, 2, 3):
+        for names in combinations(steady[:8], size):
+            if identifies(*(columns[name] for name in names)):
+                return names, None
+    return (), None
+
+
+def _column(field: Field, scopes: Sequence[Scope]) -> list[str]:
+    return [as_text(outcome.value) for outcome in read(field, scopes)]
+
+
+def _extras(scopes: Sequence[Scope], taken: set[str]) -> Iterator[Field]:
+    """An id that the row carries, or else its link."""
+    scope = scopes[0]
+    if scope.is_page:
+        if name := next((name for name in ("url", "page") if name not in taken), None):
+            yield Field(name, Source(page="url"))
+        return
+    ids, links = [], []
+    for spot in spots_in(scope):
+        near = spot.leaf is not None and "." not in spot.leaf.path and not spot.holder.item
+        said = words(spot.leaf.key if spot.leaf and near else spot.attribute or "")
+        if said and said[-1] in IDENTIFIERS - {"key"} and (near or said[0] == "data"):
+            ids.append((said[-1], spot.text))
+        elif said and said[-1] in _ADDRESSES and not spot.text.startswith(("javascript:", "?")):
+            links.append(("url", scope.document.resolve(spot.text) or ""))
+    for name, text in list(dict.fromkeys(ids + links))[:MAX_ATTEMPTS]:
+        if text and name not in taken and (field := learn_field(name, {0: text}, scopes)):
+            yield field

@@ -1,0 +1,137 @@
+"""With no examples given: the page's main list, and examples taken from a typical row of it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from lxml import etree
+
+from pipeline.learn.search.kin import run_after
+from pipeline.learn.search.labels import headers, is_label, label_before
+from pipeline.learn.search.layouts import data_sources
+from pipeline.learn.search.names import HEADINGS, aside_of, children, meaningful, words
+from pipeline.learn.search.sales import amounts_in
+from pipeline.learn.search.scopes import Scope, Sheet, scopes_of
+from pipeline.learn.search.spots import cells_of, spots_in
+from pipeline.learn.teach.examples import Example
+from pipeline.model.spec import Field, Source
+from pipeline.parse.sources import table_of
+from pipeline.parse.text import Element, text_of
+
+MAX_FIELDS = 12
+MIN_ROWS = 2
+
+_NO_ROWS = ("script", "style", "td", "th", "dd", "option", "tbody")
+
+Named = Iterator[tuple[str, str]]
+
+
+def suggest(sheet: Sheet) -> Example:
+    """Empty if the page has no list."""
+    shown = [] if sheet.document.kind == "json" else _main_group(sheet.document.root)
+    lists = [scopes_of(source, [sheet]) for source, _ in data_sources(sheet)]
+    data = max(lists, key=lambda rows: len(rows) * min(len(_in_data(rows)), 4), default=[])
+    if len(data) > (2 * len(shown) + 1 if sheet.document.kind != "json" else 0):
+        return _named(iter(_in_data(data)))
+    if not shown:
+        return {}
+    usual, _ = Counter(map(_build, shown)).most_common(1)[0]
+    row = next(element for element in shown if _build(element) == usual)
+    return _named(_in_table(row, sheet)) or _named(_in_card(row, shown, sheet))
+
+
+def _main_group(root: Element) -> list[Element]:
+    """The like elements with the most to show, a grid's lines taken together."""
+    groups: dict[object, list[Element]] = defaultdict(list)
+    for element in root.iter(etree.Element):
+        if (parent := element.getparent()) is None or element.tag in _NO_ROWS:
+            continue
+        names = sorted(meaningful(element))[:1]
+        if element.tag != "tr" or next(element.iterchildren("td"), None) is not None:
+            groups[parent.getparent() if names else parent, element.tag, *names].append(element)
+    lists = (group for group in groups.values() if len(group) >= MIN_ROWS)
+    scored = [(_worth(group), group) for group in lists if aside_of(group[0]) is None]
+    worth, best = max(scored, key=lambda pair: pair[0], default=(0.0, []))
+    return best if worth else []
+
+
+def _worth(group: Sequence[Element]) -> float:
+    sample = group[:30]
+    texts = [text_of(element) for element in sample]
+    if not any(len(element) for element in sample) and sample[0].tag not in ("li", "dt"):
+        return 0
+    builds = Counter(frozenset(e.tag for e in element.iter()) for element in sample)
+    regular = builds.most_common(1)[0][1] / len(sample)
+    parts = sum(min(sum(1 for t in e.itertext() if t.strip()), 4) for e in sample) / len(sample)
+    size = sum(min(len(text), 80) for text in texts) / len(sample)
+    return float((len(group) - 1) * regular * parts * size**0.5 * len(set(texts)) / len(sample))
+
+
+def _build(row: Element) -> tuple[object, ...]:
+    return tuple(element.tag for element in row.iter(etree.Element))
+
+
+def _in_data(rows: Sequence[Scope]) -> list[tuple[str, str]]:
+    spots = spots_in(rows[0]) if rows else []
+    plain = (
+        spot
+        for spot in spots
+        if spot.leaf and "[" not in spot.leaf.path and "@" not in spot.leaf.path
+    )
+    return [(spot.leaf.path, spot.text) for spot in plain if spot.leaf and len(spot.text) < 300]
+
+
+def _in_table(row: Element, sheet: Sheet) -> Named:
+    if row.tag == "tr" and (table := table_of(row, sheet.document)):
+        titled = next(row.iterancestors("table")).xpath(".//thead | .//tr[th and not(td)]")
+        names = headers(table) if titled else []
+        for index, cell in enumerate(cells_of(table, row)):
+            name = names[index] if index < len(names) else ""
+            yield (
+                name if words(name) else f"column {index + 1}",
+                "" if cell is None else text_of(cell),
+            )
+
+
+def _in_card(row: Element, group: Sequence[Element], sheet: Sheet) -> Named:
+    title = next((e for tags in (HEADINGS, ("a",)) for e in row.iter(*tags) if text_of(e)), None)
+    prices = [a for a in amounts_in(Scope(row, sheet), Field("", Source())) if not a.marked]
+    parts = [row, *run_after(row)] if row.tag == "dt" else [row]
+    texts = [e for part in parts for e in part.iter(etree.Element) if _says_something(e)]
+    title = next(iter(texts), None) if title is None else title
+    if title is not None:
+        start = text_of(title).rstrip(".… ")
+        full = (e.get("title", "") for e in title.iter(etree.Element))
+        yield "name", next((text for text in full if text.startswith(start)), text_of(title))
+    yield from [("price", amount.spot.text) for amount in prices if amount.spot.is_shown][:1]
+    others = [text_of(element) for element in group[:10]]
+    for element in texts:
+        text = text_of(element)
+        repeated = title is not None and text in text_of(title)
+        constant = not meaningful(element) and all(text in other for other in others)
+        if not (repeated or constant or element.tag in ("button", "del", "s") or is_label(element)):
+            said = words(min(meaningful(element), default=""))
+            yield label_before(element) or (said[-1] if said else "text"), text
+    for name, tag, attribute in (("url", "a", "href"), ("image", "img", "src")):
+        found = (e.get("data-src") or e.get(attribute) for e in row.iter(tag))
+        if (address := next(filter(None, found), None)) and not address.startswith(
+            ("data:", "javascript:")
+        ):
+            yield name, sheet.document.resolve(address) or ""
+
+
+def _says_something(element: Element) -> bool:
+    if element.tag in ("script", "style") or len(text_of(element)) > 1000:
+        return False
+    own = "".join([element.text or "", *(child.tail or "" for child in children(element))])
+    return any(map(str.isalnum, own))
+
+
+def _named(pairs: Named) -> Example:
+    found: Example = {}
+    for label, text in pairs:
+        stem = re.sub(r"\W+", "_", label.lower()).strip("_")[:40] or "text"
+        if text and text not in found.values() and len(found) < MAX_FIELDS:
+            spellings = (stem, *(f"{stem}_{n}" for n in range(2, MAX_FIELDS + 2)))
+            found[next(name for name in spellings if name not in found)] = text
+    return found
