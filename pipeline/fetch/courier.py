@@ -30,6 +30,9 @@ class Order(Record, frozen=True):
     conditional: bool = True  # use the stored copy's validators, if that copy is sound
     write: Callable[[bytes], object] | None = None  # takes a 2xx body in place of a snapshot
     held: Answer | None = None  # with `write`: the answer whose body the caller still has
+    # A script's own request. Its answer depends on more than the URL, so it is no copy of that.
+    headers: dict[str, str] | None = None
+    query: bytes | None = None  # with `headers`: the body of a POST
 
 
 class Reply(Record, frozen=True):
@@ -37,6 +40,7 @@ class Reply(Record, frozen=True):
     body: bytes = b""
     fault: Fault | None = None
     transient: bool = False
+    headers: dict[str, str] | None = None
 
 
 class Courier:
@@ -57,7 +61,9 @@ class Courier:
     def send(self, url: str, gap: float, decision: str, order: Order) -> Reply:
         host = split(url).host
         self.check_welcome(host)
-        before = order.held if order.write else fetches.settled(self._workspace.db, url)
+        keep = order.write is None and order.headers is None
+        before = fetches.settled(self._workspace.db, url) if keep else order.held
+        decision += "" if order.query is None else " (POST)"
         conditions = self._conditions(before, order)
         at, response = self._exchange(url, host, gap, conditions, order)
         if isinstance(response, NetworkError):
@@ -71,8 +77,8 @@ class Courier:
             answer = replace(answer, snapshot=None)
         elif not (answer.ok and answer.status == 304):
             self._workspace.snapshots.put(response.body)
-        self.record(url, at, answer, keep=order.write is None)
-        return Reply(answer, response.body, transient=answers.is_transient(answer.status))
+        self.record(url, at, answer, keep=keep)
+        return Reply(answer, response.body, None, answers.is_transient(answer.status), response.headers)
 
     def record(self, url: str, at: float, answer: Answer, *, keep: bool = True) -> None:
         fetches.log(self._workspace.db, self._run_id, url, at, answer, keep=keep)
@@ -99,13 +105,14 @@ class Courier:
             at = clock.now()
             timeout = self._workspace.settings.request_timeout_seconds
             try:
-                response = self._client.get(
+                response = self._client.read(
                     url,
-                    self._headers | conditions,
+                    self._headers | (order.headers or conditions),
                     min(timeout, self._ceilings.seconds_left),
                     order.limit,
                     cut=order.cut,
                     write=order.write,
+                    query=order.query,
                 )
             except NetworkError as error:
                 return at, error

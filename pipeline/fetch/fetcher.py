@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Collection
+from typing import Self
 
 from pipeline.fetch.answers import cause_of
 from pipeline.fetch.courier import Order, Reply
@@ -37,7 +38,7 @@ class Got(Record, frozen=True, gc=False):
 class Fetcher:
     """`resumed` holds the URLs whose stored answers count as this crawl's own.
 
-    A subclass that gets pages in another way overrides `obtain`.
+    A subclass that makes something else of a page's bytes overrides `finish`.
     """
 
     def __init__(self, gate: Gate, resumed: Collection[str] = ()) -> None:
@@ -46,6 +47,8 @@ class Fetcher:
         self.got: dict[str, Got] = {}  # by identity, in the order in which they were asked for
         self.fetched = 0
         self.from_cache = 0
+        self.gaps: list[str] = []  # as in a CrawlResult
+        self.notes: list[str] = []
         self._workspace = gate.workspace
         self._resumed = resumed
         self._failing: Counter[str] = Counter()
@@ -73,11 +76,12 @@ class Fetcher:
         hops = [url]
         while True:
             try:
-                answer = self._answer(url, source, order)
+                answer, cached = self._answer(url, source, order)
             except BarredError as barred:
                 return _barred(url, barred, redirected=len(hops) > 1)
             if answer.location is None:
                 got = _settle(url, answer)
+                got = self.finish(got, cached=cached) if answer.ok else got
                 break
             source, url = url, answer.location
             if url in hops or len(hops) > MAX_REDIRECTS:
@@ -87,6 +91,12 @@ class Fetcher:
                 return known
             hops.append(url)
         self.got.update((identity(hop), got) for hop in hops[1:])
+        return got
+
+    def finish(self, got: Got, *, cached: bool) -> Got:
+        """What becomes of a page that was read. `cached` says that its stored bytes still held."""
+        self.fetched += 1
+        self.from_cache += cached
         return got
 
     def stored(self, url: str) -> Got | None:
@@ -100,20 +110,28 @@ class Fetcher:
             body if snapshot == got.snapshot else self._workspace.snapshots.get(got.snapshot or "")
         )
 
-    def _answer(self, url: str, source: str | None, order: Order) -> Answer:
+    def close(self) -> None:
+        """Releases what a subclass holds."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _answer(self, url: str, source: str | None, order: Order) -> tuple[Answer, bool]:
         answer = fetches.settled(self._workspace.db, url) if url in self._resumed else None
         if answer and (not answer.ok or self._is_sound(answer)):
             self.gate.admit(url, source)
             cached = True
         else:
-            reply = self._persist(url, source, order)
+            reply = self.persist(url, source, order)
             answer, cached = reply.answer, reply.answer.status == 304
             self._last_body = (None if cached else answer.snapshot, reply.body)
-        self.fetched += answer.ok
-        self.from_cache += answer.ok and cached
-        return answer
+        return answer, cached
 
-    def _persist(self, url: str, source: str | None, order: Order) -> Reply:
+    def persist(self, url: str, source: str | None, order: Order) -> Reply:
+        """`Gate.request`, tried again while that may help."""
         host = split(url).host
         if self._silent[host] >= MAX_SILENT_PAGES:
             raise BarredError("failed", "down", f"not asked, since {host} has stopped answering")

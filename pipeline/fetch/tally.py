@@ -59,7 +59,7 @@ class Tally:
 
     def result(self, fetcher: Fetcher) -> CrawlResult:
         stop, ceilings = fetcher.stop, fetcher.gate.ceilings
-        gaps, notes = _shortened(self.gaps), _shortened(self.notes)
+        gaps, notes = _shortened(self.gaps + fetcher.gaps), _shortened(self.notes + fetcher.notes)
         if failed := self.outcomes["failed"]:
             gaps.insert(0, f"{count(failed, 'page')} failed, such as {self._main_failure().detail}")
         if stop:

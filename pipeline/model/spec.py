@@ -125,6 +125,7 @@ class Render(Record, frozen=True, omit_defaults=True):
     scroll: int = 0
     click: str | None = None
     clicks: int = 10
+    post: tuple[str, ...] = ()  # the starts of the paths that only read when posted to
 
 
 class Fetch(Record, frozen=True, omit_defaults=True):

@@ -50,7 +50,7 @@ class Client:
         self._routes: dict[tuple[str, bytes], _Transport] = {}
         self._transports: dict[tuple[bool, str | None], _Transport] = {}
 
-    def get(
+    def read(
         self,
         url: str,
         headers: Mapping[str, str],
@@ -59,13 +59,15 @@ class Client:
         *,
         cut: bool = False,
         write: Callable[[bytes], object] | None = None,
+        query: bytes | None = None,
     ) -> Response:
-        """`timeout` covers the whole exchange, and `limit` the decoded body.
+        """GET, or POST of a `query`. `timeout` covers the exchange, and `limit` the decoded body.
 
         A longer body is an error, unless it may be `cut`. With `write`, the body of a 2xx goes
         there piece by piece. The body of any other status is only kept as far as it is readable.
         """
-        with self._exchange("GET", url, headers, None, timeout) as (head, chunks):
+        method = "GET" if query is None else "POST"
+        with self._exchange(method, url, headers, query, timeout) as (head, chunks):
             if not 200 <= head.status < 300:
                 return _with_body(head, _salvage(chunks))
             if not cut and _declared_length(head) > limit:

@@ -115,4 +115,8 @@ def _render(value: Any, problems: Problems) -> Render | None:
     if "clicks" in value and "click" not in value:
         problems.lacks("fetch.render", "clicks needs click, the selector of the button; add it")
     counts = {key: int(value[key]) for key in ("scroll", "clicks") if key in value}
-    return Render(**value | counts)
+    paths = entries(value.get("post"), "fetch.render.post")
+    for place, path in paths:
+        if not path.startswith("/"):
+            problems.add(place, f"found {quoted(path)}; write a path's start, such as /api/search")
+    return Render(**value | counts | {"post": tuple(path for _, path in paths)})

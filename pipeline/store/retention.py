@@ -130,6 +130,7 @@ _SOURCES = (
         GROUP BY url_id)
     """,
     "SELECT robots_body_sha256 FROM sites",
+    "SELECT snapshot FROM renderings",
     _EVIDENCE.format("url_id"),
     _EVIDENCE.format("detail_url_id"),
 )

@@ -14,7 +14,7 @@ TEXT = b"winnow " * 100_000
 
 def get(url, timeout=10, limit=700_000, resolver=None, **options):
     with Client(resolver) as client:
-        return client.get(url, {}, timeout, limit, **options)
+        return client.read(url, {}, timeout, limit, **options)
 
 
 def encoded(body, encoding="gzip"):

@@ -78,6 +78,19 @@ FROM fetch_log AS f
 JOIN responses AS r ON r.id = f.response_id
 JOIN urls AS u ON u.id = r.url_id;
 
+-- What a browser last made of each page of a spec with `fetch.render`.
+CREATE TABLE renderings (
+    spec TEXT NOT NULL,
+    url TEXT NOT NULL,
+    options TEXT NOT NULL,
+    run_id INTEGER,
+    address TEXT NOT NULL,
+    snapshot TEXT NOT NULL,
+    first_seen TEXT NOT NULL,
+    gap TEXT,
+    PRIMARY KEY (spec, url)
+) WITHOUT ROWID;
+
 -- The order in which a spec's pages had their turn, kept while its crawls stop at a ceiling.
 CREATE TABLE turns (
     spec TEXT NOT NULL,
