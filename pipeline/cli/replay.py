@@ -11,7 +11,8 @@ from pipeline.cli.context import echo_lines, json_option, pass_workspace, run_ar
 from pipeline.model.delivery import Delivered, Entry
 from pipeline.model.record import to_json
 from pipeline.model.wording import count, printable
-from pipeline.stages import deliver
+from pipeline.stages import deliver, report
+from pipeline.store import runs
 from pipeline.store.workspace import Workspace
 
 
@@ -25,11 +26,17 @@ def replay(workspace: Workspace, run_id: int, dry_run: bool, as_json: bool) -> N
 
     Runs reach a sink in order, so this sends all that the accepted runs of RUN's spec still owe.
     """
-    if as_json:
-        _replay_as_json(workspace, run_id, dry_run)
-    else:
-        delivered = deliver.replay(workspace, run_id, dry_run=dry_run, listener=_list)
-        echo_lines([*(f"{delivered.sink}: {note}" for note in delivered.notes), _total(delivered)])
+    name = runs.get(workspace.db, run_id).spec
+    try:
+        (_replay_as_json if as_json else _replay_as_text)(workspace, run_id, dry_run)
+    finally:  # a replay that fails may have sent a part
+        if not dry_run:
+            report.refresh(workspace, name)
+
+
+def _replay_as_text(workspace: Workspace, run_id: int, dry_run: bool) -> None:
+    delivered = deliver.replay(workspace, run_id, dry_run=dry_run, listener=_list)
+    echo_lines([*(f"{delivered.sink}: {note}" for note in delivered.notes), _total(delivered)])
 
 
 def _list(entry: Entry) -> None:

@@ -36,8 +36,7 @@ def replay(run_id: int) -> ResponseReturnValue:
     try:
         result, plan = _dry_run(run)
         if seen == plan:
-            result = deliver.replay(workspace(), run.id, dry_run=False)
-            report.refresh(workspace(), run.spec)
+            result = _send(run)
     except DeliveryError as error:
         return _declined("Replay failed", run, error, HTTPStatus.BAD_GATEWAY)
     except WinnowError as error:
@@ -53,6 +52,13 @@ def _dry_run(run: Run) -> tuple[Delivered, str]:
     )
     digest.update(to_json((result.sink, result.mode)))
     return result, digest.hexdigest()
+
+
+def _send(run: Run) -> Delivered:
+    try:
+        return deliver.replay(workspace(), run.id, dry_run=False)
+    finally:  # a replay that fails may have sent a part
+        report.refresh(workspace(), run.spec)
 
 
 def _declined(

@@ -37,8 +37,9 @@ def test_a_quarantine_shows_its_evidence_until_it_is_approved(project, site):
     project.winnow("approve", 2, "--reason", "Prices are in <b>pence</b> now")
     assert words(of_run(project, 2), "h1") == "Accepted, but not yet delivered"
     assert "Prices are in <b>pence</b> now" in words(of_run(project, 2))
-    project.doit()
+    project.winnow("replay", 2)
     assert words(of_run(project, 2), "h1") == "30 rows delivered to out/mugs.csv"
+    assert project.read(LATEST) == of_run(project, 2)
 
 
 def test_a_report_names_each_refusal_and_each_invalid_value(project, site):
