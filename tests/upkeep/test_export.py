@@ -1,0 +1,121 @@
+"""Export and import."""
+
+import hashlib
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from warcio.archiveiterator import ArchiveIterator
+
+from tests.support.process import killed_at
+from tests.support.shop import Shop, states
+from tests.upkeep.helpers import record, reprice, stored
+
+HIDE_WARCIO = "import sys; sys.modules['warcio'] = None\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "export"
+
+
+@pytest.fixture
+def shop(site, project):
+    shop = Shop(site, project, more="deliver: {to: out/shop.csv, mode: changes}\n")
+    shop.change(2, name='Crème "brûlée" \u2028 dish 🍮')
+    project.run("shop")
+    reprice(shop, "19.90")
+    project.crawl("shop")
+    return shop
+
+
+def test_an_import_has_every_table_and_goes_on_without_repeating_a_row(
+    shop, project, fresh, folder
+):
+    project.sql("CREATE TABLE later (id INTEGER PRIMARY KEY, ratio REAL, raw BLOB)")
+    project.sql("INSERT INTO later VALUES (1, 0.1, x'00ff')")
+    project.winnow("export", folder / "more")
+    assert project.jsonl(folder / "more/tables/later.jsonl")[0]["raw"] == {"base64": "AP8="}
+    project.sql("DROP TABLE later")
+    project.winnow("export", folder / "plain")
+    rows = project.jsonl(folder / "plain/rows.jsonl")
+    assert len(rows) == 48
+    assert [str(row["data"]["price"]) for row in rows if row["key"] == "K-100"][1] == "19.90"
+    assert [run["state"] for run in project.jsonl(folder / "plain/runs.jsonl")] == states(project)
+    assert len(project.jsonl(folder / "plain/deliveries.jsonl")) == 25
+
+    shutil.copytree(project.root / "out", fresh.root / "out")
+    assert "did not come along" in fresh.winnow("import", folder / "plain").out
+    assert record(fresh) == record(project)
+    fresh.winnow("fsck")
+    assert "no longer stored" in fresh.winnow("reextract", 1, code="fail").err
+    assert "fetch:shop" in fresh.doit().ran
+    assert states(fresh) == ["succeeded"] * 3
+    assert fresh.read("out/shop.csv") == project.read("out/shop.csv")
+
+
+def test_a_warc_is_valid_and_brings_the_pages_along(shop, site, project, fresh, folder):
+    project.winnow("export", folder, "--warc")
+    warc = folder / "pages.warc.gz"
+    subprocess.run([Path(sys.executable).with_name("warcio"), "check", warc], check=True)
+    with warc.open("rb") as file:
+        pages = [
+            (each.rec_headers["WARC-Target-URI"], each.content_stream().read())
+            for each in ArchiveIterator(file)
+            if each.rec_type == "response"
+        ]
+    assert dict(pages)[site.url()] == site.routes["/"].encode()
+    assert [url for url, _ in pages].count(site.url()) == 2
+    fresh.winnow("import", folder)
+    assert stored(fresh) == stored(project)
+    site.hits.clear()
+    fresh.doit()
+    assert site.hits == []
+    assert fresh.read("artifacts/shop/rows.jsonl") == project.read("artifacts/shop/rows.jsonl")
+
+
+def test_bad_input_is_refused_and_the_workspace_stays_empty(shop, project, fresh, folder, tmp_path):
+    def index(copy, **changes):
+        path = copy / "export.json"
+        path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+    def listed(copy, name, content):
+        """An edit whose author brought the index up to date."""
+        (copy / name).write_bytes(content)
+        hashes = json.loads((copy / "export.json").read_text())["sha256"]
+        index(copy, sha256=hashes | {name: hashlib.sha256(content).hexdigest()})
+
+    project.winnow("export", folder)
+    assert "not empty: it has 2 runs" in project.winnow("import", folder, code="fail").err
+    cases = {
+        "is not an export": lambda c: (c / "export.json").unlink(),
+        "export.json is damaged": lambda c: (c / "export.json").write_bytes(b"\xff{"),
+        "newer Winnow": lambda c: index(c, format=2, sha256=[]),
+        "runs.jsonl is missing": lambda c: (c / "tables/runs.jsonl").unlink(),
+        "plans.jsonl is damaged": lambda c: (c / "tables/plans.jsonl").write_text(""),
+        "urls.jsonl cannot be imported: line 1": lambda c: listed(c, "tables/urls.jsonl", b"{}"),
+        "missing rows of row_versions": lambda c: listed(c, "tables/row_versions.jsonl", b""),
+        "which no export has": lambda c: listed(c, "files/../../x.txt", b""),
+    }
+    for number, (message, spoil) in enumerate(cases.items()):
+        copy = shutil.copytree(folder, tmp_path / str(number))
+        spoil(copy)
+        assert message in fresh.winnow("import", copy, code="fail").err
+    assert fresh.ask("runs") == []
+    assert list((fresh.root / "specs").iterdir()) == []
+
+
+def test_an_export_appears_whole_or_not_at_all(shop, project, folder):
+    kill = killed_at("pipeline.store.dump:tables")
+    project.winnow("export", folder, before=kill, code=-signal.SIGKILL)
+    refusal = project.winnow("export", folder, "--warc", before=HIDE_WARCIO, code="fail")
+    assert "winnow[warc]" in refusal.err
+    assert not folder.exists()
+    folder.mkdir()
+    project.winnow("export", folder)
+    assert list(folder.parent.glob(".*partial")) == []
+    assert "not an empty folder" in project.winnow("export", folder, code="fail").err
