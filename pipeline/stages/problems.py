@@ -1,6 +1,8 @@
 """What is amiss in a workspace. `winnow status` lists it, and NOTIFY_URL is told of it."""
 
+import shutil
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal
 
 from pipeline.model.clock import from_stamp
@@ -14,6 +16,8 @@ from pipeline.store import crawls, hosts, runs, sites, troubles, usage
 from pipeline.store.workspace import Workspace
 
 ROBOTS_NEWS_SECONDS = 7 * 86400
+LOW_SPACE_BYTES = 200_000_000
+LOW_SPACE_SHARE = 0.05
 SNAPSHOTS = "snapshots"  # a name that no spec may have
 
 Kind = Literal[
@@ -25,6 +29,7 @@ Kind = Literal[
     "overdue",
     "refusal",
     "disk",
+    "space",
     "truncation",
     "robots",
 ]
@@ -32,7 +37,7 @@ Kind = Literal[
 
 class Problem(Record, frozen=True):
     kind: Kind
-    subject: str  # a spec, a host, an origin or "snapshots"
+    subject: str  # a spec, a host, an origin, "snapshots" or "disk"
     message: str
     run_id: int | None = None
     since: str | None = None
@@ -98,6 +103,7 @@ def of_disk(workspace: Workspace) -> Iterator[Problem]:
             "`winnow prune`"
         )
         yield Problem("disk", SNAPSHOTS, message)
+    yield from _low_space(workspace)
 
 
 def died(workspace: Workspace, name: str) -> Problem | None:
@@ -110,6 +116,16 @@ def died(workspace: Workspace, name: str) -> Problem | None:
         return None
     message = f"run {run_id} failed: it was interrupted in {step}. The next `doit` goes on"
     return Problem("failure", name, message, run_id)
+
+
+def _low_space(workspace: Workspace) -> Iterator[Problem]:
+    """A full disk cannot record the failures that it causes, so it is a problem of its own."""
+    snapshots = workspace.path(workspace.settings.snapshot_dir)
+    for folder in filter(Path.is_dir, (workspace.root, workspace.db.path.parent, snapshots)):
+        disk = shutil.disk_usage(folder)
+        if disk.free < min(LOW_SPACE_BYTES, disk.total * LOW_SPACE_SHARE):
+            yield Problem("space", "disk", f"only {size(disk.free)} left for {folder}: make room")
+            return
 
 
 def _troubles(workspace: Workspace, subject: str) -> Iterator[Problem]:

@@ -67,11 +67,11 @@ def _of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> SpecS
     last, good, stale = runs.current(db, name), runs.baseline(db, name), accepted.stale(db, name)
     due = None
     if isinstance(spec, Spec):
-        waiting = list(_overdue(workspace, spec)) if spec.enabled else []
-        if good and not any(problem.kind == "trouble" for problem in found):
-            waiting += _undelivered(workspace, spec, good)
-        if waiting and not locking.is_held(workspace, name):
-            found += waiting
+        busy = locking.is_held(workspace, name)
+        if spec.enabled:
+            found += _overdue(workspace, spec, busy=busy)
+        if good and not busy and not any(problem.kind == "trouble" for problem in found):
+            found += _undelivered(workspace, spec, good)
         due = to_stamp(_next_due(workspace, spec)) if spec.enabled else None
     urgent, notices = _sorted_out(found)
     return SpecStatus(
@@ -105,15 +105,20 @@ def _next_due(workspace: Workspace, spec: Spec) -> float:
     return schedule.due_at(workspace, spec, digest) or workspace.clock.now()
 
 
-def _overdue(workspace: Workspace, spec: Spec) -> Iterator[Problem]:
+def _overdue(workspace: Workspace, spec: Spec, *, busy: bool) -> Iterator[Problem]:
     """Cron may tick only once a slot, so a crawl is late when a whole slot, or a day, has gone."""
     if last := crawls.latest(workspace.db, spec.name):
         due = schedule.due_at(workspace, spec, last.asked) or from_stamp(last.started_at)
     else:
         due = workspace.path(spec.file).stat().st_mtime
     late = workspace.clock.now() - due
-    if late > min(schedule.slot_length(spec.schedule, due), LONGEST_GRACE_SECONDS):
-        message = f"overdue: a crawl has been due for {span(late)}. Is cron running `doit`?"
+    grace = min(schedule.slot_length(spec.schedule, due), LONGEST_GRACE_SECONDS)
+    hint = "Is cron running `doit`?"
+    if busy:  # one that hangs makes every tick skip the spec, and succeed
+        grace += spec.fetch.limits.seconds or workspace.settings.run_max_seconds
+        hint = "A process holds the spec: end it if it hangs"
+    if late > grace:
+        message = f"overdue: a crawl has been due for {span(late)}. {hint}"
         yield Problem("overdue", spec.name, message, since=to_stamp(due))
 
 

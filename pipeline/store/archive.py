@@ -18,7 +18,11 @@ DATABASE = "pipeline.db"
 SNAPSHOT = re.compile(r"snapshots/([0-9a-f]{2})/(?P<sha256>\1[0-9a-f]{62})\.zst")
 FILES = "files/"
 
-_SEAL = re.compile(rb"winnow backup (\d{1,4}) sha256 ([0-9a-f]{64})\Z")
+_SEAL = re.compile(
+    rb"winnow backup (?P<format>\d{1,4}) (?:since (?P<origin>[!-~]+) )?"
+    rb"sha256 (?P<sha256>[0-9a-f]{64})\Z"
+)
+_SEAL_BYTES = 256
 _DIGITS = 64
 _BLOCK_BYTES = 1 << 20
 
@@ -27,17 +31,20 @@ def snapshot_name(sha256: str) -> str:
     return f"snapshots/{sha256[:2]}/{sha256}.zst"
 
 
-def is_backup(path: Path) -> bool:
+def origin(path: Path) -> str | None:
+    """When the backup's first run started: empty if it has none, and None if it is no backup."""
     with path.open("rb") as file:
-        return _seal(file) is not None
+        seal = _seal(file)
+    return (seal["origin"] or b"").decode() if seal else None
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[ZipFile]:
+def writing(path: Path, origin: str = "") -> Iterator[ZipFile]:
+    since = f"since {origin} " if origin else ""
     with files.replacing(path, durable=True) as file:
         os.fchmod(file.fileno(), 0o600)
         with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
-            archive.comment = b"winnow backup %d sha256 %s" % (FORMAT, b"0" * _DIGITS)
+            archive.comment = f"winnow backup {FORMAT} {since}sha256 {'0' * _DIGITS}".encode()
             yield archive
         file.write(_digest(file))
 
@@ -49,9 +56,9 @@ def reading(path: Path) -> Iterator[ZipFile]:
         seal = _seal(file)
         if seal is None:
             raise StoreError(f"{path} is not a Winnow backup, or it was cut short")
-        if int(seal[1]) > FORMAT:
+        if int(seal["format"]) > FORMAT:
             raise StoreError(f"{path} was made by a newer Winnow: upgrade this one")
-        if _digest(file) != seal[2]:
+        if _digest(file) != seal["sha256"]:
             raise StoreError(f"{path} is damaged: it does not match its checksum. Use another")
         try:
             with ZipFile(file) as archive:
@@ -61,7 +68,7 @@ def reading(path: Path) -> Iterator[ZipFile]:
 
 
 def _seal(file: BinaryIO) -> re.Match[bytes] | None:
-    file.seek(max(file.seek(0, os.SEEK_END) - 2 * _DIGITS, 0))
+    file.seek(max(file.seek(0, os.SEEK_END) - _SEAL_BYTES, 0))
     return _SEAL.search(file.read())
 
 

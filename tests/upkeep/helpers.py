@@ -36,6 +36,17 @@ def contents(project):
     return {path: path.read_bytes() for path in paths}, record(project)
 
 
+def full_disk(room):
+    """Source for `before`: no file can grow past `room` bytes, and the disk says that it is full."""
+    return f"""
+import resource, shutil, signal
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))
+usage = shutil.disk_usage
+shutil.disk_usage = lambda path: usage(path)._replace(free={room})
+"""
+
+
 def paused_at(target, folder, *, after=False):
     """Source for `before`: the first call makes the file `paused`, and waits for the file `go`."""
     module, path = target.split(":")

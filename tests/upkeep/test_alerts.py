@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from pipeline.cli.shop import catalogue
 from tests.support.process import killed_at
 from tests.support.shop import Shop
 from tests.support.site import Reply
-from tests.upkeep.helpers import DAY, reprice
+from tests.upkeep.helpers import DAY, full_disk, reprice
 
 HOOK = "/hook/s3cr3t-token"
 
@@ -88,8 +89,13 @@ def test_a_refusal_is_one_message_and_ends_with_unblock(site, project, pager):
         project.run("shop", code="fail")
     (message,) = told(pager)
     assert "winnow unblock" in message
+    host = project.ask("status", code=1)["hosts"][0]["host"]
+    project.winnow("unblock", host)
+    project.run("shop", code="fail")
+    (again,) = told(pager)
+    assert "winnow unblock" in again
     shop.stock(shop.products)
-    project.winnow("unblock", project.ask("status", code=1)["hosts"][0]["host"])
+    project.winnow("unblock", host)
     project.run("shop")
     (message,) = told(pager)
     assert message.count("recovered") == 2
@@ -114,6 +120,28 @@ def test_going_from_one_trouble_to_another_is_no_recovery(shop, project, pager):
     assert "quarantined" in first
     assert "failed" in second
     assert "recovered" not in second
+
+
+def test_a_quarantine_straight_after_an_approved_one_is_news(shop, project, pager):
+    quarantine(shop, project)
+    project.crawl("shop", code="fail")
+    project.winnow("approve", 2, "--reason", "a clearance")
+    shop.stock(catalogue(24))
+    project.crawl("shop", code="fail")
+    first, second = told(pager)
+    assert "run 2 is quarantined" in first
+    assert "run 3 is quarantined" in second
+
+
+@pytest.mark.parametrize(("room", "word"), [(0, "cannot keep its records"), (10**7, "make room")])
+def test_a_full_disk_is_told_once_even_if_nothing_can_be_written(shop, project, pager, room, word):
+    for _ in range(2):
+        project.crawl("shop", before=full_disk(room), code=None)
+    (message,) = told(pager)
+    assert word in message
+    project.crawl("shop")
+    (message,) = told(pager)
+    assert "recovered" in message
 
 
 def test_news_that_did_not_arrive_fails_no_run_and_is_sent_later_by_one_process(

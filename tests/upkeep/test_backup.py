@@ -16,7 +16,7 @@ from pipeline.store import archive
 from tests.support.data import REPOSITORY
 from tests.support.process import killed_at
 from tests.support.shop import Shop, states, table
-from tests.upkeep.helpers import contents, record, reprice, stored
+from tests.upkeep.helpers import contents, full_disk, record, reprice, served, snapshot_file, stored
 
 
 @pytest.fixture
@@ -207,12 +207,30 @@ def test_a_killed_backup_leaves_the_last_one_and_no_other_file_is_overwritten(sh
     assert "not overwritten" in project.winnow("backup", "specs/shop.yaml", code="fail").err
 
 
+def test_the_backup_of_a_lost_database_is_not_replaced_by_the_next_nights(shop, project, file):
+    good = file.read_bytes()
+    shutil.rmtree(project.root / "state")
+    assert "Restore it" in project.winnow("backup", file, code="fail").err
+    project.doit(code=None)
+    assert "Restore it" in project.winnow("backup", file, code="fail").err
+    assert file.read_bytes() == good
+    project.winnow("restore", file)
+    snapshot_file(project, served(shop.site)).write_bytes(b"rubbish")
+    assert "1 damaged snapshot left out" in project.winnow("backup", file).err
+
+
+def test_a_full_disk_costs_neither_the_last_backup_nor_the_workspace(shop, project, file, tmp_path):
+    good, before = file.read_bytes(), contents(project)
+    for command in (("backup", file), ("restore", file), ("export", tmp_path / "export")):
+        assert project.winnow(*command, before=full_disk(10_000), code="fail").err
+    assert (file.read_bytes(), contents(project)) == (good, before)
+    assert list(tmp_path.rglob("*.partial*")) == []
+
+
 def test_a_restore_does_not_forget_that_a_host_refused(shop, site, project, file):
     project.sql("INSERT INTO refusals VALUES (?, '2027-01-01T00:00:00.000Z', '403')", site.host)
     project.winnow("restore", file)
-    assert [problem["kind"] for problem in project.ask("status", code=1)["problems"]][
-        -1
-    ] == "refusal"
+    assert "refusal" in [problem["kind"] for problem in project.ask("status", code=1)["problems"]]
 
 
 def test_the_restore_drill_in_the_manual_works(shop, project):

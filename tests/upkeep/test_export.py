@@ -1,5 +1,6 @@
 """Export and import."""
 
+import codecs
 import hashlib
 import json
 import shutil
@@ -13,6 +14,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from tests.support.process import killed_at
 from tests.support.shop import Shop, states
+from tests.support.site import Reply
 from tests.upkeep.helpers import record, reprice, stored
 
 HIDE_WARCIO = "import sys; sys.modules['warcio'] = None\n"
@@ -78,6 +80,17 @@ def test_a_warc_is_valid_and_brings_the_pages_along(shop, site, project, fresh, 
     assert fresh.read("artifacts/shop/rows.jsonl") == project.read("artifacts/shop/rows.jsonl")
 
 
+def test_an_export_survives_git_on_windows_an_editor_and_a_mac(shop, project, fresh, folder):
+    project.winnow("export", folder, "--warc")
+    for path in list(folder.rglob("*")):
+        if path.suffix in (".json", ".jsonl", ".yaml"):
+            path.write_bytes(codecs.BOM_UTF8 + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+        path.with_name(f"._{path.name}").write_bytes(b"\0")
+    fresh.winnow("import", folder)
+    assert record(fresh) == record(project)
+    assert "fetch:shop" not in fresh.doit().ran
+
+
 def test_bad_input_is_refused_and_the_workspace_stays_empty(shop, project, fresh, folder, tmp_path):
     def index(copy, **changes):
         path = copy / "export.json"
@@ -97,7 +110,7 @@ def test_bad_input_is_refused_and_the_workspace_stays_empty(shop, project, fresh
         "newer Winnow": lambda c: index(c, format=2, sha256=[]),
         "runs.jsonl is missing": lambda c: (c / "tables/runs.jsonl").unlink(),
         "plans.jsonl is damaged": lambda c: (c / "tables/plans.jsonl").write_text(""),
-        "urls.jsonl cannot be imported: line 1": lambda c: listed(c, "tables/urls.jsonl", b"{}"),
+        "urls.jsonl cannot be imported: line 1": lambda c: listed(c, "tables/urls.jsonl", b"{}\n"),
         "missing rows of row_versions": lambda c: listed(c, "tables/row_versions.jsonl", b""),
         "which no export has": lambda c: listed(c, "files/../../x.txt", b""),
     }
@@ -109,13 +122,27 @@ def test_bad_input_is_refused_and_the_workspace_stays_empty(shop, project, fresh
     assert list((fresh.root / "specs").iterdir()) == []
 
 
+def test_no_secret_travels_in_an_export_or_a_backup(site, project, folder, tmp_path):
+    Shop(site, project, more="deliver: {to: '${HOOK}', secret: '${KEY}'}\n")
+    secrets = f"HOOK={site.url('/s3cr3t?key=s3cr3t')}\nKEY=s3cr3t-s3cr3t-s3cr3t-s3cr3t\n"
+    project.write(".env", project.read(".env") + secrets)
+    site["/s3cr3t?key=s3cr3t"] = Reply("no such hook: /s3cr3t?key=s3cr3t", 400)
+    project.run("shop", code="fail")
+    project.winnow("export", folder)
+    project.winnow("backup", tmp_path / "backup.zip")
+    shutil.unpack_archive(tmp_path / "backup.zip", folder / "backup")
+    assert "400" in project.read(folder / "tables/troubles.jsonl")
+    assert not any(b"s3cr3t" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
 def test_an_export_appears_whole_or_not_at_all(shop, project, folder):
     kill = killed_at("pipeline.store.dump:tables")
     project.winnow("export", folder, before=kill, code=-signal.SIGKILL)
     refusal = project.winnow("export", folder, "--warc", before=HIDE_WARCIO, code="fail")
     assert "winnow[warc]" in refusal.err
-    assert not folder.exists()
-    folder.mkdir()
+    assert list(folder.glob("[!.]*")) == []
+    inode = folder.stat().st_ino
     project.winnow("export", folder)
-    assert list(folder.parent.glob(".*partial")) == []
+    assert list(folder.glob(".*")) == []
+    assert folder.stat().st_ino == inode, "a mount point or a shell's folder cannot be replaced"
     assert "not an empty folder" in project.winnow("export", folder, code="fail").err

@@ -77,12 +77,15 @@ def test_a_refusal_a_broken_spec_and_the_disk_each_need_a_person(site, project):
     assert "disk alert" in project.doit(code="fail").err
 
 
-def test_a_run_under_way_is_no_problem_and_one_that_died_is(shop, project, hang):
+def test_a_run_under_way_is_no_problem_unless_it_hangs_or_has_died(shop, project, hang):
     arrived, _ = hang("/page/2")
     project.shift = 5 * DAY
     crawl = project.start("doit")
     assert arrived.wait(60)
     assert kinds(project) == []
+    project.shift = 7 * DAY
+    assert kinds(project) == ["overdue"]
+    project.shift = 5 * DAY
     crawl.kill()
     assert kinds(project) == ["failure"]
 

@@ -6,6 +6,7 @@ its own news. That record is a file, not a table: it waits for no writer, and ou
 
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
@@ -14,9 +15,10 @@ from pipeline.model.record import Record, from_json, to_json
 from pipeline.model.spec import Spec
 from pipeline.model.wording import printable
 from pipeline.stages import problems
+from pipeline.stages.errors import EXPECTED, explain
 from pipeline.stages.problems import Kind, Problem
 from pipeline.stages.upkeep import notifier
-from pipeline.store import files, logs
+from pipeline.store import files, logs, runs
 from pipeline.store.locks import FileLock
 from pipeline.store.workspace import Workspace
 
@@ -28,8 +30,10 @@ _RECOVERIES: dict[Kind, str] = {
     "truncation": "a crawl got to its end",
     "refusal": "it is asked again",
     "disk": "they are within their limit again",
+    "space": "it has room again",
 }
 _ALL_WELL = "all is well again"
+_WHOLE = "the workspace"
 
 
 class _News(Record, frozen=True):
@@ -49,19 +53,49 @@ def notify(workspace: Workspace, specs: Mapping[str, Spec | WinnowError]) -> boo
     if url is None:
         return True
     path = workspace.state / "alerts.json"
+    stuck = path.with_suffix(".stuck")  # an empty file, which even a full disk takes
     with FileLock(workspace.state / "locks" / "upkeep.alerts.lock"):
-        before = _Told()
-        with suppress(FileNotFoundError, msgspec.DecodeError):
-            before = from_json(path.read_bytes(), _Told)
-        told = _updated(before, _problems(workspace, specs), specs)
-        if told != before:
-            files.write(path, to_json(told))
+        try:
+            told = _record(workspace, specs, path, was_stuck=stuck.exists())
+        except EXPECTED as error:
+            text = printable(f"{_WHOLE}: it cannot keep its records: {explain(error)}")
+            if not stuck.exists() and not _send(workspace, url, (_News(_WHOLE, text, True),)):
+                return False
+            stuck.touch()
+            return True
+        stuck.unlink(missing_ok=True)
         while batch := told.waiting[:MAX_IN_ONE_MESSAGE]:
             if not _send(workspace, url, batch):
                 return False
             told = _Told(told.open, told.waiting[len(batch) :])
             files.write(path, to_json(told))
     return True
+
+
+def _record(
+    workspace: Workspace, specs: Mapping[str, Spec | WinnowError], path: Path, *, was_stuck: bool
+) -> _Told:
+    before = _Told()
+    with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeError):
+        before = from_json(path.read_bytes(), _Told)
+    found = _problems(workspace, specs)
+    lasting = tuple(p for p in before.open if not _came_back(workspace, p, found))
+    waiting = before.waiting
+    if was_stuck:
+        waiting += (_News(_WHOLE, f"{_WHOLE}: recovered: it keeps its records again", False),)
+    told = _updated(_Told(lasting, waiting), found, specs)
+    if told != before:
+        files.write(path, to_json(told))
+    return told
+
+
+def _came_back(workspace: Workspace, old: Problem, found: list[Problem]) -> bool:
+    """An approval or an unblocking may end a problem between two looks. The next one is news."""
+    now = next((p for p in found if _identity(p) == _identity(old)), None)
+    if now and old.kind == "quarantine":
+        baseline = runs.baseline(workspace.db, old.subject)
+        return baseline is not None and (old.run_id or 0) <= baseline.id < (now.run_id or 0)
+    return now is not None and old.kind == "refusal" and now.since != old.since
 
 
 def _problems(workspace: Workspace, specs: Mapping[str, Spec | WinnowError]) -> list[Problem]:
@@ -79,7 +113,7 @@ def _updated(told: _Told, found: list[Problem], specs: Mapping[str, object]) -> 
     news += [
         _News(p.subject, f"{p.subject}: recovered: {_RECOVERIES.get(p.kind, _ALL_WELL)}", False)
         for p in ended.values()
-        if p.kind == "refusal" or p.subject in (*specs, problems.SNAPSHOTS)
+        if p.kind in ("refusal", "space") or p.subject in (*specs, problems.SNAPSHOTS)
     ]
     still_open = (problem for problem in told.open if _episode(problem) in episodes)
     return _Told((*still_open, *new), (*told.waiting, *news)[-MAX_WAITING:])

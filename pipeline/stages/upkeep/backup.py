@@ -26,6 +26,7 @@ class Copied(Record, frozen=True):
     snapshots: int
     files: int
     notes: tuple[str, ...]
+    warning: str | None = None
 
     def __str__(self) -> str:
         return (
@@ -36,27 +37,37 @@ class Copied(Record, frozen=True):
 
 def backup(workspace: Workspace, path: Path) -> Copied:
     """A page is stored before the database names it, so the database is copied first."""
-    if path.exists() and not (path.is_file() and _is_replaceable(path)):
-        raise StoreError(f"{path} exists and is not a backup, so it is not overwritten")
+    origin = workspace.db.value("SELECT started_at FROM runs ORDER BY id LIMIT 1") or ""
+    _check_replaceable(path, origin)
+    path = path.resolve()
     names, notes = user_files.collect(workspace)
     turn = FileLock(workspace.state / "locks" / "upkeep.backup.lock")
     with turn, workspace.snapshot_lock(shared=True):
         for leftover in path.parent.glob(f".{glob.escape(path.name)}.*{files.PARTIAL}"):
             leftover.unlink()
-        with archive.writing(path) as out:
+        with archive.writing(path, origin) as out:
             runs = _add_database(workspace, out)
             stored, damaged = _add_snapshots(workspace, out)
             for name in names:
                 out.write(workspace.root / name, archive.FILES + name)
-    if damaged:
-        notes.append(f"{count(damaged, 'damaged snapshot')} left out: run `winnow fsck`")
-    copied = Copied(runs, stored, len(names), (*notes, NO_SECRETS))
+    warning = f"{count(damaged, 'damaged snapshot')} left out: run `winnow fsck`"
+    copied = Copied(runs, stored, len(names), (*notes, NO_SECRETS), warning if damaged else None)
     logs.write(workspace, "backup", message=str(copied))
     return copied
 
 
-def _is_replaceable(path: Path) -> bool:
-    return path.stat().st_size == 0 or archive.is_backup(path)
+def _check_replaceable(path: Path, origin: str) -> None:
+    """After the loss of a database, the next nightly backup must not take the last copy of it."""
+    if not path.exists() or (path.is_file() and path.stat().st_size == 0):
+        return
+    theirs = archive.origin(path) if path.is_file() else None
+    if theirs is None:
+        raise StoreError(f"{path} exists and is not a backup, so it is not overwritten")
+    if theirs not in ("", origin):
+        raise StoreError(
+            f"{path} is not overwritten: it holds runs since {theirs} that this workspace lacks. "
+            "Restore it if the database was lost, or choose another name"
+        )
 
 
 def _add_database(workspace: Workspace, out: ZipFile) -> int:

@@ -1,9 +1,10 @@
 """The whole record as plain files: some to read, and one for each table to import."""
 
-import glob
+import codecs
+import hashlib
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pipeline.model.errors import StoreError
@@ -27,27 +28,44 @@ class Index(Record, frozen=True):
     format: int
     database_format: int
     exported_at: str
-    sha256: dict[str, str]  # of every other file
+    sha256: dict[str, str]  # of every other file, by `digest`
 
 
 def export(workspace: Workspace, folder: Path, *, with_pages: bool = False) -> Copied:
-    """The folder appears whole or not at all, and shows one moment even while runs go on."""
+    """It shows one moment even while runs go on. The index comes last, and marks it as whole."""
     if with_pages:
         warc.require()
-    target = folder.resolve()
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(path.name != "lost+found" for path in folder.glob("[!.]*")):
         raise StoreError(f"{folder} exists and is not an empty folder: choose another")
-    for leftover in target.parent.glob(f".{glob.escape(target.name)}.*{files.PARTIAL}"):
+    for leftover in folder.glob(f".{INDEX}.*{files.PARTIAL}"):
         shutil.rmtree(leftover, ignore_errors=True)
-    partial = files.aside(target)
+    partial = files.aside(folder / INDEX)  # inside, as the folder may be a mount point
     try:
         copied = _fill(workspace, partial, with_pages=with_pages)
-        partial.replace(target)
+        for path in sorted(partial.iterdir(), key=lambda path: path.name == INDEX):
+            path.replace(folder / path.name)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
-    files.sync_folder(target.parent)
+    files.sync_folder(folder)
     logs.write(workspace, "export", message=str(copied))
     return copied
+
+
+def lines(path: Path) -> Iterator[bytes]:
+    """A text file's lines, less what Git or an editor may add: a BOM, CRs and empty lines."""
+    with path.open("rb") as file:
+        bare = (line.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n") for line in file)
+        yield from (line + b"\n" for line in bare if line)
+
+
+def digest(path: Path) -> str:
+    if path.name == PAGES:
+        return files.sha256_of(path)
+    sha256 = hashlib.sha256()
+    for line in lines(path):
+        sha256.update(line)
+    return sha256.hexdigest()
 
 
 def _fill(workspace: Workspace, folder: Path, *, with_pages: bool) -> Copied:
@@ -63,15 +81,15 @@ def _fill(workspace: Workspace, folder: Path, *, with_pages: bool) -> Copied:
         if with_pages:
             pages = warc.write(workspace, folder / PAGES)
     for name in names:
-        files.write(folder / FILES / name, (workspace.root / name).read_bytes())
+        user_files.copy(workspace.root / name, folder / FILES / name)
     written = sorted(path for path in folder.rglob("*") if path.is_file())
-    hashes = {os.path.relpath(path, folder): files.sha256_of(path) for path in written}
+    hashes = {os.path.relpath(path, folder): digest(path) for path in written}
     index = Index(FORMAT, FORMAT_VERSION, workspace.clock.stamp(), hashes)
     with files.replacing(folder / INDEX, durable=True) as file:
         file.write(to_document(index))
     return Copied(runs, pages, len(names), (*notes, NO_SECRETS))
 
 
-def _write(path: Path, lines: Iterable[bytes]) -> None:
+def _write(path: Path, records: Iterable[bytes]) -> None:
     with files.replacing(path, durable=True) as file:
-        file.writelines(line + b"\n" for line in lines)
+        file.writelines(record + b"\n" for record in records)

@@ -10,10 +10,10 @@ import msgspec
 from pipeline.model.errors import StoreError
 from pipeline.model.record import Record, from_json
 from pipeline.model.wording import count, printable
-from pipeline.stages.upkeep import fsck, takeover, user_files, warc
+from pipeline.stages.upkeep import export, fsck, takeover, user_files, warc
 from pipeline.stages.upkeep.backup import Copied
 from pipeline.stages.upkeep.export import FILES, FORMAT, INDEX, PAGES, TABLES, Index
-from pipeline.store import dump, files, integrity, logs
+from pipeline.store import dump, integrity, logs
 from pipeline.store.database import FORMAT_VERSION, Database
 from pipeline.store.workspace import Workspace
 
@@ -55,11 +55,12 @@ def _verified(source: Path) -> list[str]:
     path = source / INDEX
     if not path.is_file():
         raise StoreError(f"{source} is not an export, as it has no {INDEX}")
+    content = b"".join(export.lines(path))
     try:
-        formats = from_json(path.read_bytes(), _Formats)
+        formats = from_json(content, _Formats)
         if formats.format > FORMAT or formats.database_format > FORMAT_VERSION:
             raise StoreError(f"{source} was made by a newer Winnow: upgrade this one")
-        index = from_json(path.read_bytes(), Index)
+        index = from_json(content, Index)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise StoreError(f"{path} is damaged: {error}") from None
     for name, sha256 in index.sha256.items():
@@ -67,7 +68,7 @@ def _verified(source: Path) -> list[str]:
             raise StoreError(f"{path} lists {printable(name, 100)}, which no export has")
         if not (source / name).is_file():
             raise StoreError(f"{source / name} is missing, so nothing was imported")
-        if files.sha256_of(source / name) != sha256:
+        if export.digest(source / name) != sha256:
             raise StoreError(f"{source / name} is damaged or was edited, so nothing was imported")
     return list(index.sha256)
 
@@ -86,8 +87,7 @@ def _load(db: Database, source: Path, listed: list[str]) -> None:
     with db.write():
         for name, table in expected.items():
             try:
-                with (source / name).open("rb") as lines:
-                    dump.load(db, table, lines)
+                dump.load(db, table, export.lines(source / name))
             except (ValueError, OverflowError, sqlite3.IntegrityError) as error:
                 raise StoreError(f"{source / name} cannot be imported: {error}") from None
     if faults := integrity.faults(db):

@@ -47,8 +47,12 @@ def place(workspace: Workspace, source: Path, names: Iterable[str]) -> Iterator[
                 continue
             target = target.with_name(target.name + INCOMING)
             yield f"{name} differs from the copy and stays as it is. The copy is {name}{INCOMING}"
-        with (source / name).open("rb") as original, files.replacing(target, durable=True) as file:
-            shutil.copyfileobj(original, file)
+        copy(source / name, target)
+
+
+def copy(source: Path, target: Path) -> None:
+    with source.open("rb") as original, files.replacing(target, durable=True) as file:
+        shutil.copyfileobj(original, file)
 
 
 def _named(workspace: Workspace) -> Iterator[str]:
