@@ -5,7 +5,8 @@ from math import exp, log
 
 from pipeline.model.quality import Finding
 from pipeline.model.wording import count
-from pipeline.quality.checks.table import gone
+from pipeline.quality.checks.filling import sold_out_by
+from pipeline.quality.checks.table import MOSTLY, gone
 from pipeline.quality.memory import Habits
 from pipeline.quality.reading import Limit, Reading, examples, figure, percent
 from pipeline.quality.roles import Role, is_moving, is_offer
@@ -27,7 +28,7 @@ _REMEDY = "If that is right, approve the run."
 def _empty(field: FieldView) -> list[Cell] | None:
     if field.name in field.drift.sparse or is_offer(field.column):
         return None
-    hits = [cell for cell in field.cells if not cell.new]
+    hits = [cell for cell in field.cells if not cell.new and not sold_out_by(field, cell)]
     was = field.habits.anchors.get("empty", len(hits) / len(field.cells))
     return hits if was < 0.25 and field.drift.null_rate is None else None
 
@@ -51,7 +52,7 @@ GAUGES: dict[str, Callable[[FieldView], list[Cell] | None]] = {
 
 def gauge(field: FieldView) -> dict[str, list[Cell]]:
     """A part of a site may differ from the whole, so an incomplete run is not gauged."""
-    if not field.table.candidate.complete or not field.cells:
+    if not field.table.candidate.complete or len(field.cells) < _LEAST_ROWS:
         return {}
     found = {name: read(field) for name, read in GAUGES.items()}
     return {name: hits for name, hits in found.items() if hits is not None}
@@ -102,7 +103,7 @@ def _crept(
         Limit(allowed / of, exact=True),
         f"is by now {state}",
         before=f"{percent(anchor)} {state}",
-        detail=f", having crept up from {percent(anchor)} over several runs",
+        detail=f", up from {percent(anchor)} in earlier runs",
     )
     return reading.finding(name, _CHECK, 0)
 
@@ -121,7 +122,7 @@ def level(field: FieldView) -> float:
     """The logarithm of how far a field's numbers have moved, chained key by key over the runs."""
     if field.role not in (Role.PRICE, Role.MEASURE) or len(field.held) < _LEAST_ROWS:
         return 0
-    if field.volatile or is_moving(field.column):
+    if field.volatile or field.restless or is_moving(field.column):
         return 0
     return field.habits.level * (1 - LEVEL_FOLLOWS) + field.mean_step
 
@@ -147,7 +148,7 @@ def _slid(field: FieldView, now: float) -> Finding | None:
 
 def _shrunk(table: TableView, anchor: float) -> Finding | None:
     lost, limit = anchor - table.present, SHRINK * table.tolerance
-    if lost < _LEAST_ROWS or lost <= limit * anchor:
+    if lost < _LEAST_ROWS or lost <= limit * anchor or table.tolerance >= MOSTLY:
         return None
     return Finding(
         field=None,

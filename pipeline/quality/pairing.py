@@ -24,6 +24,7 @@ class Pairing(Record, frozen=True):
     removed: list[Row]
     invalid: list[tuple[Row | None, Row]]
     identified: bool  # rows can be told apart, so `added` and `removed` mean something
+    recognisable: bool  # a field beside the key tells them apart too
     old_pages: Counter[str]  # rows by URL, over the whole table
     new_pages: Counter[str]
 
@@ -48,12 +49,17 @@ def pair_rows(spec: Spec, candidate: Candidate, baseline: Baseline | None) -> Pa
     if max(old_pages.values(), default=0) == 1:
         labels.append(_page)
     identified = keyed or bool(labels)
-    labels.append(partial(_cells, _lasting(spec)))
+    lasting = _lasting(spec)
+    beside_key = [c.name for c in extract.columns if c.name not in extract.key_fields]
+    labels.append(partial(_cells, lasting))
     found: list[tuple[Row, Row]] = []
     for other in labels:
         matches = _match(removed, added, other)
         if keyed:
-            matches = [pair for pair in matches if _alike(*pair, spec.extract.key_fields)]
+            matches = [pair for pair in matches if _alike(*pair, beside_key, 0.5)]
+        if other is not _page and 2 * len(matches) < min(len(added), len(removed)):
+            # Among many new rows, a few share an author or a title with an old one by chance.
+            matches = [pair for pair in matches if _alike(*pair, lasting, 0.75)]
         found += matches
         taken = {id(row) for pair in matches for row in pair}
         added = [row for row in added if id(row) not in taken]
@@ -66,6 +72,7 @@ def pair_rows(spec: Spec, candidate: Candidate, baseline: Baseline | None) -> Pa
         removed=removed,
         invalid=[(by_key.get(r.key), r) for r in new if not r.valid and not r.pending],
         identified=identified,
+        recognisable=any(name not in extract.key_fields for name in stand_ins),
         old_pages=old_pages,
         new_pages=new_pages,
     )
@@ -130,6 +137,5 @@ def _unique(rows: Sequence[Row], label: Label) -> dict[str, Row]:
     return {t: row for t, row in zip(texts, rows, strict=True) if t and counts[t] == 1}
 
 
-def _alike(old: Row, new: Row, key: Sequence[str]) -> bool:
-    others = [name for name in new.data if name not in key]
-    return 2 * sum(old.data.get(name) == new.data[name] for name in others) >= len(others)
+def _alike(old: Row, new: Row, names: Sequence[str], share: float) -> bool:
+    return sum(old.data.get(name) == new.data.get(name) for name in names) >= share * len(names)

@@ -29,8 +29,10 @@ _OFFER = re.compile(
 _MOVING = re.compile(
     "stock|availability|available|status|state|qty|quantity|inventory|left|sold|count|reviews"
     "|ratings?|stars|score|votes|views|likes|comments|points|downloads|rank|position"
-    "|updated|modified|seen|time|timestamp|delivery|eta"
+    "|updated|modified|seen|time|timestamp|delivery|eta|change|delta|trend"
 )
+_SIGNED = re.compile("change|delta|diff|difference|growth|temp|temperature")
+_PLACE = re.compile("rank|ranking|position|pos")
 _LOOKED_AT = 50
 _FEW_STATES = 3
 
@@ -57,6 +59,11 @@ def is_moving(column: Column) -> bool:
     return _named(column, _MOVING)
 
 
+def is_place(column: Column) -> bool:
+    """Named like a place in a ranking, which another thing may take tomorrow."""
+    return _named(column, _PLACE)
+
+
 def role_of(column: Column, values: Sequence[Value], numeric: bool) -> Role:
     """From the field's type, its name and its accepted values. `numeric`: declared so."""
     if column.many or column.type == "boolean":
@@ -73,11 +80,12 @@ def role_of(column: Column, values: Sequence[Value], numeric: bool) -> Role:
 
 
 def _number_role(column: Column, values: Sequence[Value], numeric: bool) -> Role:
-    if any((signs.number_in(value) or 0) < 0 for value in values):
+    if _named(column, _SIGNED) or any((signs.number_in(value) or 0) < 0 for value in values):
         return Role.COUNT
     if column.type == "money" or _named(column, _PRICE):
         return Role.PRICE
-    if column.type == "number" or (numeric and not is_moving(column)):
+    fractional = any((signs.number_in(value) or 0) % 1 for value in values)
+    if column.type == "number" or fractional or (numeric and not is_moving(column)):
         return Role.MEASURE
     return Role.COUNT
 
@@ -91,6 +99,7 @@ def _text_role(column: Column, values: Sequence[Value]) -> Role:
         or is_moving(column)
         or is_offer(column)
         or _mostly(values, signs.tells_stock)
+        or _mostly(values, signs.is_switch)
     ):
         return Role.STATE
     return Role.TEXT

@@ -63,6 +63,7 @@ _STOCK = re.compile(
     r"|back.?order\w*|discontinued|coming soon|ships|dispatch\w*|last (?:one|few)|few left"
     r"|lieferbar|auf lager|ausverkauft|verfügbar|en stock|épuisé|rupture|agotado|disponib\w+)\b"
 )
+_SWITCH = re.compile("yes|no|true|false|on|off|open|closed|up|down|(?:in)?active|ja|nein|oui|non")
 _SOLD_OUT = re.compile(
     r"out.?of.?stock|sold.?out|unavailable|not available|discontinued|ausverkauft|épuisé|agotado"
 )
@@ -76,7 +77,7 @@ _MOMENT = re.compile(
     )
 )
 _AMOUNT = re.compile(
-    r"(?:[A-Z]{3} |[A-Z]{0,2}[$£€¥₹] ?)?(-?\d[\d.,]{0,20})(?: ?(?:[$£€¥₹]|[A-Z]{3}|kr|zł))?"
+    r"(?:[A-Z]{3} |[A-Z]{0,2}[$£€¥₹] ?|#)?([+-]?\d[\d.,]{0,20})(?: ?(?:[$£€¥₹%]|[A-Z]{3}|kr|zł))?"
 )
 _DECIMALS = re.compile(r"(.*)[.,](\d{1,2}|\d{4,})")
 _LETTERS = re.compile(r"[^\W\d_]+(?:[ '’-]+[^\W\d_]+)*")
@@ -98,6 +99,10 @@ def is_furniture(text: str) -> bool:
     return bool(_FURNITURE.search(text))
 
 
+def trails_off(text: str) -> bool:
+    return text.endswith(("…", "..."))
+
+
 def addresses_reader(text: str) -> bool:
     return len(text.split()) >= 6 and bool(_ADDRESSES_READER.search(text))
 
@@ -112,6 +117,11 @@ def has_markup(text: str) -> bool:
 
 def tells_stock(text: str) -> bool:
     return len(text) <= 60 and bool(_STOCK.search(text.lower()))
+
+
+def is_switch(text: str) -> bool:
+    """One side of a pair such as `yes` and `no`."""
+    return bool(_SWITCH.fullmatch(text.lower()))
 
 
 def is_sold_out(text: str) -> bool:
@@ -136,7 +146,7 @@ def number_in(value: Value) -> float | None:
 
 def shape(text: str) -> str:
     """`AB-12.50` becomes `a-9.9`: runs of words and of digits, and the marks between them."""
-    return _DIGITS.sub("9", _LETTERS.sub("a", text[:200]))
+    return _DIGITS.sub("9", _LETTERS.sub("a", text[:200].lstrip("+-")))
 
 
 def without_digits(text: str) -> str:

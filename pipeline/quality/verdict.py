@@ -62,9 +62,16 @@ def _judge_table(table: TableView) -> list[Finding]:
 
 def _read(field: FieldView, checks: Iterable[Check]) -> Readings:
     if field.name in field.drift.constant and len(field.new_counts) == 1:
-        checks = [check for check in checks if check.name in ("null_rate", "stable")]
+        checks = [check for check in checks if _applies_to_constant(field, check)]
     chosen = (c for c in checks if field.role in c.roles and (c.always or not field.volatile))
     return [(check, reading) for check in chosen if (reading := check.read(field))]
+
+
+def _applies_to_constant(field: FieldView, check: Check) -> bool:
+    """The field may turn into any one value. Once it has one, that value may still break."""
+    if field.uniform and len(field.held) > 1:
+        return check.always or check.damage or check.name == "numeric_shift"
+    return check.name in ("null_rate", "stable")
 
 
 def _judge_field(field: FieldView) -> tuple[Finding | None, Habits]:
@@ -73,12 +80,15 @@ def _judge_field(field: FieldView) -> tuple[Finding | None, Habits]:
         finding = _first(r.finding(field.name, check.name, None) for check, r in readings)
         return finding, anchored(field, Habits())
     readings = _read(field, FIELD_CHECKS)
+    judged = [(check, r) for check, r in readings if not (check.motion and field.restless)]
+    for check, reading in judged:
+        usual = 0 if check.damage else field.habits.usual(check.name, check.at_once)
+        if finding := reading.finding(field.name, check.name, usual):
+            # To approve a banner or a new unit is not to say that the field changes daily.
+            taught = [(c, r) for c, r in readings if check.motion or not c.motion]
+            return finding, anchored(field, learn_field(field, taught))
     habits = learn_field(field, readings)
-    finding = _first(
-        reading.finding(field.name, check.name, field.habits.usual(check.name, check.at_once))
-        for check, reading in readings
-    ) or _first(decay.of_field(field, {check.name: r for check, r in readings}, habits))
-    if finding:
+    if finding := _first(decay.of_field(field, {check.name: r for check, r in judged}, habits)):
         return finding, anchored(field, habits)
     again = field.table.baseline and field.table.baseline.same_crawl
     return None, field.habits if again else habits

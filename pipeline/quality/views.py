@@ -12,8 +12,10 @@ from pipeline.model.row import Row, Value, as_text
 from pipeline.model.spec import Column, Drift, Spec
 from pipeline.quality.memory import SETTLED_RUNS, Habits
 from pipeline.quality.pairing import Pairing
-from pipeline.quality.roles import Role, role_of
+from pipeline.quality.roles import Role, is_place, role_of
 from pipeline.quality.signs import number_in
+
+RESTLESS = 0.25
 
 
 class Cell(Record, frozen=True):
@@ -74,6 +76,13 @@ class TableView:
     @property
     def tolerance(self) -> float:
         return self.row_count_tolerance if self.drift.row_count is None else self.drift.row_count
+
+    @property
+    def ranked(self) -> bool:
+        """The key is a place in a ranking, so it names another thing from day to day."""
+        extract = self.spec.extract
+        key = [column for column in extract.columns if column.name in extract.key_fields]
+        return len(key) == 1 and is_place(key[0])
 
     def knows(self, field: str) -> bool:
         """Whether the baseline's values of this field mean what today's do."""
@@ -185,6 +194,14 @@ class FieldView:
     def settled(self) -> bool:
         """History shows that the field stands still."""
         return self.habits.quiet >= SETTLED_RUNS
+
+    @property
+    def restless(self) -> bool:
+        """History, or the key, shows that a row's value today says little about tomorrow's."""
+        if self.table.ranked:
+            return True
+        wild = max(self.habits.usual(check, at_once=True) for check in ("rewritten", "jump"))
+        return wild >= RESTLESS and self.role is not Role.PRICE
 
     def others(self) -> list[Column]:
         columns = self.table.spec.extract.columns

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pipeline.model.quality import Finding
 from pipeline.model.record import Record
-from pipeline.quality.checks import absolute, filling, identity, numbers, table, text
+from pipeline.quality.checks import absolute, arrivals, filling, identity, numbers, table, text
 from pipeline.quality.reading import Reading
 from pipeline.quality.roles import Role
 from pipeline.quality.views import FieldView, TableView
@@ -20,7 +20,9 @@ class Check(Record, frozen=True):
     read: Callable[[FieldView], Reading | None]
     roles: frozenset[Role] = _ANY
     always: bool = False  # also for a field that is declared volatile
+    motion: bool = False  # it only sees that values moved, which is all that a restless field does
     at_once: bool = False  # one accepted run makes the symptom a habit; otherwise it takes two
+    damage: bool = False  # no number of approvals makes the symptom a habit
     adds_up: bool = False  # a little of it in run after run is decay
 
 
@@ -38,22 +40,24 @@ ABSOLUTE_CHECKS = (
 
 FIELD_CHECKS = (
     Check("null_rate", filling.null_rate, always=True),
-    Check("swapped", identity.swapped, adds_up=True),
+    Check("swapped", identity.swapped, damage=True, adds_up=True),
     Check("identical_rate", filling.identical_rate, always=True),
-    Check("banner", text.banner, always=True, adds_up=True),
+    Check("banner", text.banner, always=True, damage=True, adds_up=True),
     Check("placeholder", filling.placeholder, always=True, adds_up=True),
-    Check("encoding", text.encoding, always=True, adds_up=True),
+    Check("encoding", text.encoding, always=True, damage=True, adds_up=True),
     Check("markup", text.markup, always=True, adds_up=True),
-    Check("unit", numbers.unit, _NUMBERS, adds_up=True),
-    Check("wrong_key", identity.wrong_key, _ANY - {Role.STATE}, adds_up=True),
+    Check("unit", numbers.unit, _NUMBERS, damage=True, adds_up=True),
+    Check("date_order", identity.day_for_month, damage=True),
+    Check("wrong_key", identity.wrong_key, _ANY - {Role.STATE}, motion=True, adds_up=True),
     Check("cut_off", text.cut_off, _TEXT, adds_up=True),
     Check("label_leak", text.label_leak, adds_up=True),
     Check("shape", text.shape),
     Check("numeric_shift", numbers.numeric_shift, _NUMBERS),
-    Check("jump", numbers.jump, _NUMBERS - {Role.COUNT}, adds_up=True),
+    Check("jump", numbers.jump, _NUMBERS, motion=True, adds_up=True),
     Check("rating", numbers.rating, _PRICE),
-    Check("price_rise", numbers.price_rise, _PRICE),
-    Check("stable", identity.stable),
-    Check("rewritten", identity.rewritten, _TEXT, at_once=True),
-    Check("changed_rate", identity.changed_rate, at_once=True),
+    Check("price_rise", numbers.price_rise, _PRICE, motion=True),
+    Check("stable", identity.stable, always=True),
+    Check("rewritten", identity.rewritten, _TEXT, motion=True, at_once=True),
+    Check("changed_rate", identity.changed_rate, motion=True, at_once=True),
+    Check("new_rows", arrivals.unlike_the_old, _TEXT),
 )

@@ -67,10 +67,15 @@ def _is_explained(field: FieldView, cell: Cell) -> bool:
     if field.on_detail_page and cell.row.detail is None:
         return True
     old = cell.old_row.data if cell.old_row else {}
-    return field.role in (Role.PRICE, Role.COUNT) and any(
-        value != old.get(name) and (value is False or signs.is_sold_out(text_of(value)))
-        for name, value in cell.row.data.items()
-    )
+    return any(cell.row.data[name] != old.get(name) for name in sold_out_by(field, cell))
+
+
+def sold_out_by(field: FieldView, cell: Cell) -> list[str]:
+    """The fields that say that this row is sold out, if that can take this field's value away."""
+    if field.role not in (Role.PRICE, Role.COUNT):
+        return []
+    data = cell.row.data
+    return [name for name in data if data[name] is False or signs.is_sold_out(text_of(data[name]))]
 
 
 def identical_rate(field: FieldView) -> Reading | None:
@@ -79,28 +84,37 @@ def identical_rate(field: FieldView) -> Reading | None:
         return None
     if field.drift.identical_rate is None and len(field.new_counts) == 1:
         return _turned_constant(field)
-    if field.role is Role.MOMENT or field.volatile:
+    if field.volatile:
         return None
-    gains = Counter(c.new for c in field.changed if not _is_state(field, c.new))
+    gains = Counter(cell.new for cell in field.changed if not _may_gather(field, cell))
     gains.subtract(cell.old for cell in field.changed)
     for text, rows in gains.most_common(1):
         hits = [cell for cell in field.changed if cell.new == text]
+        if field.role is Role.TEXT and 5 * len(hits) < len(field.changed):
+            return None  # where so much text changed, that is the finding
         # One brand renamed, or one price tier moved, leaves as many values as there were.
         if len({cell.old for cell in hits}) > 1:
             return _identical(field, text, hits, len(field.held), _agreeing_limit(field), rows)
     return None
 
 
+def _may_gather(field: FieldView, cell: Cell) -> bool:
+    """Many rows may take one state, or move on to one date. They do not go back to one date."""
+    if field.role is Role.MOMENT:
+        return field.column.type == "text" or cell.new > cell.old
+    return _is_state(field, cell.new)
+
+
 def _is_state(field: FieldView, text: str) -> bool:
     """One of the values that this field switches between, so that many rows may take it."""
     if field.role is not Role.STATE:
         return False
-    known = text in field.old_counts or signs.tells_stock(text)
+    known = text in field.old_counts or signs.tells_stock(text) or signs.is_switch(text)
     return known or field.column.type != "text" or field.column.many or is_offer(field.column)
 
 
 def _agreeing_limit(field: FieldView) -> Limit:
-    if field.role is Role.COUNT or is_moving(field.column):
+    if field.role is Role.COUNT or is_moving(field.column) or field.restless:
         return Limit(0.4)
     if field.role is not Role.TEXT:
         return Limit(0.08, lenient=True)

@@ -12,7 +12,9 @@ from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, 
 from pipeline.quality.roles import Role, is_code, is_moving, is_name, is_offer
 from pipeline.quality.views import Cell, FieldView, Move, text_of
 
-_DECLARED_STABLE = Limit(0.01, exact=True)
+_DECLARED_STABLE = Limit(0, exact=True)
+_SLIGHT = 0.05
+_ADDITION = 40  # characters that an edit may add to a text of any length
 _PROOF = 60  # unchanged values that it takes to trust a count or a state to stand still
 
 
@@ -99,6 +101,15 @@ def _are_scattered(moves: Sequence[Move]) -> bool:
     return points[-1] - points[0] > 10 * grid * len(points)
 
 
+def day_for_month(field: FieldView) -> Reading | None:
+    """Dates are read in the other order, which leaves most of them valid."""
+    if field.column.type not in ("date", "datetime") or field.uniform:
+        return None
+    hits = [c for c in field.changed if c.new[:10] == f"{c.old[:5]}{c.old[8:10]}-{c.old[5:7]}"]
+    hits = [cell for cell in hits if cell.new[:10] != cell.old[:10]]
+    return Reading(hits, len(field.held), Limit(0.005, spare=1), "has day and month exchanged")
+
+
 def stable(field: FieldView) -> Reading | None:
     if field.name not in field.drift.stable:
         return None
@@ -130,7 +141,14 @@ def _is_one_renaming(field: FieldView, hits: Sequence[Cell]) -> bool:
 def _is_replaced(field: FieldView, cell: Cell) -> bool:
     if is_code(field.column):
         return True
+    if len(field.held) <= 2 and _is_amended(cell):
+        return False
     return not _ticks(field, cell) and not signs.resembles(cell.old, cell.new)
+
+
+def _is_amended(cell: Cell) -> bool:
+    short, long = sorted((cell.old, cell.new), key=len)
+    return short in long and len(long) - len(short) <= _ADDITION
 
 
 def _is_renamed(field: FieldView, cell: Cell) -> bool:
@@ -154,7 +172,10 @@ def changed_rate(field: FieldView) -> Reading | None:
         hits = [c for c in field.changed if field.settled or not _ticks(field, c)]
         limit = Limit(0.08) if field.settled else Limit(0.2)
     elif _never_moved(field) and not _may_wake(field):
-        hits, limit = field.changed, Limit(0.15)
+        # A rate that rested over the holidays, or a yearly figure, moves on by a little.
+        slight = {id(move.cell) for move in field.moves if abs(move.step) < _SLIGHT}
+        hits = [cell for cell in field.changed if id(cell) not in slight]
+        limit = Limit(0.15)
     else:
         return None
     if len(hits) <= 2 and field.drift.changed_rate is None:

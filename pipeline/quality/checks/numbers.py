@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from pipeline.quality.memory import SETTLED_RUNS
-from pipeline.quality.reading import DAMNING, Limit, Reading, declare, figure
+from pipeline.quality.reading import DAMNING, Limit, Reading, declare, figure, percent
 from pipeline.quality.roles import Role, is_moving, is_offer
 from pipeline.quality.statistics import quantile
 from pipeline.quality.views import FieldView, Move
@@ -13,12 +13,14 @@ SHIFT = 0.5
 JUMP = 3.5
 DROP = 0.35  # 60% off is a sale; what is left of 70% off looks just like a saving
 LONE_JUMP = 9.95
+COUNT_JUMP = 200
 STEEP = 1.6
 RISE = 1.105
 _WIDE_RISE = 1.16
 _DECIMAL_SLIPS = (100, 1000, 10_000, 100_000, 1_000_000)
-# Inches, pounds, ounces, miles, feet and gallons to metric; tens, dozens, minutes and kibibytes.
-_UNITS = (2.54, 25.4, 2.2046, 453.59, 28.35, 1.6093, 3.2808, 3.7854, 10, 12, 60, 1024)
+# Imperial lengths, weights, areas and volumes to metric; tens, dozens, minutes and kibibytes.
+_TO_METRIC = (2.54, 25.4, 3.2808, 1.6093, 2.2046, 453.59, 28.35, 10.764, 2.59, 3.7854, 29.574)
+_UNITS = (*_TO_METRIC, 10, 12, 60, 1024)
 _FEW = Limit(0.04, lenient=True)
 _MAJORITY = Limit(0.5, exact=True)
 
@@ -49,29 +51,47 @@ def _is_scaled(move: Move, factors: Sequence[float], tolerance: float) -> bool:
 
 def numeric_shift(field: FieldView) -> Reading | None:
     """Most of the distribution moved one way."""
-    declared = field.drift.numeric_shift
-    shift = SHIFT if declared is None else declared
-    # A point of slack lets half price through, rounded down to the next 0.99.
-    low, high = 0.99 - shift, 1 + shift
-    if field.role is Role.COUNT:
-        if len(field.held) < 10:
-            return None
-        if field.name not in field.drift.numeric or declared is None:
-            low, high = min(low, 1 / JUMP), max(high, JUMP)
-    if 2 * len(field.pairs) < len(field.cells):
+    listed = field.name in field.drift.numeric
+    if field.role is Role.COUNT and not listed and len(field.held) < 10:
+        return None
+    low, high = _bounds(field)
+    if 2 * len(field.pairs) < len(field.cells) or (field.restless and not field.uniform):
         return _unpaired_shift(field, low, high)
     rose = [move for move in field.moves if move.ratio > high and not _ends_sale(field, move)]
     fell = [move for move in field.moves if move.ratio < low]
     moves = max(rose, fell, key=len)
-    one_way = len({move.ratio > 1 for move in field.moves}) == 1 and len(field.moves) > 2
-    if not moves or (declared is None and len(moves) <= 2 and not one_way):
+    if not moves or (moves is rose and _are_restored(field, moves)):
         return None
-    if moves is rose and _are_restored(field, moves):
-        return None
-    if declared is None and moves is fell and _are_a_sale(field, moves):
+    if field.drift.numeric_shift is None and _is_ordinary(field, moves):
         return None
     what = f"rose by over {high - 1:.0%}" if moves is rose else f"fell by over {1 - low:.0%}"
     return _moved(field, moves, _MAJORITY, what, "raise drift.numeric_shift")
+
+
+def _bounds(field: FieldView) -> tuple[float, float]:
+    declared = field.drift.numeric_shift
+    shift = SHIFT if declared is None else declared
+    # A point of slack lets half price through, rounded down to the next 0.99.
+    low, high = 0.99 - shift, 1 + shift
+    if field.role is Role.COUNT and field.name not in field.drift.numeric:
+        return min(low, 1 / JUMP), max(high, JUMP)
+    # One or two prices may come back from half price.
+    return low, 1 / low if declared is None and len(field.held) <= 2 else high
+
+
+def _is_ordinary(field: FieldView, moves: Sequence[Move]) -> bool:
+    """Too few to be a distribution, a sale, or a surcharge that is large beside small prices."""
+    if moves[0].ratio < 1 and _are_a_sale(field, moves):
+        return True
+    listed = field.name in field.drift.numeric
+    if len(moves) <= 2:
+        one_way = len({move.ratio > 1 for move in field.moves}) == 1 and len(field.moves) > 2
+        return not one_way and not (listed and len(moves) == len(field.held))
+    return not listed and moves[0].ratio > 1 and _are_a_surcharge(moves) and len(field.held) <= 5
+
+
+def _are_a_surcharge(moves: Sequence[Move]) -> bool:
+    return len({round(move.new - move.old, 2) for move in moves}) == 1
 
 
 def _are_a_sale(field: FieldView, falls: Sequence[Move]) -> bool:
@@ -97,7 +117,7 @@ def _unpaired_shift(field: FieldView, low: float, high: float) -> Reading | None
     if before <= 0 or low <= after / before <= high or not apart:
         return None
     lower, upper = quantile(old, 0.25), quantile(old, 0.75)
-    hits = [c for c in field.added if not lower <= (field.number(c.row) or 0) <= upper]
+    hits = [c for c in field.cells if not lower <= (field.number(c.row) or 0) <= upper]
     if len(old) < 20 and 1 / JUMP**2 < after / before < JUMP**2:
         return None
     return Reading(
@@ -118,9 +138,13 @@ def jump(field: FieldView) -> Reading | None:
         return None
     shift = field.drift.numeric_shift or 0
     low, high = min(DROP, 0.99 - shift), max(JUMP if len(field.held) > 2 else LONE_JUMP, 1 + shift)
-    moves = [move for move in field.moves if not low <= move.ratio <= high]
-    limit = Limit(0.03 if field.role is Role.MEASURE else 0.02, lenient=True)
-    what = f"jumped to under {low:.0%} or over {high:.0%} of what it was"
+    moves = field.moves
+    if field.role is Role.COUNT:
+        low, high = 1 / COUNT_JUMP, COUNT_JUMP
+        moves = [move for move in moves if move.new >= 1 and move.old >= 1]
+    moves = [move for move in moves if not low <= move.ratio <= high]
+    limit = Limit(0.02 if field.role is Role.PRICE else 0.03, lenient=True)
+    what = f"jumped to under {percent(low)} or over {figure(high)} times what it was"
     return _moved(field, moves, limit, what)
 
 
@@ -143,8 +167,8 @@ def price_rise(field: FieldView) -> Reading | None:
     rises = [m for m in field.moves if m.ratio > RISE and not _ends_sale(field, m)]
     if field.drift.numeric_shift is not None or len(rises) <= 2 or _are_restored(field, rises):
         return None
-    if len({round(move.new - move.old, 2) for move in rises}) == 1:
-        return None  # the same amount on each is a surcharge
+    if _are_a_surcharge(rises):
+        return None
     of = len(field.held)
     steep = [move for move in rises if move.ratio > STEEP and not _undoes_discount(move)]
     if len(steep) > _FEW.rows(of):

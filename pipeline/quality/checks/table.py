@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from pipeline.model.quality import Example, Finding, Stats
-from pipeline.model.row import Row
+from pipeline.model.row import Row, as_text
 from pipeline.model.wording import count, printable
 from pipeline.quality.reading import EXAMPLES, SUSPECT, UNUSUAL, Limit, Reading, percent
 from pipeline.quality.statistics import collides
 from pipeline.quality.views import Cell, TableView
 
 MOSTLY = 0.5
-TURNOVER = 0.5
+USUAL_TOLERANCE = 0.2
+RENEWAL = 0.9
 PAGE_ROWS = 5
 _COLLIDING = 0.2
 
@@ -42,7 +43,7 @@ def row_count(table: TableView) -> Finding | None:
     change = table.present - before
     if abs(change) <= table.tolerance * before + 1e-9:
         return None
-    by_default = table.drift.row_count is None and table.tolerance > 0
+    by_default = table.drift.row_count is None and table.tolerance >= USUAL_TOLERANCE
     if by_default and (change == 1 or (change == -1 and before > 2)):
         return None
     added = tuple(Example(r.key, r.url, None, r.data) for r in table.pairing.added[:EXAMPLES])
@@ -160,11 +161,14 @@ def _rise(was: float, stats: Stats, declared: float | None, default: Limit) -> L
 def key_change(table: TableView) -> Finding | None:
     """Rows that are otherwise the same came back under other keys."""
     pairing = table.pairing
+    if _is_keyed_by_time(table):
+        return None
     hits = [Cell("", "", old, new) for old, new in pairing.rekeyed]
     limit = SUSPECT.unless(table.drift.key_turnover)
     what = "gave a known row another key"
     advice = "choose an extract.key that lasts"
-    reading = Reading(hits, len(pairing.kept) + len(hits), limit, what, advice)
+    of = len(pairing.kept) + len(hits) + min(len(pairing.added), len(pairing.removed))
+    reading = Reading(hits, of, limit, what, advice)
     usual = table.habits.usual("key_change")
     return reading.finding(_key_name(table), "key_change", usual)
 
@@ -182,16 +186,49 @@ def turnover(table: TableView) -> Reading | None:
         return None
     if table.baseline.rekeyed or table.baseline.same_crawl:
         return None
+    if table.drift.key_turnover is None and (_is_keyed_by_time(table) or _moves_on(table)):
+        return None
     hits = [
         Cell("", "", old, new) for old, new in zip(pairing.removed, pairing.added, strict=False)
     ]
     of = len(pairing.kept) + len(pairing.rekeyed) + len(hits)
     usual = table.habits.usual("key_turnover", at_once=True)
-    allowed = min(max(2, (of - 1) // 2), of - 1)
+    # Where `key_change` can recognise a row without its key, these rows really are others.
+    allowed = min(max(2, int(RENEWAL * of) if pairing.recognisable else (of - 1) // 2), of - 1)
     limit = Limit(max(allowed / max(of, 1), min(1.5 * usual, 1)), exact=True)
     what = "has a new key in place of one that went"
     return Reading(
         hits, of, limit.unless(table.drift.key_turnover), what, "raise drift.key_turnover"
+    )
+
+
+def _dates(table: TableView) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each date field, with its values in order: of the rows that went, and of those that came."""
+    pairing = table.pairing
+    went = pairing.removed + [old for old, _ in pairing.rekeyed]
+    came = pairing.added + [new for _, new in pairing.rekeyed]
+    for column in table.spec.extract.columns:
+        if column.type in ("date", "datetime"):
+            old, new = (
+                sorted(filter(None, (as_text(row.data.get(column.name)) for row in rows)))
+                for rows in (went, came)
+            )
+            if old and new:
+                yield column.name, old, new
+
+
+def _is_keyed_by_time(table: TableView) -> bool:
+    """As a rate is by its day: tomorrow's rows have other keys by design."""
+    key = table.spec.extract.key_fields
+    return any(name in key and went[-1] < came[0] for name, went, came in _dates(table))
+
+
+def _moves_on(table: TableView) -> bool:
+    """As a feed does: the rows that came are dated after those that went."""
+    # One date in all rows is the page's own, and says nothing of them.
+    return any(
+        went[0] < went[-1] <= came[len(came) // 4] and went[-1] < came[-1]
+        for _, went, came in _dates(table)
     )
 
 

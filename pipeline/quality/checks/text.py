@@ -12,15 +12,15 @@ _FEW_SHAPES = 0.02  # the chance of a new shape, by how many were seen just once
 
 
 def banner(field: FieldView) -> Reading | None:
-    if field.name in field.drift.constant:
-        return None
     hits = field.newly(signs.is_notice)
+    if field.uniform:
+        hits = [cell for cell in field.changed if signs.is_notice(cell.new)]
     # A new row may be about such things: a page titled "Cookie policy". It will not repeat.
     hits = [cell for cell in hits if cell.old_row or field.new_counts[cell.new] > 1]
     if not hits:
         return None
     what = f"reads like a banner or an error page, {quoted(hits[0].new)},"
-    return Reading(hits, len(field.cells), DAMNING, what, declare(field.name, "constant"))
+    return Reading(hits, len(field.cells), DAMNING, what)
 
 
 def encoding(field: FieldView) -> Reading:
@@ -32,9 +32,11 @@ def encoding(field: FieldView) -> Reading:
 
 
 def _lost_letters(cell: Cell) -> bool:
-    """Characters beyond ASCII turned into question marks, or into those of another code page."""
+    """Characters beyond ASCII were dropped, or became question marks or another code page's."""
     if cell.old.isascii():
         return False
+    if cell.new == "".join(c for c in cell.old if c.isascii() or not c.isalpha()):
+        return True
     if _ascii(cell.old) != _ascii(cell.new):
         return False
     foreign = {c for c in cell.old if not c.isascii()}
@@ -53,11 +55,13 @@ def markup(field: FieldView) -> Reading | None:
     return Reading(hits, len(field.cells), Limit(0.005, spare=1), "has markup or code in it")
 
 
-def cut_off(field: FieldView) -> Reading:
+def cut_off(field: FieldView) -> Reading | None:
     hits = [cell for cell in field.changed if _is_cut(cell)]
     # An editor shortens a name too, but not to a fixed length, and leaves no ellipsis.
-    if all(cell.new.endswith(("…", "...")) for cell in hits):
+    if all(signs.trails_off(cell.new) for cell in hits):
         limit = DAMNING
+    elif len(field.held) == 1 and _lost_a_word(hits[0]):
+        return None
     else:
         limit = Limit(0.01, spare=1) if len({len(cell.new) for cell in hits}) == 1 else SUSPECT
     return Reading(hits, len(field.held), limit, "was cut short", declare(field.name, "volatile"))
@@ -70,6 +74,11 @@ def _is_cut(cell: Cell) -> bool:
     return cell.old.startswith(stem) or cell.old.endswith(stem)
 
 
+def _lost_a_word(cell: Cell) -> bool:
+    words = cell.old.split()
+    return cell.new.split() in (words[1:], words[:-1])
+
+
 def label_leak(field: FieldView) -> Reading | None:
     """The old value is still there, with the same words around it in row after row."""
     if field.column.type not in ("text", "html", "url"):
@@ -77,18 +86,23 @@ def label_leak(field: FieldView) -> Reading | None:
     around: defaultdict[tuple[str, str], list[Cell]] = defaultdict(list)
     for cell in field.changed:
         before, found, after = cell.new.partition(cell.old)
-        extra = (signs.without_digits(before), signs.without_digits(after))
         if found and not _is_news(field, before + after):
-            around[extra].append(cell)
+            around[_pattern(cell, before), _pattern(cell, after)].append(cell)
     if not around:
         return None
     (before, after), hits = max(around.items(), key=lambda item: len(item[1]))
     furniture = signs.is_furniture(before) or signs.is_furniture(after)
-    if len(field.held) == 1 and not furniture:
+    if len(field.held) <= 2 and not furniture:
         return None
     what = f"gained the text {quoted(hits[0].new.replace(hits[0].old, '…', 1))}"
-    limit = DAMNING if furniture else Limit(0.01, lenient=True)
+    limit = DAMNING if furniture else Limit(0.02, lenient=True)
     return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+
+
+def _pattern(cell: Cell, extra: str) -> str:
+    """What is alike from row to row: the words, or the name of the field that they come from."""
+    names = (name for name, value in cell.row.data.items() if value == extra.strip())
+    return next(names, signs.without_digits(extra))
 
 
 def _is_news(field: FieldView, extra: str) -> bool:
@@ -140,7 +154,7 @@ def _unknown_states(field: FieldView, fresh: list[Cell]) -> Reading | None:
         for cell in fresh
         if signs.without_digits(cell.new) not in seen and not signs.tells_stock(cell.new)
     ]
-    strange = [cell for cell in hits if cell.old and is_other_kind(cell)]
+    strange = [c for c in hits if c.old and (is_other_kind(c) or signs.is_furniture(c.new))]
     if strange:
         return _misshapen(field, strange, UNUSUAL)
     if len(hits) < 3 or not all(map(signs.tells_stock, field.old_counts)):
