@@ -1,0 +1,22 @@
+"""Pages that need scripts: a browser runs them, and the gate makes every request for it."""
+
+from collections.abc import Sequence
+
+from pipeline.fetch.fetcher import Fetcher
+from pipeline.fetch.gate import Gate
+from pipeline.model.spec import Spec
+from pipeline.store import fetches
+
+
+def fetcher_for(
+    gate: Gate, spec: Spec | None, run_id: int | None, resume: Sequence[int] = ()
+) -> Fetcher:
+    """`resume` names the runs whose stored pages count as this one's own."""
+    if spec is None or spec.fetch.render is None:
+        return Fetcher(gate, fetches.settled_in(gate.workspace.db, resume))
+    from pipeline.fetch.render.install import find_chromium
+
+    program = find_chromium(gate.workspace)  # first, since it also looks for Playwright
+    from pipeline.fetch.render.renderer import Renderer
+
+    return Renderer(gate, program, spec.name, spec.fetch.render, run_id, resume)

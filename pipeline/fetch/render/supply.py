@@ -1,0 +1,179 @@
+"""Answering what one page asks for, and keeping account of what it did not get."""
+
+import base64
+import time
+from typing import Literal
+
+from pipeline.fetch.answers import cause_of, is_transient
+from pipeline.fetch.render.asks import Ask, Supplied, objection
+from pipeline.fetch.render.errors import RenderError
+from pipeline.fetch.render.stock import Stock
+from pipeline.fetch.scope import without_credentials
+from pipeline.fetch.stops import BarredError
+from pipeline.model.crawl import Cause
+from pipeline.model.record import Record
+from pipeline.model.spec import Render
+from pipeline.model.wording import printable
+from pipeline.parse.urls import request_url
+from pipeline.store.fetches import MAX_REDIRECTS, Answer
+
+MAX_PAGE_REQUESTS = 1000
+_POLL_SECONDS = 1
+# A picture that failed would make a page swap its address for a placeholder's.
+_PIXEL = Supplied(
+    200,
+    {"content-type": "image/gif"},
+    base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"),
+)
+
+Lack = Literal[
+    "foreign",  # on a host that the spec does not name
+    "withheld",  # by robots.txt, or because it may write
+    "gone",
+    "denied",  # another 4xx, or too late for the page
+]
+
+
+class Miss(Record, frozen=True):
+    """A script or data that the page did not get."""
+
+    lack: Lack
+    url: str
+    why: str
+    cause: Cause = "spec"
+
+    def __str__(self) -> str:
+        return f"it did not get {printable(without_credentials(self.url), 200)} ({self.why})"
+
+
+class Supply:
+    """Serves one page. `shell` is its HTML, which the gate has fetched already."""
+
+    def __init__(self, stock: Stock, options: Render, address: str, shell: Supplied) -> None:
+        self.address = address
+        self.misses: list[Miss] = []
+        self.novel = 0  # how many distinct requests there were
+        self.answers = 0  # and how often the site gave data, or said that there is none
+        self.documents = 0
+        self.closed = False  # nothing more is sent
+        self._stock = stock
+        self._options = options
+        self._shell = shell
+        self._waited = 0.0
+        self._requests = 0
+        self._recent: dict[tuple[str, str, bytes | None], tuple[float, Supplied | None]] = {}
+
+    def clock(self) -> float:
+        """Seconds that stand still while the gate is at work."""
+        return time.monotonic() - self._waited
+
+    def forget(self) -> None:
+        """From now on, a request that was made before is a new one and no poll."""
+        self._recent.clear()
+
+    def answer(self, ask: Ask, source: str | None) -> Supplied | None:
+        """None is a network error. `source` is the URL that redirected here, if one did."""
+        url = request_url(ask.url)
+        if url is None or ask.kind == "unwanted":
+            return None
+        if ask.kind == "preflight":
+            return _shared(ask, Supplied(204, {}))
+        if ask.kind == "image":
+            return _shared(ask, _PIXEL)
+        started = time.monotonic()
+        try:
+            if ask.kind == "document":
+                return self._navigate(ask, url)
+            supplied = self._unless_polled(ask, url, source or self.address)
+            return supplied and _shared(ask, supplied)
+        finally:
+            self._waited += time.monotonic() - started
+
+    def abandoned(self, ask: Ask) -> None:
+        self._miss(ask, "denied", "the page stopped waiting for it")
+
+    def _navigate(self, ask: Ask, url: str) -> Supplied:
+        self.documents += 1
+        self.novel += 1
+        self.misses.clear()
+        self.forget()
+        if self.documents == 1:
+            return self._shell
+        leaves = f"its scripts lead to {printable(without_credentials(url), 200)}"
+        if self.closed:
+            raise RenderError(f"{leaves} when it is scrolled")
+        if ask.method != "GET":
+            raise RenderError(f"{leaves} by posting a form, which we never do")
+        if self.documents > MAX_REDIRECTS + 1:
+            raise RenderError(f"{leaves}, in a loop or after over {MAX_REDIRECTS} pages", "down")
+        try:
+            answer, supplied = self._stock.get(ask, url, self.address)
+        except BarredError as barred:
+            raise RenderError(f"{leaves}, and {barred}", barred.cause, barred.outcome) from None
+        if not (answer.ok or answer.location):
+            reason, cause = f"{leaves}: {_trouble(answer)}", cause_of(answer.status)
+            raise RenderError(reason, cause, "gone" if answer.gone else "failed")
+        self.address = url
+        return supplied
+
+    def _unless_polled(self, ask: Ask, url: str, source: str) -> Supplied | None:
+        """A page that polls faster than the host's pace would never be done with."""
+        key, now = (ask.method, url, ask.body), self.clock()
+        if key not in self._recent:
+            self.novel += ask.kind != "style"
+        elif now - self._recent[key][0] < _POLL_SECONDS:
+            return self._recent[key][1]
+        supplied = self._request(ask, url, source)
+        self._recent[key] = (now, supplied)
+        return supplied
+
+    def _request(self, ask: Ask, url: str, source: str) -> Supplied | None:
+        self._requests += 1
+        if self._requests > MAX_PAGE_REQUESTS:
+            raise RenderError(f"it makes more than {MAX_PAGE_REQUESTS:,} requests")
+        if why := self._stock.out_of_scope(url, source):
+            return self._miss(ask, "foreign", why)
+        if why := objection(ask, url, self._options.post):
+            return self._miss(ask, "withheld", why)
+        if self.closed:
+            return self._miss(ask, "denied", "it was not sent")
+        try:
+            answer, supplied = self._stock.get(ask, url, source)
+        except BarredError as barred:
+            lack: Lack | None = None if barred.outcome == "failed" else "withheld"
+            return self._miss(ask, lack, str(barred), barred.cause)
+        self.answers += ask.kind == "data" and (answer.ok or answer.gone)
+        if answer.ok or answer.location:
+            return supplied
+        status = answer.status or 0
+        if answer.error or is_transient(status) or not 400 <= status < 500:
+            return self._miss(ask, None, _trouble(answer), cause_of(answer.status))
+        self._miss(ask, "gone" if answer.gone else "denied", _trouble(answer), cause_of(status))
+        return supplied
+
+    def _miss(self, ask: Ask, lack: Lack | None, why: str, cause: Cause = "spec") -> None:
+        """Without a `lack` that a page may be built to bear, it fails."""
+        if ask.kind == "style":
+            return
+        miss = Miss(lack or "denied", ask.url, why, cause)
+        if lack is None:
+            raise RenderError(str(miss), cause)
+        self.misses.append(miss)
+
+
+def _trouble(answer: Answer) -> str:
+    return answer.error or f"HTTP {answer.status}"
+
+
+def _shared(ask: Ask, supplied: Supplied) -> Supplied:
+    """The gate has decided who may be asked, and with no credentials CORS has nothing to guard."""
+    if "origin" not in ask.headers:
+        return supplied
+    granted = {
+        "access-control-allow-origin": ask.headers["origin"],
+        "access-control-allow-credentials": "true",
+        "access-control-allow-methods": ask.headers.get("access-control-request-method", ""),
+        "access-control-allow-headers": ask.headers.get("access-control-request-headers", ""),
+        "access-control-expose-headers": ", ".join(supplied.headers),
+    }
+    return Supplied(supplied.status, supplied.headers | granted, supplied.body)
