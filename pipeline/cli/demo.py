@@ -38,12 +38,13 @@ extract:
     stock: {{css: .stock, re: '\\d+', as: integer}}
   detail:
     fields:
-      description: main p  # the first paragraph, whatever it is
+      description: {description}
   key: sku
   schema:
     required: [sku, name, price]
 deliver: {{to: out/shop.csv}}
 """
+_LOOSE = "main p  # the first paragraph, whatever it is"
 _DOIT = ("doit", "run", "spec:shop")
 
 
@@ -87,7 +88,8 @@ def demo(folder: Path | None) -> None:
     setup.init(folder)
     with _serving() as server:
         url = f"http://127.0.0.1:{server.server_port}/"
-        (folder / "specs" / "shop.yaml").write_text(SPEC.format(url=url), "utf-8")
+        spec = SPEC.format(url=url, description=_LOOSE)
+        (folder / "specs" / "shop.yaml").write_text(spec, "utf-8")
         click.echo(f"A shop of {len(server.products)} products is open at {url}")
         click.echo(f"Its spec is {folder / 'specs' / 'shop.yaml'}")
         _tour(folder, server)
@@ -117,7 +119,7 @@ def _tour(folder: Path, server: _Shop) -> None:
         status=1,
     )
     spec = folder / "specs" / "shop.yaml"
-    spec.write_text(spec.read_text("utf-8").replace("main p ", "p.description "), "utf-8")
+    spec.write_text(spec.read_text("utf-8").replace(_LOOSE, "p.description"), "utf-8")
     step("4. A fixed selector delivers from the stored pages.", _DOIT)
 
 

@@ -24,7 +24,7 @@ def row_change(
     """The fields that differ or, as evidence `about` one field, that one first and then others."""
     kind: Kind = "added" if old is None else "removed" if new is None else "changed"
     old, new = old or {}, new or {}
-    cells = [_cell(name, old.get(name), new.get(name)) for name in {**new, **old}]
+    cells = [compare_values(name, old.get(name), new.get(name)) for name in {**new, **old}]
     cells = [c for c in cells if c.field == about or not _repeats(c, key, kind)]
     if about is None and any(cell.differs for cell in cells):
         cells = [cell for cell in cells if cell.differs]
@@ -38,7 +38,7 @@ def text_difference(old: str, new: str) -> Iterator[str]:
     return map(clip, islice(lines, 2, None))
 
 
-def _cell(field: str, old: Value, new: Value) -> Cell:
+def compare_values(field: str, old: Value, new: Value) -> Cell:
     texts = as_text(old), as_text(new)
     # Two long texts that begin alike would look the same once cut, so start near the difference.
     alike = len(commonprefix(texts)) if old != new else 0  # noqa: RUF071 - texts, not paths
@@ -52,6 +52,5 @@ def _cell(field: str, old: Value, new: Value) -> Cell:
 
 def _repeats(cell: Cell, key: str | None, kind: Kind) -> bool:
     """Whether it only says the key again."""
-    return (
-        key is not None and key in (cell.old, cell.new) and not (kind == "changed" and cell.differs)
-    )
+    same = key is not None and clip(key) in (cell.old, cell.new)
+    return same and not (kind == "changed" and cell.differs)

@@ -74,6 +74,7 @@ def _environment(live: bool) -> Environment:
         between=formats.between,
         charts=charts,
         compare_fields=fields.compare_fields,
+        compare_values=comparing.compare_values,
         fill_rate=fields.fill_rate,
         paths=paths,
         row_change=comparing.row_change,

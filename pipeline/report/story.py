@@ -68,8 +68,11 @@ def _failed(view: RunView) -> Story:
 def _quarantined(view: RunView) -> Story:
     run = view.run
     approve = f'winnow approve {run.id} --reason "…"'
+    # A repair learns from accepted rows, so it has nothing to offer a spec that never had any.
     steps = (
-        Step("If the site changed, find new selectors:", f"winnow repair {run.spec}"),
+        Step("If the site changed, find new selectors:", f"winnow repair {run.spec}")
+        if view.before
+        else Step("Mend the spec, and preview its rows:", f"winnow try {run.spec}"),
         Step("After an edit, extract the stored pages again:", f"doit run spec:{run.spec}"),
         Step("If the rows are right, approve them:", approve),
     )
@@ -79,9 +82,9 @@ def _quarantined(view: RunView) -> Story:
     )
     text = (
         f"{count(view.findings.total, 'check')} failed, so nothing of this run was delivered. "
-        + ("The table kept its last accepted values." if view.before else "")
+        + ("The table kept its values." if view.before else "")
     )
-    title = "These rows look wrong, and were held back"
+    title = "These rows look wrong, and were held back" if run.rows_extracted else "No rows found"
     return Story(title, text.strip(), later if view.standing.overtaken else steps)
 
 

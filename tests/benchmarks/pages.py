@@ -20,6 +20,7 @@ PAGES = {
     "Quarantined run": paths.run(2),
     "Rows, first page": paths.rows("mugs"),
     "Rows, last page": paths.rows("mugs", page=10**6),
+    "A run's rows, last page": paths.rows("mugs", 2, page=10**6),
     "A row's history": paths.history("mugs", "M-1"),
     "Search": paths.rows("mugs", q="number 77"),
     "CSV download": paths.rows("mugs", suffix=".csv"),

@@ -1,6 +1,15 @@
 import shutil
 
-from tests.report.market import SCRIPT, attributes, inflate, listing, open_market, products, words
+from tests.report.market import (
+    SCRIPT,
+    SPEC,
+    attributes,
+    inflate,
+    listing,
+    open_market,
+    products,
+    words,
+)
 from tests.support.process import killed_at
 from tests.support.site import Reply
 
@@ -53,6 +62,17 @@ def test_a_report_names_each_refusal_and_each_invalid_value(project, site):
     assert "M-3" in words(report, "[aria-label='Stale keys']")
     assert site.url("/gone") in words(report, "[aria-label='Pages that are gone']")
     assert "incomplete" in words(report, ".lead")
+    sections = [f"#{name}" for name in attributes(report, "main > h2", "id")]
+    assert attributes(report, ".sections a", "href") == sections
+
+
+def test_a_first_run_without_rows_is_not_told_to_repair(project, site):
+    project.spec("mugs", SPEC.format(url=site.url()))
+    site["/"] = listing([])
+    project.run("mugs", code="fail")
+    report = project.read(LATEST)
+    assert words(report, "h1") == "No rows found"
+    assert words(report, ".steps li:first-child code") == "winnow try mugs"
 
 
 def test_a_robots_refusal_shows_the_deciding_rule(project, site):
@@ -79,7 +99,7 @@ def test_an_edit_shows_as_a_difference_and_leaves_a_secret_unexpanded(project, s
     report = project.read(LATEST)
     assert words(report, "pre del") == "-deliver: {to: out/mugs.csv}"
     assert "${TOKEN}" in words(report, "pre ins")
-    assert "Deliver failed" in words(report, ".notice")
+    assert "The deliver step failed" in words(report, ".notice")
     assert "/hook/hunter22" in site.paths
     assert "hunter22" not in report
 

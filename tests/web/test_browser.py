@@ -73,6 +73,26 @@ def test_a_report_opens_from_disk_in_both_schemes_and_loads_nothing(held, page, 
     assert page.inner_text(":focus") == "Skip to the content"
 
 
+def test_the_keyboard_reaches_a_row_through_the_search(held, serve, page):
+    def follow(name):
+        for _ in range(40):
+            page.keyboard.press("Tab")
+            if page.inner_text(":focus") == name:
+                with page.expect_navigation():
+                    return page.keyboard.press("Enter")
+        pytest.fail(f"Tab does not reach {name}")
+
+    page.goto(serve(held))
+    follow("Current table")
+    follow("Skip to the content")
+    page.keyboard.press("Tab")
+    with page.expect_navigation():
+        page.keyboard.type("alert(1)\n")
+    assert page.locator("tbody tr").count() == 1
+    follow(SCRIPT)
+    assert page.inner_text("h1") == SCRIPT
+
+
 def test_a_stored_page_runs_nothing_loads_nothing_and_stays_put(project, site, serve, page):
     out = site.url("/out")
     lively = f"""

@@ -125,7 +125,7 @@ def test_a_history_charts_numbers_and_links_each_value_to_its_own_page(held, cli
     client = client_of(held)
     page = client.get(paths.history("mugs", "M-1")).text
     assert attributes(page, "svg", "aria-label") == ["price over time, between 11 and 1,100"]
-    assert words(page, "mark") == "1100.00"
+    assert words(page, "tbody tr:first-child dl") == "price 11.00 → 1100.00"
     links = attributes(page, "a[href*='/page?']", "href")
     new, old = (client.get(link.replace("/page?", "/page/source?")) for link in links)
     assert (old.text, new.text) == (listing(products()), listing(products(factor=100)))
