@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pipeline.fetch.fetcher import Fetcher, Got
 from pipeline.fetch.gate import Gate
 from pipeline.fetch.leads import MALFORMED, Visit
+from pipeline.fetch.render import fetcher_for
 from pipeline.fetch.tally import entry
 from pipeline.model.crawl import Page
 from pipeline.model.spec import Spec
@@ -16,8 +17,7 @@ def fetch_pages(
     workspace: Workspace, spec: Spec | None, urls: Sequence[str], run_id: int | None = None
 ) -> list[Page]:
     """One entry for each URL, in order. The caller vouches for their hosts."""
-    with Gate(workspace, spec, urls, run_id) as gate:
-        fetcher = Fetcher(gate)
+    with Gate(workspace, spec, urls, run_id) as gate, fetcher_for(gate, spec, run_id) as fetcher:
         return [_page(fetcher, url) for url in urls]
 
 
