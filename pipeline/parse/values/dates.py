@@ -44,7 +44,7 @@ def _machine_moment(text: str) -> datetime | None:
     if _ISO.match(text):
         with suppress(ValueError):
             return datetime.fromisoformat(text)
-    if match := _UNIX.fullmatch(text):
+    if match := _UNIX.fullmatch(text.removeprefix("/Date(").removesuffix(")/")):  # ASP.NET
         return _EPOCH + timedelta(seconds=float(match[1] or 0), milliseconds=int(match[2] or 0))
     return None
 

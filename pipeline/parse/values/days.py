@@ -28,13 +28,24 @@ _NAMED = tuple(
         rf"{_MONTH}[-/. ]*{_DAY}[-/, ]+{_YEAR}",
         rf"{_YEAR}[-/. ]+{_MONTH}[-/. ]+{_DAY}(?![\d:])",
         rf"{_DAY}-{_MONTH}-(?P<year>\d\d)(?!\d)",
+        rf"{_DAY}[. ]+{_MONTH}[., ]+'(?P<year>\d\d)(?!\d)",
+        rf"{_MONTH}[. ]+{_DAY}[, ]+'(?P<year>\d\d)(?!\d)",
     )
 )
+# C's and Twitter's order, with the year last: "Tue Mar 5 14:30:00 UTC 2024".
+_CTIME = re.compile(r"\b([A-Z][a-z]{2} \d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$")
+_BUDDHIST_YEAR = re.compile(r"(?<!\d)2[4-6]\d\d(?!\d)")
+_HIJRI = ("ar", "fa", "ps")  # languages whose sites may count years from 622
 
 
 def find_day(text: str, locale: str | None) -> tuple[date, str] | None:
     """The one day that the text names with its month and year, and the rest of the text."""
+    text = _CTIME.sub(r"\1 \3 \2", text)
+    if locale and conventions(locale).language == "th":
+        text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - 543), text)
     found = _first_day(text, locale)
+    if found and locale and found[0].year < 1600 and conventions(locale).language in _HIJRI:
+        raise refusal(text, "is in a Hijri calendar, which is not converted: read it `as: text`")
     if found and (other := _first_day(found[1], locale)) and other[0] != found[0]:
         raise refusal(text, f"holds more than one date: {USE_RE}")
     return found

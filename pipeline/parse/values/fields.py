@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
-from pipeline.model.errors import BadValueError, SpecError
+from pipeline.model.errors import BadValueError, PageError, SpecError
 from pipeline.model.row import Value, as_text
 from pipeline.model.spec import Field
 from pipeline.parse.values.context import Context
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     import regex
 
 PATTERN_SECONDS = 0.25
+MAX_SLOW_TEXTS = 5
 
 Converter = Callable[[Sequence[Value], Context], Value]
 
@@ -65,6 +67,7 @@ class _Conversion:
         self._nothing = frozenset(map(_fold, field.null_if))
         self._exact = field.map or {}
         self._folded = {_fold(text): value for text, value in self._exact.items()}
+        self._slow: dict[str, int] = {}
 
     def convert(self, matches: Sequence[Value], context: Context) -> Value:
         field = self._field
@@ -94,9 +97,28 @@ class _Conversion:
                     yield None
             elif not self._pattern:
                 yield self._translate(text, raw, context)
-            elif (part := _take(self._pattern, text)) is not None:
+            else:
                 within = context if isinstance(raw, str) else replace(context, machine=True)
-                yield None if self._means_nothing(part) else self._translate(part, part, within)
+                for part in self._parts(self._pattern, text, context.base_url):
+                    yield None if self._means_nothing(part) else self._translate(part, part, within)
+
+    def _parts(self, pattern: "regex.Pattern[str]", text: str, page: str) -> list[str]:
+        try:
+            if self._field.all:
+                return list(map(_taken, pattern.finditer(text, timeout=PATTERN_SECONDS)))
+            match = pattern.search(text, timeout=PATTERN_SECONDS)
+        except TimeoutError:
+            raise self._too_slow(text, page) from None
+        return [_taken(match)] if match else []
+
+    def _too_slow(self, text: str, page: str) -> Exception:
+        """One slow text costs its row. Several cost the page, or a long one would take hours."""
+        reason = f"kept `re` busy for over {PATTERN_SECONDS} seconds: simplify the pattern"
+        self._slow = {page: self._slow.get(page, 0) + 1}
+        if self._slow[page] < MAX_SLOW_TEXTS:
+            return refusal(text, reason)
+        self._slow = {}
+        return PageError(f"{MAX_SLOW_TEXTS} of its texts for {self._field.name} {reason}")
 
     def _means_nothing(self, text: str) -> bool:
         return bool(self._nothing) and _fold(text) in self._nothing
@@ -110,7 +132,7 @@ class _Conversion:
 
 
 def _fold(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(normalize("NFC", text).casefold().split())
 
 
 def _flatten(matches: Sequence[Value]) -> Iterator[Value]:
@@ -130,15 +152,7 @@ def _compile(pattern: str) -> "regex.Pattern[str]":
         raise SpecError(f"`re` is not a regular expression: {error}") from error
 
 
-def _take(pattern: "regex.Pattern[str]", text: str) -> str | None:
+def _taken(match: "regex.Match[str]") -> str:
     """The first group that took part in the match, or the whole match where there is no group."""
-    try:
-        match = pattern.search(text, timeout=PATTERN_SECONDS)
-    except TimeoutError:
-        raise refusal(
-            text, f"kept `re` busy for over {PATTERN_SECONDS} seconds: simplify the pattern"
-        ) from None
-    if match is None:
-        return None
     parts = match.groups() or (match[0],)
     return next((part.strip() for part in parts if part is not None), "")

@@ -1,8 +1,10 @@
 """What a locale says about numbers, dates and money. The only module that uses babel."""
 
+import re
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
+from unicodedata import normalize
 
 from pipeline.model.errors import BadValueError
 from pipeline.model.record import Record
@@ -99,5 +101,10 @@ def month_names(name: str | None) -> dict[str, set[int]]:
             for width in ("wide", "abbreviated"):
                 for month, word in _load(language).months[context][width].items():
                     bare = word.casefold().rstrip(".").removeprefix("de ").removeprefix("d’")
-                    found.setdefault(bare, set()).add(month)
+                    for spelling in (bare, _unaccented(bare)):
+                        found.setdefault(spelling, set()).add(month)
     return found
+
+
+def _unaccented(word: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", normalize("NFD", word))

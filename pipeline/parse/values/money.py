@@ -8,6 +8,7 @@ from pipeline.parse.values.currencies import Mention, find_currencies
 from pipeline.parse.values.locales import conventions
 from pipeline.parse.values.numerals import (
     NUMERAL,
+    RAISED_DIGITS,
     canonical,
     check_unscaled,
     is_minus,
@@ -26,14 +27,17 @@ _FREE = re.compile(
 _LOOSE_CENTS = re.compile(r"(?<=\d)(?: ?([.,]) | ([.,]))(?=\d\d(?![\d%]|[.,]\d))")
 _EURO_CENTS = re.compile(r"^([^\d€]*\d[\d .]*?) ?€ ?(\d\d)(?![\d.,]| ?[€%])")
 _RAISED_CENTS = re.compile(r"(?<=\d)([.,]?) ?([⁰¹²³⁴-⁹]{2})")
-_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+_RAISED = str.maketrans(RAISED_DIGITS, "0123456789")
 _NO_CENTS = re.compile(r"[.,:] ?[-–=]{1,2}(?!\d)")
 _PERCENT = re.compile(r" ?(?:[-–] ?[\d.,]+ ?)?(?:%|‰|percent|per cent)", re.I)
 _RANGE = re.compile(r" ?(?:[-–~]|to|bis|à|a|до) ?")
 _FORMER = re.compile(
     r"\b(?:was|rrp|msrp|uvp|statt|save|antes|avant|(?:list|regular|old|original) price)\W*$", re.I
 )
-_PENCE = re.compile(r"\d\d?p")
+_PENCE = re.compile(r"\d\d?[pc]")
+_LARGE = re.compile(r" [MB]$|[eE][-+]?\d")
+# Cents that have lost their mark, or else a second number: "19 99 €".
+_SPLIT = re.compile(r"\D{0,4}\d+ \d\d\D{0,4}")
 _GAPS = frozenset({"", ".", ":", "-", "–", "+"})
 
 
@@ -62,6 +66,8 @@ def read_money(text: str, locale: str | None = None, machine: bool = False) -> D
         return Decimal("0.00")
     amount = _choose(text, _amounts(clean))
     check_unscaled(text, amount.unit)
+    if _SPLIT.fullmatch(clean) or _LARGE.match(amount.unit):
+        raise refusal(text, f"is not one amount: {USE_RE}")
     number = read_numeral(amount.numeral, text, locale, machine, _groups(amount))
     if amount.unit.lstrip().startswith("¢") or _PENCE.fullmatch(clean):
         number = Decimal(f"{number:f}e-2")
@@ -128,7 +134,8 @@ def _choose(text: str, amounts: list[Amount]) -> Amount:
         if amount.currency or (following and _opens_range(amount, following)):
             return amount
     first = current[0]
-    if re.match(r"[-/:]\d| \d\d\b", first.after) and first.numeral.isdigit():
+    # A whole number with no currency, before another number, is as likely a quantity as a price.
+    if first.numeral.isdigit() and re.search(r"\d", first.after) and len(current) > 1:
         raise refusal(text, f"is not one amount: {USE_RE}")
     return first
 

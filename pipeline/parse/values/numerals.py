@@ -8,6 +8,7 @@ from pipeline.parse.values.locales import conventions
 from pipeline.parse.values.refusal import SET_LOCALE, USE_RE, check_length, refusal
 
 MAX_DIGITS = 40
+RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 _MARKS = str.maketrans(
     dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u061c\u2060\ufeff\xad", "")
@@ -27,7 +28,7 @@ _PARTS = re.compile(r"([.,' ٫])")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SCALE = re.compile(
-    r"(?:[kKMB]|bn)\b| ?[万萬億亿千만억¼-¾⅐-⅞]|"
+    r"(?:[kKMB]|bn)\b| ?Cr\b| ?[万萬億亿千만억¼-¾⅐-⅞]|"
     r" ?(?i:thousand|[mb]illi[oa]\w+|mill[oó]n\w*|milh\w+|mio|mln|mrd|mld|bn|lakhs?|crores?"
     r"|тыс\w*|млн|млрд|triệu|juta|ribu)\b"
 )
@@ -53,7 +54,9 @@ def is_minus(before: str) -> bool:
 
 
 def check_unscaled(text: str, after: str) -> None:
-    """Refuse `1.2k`, `3 million` and `1½`, whose digits alone would be far from the value."""
+    """Refuse `1.2k`, `3 million`, `1½` and `10³`, whose digits alone would be far from the value."""
+    if after and after[0] in RAISED_DIGITS:
+        raise refusal(text, f"ends in a raised digit, which is a power or a footnote: {USE_RE}")
     if _SCALE.match(after):
         raise refusal(text, f"is abbreviated, so its digits are not its value: {USE_RE}")
 

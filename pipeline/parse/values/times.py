@@ -13,7 +13,18 @@ _TIME = re.compile(
     re.I,
 )
 _OFFSET = re.compile(r" ?\(?(?:UTC|GMT)? ?([-+])(\d\d?):?(\d\d)?(?![\d:])")
-_ZONE = re.compile(r" ?\(?(Z|UTC?|MSK|ME[S]?Z|[A-Z]{1,4}T|[A-Z][a-z]+/\w+)\b")
+_ZONE = re.compile(
+    r",? ?\(?(Z|UTC?|MSK|ME[S]?Z|[A-Z]{1,4}T|[A-Z][a-z]+/\w+|(?:[A-Z][a-z]+ ){1,3}Time"
+    r"|Eastern|Central|Mountain|Pacific)\b"
+)
+_NOON = re.compile(r"(?:\b12(?::00)? ?)?\b(?:noon|midday)\b", re.I)
+# "10:00-12:00" is a span, while "10:00:00-05:00" and "10:00 -0500" have an offset.
+_SPAN = re.compile(
+    r"(?:\d|[ap]\.?m\.?)(?: - | ?– ?| (?:to|until|bis) )\d"
+    r"|(?:\d|[ap]\.?m\.?)-\d\d?(?::\d\d)? ?[ap]\.?m"
+    r"|(?<![\d:])\d\d?:\d\d-[12]\d:\d\d",
+    re.I,
+)
 # Only abbreviations that name one offset: CST, IST and the like name several.
 _ZONES = (
     "PST -8, PDT -7, MST -7, MDT -6, CDT -5, EST -5, EDT -4, Z 0, UT 0, UTC 0, GMT 0, WET 0, "
@@ -28,6 +39,9 @@ _HALVES = dict.fromkeys(("午前", "上午", "오전"), "a") | dict.fromkeys(
 
 def find_time(rest: str, text: str) -> time:
     """The time in what is left of `text` without its date. Midnight where there is none."""
+    rest = _NOON.sub("12:00 pm", rest)
+    if _SPAN.search(rest):
+        raise refusal(text, f"holds more than one time of day: {USE_RE}")
     match = _TIME.search(rest)
     if not match:
         if re.search(r"\d", rest):

@@ -121,3 +121,34 @@ def test_a_moment_has_an_offset_only_where_the_text_does(text, moment):
 def test_a_doubtful_time_is_refused(text, reason):
     with pytest.raises(BadValueError, match=reason):
         read_datetime(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "locale", "moment"),
+    [
+        ("Tue Mar 5 14:30:00 +0000 2024", None, "2024-03-05T14:30:00+00:00"),
+        ("Tue Mar  5 14:30:00 2024", None, "2024-03-05T14:30:00"),
+        ("/Date(1709649000000)/", None, "2024-03-05T14:30:00+00:00"),
+        ("March 5 '24 at noon", None, "2024-03-05T12:00:00"),
+        ("5 March 2024 - 14:30", None, "2024-03-05T14:30:00"),
+        ("5 fevrier 2024", "fr", "2024-02-05T00:00:00"),
+        ("29/02/2567", "th_TH", "2024-02-29T00:00:00"),
+    ],
+)
+def test_rarer_spellings_of_a_moment_are_read(text, locale, moment):
+    assert read_datetime(text, locale) == moment
+
+
+@pytest.mark.parametrize(
+    ("text", "locale", "reason"),
+    [
+        ("March 5, 2024 7-9pm", None, "more than one time"),
+        ("March 5, 2024 10:00 - 12:00", None, "more than one time"),
+        ("March 5, 2024 10:00-12:00", None, "more than one time"),
+        ("March 5, 2024 2:30 PM Eastern Time", None, "zone"),
+        ("۱۴۰۲/۱۲/۱۵", "fa_IR", "Hijri"),
+    ],
+)
+def test_a_span_a_named_zone_or_another_calendar_is_not_misread(text, locale, reason):
+    with pytest.raises(BadValueError, match=reason):
+        read_datetime(text, locale)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.model.errors import BadValueError
+from pipeline.model.errors import BadValueError, PageError
 from pipeline.model.record import from_json, to_json
 from pipeline.model.spec import Field, Source, ValueType
 from pipeline.parse.values import TYPES, Context, converter, field_problems
@@ -39,6 +39,10 @@ def field(**options):
         ({"type": "money", "locale": "en"}, ["1.234"], Decimal("1.234")),
         ({"type": "number"}, [Decimal("1E+3")], 1000),
         ({"type": "boolean", "default": True}, [False], False),
+        ({"type": "boolean"}, ["In stock (22 available)"], True),
+        ({"type": "boolean"}, ["Not in stock"], False),
+        ({"null_if": ("Épuisé",)}, ["E\u0301puise\u0301"], None),
+        ({"type": "integer", "pattern": r"\d+", "all": True}, ["38, 40", "S", "42"], [38, 40, 42]),
         ({"type": "gtin"}, [4006381333931], "4006381333931"),
         ({"type": "date"}, [1709640000], "2024-03-05"),
         ({"type": "url"}, ["../a b#top"], "https://shop.example/a%20b#top"),
@@ -125,3 +129,13 @@ def test_common_values_load_no_slow_library():
         "print({'babel', 'dateparser', 'regex'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_a_pattern_that_is_slow_on_row_after_row_fails_the_page(monkeypatch):
+    monkeypatch.setattr("pipeline.parse.values.fields.PATTERN_SECONDS", 0.01)
+    convert = converter(field(pattern="(a|aa)+$"))
+    for _ in range(4):
+        with pytest.raises(BadValueError):
+            convert(["a" * 60 + "!"], GERMAN)
+    with pytest.raises(PageError, match="simplify the pattern"):
+        convert(["a" * 60 + "!"], GERMAN)

@@ -198,3 +198,11 @@ def test_a_currency_is_its_iso_code(text, locale, code):
 def test_a_currency_is_never_guessed(text, reason):
     with pytest.raises(BadValueError, match=reason):
         read_currency(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["19 99 €", "$ 12 99", "Only 3 left at 4.50", "5 x 4.50", "1e3", "₹2 Cr", "$5 M", "$9¹"]
+)
+def test_a_part_of_an_amount_never_passes_for_the_whole(text):
+    with pytest.raises(BadValueError, match="`re`"):
+        read_money(text)
