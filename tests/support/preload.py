@@ -4,10 +4,12 @@ from importlib import import_module
 
 for library in (
     "ada_url",
+    "apprise",
     "asyncio",
     "click",
     "doit.__main__",
     "dotenv",
+    "httpcore",
     "httpx",
     "jinja2",
     "jmespath",
