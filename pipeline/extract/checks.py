@@ -20,6 +20,9 @@ def find_problems(spec: Spec) -> list[Problem]:
     for section, fields in (("fields", extract.fields), ("detail.fields", extract.detail)):
         for field in fields:
             found += (Problem(f"extract.{section}.{field.name}", m) for m in field_problems(field))
+            if field.type == "media" and not spec.fetch.media:
+                message = "`as: media` needs fetch.media, with a selector for the same links"
+                found.append(Problem(f"extract.{section}.{field.name}", message))
     if extract.auto and (extract.rows or extract.detail):
         message = "auto finds its own rows on the last level's pages; remove rows and detail"
         found.append(Problem("extract.auto", message))

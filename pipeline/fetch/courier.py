@@ -1,6 +1,6 @@
 """One paced and recorded request. Only the gate and the rulebook behind it hold a courier."""
 
-from collections.abc import Callable
+from typing import Protocol
 
 from msgspec.structs import replace
 
@@ -22,14 +22,25 @@ from pipeline.store.workspace import Workspace
 _TRANSIT_SECONDS = 0.05
 
 
+class Receiver(Protocol):
+    """Takes a 2xx body in place of a snapshot. It hears of each redirect hop and retry."""
+
+    def begin(self, url: str) -> Answer | None:
+        """A request is about to go. Gives the URL's earlier answer, if it still has that body."""
+
+    def write(self, piece: bytes) -> None: ...
+
+    def end(self, reply: "Reply") -> None: ...
+
+
 class Order(Record, frozen=True):
     """How to ask, and how to take the body."""
 
     limit: int
     cut: bool = False  # a longer body is cut short instead of refused
     conditional: bool = True  # use the stored copy's validators, if that copy is sound
-    write: Callable[[bytes], object] | None = None  # takes a 2xx body in place of a snapshot
-    held: Answer | None = None  # with `write`: the answer whose body the caller still has
+    keep: bool = True  # the answer becomes the URL's stored copy
+    receiver: Receiver | None = None
     # A script's own request. Its answer depends on more than the URL, so it is no copy of that.
     headers: dict[str, str] | None = None
     query: bytes | None = None  # with `headers`: the body of a POST
@@ -59,26 +70,13 @@ class Courier:
         }
 
     def send(self, url: str, gap: float, decision: str, order: Order) -> Reply:
-        host = split(url).host
-        self.check_welcome(host)
-        keep = order.write is None and order.headers is None
-        before = fetches.settled(self._workspace.db, url) if keep else order.held
-        decision += "" if order.query is None else " (POST)"
-        conditions = self._conditions(before, order)
-        at, response = self._exchange(url, host, gap, conditions, order)
-        if isinstance(response, NetworkError):
-            failed = Answer(decision, error=str(response))
-            self.record(url, at, failed)
-            if response.fault == "timeout":
-                self._ceilings.check_time()
-            return Reply(failed, fault=response.fault, transient=response.transient)
-        answer = answers.interpret(url, response, decision, to_stamp(at), before, bool(conditions))
-        if order.write and answer.ok:
-            answer = replace(answer, snapshot=None)
-        elif not (answer.ok and answer.status == 304):
-            self._workspace.snapshots.put(response.body)
-        self.record(url, at, answer, keep=keep)
-        return Reply(answer, response.body, None, answers.is_transient(answer.status), response.headers)
+        self.check_welcome(split(url).host)
+        if order.receiver:
+            reply = self._send(url, gap, decision, order, order.receiver.begin(url))
+            order.receiver.end(reply)
+            return reply
+        before = fetches.settled(self._workspace.db, url) if order.headers is None else None
+        return self._send(url, gap, decision, order, before)
 
     def record(self, url: str, at: float, answer: Answer, *, keep: bool = True) -> None:
         fetches.log(self._workspace.db, self._run_id, url, at, answer, keep=keep)
@@ -90,11 +88,35 @@ class Courier:
     def close(self) -> None:
         self.pacer.close()
 
+    def _send(
+        self, url: str, gap: float, decision: str, order: Order, before: Answer | None
+    ) -> Reply:
+        keep = order.keep and order.receiver is None and order.headers is None
+        decision += "" if order.query is None else " (POST)"
+        conditions = self._conditions(before, order)
+        at, response = self._exchange(url, split(url).host, gap, conditions, order)
+        if isinstance(response, NetworkError):
+            failed = Answer(decision, error=str(response))
+            self.record(url, at, failed)
+            if response.fault == "timeout":
+                self._ceilings.check_time()
+            return Reply(failed, fault=response.fault, transient=response.transient)
+        answer = answers.interpret(url, response, decision, to_stamp(at), before, bool(conditions))
+        if order.receiver and answer.ok:
+            answer = replace(answer, snapshot=None)
+        elif not (answer.ok and answer.status == 304):
+            self._workspace.snapshots.put(response.body)
+        self.record(url, at, answer, keep=keep)
+        return Reply(
+            answer, response.body, None, answers.is_transient(answer.status), response.headers
+        )
+
     def _conditions(self, before: Answer | None, order: Order) -> dict[str, str]:
         if not (order.conditional and before and before.ok):
             return {}
         found = answers.validators(before)
-        sound = found and (order.write or self._workspace.snapshots.intact(before.snapshot or ""))
+        snapshots = self._workspace.snapshots
+        sound = found and (order.receiver or snapshots.intact(before.snapshot or ""))
         return found if sound else {}
 
     def _exchange(
@@ -111,7 +133,7 @@ class Courier:
                     min(timeout, self._ceilings.seconds_left),
                     order.limit,
                     cut=order.cut,
-                    write=order.write,
+                    write=order.receiver.write if order.receiver else None,
                     query=order.query,
                 )
             except NetworkError as error:

@@ -53,6 +53,16 @@ class Failure(Record, frozen=True):
         return f"{CAUSES[self.cause]}: {self.detail}"
 
 
+class MediaCounts(Record, frozen=True):
+    """The files that a crawl's pages link to."""
+
+    linked: int
+    downloaded: int  # new or changed
+    unchanged: int
+    failed: int  # also those that are gone, forbidden or on another host
+    waiting: int  # not asked for, as the crawl stopped first
+
+
 class CrawlResult(Record, frozen=True, omit_defaults=True):
     """How a crawl ended."""
 
@@ -66,6 +76,7 @@ class CrawlResult(Record, frozen=True, omit_defaults=True):
     gaps: tuple[str, ...] = ()  # why rows may be missing; a crawl with none is complete
     notes: tuple[str, ...] = ()  # worth telling, but no gap
     failure: Failure | None = None
+    media: MediaCounts | None = None
 
 
 class Crawl(Record, frozen=True):
@@ -95,5 +106,6 @@ class Progress(Record, frozen=True):
 
     done: int
     known: int  # pages done and pages waiting
-    from_cache: int
-    failed: int
+    from_cache: int = 0
+    failed: int = 0
+    unit: Literal["pages", "files"] = "pages"

@@ -11,7 +11,7 @@ from pipeline.model.row import Row
 from pipeline.model.spec import Spec
 from pipeline.stages import lifecycle
 from pipeline.stages.fetch import publish_manifest
-from pipeline.store import crawls, runs
+from pipeline.store import crawls, media, runs
 from pipeline.store.workspace import Workspace
 
 
@@ -27,7 +27,7 @@ def latest(workspace: Workspace, spec: Spec) -> Extracted | None:
     crawl = crawls.latest(workspace.db, spec.name, fetched=True)
     if crawl is None:
         return None
-    artifacts, inputs = workspace.artifacts(spec.name), _inputs(spec, crawl)
+    artifacts, inputs = workspace.artifacts(spec.name), _inputs(workspace, spec, crawl)
     rows = artifacts.built("rows.jsonl", inputs)
     if not (
         rows
@@ -49,7 +49,7 @@ def extract(workspace: Workspace, spec: Spec, *, forgotten: bool = False) -> Non
     crawl = crawls.latest(workspace.db, spec.name, fetched=True)
     if crawl is None:
         return
-    artifacts, inputs = workspace.artifacts(spec.name), _inputs(spec, crawl)
+    artifacts, inputs = workspace.artifacts(spec.name), _inputs(workspace, spec, crawl)
     cache = workspace.state / "cache" / f"{spec.name}.pages"
     with lifecycle.working(workspace, runs.get(workspace.db, crawl.id), "extract"):
         publish_manifest(workspace, crawl)
@@ -103,8 +103,9 @@ def read_rows(path: Path) -> Iterator[Row]:
             yield from_json(line, Row)
 
 
-def _inputs(spec: Spec, crawl: Crawl) -> str:
-    return digest_of(crawl.manifest, spec.extract, spec.fetch.follow, EXTRACTOR_VERSION)
+def _inputs(workspace: Workspace, spec: Spec, crawl: Crawl) -> str:
+    paths = media.revision(workspace.db, spec.name)
+    return digest_of(crawl.manifest, paths, spec.extract, spec.fetch.follow, EXTRACTOR_VERSION)
 
 
 def _stats_inputs(spec: Spec, rows: str) -> str:

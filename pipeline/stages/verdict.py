@@ -12,7 +12,7 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Extract, Spec
 from pipeline.model.wording import count
 from pipeline.quality import judge
-from pipeline.stages import lifecycle
+from pipeline.stages import lifecycle, media
 from pipeline.stages.extract import read_rows
 from pipeline.store import acceptance, accepted, crawls, editions, judgements, runs, specs
 from pipeline.store.database import Database
@@ -78,7 +78,8 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, result: CrawlResult, row
     )
     standard = _standard(db, run)
     baseline = _baseline(db, spec, run, standard) if standard else None
-    verdict = judge(spec, candidate, baseline, workspace.settings.drift_row_count_tolerance)
+    lenient = media.for_the_gate(workspace, spec, run.crawl_id, rows.stats, baseline)
+    verdict = judge(lenient, candidate, baseline, workspace.settings.drift_row_count_tolerance)
     now = workspace.clock.stamp()
     with db.write(durable=True):
         judgements.save(db, run.id, Judgement(rows.stats, verdict, rows.unreadable))

@@ -8,6 +8,7 @@ from pipeline.model.crawl import Crawl, CrawlResult, Outcome, Page
 from pipeline.model.errors import SnapshotError
 from pipeline.model.record import from_json, to_json
 from pipeline.model.run import Run
+from pipeline.store import media
 from pipeline.store.database import Database
 
 
@@ -69,7 +70,9 @@ def manifest(db: Database, crawl: Crawl) -> bytes:
 
 
 def pages(db: Database, crawl: Crawl) -> list[Page]:
-    return [from_json(line, Page) for line in io.BytesIO(manifest(db, crawl))]
+    """The manifest, with the files as they stand now: one may have been downloaded since."""
+    listed = [from_json(line, Page) for line in io.BytesIO(manifest(db, crawl))]
+    return media.with_current_paths(db, crawl.spec, listed)
 
 
 def urls_with(db: Database, crawl_id: int, outcome: Outcome) -> list[str]:

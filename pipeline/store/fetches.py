@@ -60,7 +60,7 @@ class FetchRecord(Record, frozen=True, omit_defaults=True):
 
 _COLUMNS = ", ".join(Answer.__struct_fields__)
 _LAST = f"""
-    SELECT u.id, r.id, {_COLUMNS} FROM urls AS u
+    SELECT u.id, r.id, l.settled_id IS r.id, {_COLUMNS} FROM urls AS u
     LEFT JOIN latest_responses AS l ON l.url_id = u.id LEFT JOIN responses AS r ON r.id = l.last_id
     WHERE u.url = ?
 """
@@ -85,14 +85,14 @@ def log(
     values = msgspec.structs.astuple(answer)
     with db.write():
         last = db.execute(_LAST, (url,)).fetchone()
-        if last and last[2:] == values:
+        kept = keep and answer.settled
+        if last and last[3:] == values and (last[2] or not kept):
             response_id = last[1]
         else:
             new_url = "INSERT INTO urls (url) VALUES (?)"
             url_id = last[0] if last else db.execute(new_url, (url,)).lastrowid
             response_id = db.execute(_ADD, (url_id, *values)).lastrowid
-            settled_id = response_id if keep and answer.settled else None
-            db.execute(_POINT, (url_id, response_id, settled_id))
+            db.execute(_POINT, (url_id, response_id, response_id if kept else None))
         db.execute(
             "INSERT INTO fetch_log VALUES (NULL, ?, ?, ?)", (run_id, response_id, int(at * 1000))
         )

@@ -56,16 +56,18 @@ def end_quietly_on_interrupt() -> None:
 
 
 @contextmanager
-def progress(name: str) -> Iterator[Callable[[Progress], None]]:
+def progress(name: str, doing: str = "crawling") -> Iterator[Callable[[Progress], None]]:
     if sys.stdout.isatty():
         with _bar(name) as update:
             yield update
     else:
-        say([f"{name}: crawling"])
+        say([f"{name}: {doing}"])
         yield _lines(name)
 
 
 def _describe(state: Progress) -> str:
+    if state.unit == "files":
+        return f"{state.done:,} of {state.known:,} files"
     failed = f", {state.failed:,} failed" if state.failed else ""
     return f"{state.done:,} of {state.known:,} pages, {state.from_cache:,} unchanged{failed}"
 

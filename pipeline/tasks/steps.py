@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from pipeline.model.record import Record
 from pipeline.model.spec import Spec
-from pipeline.stages import deliver, extract, fetch, gate, table
+from pipeline.stages import deliver, extract, fetch, gate, media, table
+from pipeline.store.media import MediaFile
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import console
 
@@ -33,6 +34,14 @@ def _crawl_is_due(work: Work) -> bool:
     return work.refresh or fetch.is_due(work.workspace, work.spec, patient=not work.named)
 
 
+def _fetch_is_due(work: Work) -> bool:
+    return _crawl_is_due(work) or bool(_files_due(work))
+
+
+def _files_due(work: Work) -> list[MediaFile]:
+    return [] if work.offline else media.due(work.workspace, work.spec, patient=not work.named)
+
+
 def _robots(work: Work) -> None:
     if _crawl_is_due(work):  # `doit run -a` runs a task whatever it says, and must not crawl
         fetch.robots(work.workspace, work.spec)
@@ -42,6 +51,9 @@ def _fetch(work: Work) -> None:
     if _crawl_is_due(work):
         with console.progress(work.spec.name) as update:
             fetch.fetch(work.workspace, work.spec, update)
+    elif files := _files_due(work):
+        with console.progress(work.spec.name, "downloading the files that it lacks") as update:
+            media.retry(work.workspace, work.spec, files, update)
 
 
 def _deliver(work: Work) -> None:
@@ -54,7 +66,7 @@ STEPS = (
     Step(
         "robots", "Ask robots.txt about the start URLs, if a crawl is due", _crawl_is_due, _robots
     ),
-    Step("fetch", "Crawl and store the pages, if a crawl is due", _crawl_is_due, _fetch),
+    Step("fetch", "Store the pages if a crawl is due, and missing files", _fetch_is_due, _fetch),
     Step(
         "extract",
         "Read rows from the stored pages",

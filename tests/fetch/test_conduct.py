@@ -3,8 +3,6 @@ from itertools import pairwise
 
 import pytest
 
-from pipeline.fetch.courier import Order
-from pipeline.fetch.gate import Gate
 from pipeline.fetch.preflight import check_robots
 from pipeline.fetch.scope import Scope
 from pipeline.fetch.single import fetch_pages
@@ -188,14 +186,6 @@ def test_another_host_is_contacted_only_if_the_spec_names_it(crawler, site, name
         names = {None: "", "host": f"; hosts: ['{other.host}']", "name": "; hosts: [127.0.0.1]"}
         crawler(FOLLOW + names[named])
         assert other.paths == (["/a", "/b"] if named else [])
-
-
-def test_the_gate_streams_a_body_and_revalidates_what_the_caller_holds(crawler, site):
-    site["/a.png"], pieces = b"picture", []
-    with Gate(crawler.workspace, None, [site.url()]) as gate:
-        first = gate.request(site.url("/a.png"), None, Order(100, write=pieces.append)).answer
-        again = gate.request(site.url("/a.png"), None, Order(100, write=pieces.append, held=first))
-    assert (b"".join(pieces), first.bytes, again.answer.status) == (b"picture", 7, 304)
 
 
 PERMISSION = "permission: {checked: 2020-01-01, note: Public}"

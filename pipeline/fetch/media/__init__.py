@@ -1,0 +1,1 @@
+"""`fetch.media`: downloading the pictures and documents that pages link to."""

@@ -1,0 +1,77 @@
+"""The two occasions for downloads: after a crawl's pages, and between crawls."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from pipeline.fetch.gate import Gate
+from pipeline.fetch.media.downloader import Downloader
+from pipeline.fetch.media.links import Linked
+from pipeline.model.crawl import CrawlResult, MediaCounts, Page, Progress
+from pipeline.model.spec import Spec
+from pipeline.store import media
+from pipeline.store.database import Database
+from pipeline.store.media import MediaFile
+
+
+def after_pages(
+    gate: Gate,
+    spec: Spec,
+    run_id: int,
+    pages: Sequence[Page],
+    result: CrawlResult,
+    on_progress: Callable[[Progress], None],
+) -> tuple[list[Page], CrawlResult]:
+    """The manifest and the result with the files added. No file fails or truncates the crawl."""
+    workspace = gate.workspace
+    linked = Linked(spec, pages, workspace.snapshots.get)
+    with workspace.db.write():
+        files = {key: _enrol(workspace.db, file, run_id) for key, file in linked.files.items()}
+    complete = not (result.truncated or result.gaps or linked.overflowed)
+    downloader = Downloader(gate, spec.name, complete=complete)
+    for done, file in enumerate(sorted(files.values(), key=lambda file: file.turn), 1):
+        files[file.key] = downloader.get(file)
+        on_progress(Progress(done, len(files), unit="files"))
+    entries = [file.entry(linked.levels[key]) for key, file in files.items()]
+    return [*pages, *entries], replace(
+        result,
+        requests=gate.ceilings.requests,
+        bytes=gate.ceilings.bytes,
+        notes=(*result.notes, *linked.notes),
+        media=_counted(entries, downloader.downloaded),
+    )
+
+
+def between_crawls(
+    gate: Gate,
+    spec: Spec,
+    files: Sequence[MediaFile],
+    on_progress: Callable[[Progress], None],
+    *,
+    complete: bool,
+) -> None:
+    """Ask for these files from their records. No page is fetched."""
+    downloader = Downloader(gate, spec.name, complete=complete)
+    for done, file in enumerate(files, 1):
+        downloader.get(file)
+        on_progress(Progress(done, len(files), unit="files"))
+
+
+def _enrol(db: Database, found: MediaFile, crawl_id: int) -> MediaFile:
+    known = media.get(db, found.spec, found.key) or found
+    # The page that named the file's place stays its page, so the sidecar stays true.
+    page = known.page if known.stem else found.page
+    file = replace(known, page=page, picture=found.picture, links=found.links, crawl_id=crawl_id)
+    return media.save(db, file)
+
+
+def _counted(entries: Sequence[Page], downloaded: int) -> MediaCounts:
+    outcomes = Counter(entry.outcome for entry in entries)
+    return MediaCounts(
+        linked=len(entries),
+        downloaded=downloaded,
+        unchanged=outcomes["ok"] - downloaded,
+        failed=len(entries) - outcomes["ok"] - outcomes["unreached"],
+        waiting=outcomes["unreached"],
+    )
