@@ -90,11 +90,12 @@ def identical_rate(field: FieldView) -> Reading | None:
     gains.subtract(cell.old for cell in field.changed)
     for text, rows in gains.most_common(1):
         hits = [cell for cell in field.changed if cell.new == text]
-        if field.role is Role.TEXT and 5 * len(hits) < len(field.changed):
-            return None  # where so much text changed, that is the finding
+        if field.role is Role.TEXT and len(hits) <= 3 and 5 * len(hits) < len(field.changed):
+            return None  # where so much text changed, a few agree by chance
         # One brand renamed, or one price tier moved, leaves as many values as there were.
         if len({cell.old for cell in hits}) > 1:
-            return _identical(field, text, hits, len(field.held), _agreeing_limit(field), rows)
+            limit = _agreeing_limit(field, text)
+            return _identical(field, text, hits, len(field.held), limit, rows)
     return None
 
 
@@ -113,8 +114,9 @@ def _is_state(field: FieldView, text: str) -> bool:
     return known or field.column.type != "text" or field.column.many or is_offer(field.column)
 
 
-def _agreeing_limit(field: FieldView) -> Limit:
-    if field.role is Role.COUNT or is_moving(field.column) or field.restless:
+def _agreeing_limit(field: FieldView, text: str) -> Limit:
+    revisited = field.restless and text in field.old_counts
+    if field.role is Role.COUNT or is_moving(field.column) or revisited:
         return Limit(0.4)
     if field.role is not Role.TEXT:
         return Limit(0.08, lenient=True)

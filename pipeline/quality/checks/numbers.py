@@ -14,6 +14,7 @@ JUMP = 3.5
 DROP = 0.35  # 60% off is a sale; what is left of 70% off looks just like a saving
 LONE_JUMP = 9.95
 COUNT_JUMP = 200
+LISTED_COUNT = 2.5
 STEEP = 1.6
 RISE = 1.105
 _WIDE_RISE = 1.16
@@ -52,7 +53,7 @@ def _is_scaled(move: Move, factors: Sequence[float], tolerance: float) -> bool:
 def numeric_shift(field: FieldView) -> Reading | None:
     """Most of the distribution moved one way."""
     listed = field.name in field.drift.numeric
-    if field.role is Role.COUNT and not listed and len(field.held) < 10:
+    if field.role is Role.COUNT and len(field.held) < (3 if listed else 10):
         return None
     low, high = _bounds(field)
     if 2 * len(field.pairs) < len(field.cells) or (field.restless and not field.uniform):
@@ -75,6 +76,8 @@ def _bounds(field: FieldView) -> tuple[float, float]:
     low, high = 0.99 - shift, 1 + shift
     if field.role is Role.COUNT and field.name not in field.drift.numeric:
         return min(low, 1 / JUMP), max(high, JUMP)
+    if field.role is Role.COUNT and declared is None:
+        return 1 / LISTED_COUNT, LISTED_COUNT
     # One or two prices may come back from half price.
     return low, 1 / low if declared is None and len(field.held) <= 2 else high
 
