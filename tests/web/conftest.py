@@ -20,9 +20,9 @@ _QUIET = (
 )
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def held(tmp_path_factory):
-    """A workspace whose run 2 is quarantined. A module's tests share it, so none may change it."""
+    """A workspace whose run 2 is quarantined. The tests share it, so none may change it."""
     project = Project(tmp_path_factory.mktemp("held"))
     with Site() as site:
         open_market(project, site)
@@ -40,6 +40,12 @@ def serve():
     """Starts `winnow serve` on a project, and gives its address."""
     with ExitStack() as stack:
         yield lambda project: stack.enter_context(_serving(project))
+
+
+@pytest.fixture(scope="module")
+def held_address(held):
+    with _serving(held) as address:
+        yield address
 
 
 @contextmanager
@@ -61,15 +67,14 @@ def browser():
         assert not os.environ.get("CI"), "chromium is not on PATH"
         pytest.skip("chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET).new_context()
 
 
 @pytest.fixture
 def page(browser):
     """A tab in which any dialog fails the test."""
     dialogs = []
-    with browser.new_context() as context:
-        tab = context.new_page()
+    with browser.new_page() as tab:
         tab.on("dialog", lambda dialog: (dialogs.append(dialog.message), dialog.dismiss()))
         yield tab
     assert not dialogs

@@ -46,12 +46,14 @@ def test_a_quarantined_run_is_refused_approved_dry_run_and_replayed(project, sit
     assert press(page, "Replay") == "Dry run: nothing to send"
 
 
-def test_a_product_named_like_a_script_is_text_on_every_page_and_on_a_phone(held, serve, page):
-    address, complaints = serve(held), []
+def test_a_product_named_like_a_script_is_text_on_every_page_and_on_a_phone(
+    held, held_address, page
+):
+    complaints = []
     page.on("console", lambda message: complaints.append(message.text))
     page.set_viewport_size({"width": 360, "height": 700})
     on_disk = (held.root / "artifacts/mugs/report.html").as_uri()
-    for url in (on_disk, *(address + path for path in WITH_THE_PRODUCT)):
+    for url in (on_disk, *(held_address + path for path in WITH_THE_PRODUCT)):
         page.goto(url)
         assert SCRIPT in page.inner_text("main"), url
         assert page.locator("script, [href^=javascript]").count() == 0, url
@@ -59,21 +61,19 @@ def test_a_product_named_like_a_script_is_text_on_every_page_and_on_a_phone(held
     assert not complaints
 
 
-@pytest.mark.parametrize(
-    ("scheme", "colour"), [("light", "rgb(247, 246, 242)"), ("dark", "rgb(20, 23, 21)")]
-)
-def test_a_report_opens_from_disk_in_both_schemes_and_loads_nothing(held, page, scheme, colour):
+def test_a_report_opens_from_disk_in_both_schemes_and_loads_nothing(held, page):
     url, loaded = (held.root / "artifacts/mugs/report.html").as_uri(), []
     page.on("request", lambda request: loaded.append(request.url))
-    page.emulate_media(color_scheme=scheme)
     page.goto(url)
-    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == colour
+    for scheme, colour in {"light": "rgb(247, 246, 242)", "dark": "rgb(20, 23, 21)"}.items():
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == colour
     assert loaded == [url]
     page.keyboard.press("Tab")
     assert page.inner_text(":focus") == "Skip to the content"
 
 
-def test_the_keyboard_reaches_a_row_through_the_search(held, serve, page):
+def test_the_keyboard_reaches_a_row_through_the_search(held_address, page):
     def follow(name):
         for _ in range(40):
             page.keyboard.press("Tab")
@@ -82,7 +82,7 @@ def test_the_keyboard_reaches_a_row_through_the_search(held, serve, page):
                     return page.keyboard.press("Enter")
         pytest.fail(f"Tab does not reach {name}")
 
-    page.goto(serve(held))
+    page.goto(held_address)
     follow("Current table")
     follow("Skip to the content")
     page.keyboard.press("Tab")
@@ -117,8 +117,8 @@ def test_a_stored_page_runs_nothing_loads_nothing_and_stays_put(project, site, s
     assert site.paths == ["/"]
 
 
-def test_another_site_can_neither_post_a_form_nor_frame_a_page(held, serve, page):
-    run = serve(held) + paths.run(2)
+def test_another_site_can_neither_post_a_form_nor_frame_a_page(held, held_address, page):
+    run = held_address + paths.run(2)
     with Site() as other:
         other["/"] = f"""
             <iframe src="{run}"></iframe><form method="post" action="{run}/approve">

@@ -1,18 +1,10 @@
-import json
+import re
 import signal
-from contextlib import closing
-from http.client import HTTPConnection
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from tests.support.process import wait_until
-
-
-def health(address):
-    with closing(HTTPConnection(address.removeprefix("http://"))) as connection:
-        connection.request("GET", "/healthz")
-        answer = connection.getresponse()
-        return answer.status, json.load(answer)
 
 
 @pytest.mark.parametrize(
@@ -24,12 +16,13 @@ def health(address):
     ],
     ids=["overwritten", "deleted", "table dropped"],
 )
-def test_healthz_checks_the_database(project, serve, damage):
-    address = serve(project)
-    assert health(address) == (200, {"status": "ok"})
+def test_healthz_checks_the_database(project, client_of, damage):
+    client = client_of(project)
+    client.get("/")
+    assert client.get("/healthz").json == {"status": "ok"}
     damage(project)
-    status, body = health(address)
-    assert (status, body["status"]) == (503, "failing")
+    answer = client.get("/healthz")
+    assert (answer.status_code, answer.json["status"]) == (503, "failing")
 
 
 def test_a_damaged_database_gets_a_page_that_names_it(project, client_of):
@@ -45,8 +38,13 @@ def test_a_port_in_use_is_named(project, site):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_stops_the_server_quietly(project, number):
+def test_a_new_server_is_healthy_and_a_signal_stops_it_quietly(project, number):
     process = project.start("winnow", "serve", "--port", "0")
     wait_until(lambda: "Ctrl+C" in process.out)
-    result = process.kill(number)
+    try:
+        address = re.search(r"http://127\.0\.0\.1:\d+", process.out)[0]
+        with build_opener(ProxyHandler({})).open(f"{address}/healthz") as answer:
+            assert answer.status == 200
+    finally:
+        result = process.kill(number)
     assert (result.code, result.err) == (0, "")
