@@ -12,6 +12,8 @@ from pipeline.model.errors import SpecError
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 # An element stands for all of its text, so `::text` adds nothing to it.
 _TEXT = re.compile(rf"({_QUOTED})|(?:(?<=\S)\s+\*?)?::text\b")
+_NOT_ANY = re.compile(rf"""({_QUOTED})|:not\(([^()"']*,[^()"']*)\)""")
+_ATTRIBUTE = re.compile(r"::attr\([^()]*\)")
 _ONLY_DOWNWARD = re.compile(r"[+~]|:(?:scope|has|not|is|where|matches)\b", re.I)
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
 
@@ -87,6 +89,9 @@ def css_to_xpaths(selector: str, *, xml: bool, whole_page: bool) -> list[str]:
     css = _TEXT.sub(lambda found: found[1] or "", selector.strip()) or ":scope"
     if css.startswith((">", "+", "~")):
         css = f":scope {css}"
+    css = _NOT_ANY.sub(lambda found: found[1] or _not_each(found[2]), css)
+    if not xml:  # HTML's parser has put the names of attributes in lower case
+        css = _ATTRIBUTE.sub(lambda found: found[0].lower(), css)
     strict, loose, upward = (
         (_Xml, _XmlAnyPrefix, _XmlPage) if xml else (_Html, _HtmlAsWritten, _HtmlPage)
     )
@@ -98,6 +103,11 @@ def css_to_xpaths(selector: str, *, xml: bool, whole_page: bool) -> list[str]:
         return [first, *others]
     except (SelectorError, RecursionError) as error:
         raise SpecError(f"{selector!r} is not a CSS selector ({error}){_hint(css)}") from None
+
+
+def _not_each(selectors: str) -> str:
+    """cssselect takes only one selector in `:not()`."""
+    return "".join(f":not({selector.strip()})" for selector in selectors.split(","))
 
 
 def _hint(css: str) -> str:

@@ -10,6 +10,7 @@ from pipeline.model.row import Data, FieldError, Value
 from pipeline.model.spec import Field
 from pipeline.parse.direct import direct_search
 from pipeline.parse.document import Document
+from pipeline.parse.figures import figure_of, price_of
 from pipeline.parse.items import Item
 from pipeline.parse.matches import Node, View, html_of, moment_of, url_of, value_of
 from pipeline.parse.microdata import shown_texts
@@ -26,6 +27,8 @@ _VIEWS: dict[str, View] = {
     "date": moment_of,
     "datetime": moment_of,
 }
+_FIGURES: dict[str, View] = {"integer": figure_of, "number": figure_of, "money": price_of}
+_TWO_READINGS = re.compile(r"\d[.,]\d{3}(?![\d.,])")
 _MACHINE_ATTRIBUTE = re.compile(r"(?:::attr\(\W?content\W?\)|@content)\s*$|^meta\b")
 
 
@@ -39,6 +42,8 @@ class FieldReader:
         self._view = _VIEWS.get(field.type)
         if field.type in ("date", "datetime") and (field.pattern or field.map or field.null_if):
             self._view = None  # those were written for the text that a reader sees
+        if field.type in _FIGURES and not field.pattern:
+            self._view = _FIGURES[field.type]
         view = self._view or (lambda node, _: value_of(node))
         self._find = compile_source(source, in_row=in_row, view=view)
         self._first_only = not (field.all or field.pattern)
@@ -71,7 +76,9 @@ class FieldReader:
 
     def _for_programs(self, raw: list[Value], document: Document, context: Context) -> bool:
         """Microdata may take a value from text that people read, which the locale wrote."""
-        if not (context.locale or self.field.locale) or document.kind != "html":
+        if document.kind != "html":
+            return True
+        if not (context.locale or self.field.locale or _TWO_READINGS.search(str(raw))):
             return True
         if not self._machine and (self.field.source.css or self.field.source.xpath):
             return False
@@ -94,7 +101,9 @@ class FieldReader:
             return None
         found = f"its headers are {table.describe()}" if table else "the row is not in a table"
         wanted = " or ".join(map(repr, names))
-        return FieldError(self.field.name, f"the table has no column {wanted}; {found}", None)
+        several = table and any(len(table.fitting(name)) > 1 for name in names)
+        problem = "more than one column" if several else "no column"
+        return FieldError(self.field.name, f"the table has {problem} {wanted}; {found}", None)
 
 
 def read_fields(

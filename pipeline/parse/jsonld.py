@@ -63,6 +63,8 @@ class JsonLd:
             if wrapper in value:
                 return self._clean(value[wrapper])
         thing = {short_name(k): self._clean(v) for k, v in value.items() if k != "@context"}
+        if "@context" in value and "type" in thing:  # schema.org's context allows the alias
+            thing.setdefault("@type", thing["type"])
         if types := [short_name(t) for t in listed(thing.get("@type")) if isinstance(t, str)]:
             thing["@type"] = types if len(types) > 1 else types[0]
         return thing if _is_reference(thing) else self._register(thing)

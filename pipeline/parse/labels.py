@@ -1,5 +1,6 @@
 """The value that stands beside a label."""
 
+import re
 from collections.abc import Iterator
 
 from lxml import etree
@@ -10,6 +11,8 @@ MAX_LABEL_LENGTH = 120
 
 _LABELS = ("th", "dt", "label")
 _CELLS = ("td", "th")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_COLON = re.compile("[:：]")
 _INLINE = frozenset(["a", "abbr", "b", "em", "font", "i", "small", "span", "strong", "sup", "u"])
 _NEVER = frozenset(["script", "style", "title", "option", "html", "head", "body", "tr"])
 
@@ -40,6 +43,8 @@ def _says(element: Element, wanted: str) -> bool:
 
 
 def _beside(label: Element, scope: Element) -> list[Element | str]:
+    if label.tag == "label" and (control := label.find(".//input[@value]")) is not None:
+        return [_value_in(control)]
     while (parent := label.getparent()) is not None and _only_wraps(parent, label, scope):
         label = parent
     if label.tag in _CELLS:
@@ -48,8 +53,15 @@ def _beside(label: Element, scope: Element) -> list[Element | str]:
         return _definitions(label)
     if label.tag == "label" and (target := label.get("for")):
         for control in scope.xpath(".//*[@id = $id]", id=target):
-            return [control.get("value", "") if control.tag == "input" else control]
+            return [_value_in(control)]
     return _rest_of_line(label)
+
+
+def _value_in(control: Element) -> Element | str:
+    if control.tag == "select":
+        chosen = control.findall(".//option[@selected]") or control.findall(".//option")
+        return chosen[0] if chosen else ""
+    return control.get("value", "") if control.tag == "input" else control
 
 
 def _only_wraps(parent: Element, label: Element, scope: Element) -> bool:
@@ -87,6 +99,8 @@ def _rest_of_line(label: Element) -> list[Element | str]:
         begun = bool(collapse("".join(parts)))
         if sibling.tag in _LABELS or (len(said) > 1 and said.endswith((":", "："))):
             break
+        if sibling.tag == label.tag and label.tag in _HEADINGS:
+            break
         if not begun and (sibling.tail or "").lstrip().startswith(":") and said:
             break
         if sibling.tag == "br" and not begun and ":" not in (sibling.tail or ""):
@@ -108,9 +122,16 @@ def _within_text(scope: Element, wanted: str) -> Iterator[str]:
         if element.tag in _NEVER:
             continue
         own = element.text or ""
-        if ":" in own and heading_key(own.partition(":")[0]) == wanted:
+        name, value = _halves(own)
+        if name and heading_key(name) == wanted:
             one_line = all(child.tag in _INLINE for child in element)
-            yield collapse((text_of(element) if one_line else own).partition(":")[2])
-        name, colon, value = (element.tail or "").partition(":")
-        if colon and element is not scope and heading_key(name) == wanted:
+            yield collapse(_halves(text_of(element))[1] if one_line else value)
+        name, value = _halves(element.tail or "")
+        if name and element is not scope and heading_key(name) == wanted:
             yield collapse(value)
+
+
+def _halves(text: str) -> tuple[str, str]:
+    """What stands before and after the first colon, if there is one."""
+    colon = _COLON.search(text)
+    return (text[: colon.start()], text[colon.end() :]) if colon else ("", "")

@@ -41,12 +41,19 @@ def moment_of(node: Node, document: Document) -> Value:
 def url_of(node: Node, document: Document) -> Value:
     """An element's own link, or the first inside it, or else its text or its image."""
     if not isinstance(node, Element | Item):
-        return node
+        return _as_sent(node, document) if isinstance(node, str) else node
     if hrefs := hrefs_of(node, document):
-        return hrefs[0]
+        return _as_sent(hrefs[0], document)
     if isinstance(node, Item):
         return None
     return value_of(node) or next((image.get("src") for image in node.iter("img")), None)
+
+
+def _as_sent(href: str, document: Document) -> str:
+    """A browser sends a query in the page's own encoding."""
+    if href.isascii() or document.encoding.startswith("utf") or "?" not in href:
+        return href
+    return document.resolve(href) or href
 
 
 def hrefs_of(node: Node, document: Document) -> list[str]:

@@ -52,7 +52,8 @@ def _compiled(source: bytes) -> Finder:
 
 def links_in(nodes: Sequence[Node], document: Document) -> list[Link]:
     hrefs = (href.strip() for node in nodes for href in hrefs_of(node, document))
-    return [Link(href, sendable(document.resolve(href))) for href in hrefs if href]
+    # `href="#"` is a button, or a place on this page.
+    return [Link(h, sendable(document.resolve(h))) for h in hrefs if h and not h.startswith("#")]
 
 
 def compile_source(
@@ -126,7 +127,14 @@ def _css(selector: str, traced: bool = False) -> Finder:
 
 def _xpath(expression: str, in_row: bool, traced: bool) -> Finder:
     query = Query(expression, xpath_variants(expression, in_row=in_row), traced)
-    return lambda scope, document: [] if (e := _element(scope, document)) is None else query(e)
+
+    def find(scope: Node, document: Document) -> Sequence[Node]:
+        found = [] if (element := _element(scope, document)) is None else query(element)
+        if len(found) > 1 and "text()" in expression:  # indentation is not a match
+            return [node for node in found if not (isinstance(node, str) and node.isspace())]
+        return found
+
+    return find
 
 
 def _label(label: str) -> Finder:

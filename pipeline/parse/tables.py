@@ -31,9 +31,9 @@ class Table:
         ]
 
     def column(self, names: Sequence[str]) -> int | None:
-        """The position of the first of these headers that the table has."""
+        """The position of the first of these headers that names just one column."""
         if names not in self._columns:
-            found = (index for name in names if (index := self._find(name)) is not None)
+            found = (places[0] for places in map(self.fitting, names) if len(places) == 1)
             self._columns[names] = next(found, None)
         return self._columns[names]
 
@@ -45,15 +45,15 @@ class Table:
         names = dict.fromkeys(" ".join(path) for path in self._headers if path)
         return printable(", ".join(map(repr, names)), 400) or "none"
 
-    def _find(self, name: str) -> int | None:
+    def fitting(self, name: str) -> list[int]:
         """A header is named in full, by its last rows or by any one; exactly, or else loosely."""
         exact, loose = heading_key(name), _loose_key(name)
         for key, wanted in ((heading_key, exact), (_loose_key, loose), (_key_without_unit, loose)):
             for spellings in (_whole, _endings, list):
-                for index, path in enumerate(self._headers):
-                    if wanted in map(key, spellings(path)):
-                        return index
-        return None
+                paths = [path for path in self._headers if wanted in map(key, spellings(path))]
+                if paths:  # the columns under one spanning header count as the first of them
+                    return sorted(set(map(self._headers.index, paths)))
+        return []
 
 
 def _whole(path: list[str]) -> list[str]:

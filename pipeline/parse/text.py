@@ -16,6 +16,7 @@ _BLOCKS = frozenset(
     ul""".split()  # noqa: SIM905
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
+_TYPOGRAPHY = str.maketrans("’‘“”‐‑–", "''\"\"---", "\u200e\u200f\u202a\u202b\u202c")
 
 
 def collapse(text: str) -> str:
@@ -49,6 +50,15 @@ def text_of(element: Element) -> str:
     return collapse("".join(parts))
 
 
+def is_seen(node: Element) -> bool:
+    """Whether it is an element whose text counts."""
+    return isinstance(node.tag, str) and node.tag not in _UNSEEN
+
+
+def gap_around(element: Element) -> str:
+    return " " if element.tag in _BLOCKS else ""
+
+
 def markup_of(element: Element) -> str:
     """The HTML inside an element."""
     inside = (etree.tostring(child, encoding="unicode", method="html") for child in element)
@@ -57,4 +67,5 @@ def markup_of(element: Element) -> str:
 
 def heading_key(text: str) -> str:
     """A label or a column header, as it is compared: without case, spacing or trailing marks."""
-    return "".join(normalize("NFKC", collapse(text)).casefold().rstrip(":*†‡.▲▼↑↓↕ ").split())
+    text = collapse(text if text.isascii() else text.translate(_TYPOGRAPHY))
+    return "".join(normalize("NFKC", text).casefold().rstrip(":*†‡.▲▼↑↓↕ ").split())

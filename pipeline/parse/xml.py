@@ -8,7 +8,8 @@ from lxml import etree
 from pipeline.model.errors import PageError
 from pipeline.parse.text import Element
 
-_CDATA_OR_ENTITY = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(\w+;)", re.S)
+_CDATA_OR_ENTITY = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(\w+;|#\d+;|#x[0-9a-fA-F]+;)?", re.S)
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def parse_xml(text: str) -> Element:
@@ -16,6 +17,7 @@ def parse_xml(text: str) -> Element:
 
     The parser is strict, because one that recovers loses text without saying so.
     """
+    text = _CONTROLS.sub(" ", text)  # pasted from word processors, and not allowed in XML
     if "<!ENTITY" not in text:
         text = _CDATA_OR_ENTITY.sub(_spell_out, text)
     parser = etree.XMLParser(
@@ -32,6 +34,8 @@ def parse_xml(text: str) -> Element:
 
 
 def _spell_out(match: re.Match[str]) -> str:
-    """Feeds use HTML's entities, such as `&nbsp;`, without declaring them."""
+    """Feeds use HTML's entities, such as `&nbsp;`, without declaring them, and a bare `&`."""
+    if match[0] == "&":
+        return "&amp;"
     characters = html5.get(match[1] or "")
     return "".join(f"&#{ord(c)};" for c in characters) if characters else match[0]

@@ -34,7 +34,7 @@ def test_no_column_shifts(table, expected):
 
 @pytest.mark.parametrize(
     ("column", "cell"),
-    [("Item", "Mug"), ("Net", "1"), ("2026 Net", "3"), ("2026 / gross", "4"), ("2026", "3")],
+    [("Item", "Mug"), ("2026 Net", "3"), ("2026 / gross", "4")],
 )
 def test_several_header_rows_name_a_column_together(column, cell):
     table = """<table><tr><th rowspan=2>Item<th colspan=2>2025<th colspan=2>2026
@@ -70,3 +70,9 @@ def test_spans_cannot_multiply_a_small_page_without_limit():
     html = f"<table>{HEAD}<tr><td colspan=1000 rowspan=0>x{'<tr>' * 5000}</table>"
     (page,) = Crawled().add("/", html).extract(spec_of(AB)).unreadable
     assert "cells" in page.reason
+
+
+def test_a_header_that_fits_several_columns_is_not_guessed():
+    table = "<table><tr><th>A<th>B (net)<th>B (gross)<tr><td>1<td>2<td>3</table>"
+    (row,) = rows_of(AB, table)
+    assert "more than one column 'B'" in row.errors[0].message

@@ -141,7 +141,7 @@ ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         ("[1e99999999999999999999]", "application/json", "out of range"),
         ("[" * 300 + "]" * 300, "application/json", "nested"),
         ("[" * 100_000, "application/json", "nested"),
-        ("<r><p>a & b</p></r>", "text/xml", "line 1"),
+        ("<r><p>a < b</p></r>", "text/xml", "line 1"),
         ("<rss><item>a</item><item>", "text/xml", "XML"),
         (f'<!DOCTYPE r [<!ENTITY e0 "aaaa">{ENTITIES}]><r>&e9;</r>', "text/xml", "XML"),
         (b"%PDF-1.7 <p>", "text/html", "binary"),

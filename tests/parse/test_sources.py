@@ -208,3 +208,8 @@ def test_a_label_matches_however_its_accents_are_composed():
 def test_a_runaway_pattern_in_xpath_is_stopped():
     with pytest.raises(PageError, match="timed out"):
         texts(page(f"<p>{'a' * 60}!"), source(xpath="//p[re:test(., '^(a|aa)+$')]"))
+
+
+def test_a_link_to_a_place_on_the_same_page_is_not_a_link_to_follow():
+    found = links(page("<a href=#>Buy</a><a href=#top>Up</a><a href=/1#x>1</a>"), source(css="a"))
+    assert [link.url for link in found] == ["http://a.test/1"]

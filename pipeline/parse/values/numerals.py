@@ -54,7 +54,7 @@ def is_minus(before: str) -> bool:
 
 
 def check_unscaled(text: str, after: str) -> None:
-    """Refuse `1.2k`, `3 million`, `1½` and `10³`, whose digits alone would be far from the value."""
+    """Refuse `1.2k`, `3 million`, `1½` and `10³`, whose digits alone are far from the value."""
     if after and after[0] in RAISED_DIGITS:
         raise refusal(text, f"ends in a raised digit, which is a power or a footnote: {USE_RE}")
     if _SCALE.match(after):
