@@ -6,15 +6,9 @@ from collections.abc import Iterator, Sequence
 import click
 import msgspec
 
-from pipeline.cli.context import (
-    echo_json,
-    echo_lines,
-    json_option,
-    pass_workspace,
-    run_argument,
-    shown,
-)
+from pipeline.cli.context import echo_json, echo_lines, json_option, pass_workspace, run_argument
 from pipeline.model.row import Change, Data
+from pipeline.model.wording import contrasted, shown
 from pipeline.stages import changes
 from pipeline.store.history import Sighting
 from pipeline.store.workspace import Workspace
@@ -83,7 +77,7 @@ def tally(found: Sequence[Change]) -> str:
 
 def _moves(old: Data, new: Data) -> Iterator[str]:
     for name in Change("changed", "", old, new).fields:
-        yield f"  {name}: {shown(old.get(name))} -> {shown(new.get(name))}"
+        yield f"  {name}: {' -> '.join(contrasted(old.get(name), new.get(name)))}"
 
 
 def _flat(sighting: Sighting) -> dict[str, object]:

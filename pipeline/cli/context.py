@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec
 
 import click
 
-from pipeline.model.record import to_document, to_json
+from pipeline.model.record import to_document
 from pipeline.model.row import as_text
 from pipeline.model.wording import printable
 from pipeline.stages.setup import find_root
@@ -53,8 +53,3 @@ def echo_table(header: Sequence[str], rows: Iterable[Sequence[object]], width: i
     for number, row in enumerate(table):
         line = "  ".join(cell.ljust(size) for cell, size in zip(row, widths, strict=True))
         click.secho(line.rstrip(), bold=number == 0 or None)
-
-
-def shown(value: object) -> str:
-    """A value on one line, in which null, a number and a text cannot be taken for each other."""
-    return printable(to_json(value).decode(), 200)

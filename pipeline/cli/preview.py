@@ -2,16 +2,16 @@
 
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 
 import click
 
 from pipeline.cli.changes import as_document, as_lines, tally
-from pipeline.cli.context import echo_lines, echo_table, json_option, pass_workspace, shown
+from pipeline.cli.context import echo_lines, echo_table, json_option, pass_workspace
 from pipeline.model.record import to_json
 from pipeline.model.row import Row
 from pipeline.model.spec import Spec
-from pipeline.model.wording import count
+from pipeline.model.wording import count, shown
+from pipeline.spec.catalog import spec_name_in
 from pipeline.stages import changes, preview, specs
 from pipeline.store.workspace import Workspace
 
@@ -41,7 +41,7 @@ def try_spec(
         raise click.UsageError("--history reads stored pages, so it takes no URL or file")
     if base and (len(targets) != 1 or not preview.is_url(base)):
         raise click.UsageError("--url takes an http or https address, for exactly one file")
-    spec = specs.load(workspace, Path(name).stem if name.endswith((".yaml", ".yml")) else name)
+    spec = specs.load(workspace, spec_name_in(name))
     if history:
         _history(workspace, spec, limit, as_json)
         return

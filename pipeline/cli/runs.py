@@ -12,12 +12,11 @@ from pipeline.cli.context import (
     json_option,
     pass_workspace,
     run_argument,
-    shown,
 )
 from pipeline.model.errors import WinnowError
-from pipeline.model.quality import Example, Finding
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
+from pipeline.model.wording import shown
 from pipeline.spec import load_spec, spec_names
 from pipeline.stages import gate, lifecycle, report
 from pipeline.stages.summary import summarize
@@ -61,10 +60,8 @@ def show(workspace: Workspace, run_id: int, as_json: bool) -> None:
         details = {"findings": findings, "invalid_rows": invalid}
         echo_json(lifecycle.describe(workspace, run) | details)
         return
-    echo_lines(summarize(workspace, _spec_of(workspace, run), run))
+    echo_lines(summarize(workspace, _spec_of(workspace, run), run, examples=None))
     echo_lines([f"  started {run.started_at}, of pages observed {run.observed_at}"])
-    for finding in findings:
-        echo_lines(_finding(finding))
     _section("Notes", list(judgement.verdict.notes) if judgement else [])
     _section("Pages that were not read", list(_unread(workspace, run)))
     _section(
@@ -91,9 +88,10 @@ def approve(workspace: Workspace, run_id: int, reason: str) -> None:
     report.refresh(workspace, run.spec)
     if run.applied:
         click.echo(f"Run {run.id} is approved, and is now the baseline of {run.spec}.")
+        click.echo(f"The next `doit` delivers it, or at once: winnow replay {run.id}")
     else:
         click.echo(f"Run {run.id} is approved. A newer run stays the baseline of {run.spec}.")
-    click.echo(f"The next `doit` delivers it, or at once: winnow replay {run.id}")
+        click.echo(f"To see what the sink still needs of it: winnow replay {run.id} --dry-run")
 
 
 @click.command()
@@ -134,21 +132,3 @@ def _unread(workspace: Workspace, run: Run) -> Iterator[str]:
         for page in crawls.pages(workspace.db, crawls.get(workspace.db, run.crawl_id)):
             if page.outcome in ("failed", "forbidden", "gone"):
                 yield f"{page.url}: {page.outcome}: {page.reason}"
-
-
-def _finding(finding: Finding) -> Iterator[str]:
-    yield ""
-    yield f"{finding.field or 'table'}: {finding.check}"
-    if finding.before is not None:
-        yield f"  before  {finding.before}"
-    yield f"  after   {finding.after}"
-    yield f"  limit   {finding.limit}"
-    for example in finding.examples:
-        yield f"  {example.key or 'a row'} at {example.url}"
-        yield from _old_and_new(example, finding.field)
-
-
-def _old_and_new(example: Example, field: str | None) -> Iterator[str]:
-    for side, data in (("old", example.old), ("new", example.new)):
-        if data is not None:
-            yield f"    {side}: {shown(data.get(field) if field else data)}"

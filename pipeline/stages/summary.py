@@ -6,19 +6,22 @@ from pipeline.model.clock import from_stamp
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.model.wording import count, span
-from pipeline.stages import deliver
+from pipeline.stages import deliver, findings, media
 from pipeline.store import accepted, crawls, editions, judgements, runs
 from pipeline.store.workspace import Workspace
 
 _LISTED = 5
 
 
-def summarize(workspace: Workspace, spec: Spec | None, run: Run) -> list[str]:
+def summarize(
+    workspace: Workspace, spec: Spec | None, run: Run, examples: int | None = 2
+) -> list[str]:
     """A headline, and indented details. Without the spec, nothing is said of its sink."""
     details = [
         *_pages(workspace, run),
+        *media.summary(workspace, run),
         *_rows(workspace, run),
-        *_verdict(workspace, run),
+        *_verdict(workspace, run, examples),
         *(_delivery(workspace, spec, run) if spec else ()),
         *stale_keys(workspace, run.spec, run),
     ]
@@ -84,7 +87,7 @@ def _rows(workspace: Workspace, run: Run) -> Iterator[str]:
         yield f"invalid, for example: {row.key or row.url}: {error.field or 'row'}: {error.message}"
 
 
-def _verdict(workspace: Workspace, run: Run) -> Iterator[str]:
+def _verdict(workspace: Workspace, run: Run, examples: int | None) -> Iterator[str]:
     judgement = judgements.find(workspace.db, run.id)
     if judgement is None or run.state == "failed":
         return
@@ -95,9 +98,11 @@ def _verdict(workspace: Workspace, run: Run) -> Iterator[str]:
         yield f"approved: {approval.reason}"
     elif not judgement.verdict.compared:
         yield "not compared with an earlier run: only the absolute checks applied"
+    if run.quarantined or examples is None:
+        for finding in judgement.verdict.findings:
+            yield from findings.as_lines(finding, examples)
     if run.quarantined:
-        yield from (f"- {finding.message}" for finding in judgement.verdict.findings)
-        yield f"nothing of it was delivered. For the rows behind this: winnow show {run.id}"
+        yield f"nothing of it was delivered. For more: winnow show {run.id}, winnow diff {run.id}"
         yield f"if the site changed its layout: winnow repair {run.spec}"
         yield f'if the rows are right: winnow approve {run.id} --reason "..."'
     elif not run.applied:
