@@ -131,6 +131,24 @@ def test_letters_that_turn_into_question_marks_are_held():
     assert Gate(table).fires(lost) == {("name", "encoding")}
 
 
+def test_letters_that_are_dropped_are_held():
+    table = shop(60)
+    lost = edited(table, name=lambda row: row["name"].replace("é", ""))
+    assert Gate(table).fires(lost) == {("name", "encoding")}
+
+
+def test_a_neighbouring_field_that_leaks_in_is_held():
+    table = shop(60)
+    longer = edited(table, slice(10), name=lambda row: f"{row['name']} {row['brand']}")
+    assert Gate(table).fires(longer) == {("name", "label_leak")}
+
+
+def test_a_button_in_place_of_a_state_is_held():
+    table = shop(60)
+    buttons = edited(table, slice(10), availability="Add to basket")
+    assert Gate(table).fires(buttons) == {("availability", "shape")}
+
+
 def test_everything_selling_out_at_once_is_held():
     table = shop(30)
     assert Gate(table).fires(edited(table, availability="Out of stock", stock=0)) == {

@@ -41,12 +41,13 @@ def test_decay_too_slow_for_one_run_is_held_and_its_approval_moves_the_anchor(ki
 
 def test_a_field_that_history_shows_to_be_stable_is_guarded():
     table = [row | {"pages": 100 + n} for n, row in enumerate(serial(40))]
-    changed = edited(table, pages=lambda row: row["pages"] + 3)
+    changed = edited(table, pages=lambda row: row["pages"] + 30)
     gate = Gate(table)
     assert not gate.fires(changed)
     for _ in range(3):
         gate.accept(table)
     assert gate.fires(changed) == {("pages", "changed_rate")}
+    assert not gate.fires(edited(table, pages=lambda row: row["pages"] + 1))
 
 
 def test_prices_and_stock_may_move_after_a_long_calm():
@@ -84,6 +85,25 @@ def test_one_approval_does_not_blind_the_gate():
     assert not gate.fires(table)
     assert gate.fires(edited(table, price=times(100))) == {("price", "unit")}
     assert gate.fires(rotated(table, "price")) == {("price", "wrong_key")}
+
+
+def test_approvals_never_make_damage_a_habit():
+    gate = Gate(shop(30))
+    for factor in (100, 1, 100):
+        assert fired(gate.accept(edited(shop(30), price=times(factor)))) == {("price", "unit")}
+
+
+@pytest.mark.parametrize("other", ["Please enable JavaScript to go on", "Free delivery"])
+def test_an_approved_banner_does_not_admit_the_next_one(other):
+    gate = Gate(shop(30))
+    assert gate.accept(edited(shop(30), name=BANNER)).findings
+    assert gate.fires(edited(shop(30), name=other))
+
+
+def test_a_table_may_grow_from_one_row():
+    table = edited(serial(8), price=Decimal(5))
+    gate = Gate(table[:1])
+    assert not any(gate.accept(table[:size]).findings for size in range(2, 9))
 
 
 def test_extracting_one_crawl_again_adds_no_history():

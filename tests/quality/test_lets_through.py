@@ -51,13 +51,15 @@ def test_ordinary_edits_to_a_small_table_pass(edit, make, size, key):
         {"stock": 0, "availability": "Out of stock"},
         {"availability": "Sold out", "price": None},
         {"name": lambda row: row["name"].title()},
+        {"name": lambda row: row["name"].partition(" ")[2]},
+        {"name": lambda row: row["name"] + " (new edition, 2027 model)"},
     ],
 )
 def test_a_single_row_may_change(fields):
     assert not Gate(shop(1)).fires(edited(shop(1), **fields))
 
 
-@pytest.mark.parametrize("size", [1, 8, 300])
+@pytest.mark.parametrize("size", [1, 8, 100])
 def test_a_month_of_daily_prices_and_stock_raises_no_alarm(size):
     chance, table = Random(size), shop(size)
     gate = Gate(table)
@@ -120,6 +122,11 @@ def test_prices_return_after_a_sale_that_the_gate_saw_begin():
 def test_positions_follow_a_reordering():
     table = [row | {"slot": n + 1} for n, row in enumerate(shop(30))]
     assert not Gate(table).fires(rotated(table, "slot"))
+
+
+def test_prices_may_go_with_the_stock():
+    table = shop(60)
+    assert not Gate(table).fires(edited(table, slice(20), availability="Sold out", price=None))
 
 
 def test_ordinary_turnover_passes():

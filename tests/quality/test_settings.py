@@ -59,6 +59,32 @@ def test_a_declaration_holds_what_the_default_lets_through(drift, table, check):
     assert [name for _, name in Gate(TABLE, **drift).fires(table)] == [check]
 
 
+@pytest.mark.parametrize("size", [1, 2, 3, 8])
+def test_a_numeric_field_is_compared_at_any_size(size):
+    gate = Gate(shop(size), numeric=("price",))
+    assert gate.fires(edited(shop(size), price=times(3))) == {("price", "numeric_shift")}
+    assert not gate.fires(edited(shop(size), price=times(1.1)))
+
+
+def test_one_change_to_a_stable_field_is_held_in_a_large_table():
+    gate = Gate(serial(300), stable=("name",))
+    assert gate.fires(edited(serial(300), slice(1), name="Item one")) == {("name", "stable")}
+
+
+def test_the_value_of_a_constant_field_may_still_break():
+    table = edited(shop(10), price=Decimal("9.99"))
+    gate = Gate(table, constant=("price", "currency"))
+    assert not gate.fires(edited(table, price=Decimal(12), currency="EUR"))
+    assert gate.fires(edited(table, price=Decimal(999))) == {("price", "unit")}
+    assert gate.fires(edited(table, currency=BANNER)) == {("currency", "banner")}
+
+
+def test_a_wide_tolerance_lets_a_table_dwindle_but_not_empty():
+    gate = Gate(serial(60), row_count=1)
+    assert not any(gate.accept(serial(size)).findings for size in (40, 20, 5))
+    assert gate.fires([]) == {(None, "row_count")}
+
+
 def test_a_volatile_field_may_still_not_break():
     gate = Gate(TABLE, volatile=("name",))
     assert gate.fires(edited(TABLE, name=None)) == {("name", "null_rate")}

@@ -100,3 +100,17 @@ def test_an_edited_field_gets_the_absolute_checks_only(site, project, delivered)
     project.edit("shop", "name: h4", 'name: "h3 a::attr(href)"')
     project.run("shop")
     assert project.csv("out/shop.csv")[0]["name"] == PRODUCTS[0].path
+
+
+def test_the_terminal_shows_enough_to_decide(site, project):
+    long = [replace(product, name=f"{product.name} {'and so on ' * 30}fin") for product in PRODUCTS]
+    serve(site, long[:8])
+    project.spec("shop", SPEC.format(start=site.url()))
+    project.run("shop")
+    serve(site, [replace(product, name=f"{product.name} Add to basket") for product in long[:8]])
+    told = project.crawl("shop", code="fail").err
+    for part in ("- name ", "label_leak", "before:", "after:", "limit:", site.url(), "approve 2"):
+        assert part in told
+    assert re.search('old: ….* fin"\n +new: ….* fin Add to basket"', told)
+    assert project.winnow("show", 2).out.count("old: ") == 5
+    assert 'fin Add to basket"' in project.winnow("diff", 2).out
