@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.media.gallery import picture, png
 from tests.support.data import REPOSITORY
 from tests.support.site import Reply
 
@@ -33,12 +34,17 @@ def test_every_recipe_has_a_test():
         assert any(test.startswith(f"test_{name.replace('-', '_')}_") for test in globals()), name
 
 
-def test_mugs_are_joined_with_their_own_detail_pages(site, cook):
+@pytest.fixture
+def mugs(site):
     card = '<li class=product data-sku={0}><h3><a href="/m/{0}">{1}</a></h3><p class=price>{2}</li>'
     site["/mugs"] = card.format("A", "Tall", "£4.50") + '<a rel=next href="?page=2">More</a>'
     site["/mugs?page=2"] = card.format("B", "Wide", "<del>£9</del> <ins>£7</ins>")
     site["/m/A"] = "<table><tr><th>EAN</th><td>4006381333931</td></tr></table>"
     site["/m/B"] = "<dl><dt>EAN:</dt><dd>0012345678905</dd></dl>"
+
+
+@pytest.mark.usefixtures("mugs")
+def test_mugs_are_joined_with_their_own_detail_pages(cook):
     assert cook("mugs") == [
         ("A", "Tall", "4.50", "4006381333931"),
         ("B", "Wide", "7.00", "0012345678905"),
@@ -132,3 +138,20 @@ def test_makers_are_listed_with_absolute_urls(site, cook):
 @pytest.mark.usefixtures("makers")
 def test_maker_pages_come_from_the_rows_of_the_spec_before(cook):
     assert cook("maker-pages") == [("Clay", "1987"), ("Kiln", "1921")]
+
+
+def test_kettles_have_the_paths_of_their_files(site, project, cook):
+    site["/kettles"] = "<li class=product data-sku=K><img src=/k><a class=manual href=/m>Use</a>"
+    site["/k"], site["/m"] = picture(png()), Reply("%PDF-1.7", type="application/octet-stream")
+    ((_, *paths),) = cook("kettles")
+    files = [project.root / path for path in paths]
+    assert [(f.suffix, f.read_bytes()) for f in files] == [(".png", png()), (".pdf", b"%PDF-1.7")]
+
+
+@pytest.mark.usefixtures("mugs")
+def test_the_spot_check_prints_what_the_page_shows(site, project, cook):
+    cook("mugs")
+    site["/mugs?page=2"] = site.routes["/mugs?page=2"].replace("£7", "£6.50")
+    command, printed = re.search(r"\$ winnow (verify .*?)\n(.*?)```", COOKBOOK, re.S).groups()
+    out = project.winnow(*command.split(), code=3).out
+    assert out == printed.replace("https://shop.example", site.url(""))

@@ -24,6 +24,7 @@ COMMANDS = {
     "replay": "cli.replay:replay",
     "diff": "cli.changes:diff",
     "history": "cli.changes:history",
+    "verify": "cli.verify:verify_command",
     "export": "cli.upkeep:export_command",
     "import": "cli.upkeep:import_command",
     "backup": "cli.upkeep:backup_command",

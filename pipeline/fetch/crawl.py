@@ -8,13 +8,14 @@ from pipeline.fetch.fetcher import Fetcher, Got
 from pipeline.fetch.frontier import MAX_KNOWN_PAGES, Frontier
 from pipeline.fetch.gate import Gate
 from pipeline.fetch.leads import Reader, Visit, linked, names_a_site, starting_points
+from pipeline.fetch.render import fetcher_for
 from pipeline.fetch.stops import BarredError, StopError
 from pipeline.fetch.tally import Tally, entry
 from pipeline.fetch.turns import fetch_in_turn
 from pipeline.model.crawl import MAX_FAILED_SHARE, CrawlResult, Page, Progress
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
-from pipeline.store import fetches, turns
+from pipeline.store import turns
 from pipeline.store.workspace import Workspace
 
 # So many failed pages in a row end a crawl, if they have doomed its run already.
@@ -31,9 +32,11 @@ def crawl(
 ) -> tuple[list[Page], CrawlResult]:
     """`resume` names runs that died just before: what they stored is not asked for again."""
     db = workspace.db
-    with Gate(workspace, spec, seeds, run_id) as gate:
+    with (
+        Gate(workspace, spec, seeds, run_id) as gate,
+        fetcher_for(gate, spec, run_id, resume) as fetcher,
+    ):
         gate.rulebook.take_over(spec.name)
-        fetcher = Fetcher(gate, fetches.settled_in(db, resume))
         taken = turns.taken(db, spec.name)
         walk = _Walk(spec, fetcher, in_turn=bool(taken))
         roots = walk.roots(seeds)
@@ -41,6 +44,10 @@ def crawl(
             fetch_in_turn(spec, fetcher, roots, taken, on_progress)
         pages = walk.run(roots, None if taken else on_progress)
         result = walk.tally.result(fetcher)
+        if spec.fetch.media and result.failure is None:
+            from pipeline.fetch.media.rounds import after_pages
+
+            pages, result = after_pages(gate, spec, run_id, pages, result, on_progress)
     if result.truncated:
         turns.record(db, spec.name, fetcher.got)
     elif taken and result.failure is None:

@@ -18,14 +18,15 @@ def fetch_pages(
 ) -> list[Page]:
     """One entry for each URL, in order. The caller vouches for their hosts."""
     with Gate(workspace, spec, urls, run_id) as gate, fetcher_for(gate, spec, run_id) as fetcher:
-        return [_page(fetcher, url) for url in urls]
+        return [page_at(fetcher, url) for url in urls]
 
 
-def _page(fetcher: Fetcher, written: str) -> Page:
+def page_at(fetcher: Fetcher, written: str, source: str | None = None) -> Page:
+    """`source` is the page that named it, if one did."""
     url = request_url(written)
     if url is None:
         return entry(Visit(written, "start"), Got("skipped", written, reason=MALFORMED))
-    got = fetcher.get(url, identity(url), None)
+    got = fetcher.get(url, identity(url), source)
     if got.outcome == "unreached":
         got = Got("unreached", url, reason=str(fetcher.stop))
     return entry(Visit(url, "start"), got)

@@ -1,0 +1,99 @@
+"""Looking for a delivered row: on its own page, and then on the listing pages around that."""
+
+from collections import deque
+from functools import cached_property
+
+from pipeline.fetch.revisit import Revisit
+from pipeline.model.crawl import Page
+from pipeline.model.errors import PageError
+from pipeline.model.row import Row
+from pipeline.model.spec import Spec
+from pipeline.model.wording import count
+from pipeline.stages.verify.comparison import Found
+from pipeline.stages.verify.reading import Rereader
+from pipeline.store import crawls
+from pipeline.store.workspace import Workspace
+
+MAX_OTHER_PAGES = 10
+
+_KEYLESS = "the spec has no key, so a row that changed looks like one that is gone"
+_KEYED_BELOW = "its key is on its detail page, which was only looked for at the old address"
+
+
+class Search:
+    def __init__(self, workspace: Workspace, spec: Spec, revisit: Revisit) -> None:
+        self._db = workspace.db
+        self._spec = spec
+        self._revisit = revisit
+        self._reader = Rereader(workspace, spec, revisit)
+        self._level = len(spec.fetch.follow) - bool(spec.extract.detail)
+
+    def find(self, old: Row) -> Found:
+        home = self._revisit.page(old.url, self._level)
+        try:
+            row = self._row_on(home, old)
+        except PageError as error:
+            return Found(None, f"its page was not read: {error}", unread=True)
+        redirect = f"its page now redirects to {home.final_url}" if home.final_url else None
+        if row:
+            return Found(row, redirect)
+        why = f"its page answers {home.reason}" if home.outcome == "gone" else "not on its page"
+        why = "; ".join(filter(None, [redirect, why]))
+        return self._elsewhere(home, old, why) if self._spec.extract.rows else Found(None, why)
+
+    def _elsewhere(self, home: Page, old: Row, why: str) -> Found:
+        """New pages come first, then the known ones by their distance from the row's own."""
+        waiting = deque(self._around(old.url))
+        seen = {old.url, *waiting}
+        page, read, failed = home, 0, 0
+        while True:
+            further = self._revisit.further(page) if page.outcome == "ok" else []
+            new = [url for url in dict.fromkeys(further) if url not in seen]
+            seen.update(new)
+            waiting.extendleft(reversed(new))
+            if not waiting or read + failed >= MAX_OTHER_PAGES:
+                return Found(None, why + self._extent(read, failed + len(waiting)))
+            page = self._revisit.page(waiting.popleft(), self._level, home.address)
+            try:
+                if row := self._row_on(page, old):
+                    return Found(row, f"it moved here from {old.url}")
+                read += 1
+            except PageError:
+                failed += 1
+
+    def _row_on(self, page: Page, old: Row) -> Row | None:
+        if page.outcome not in ("ok", "gone"):
+            raise PageError(page.reason or page.outcome)
+        return self._reader.row_on(page, old) if page.outcome == "ok" else None
+
+    def _extent(self, read: int, unread: int) -> str:
+        """What the search covered, to follow the reason why it began."""
+        text = f", and not on {count(read, 'other listing page')}" if read else ""
+        if unread:
+            text += f"; it may have moved to a page that was not read ({unread:,} known)"
+        else:
+            text += "; no further listing page is known"
+        extract = self._spec.extract
+        if any(field.name in extract.key_fields for field in extract.detail):
+            return f"{text}; {_KEYED_BELOW}"
+        return text if extract.key_fields else f"{text}; {_KEYLESS}"
+
+    def _around(self, url: str) -> list[str]:
+        listings = self._listings
+        place = listings.get(url, 0)
+        return sorted(
+            listings.keys() - {url}, key=lambda u: (abs(listings[u] - place), listings[u])
+        )
+
+    @cached_property
+    def _listings(self) -> dict[str, int]:
+        """The pages that the last good crawl had for rows, each with its place among them."""
+        crawl = crawls.latest(self._db, self._spec.name, fetched=True)
+        addresses = dict.fromkeys(
+            page.address
+            for page in (crawls.pages(self._db, crawl) if crawl else ())
+            if page.kind == "page"
+            and page.level == self._level
+            and page.outcome in ("ok", "failed", "unreached")
+        )
+        return {address: place for place, address in enumerate(addresses)}
