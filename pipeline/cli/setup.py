@@ -11,6 +11,7 @@ from pipeline.model.record import Record
 from pipeline.model.settings import Settings
 from pipeline.model.spec import Chain, Spec
 from pipeline.spec import is_example_agent, load_settings, spec_names
+from pipeline.spec.catalog import spec_name_in
 from pipeline.stages import seeds, setup, specs
 from pipeline.stages.upkeep import notifier
 from pipeline.store.workspace import Workspace
@@ -52,13 +53,16 @@ def check(names: tuple[str, ...], as_json: bool) -> None:
         settings = Settings(user_agent="")
         results = [_Checked("settings", False, str(error).splitlines(), [])]
     with Workspace(root, settings) as workspace:
-        results += [_check_spec(workspace, name) for name in names or spec_names(root)]
+        names = tuple(map(spec_name_in, names)) or tuple(spec_names(root))
+        results += [_check_spec(workspace, name) for name in names]
     if as_json:
         echo_json(results)
     for result in results:
         if result.ok and not as_json:
             echo_lines([f"{result.name}: ok", *(f"  {note}" for note in result.notes)])
         echo_lines(result.errors, err=True)
+    if not names:
+        click.echo("There is no spec yet: specs/ has no file that ends in .yaml", err=True)
     if not all(result.ok for result in results):
         raise SystemExit(1)
 

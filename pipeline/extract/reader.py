@@ -11,17 +11,13 @@ from pipeline.model.spec import Field, Source
 from pipeline.parse.document import Document, read_document
 from pipeline.parse.fields import FieldReader, read_fields
 from pipeline.parse.matches import Node
-from pipeline.parse.shells import is_script_shell
+from pipeline.parse.shells import is_script_shell, shell_error
 from pipeline.parse.sources import compile_source, table_of
 from pipeline.parse.urls import identity
 from pipeline.parse.values import Context
 
 MAX_ROWS_A_PAGE = 200_000
 MAX_CHARS_A_PAGE = 100_000_000
-
-_SHELL = "it is only a script shell: its content is made by JavaScript. "
-_RENDER = "Set `fetch.render: true`, or point the spec at the JSON that the page loads"
-_WAIT = "Set `fetch.render.wait_for` to a selector that appears with the content"
 
 
 class PageReader:
@@ -65,7 +61,7 @@ class PageReader:
         else:
             parts = list(_bounded(self._listed(document, context)))
         if self._says_nothing(parts, job) and is_script_shell(document):
-            raise PageError(_SHELL + (_WAIT if recipe.rendered else _RENDER))
+            raise shell_error(recipe.rendered)
         return parts
 
     def _listed(self, document: Document, context: Context) -> Iterator[Part]:

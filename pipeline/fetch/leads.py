@@ -13,6 +13,7 @@ from pipeline.model.errors import PageError
 from pipeline.model.record import Record, digest_of
 from pipeline.model.spec import Paging, Spec
 from pipeline.parse.document import Document, read_document
+from pipeline.parse.shells import is_script_shell, shell_error
 from pipeline.parse.sources import Link, links, texts
 from pipeline.parse.urls import request_url, resolve, sendable
 
@@ -97,6 +98,8 @@ class Reader:
             return self._entries(visit, got, body)
         if got.snapshot == visit.source_snapshot and got.address != visit.source:
             return Leads([], past_end="the next links end here: it repeats the page before")
+        if visit.via == "paging" and not body.strip():
+            return Leads([], past_end="paging ends here: it is empty")
         fetch, paged = self._fetch, self._paging(visit)
         document = read_document(body, got.content_type, got.address)
         visits: list[Visit] = []
@@ -109,6 +112,8 @@ class Reader:
             visits += self._next_pages(visit, got, links(document, fetch.next))
         if visit.level < len(fetch.follow):
             below = links(document, fetch.follow[visit.level])
+            if not below and is_script_shell(document):
+                raise shell_error(bool(fetch.render))
             visits += self._wanted(
                 linked(visit, got.address, k.href, "follow", k.url) for k in below
             )

@@ -7,7 +7,7 @@ from pipeline.fetch.answers import text_of_header
 from pipeline.model.spec import Paging
 
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')
-_REL = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]+))', re.IGNORECASE)
+_PARAMETER = re.compile(r';\s*([^\s;=]+)\s*=\s*("[^"]*"|[^\s;]+)')
 
 
 def first_page(url: str, paging: Paging | None) -> str:
@@ -36,8 +36,8 @@ def with_parameter(url: str, name: str, value: str) -> str:
 
 def next_in_link_header(header: str | None) -> str | None:
     for href, parameters in _LINK.findall(header or ""):
-        rel = _REL.search(parameters)
-        if rel and "next" in (rel[1] or rel[2] or "").lower().split():
+        rels = (value for name, value in _PARAMETER.findall(parameters.lower()) if name == "rel")
+        if "next" in next(rels, "").strip("\"'").split():
             return text_of_header(href)
     return None
 

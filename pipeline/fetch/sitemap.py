@@ -1,4 +1,4 @@
-"""Reading a sitemap: XML, an index or plain text, gzipped or not."""
+"""Reading a sitemap: XML, an index, a feed or plain text, gzipped or not."""
 
 import codecs
 import re
@@ -14,7 +14,17 @@ MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 MAX_SITEMAP_URLS = 50_000
 MAX_SITEMAP_NESTING = 50
 
-_BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)")
+_CDATA_OR_BARE_AMPERSAND = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.S
+)
+_WEB_PAGE = re.compile(rb"<!doctype html|<html", re.I)
+# By the root's name, the way down to a URL. The protocol admits RSS and Atom.
+_PATHS = {
+    "urlset": ("url", "loc"),
+    "sitemapindex": ("sitemap", "loc"),
+    "rss": ("channel", "item", "link"),
+    "feed": ("entry", "link"),
+}
 
 
 class Sitemap(Record, frozen=True):
@@ -56,8 +66,10 @@ def _read_text(body: bytes) -> list[str]:
 
 
 def _read_xml(body: bytes) -> tuple[list[str], bool]:
-    if b"<![CDATA[" not in body:
-        body = _BARE_AMPERSAND.sub(b"&amp;", body)
+    if _WEB_PAGE.match(body):
+        raise PageError("it is not a sitemap, but a web page")
+    if b"&" in body:
+        body = _CDATA_OR_BARE_AMPERSAND.sub(lambda m: b"&amp;" if m[0] == b"&" else m[0], body)
     reader = _Reader()
     parser = expat.ParserCreate()
     parser.buffer_text = True
@@ -78,29 +90,37 @@ class _Reader:
         self.urls: list[str] = []
         self.root = ""
         self.finished = False
-        self._prefix = ""
-        self._depth = 0
+        self._wanted: list[str] = []
+        self._path: list[str] = []
         self._pieces: list[str] | None = None
 
-    def start(self, name: str, attributes: object) -> None:
-        self._depth += 1
-        if self._depth == 1:
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        self._path.append(name)
+        if len(self._path) == 1:
             self.root = name.rpartition(":")[2]
-            self._prefix = name.removesuffix(self.root)
-            if self.root not in ("urlset", "sitemapindex"):
+            if self.root not in _PATHS:
                 raise PageError(f"it is not a sitemap: it starts with <{self.root[:40]}>")
-        elif self._depth == 3 and name == f"{self._prefix}loc":
-            self._pieces = []
-        elif self._depth > MAX_SITEMAP_NESTING:
+            prefix = name.removesuffix(self.root)
+            self._wanted = [name, *(prefix + step for step in _PATHS[self.root])]
+        elif self._at_url() and attributes.get("rel", "alternate") == "alternate":
+            self._pieces = [attributes.get("href", "")]
+        elif len(self._path) > MAX_SITEMAP_NESTING:
             raise PageError(f"the sitemap nests deeper than {MAX_SITEMAP_NESTING} elements")
+
+    def _at_url(self) -> bool:
+        """A `loc` counts whatever its parent is called, since sites mix `url` and `sitemap` up."""
+        path, wanted = self._path, self._wanted
+        if wanted[-1].endswith("loc"):
+            return len(path) == len(wanted) and path[-1] == wanted[-1]
+        return path == wanted
 
     def text(self, data: str) -> None:
         if self._pieces is not None:
             self._pieces.append(data)
 
     def end(self, name: str) -> None:
-        self._depth -= 1
-        self.finished = self._depth == 0
+        self._path.pop()
+        self.finished = not self._path
         if self._pieces is not None:
             url, self._pieces = "".join(self._pieces).strip(), None
             if url and len(self.urls) <= MAX_SITEMAP_URLS:

@@ -1,6 +1,7 @@
 """Rows, as `rows.jsonl` holds them."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any, Literal, TypeAlias
 
 from pipeline.model.record import Record, to_json
@@ -58,6 +59,8 @@ def as_text(value: Value) -> str:
     """A value as a cell or a key shows it."""
     if value is None:
         return ""
+    if type(value) is Decimal and -40 <= value.adjusted() < -6:  # not `1E-8`
+        return format(value, "f")
     return value if isinstance(value, str) else to_json(value).decode()
 
 

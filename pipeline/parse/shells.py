@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from pipeline.model.errors import PageError
 from pipeline.parse.document import Document
 from pipeline.parse.text import text_of
 
@@ -16,6 +17,13 @@ _MOUNTS = etree.XPath(
 )
 _WAITING = re.compile(r"(?:(?:loading|please wait)\b.{0,30})?", re.I)
 _PLEA = re.compile(r"\b(?:enable|requires?|need|turn on|without)\b.{0,30}\bjavascript", re.I)
+_SHELL = "it is only a script shell: its content is made by JavaScript. "
+_RENDER = "Set `fetch.render: true`, or point the spec at the JSON that the page loads"
+_WAIT = "Set `fetch.render.wait_for` to a selector that appears with the content"
+
+
+def shell_error(rendered: bool) -> PageError:
+    return PageError(_SHELL + (_WAIT if rendered else _RENDER))
 
 
 def is_script_shell(document: Document) -> bool:

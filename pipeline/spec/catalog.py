@@ -13,6 +13,7 @@ from pipeline.spec.text import read_text
 MAX_SPEC_BYTES = 1_000_000
 MAX_NAME_LENGTH = 100
 RESERVED_NAMES = {"snapshots": "artifacts/snapshots holds the stored pages"}
+_SUFFIXES = (".yaml", ".yml")
 
 
 def schema_text() -> str:
@@ -23,6 +24,12 @@ def schema_text() -> str:
 def spec_names(root: Path) -> list[str]:
     """Every spec's name. A bad one is listed too, so that loading it can say what is wrong."""
     return sorted(_files(root))
+
+
+def spec_name_in(argument: str) -> str:
+    """The name that `mugs`, `spec:mugs` or `specs/mugs.yaml` gives on a command line."""
+    path = Path(argument)
+    return path.stem if path.suffix.lower() in _SUFFIXES else argument.removeprefix("spec:")
 
 
 def load_spec(root: Path, name: str) -> Spec:
@@ -66,6 +73,6 @@ def _files(root: Path) -> dict[str, list[str]]:
     files = defaultdict(list)
     for path in paths:
         ignored = path.name.startswith((".", "#", "~")) or path.stem.lower().endswith(".schema")
-        if path.suffix.lower() in (".yaml", ".yml") and not ignored:
+        if path.suffix.lower() in _SUFFIXES and not ignored:
             files[path.stem].append(f"specs/{path.name}")
     return dict(files)

@@ -52,8 +52,8 @@ def _values(name: str, variables: dict[str, Any], path: str, problems: Problems)
         return []
     value = variables[name]
     if isinstance(value, str):
-        value = problems.read(f"fetch.vars.{name}", value, _range) or []
-    return [quote(item, safe="") for item in value]
+        return problems.read(f"fetch.vars.{name}", value, _range) or []
+    return list(value)
 
 
 def _range(text: str) -> list[str]:
@@ -74,4 +74,8 @@ def _filled(template: str, choices: dict[str, list[str]]) -> Iterator[str]:
     parts = _PLACEHOLDER.split(template)
     for combination in itertools.product(*choices.values()):
         chosen = dict(zip(choices, combination, strict=True))
-        yield "".join(chosen[part] if index % 2 else part for index, part in enumerate(parts))
+        url = ""
+        for index, part in enumerate(parts):
+            # Before the query, a value may be several steps of a path, or a host with its port.
+            url += quote(chosen[part], safe="" if "?" in url else "/:") if index % 2 else part
+        yield url

@@ -36,4 +36,7 @@ def _chained(workspace: Workspace, spec: Spec, chain: Chain) -> list[str]:
     if not urls:
         message = f"no accepted row of {chain.spec} has a {chain.field} yet: run that spec first"
         raise SpecError(spec.locate(Problem("fetch.urls", message)))
+    if not any("://" in url for url in urls):
+        message = f"{chain.field} in {chain.spec} holds no full URL: give that field `as: url`"
+        raise SpecError(spec.locate(Problem("fetch.urls", message)))
     return urls

@@ -76,6 +76,7 @@ def test_each_fetch_key_reaches_the_record(spec, line, value):
             "q: ['a&b=c #d', é/x, '{q}']",
             ["?q=a%26b%3Dc%20%23d", "?q=%C3%A9%2Fx", "?q=%7Bq%7D"],
         ),
+        ("{c}", "c: [home/mugs, 'a b?']", ["home/mugs", "a%20b%3F"]),
         ('?f={"a":{n}}', "n: 7", ['?f={"a":7}']),
     ],
 )

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.model.errors import BadValueError
+from pipeline.model.row import as_text
 from pipeline.parse.values import read_currency, read_money
 from tests.benchmarks.prices import outcomes
 
@@ -206,3 +207,7 @@ def test_a_currency_is_never_guessed(text, reason):
 def test_a_part_of_an_amount_never_passes_for_the_whole(text):
     with pytest.raises(BadValueError, match="`re`"):
         read_money(text)
+
+
+def test_a_tiny_amount_is_shown_without_an_exponent():
+    assert as_text(read_money("0.00000001 BTC")) == "0.00000001"
