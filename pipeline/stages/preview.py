@@ -12,6 +12,7 @@ from urllib.parse import quote
 import msgspec
 
 from pipeline.extract import extract_rows
+from pipeline.fetch.media.links import without_downloading
 from pipeline.model.clock import to_stamp
 from pipeline.model.crawl import Page, Unreadable
 from pipeline.model.errors import NotFoundError, PageError, SpecError
@@ -24,7 +25,7 @@ from pipeline.parse.document import read_document
 from pipeline.parse.sources import links
 from pipeline.stages.extraction import write_rows
 from pipeline.stages.seeds import seeds_of
-from pipeline.store import crawls, fetches
+from pipeline.store import crawls, fetches, renderings
 from pipeline.store.snapshots import name_of
 from pipeline.store.workspace import Workspace
 
@@ -72,7 +73,8 @@ def rows(
 
     listings = [*pages, *(file.page for file in saved)]
     details = _details(workspace, spec, listings, load, fetch=not saved)
-    extraction = extract_rows(spec, [*listings, *details], load)
+    files = without_downloading(workspace.db, spec, [*listings, *details], load)
+    extraction = extract_rows(spec, [*listings, *details, *files], load)
     shown = {} if base else {file.page.address: file.page.url for file in saved}
     for failed in extraction.unreadable:
         on_problem(f"{shown.get(failed.url, failed.url)}: {failed.reason}")
@@ -171,6 +173,8 @@ def _details(
     level = len(spec.fetch.follow)
     found = _links(spec, listings, spec.fetch.follow[-1], load)
     stored = {url: fetches.stored_page(workspace.db, url) for url in found}
+    if spec.fetch.render:
+        stored = {u: renderings.in_place_of(workspace.db, spec.name, p) for u, p in stored.items()}
     missing = [url for url, page in stored.items() if page is None] if fetch else []
     return [
         *(msgspec.structs.replace(page, level=level) for page in stored.values() if page),

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from pipeline.model.crawl import Page
 from pipeline.model.record import Record
 from pipeline.store.database import Database
 
@@ -21,6 +22,15 @@ class Rendering(Record, frozen=True):
 
 def latest(db: Database, spec: str, url: str) -> Rendering | None:
     return db.record(Rendering, "SELECT * FROM renderings WHERE spec = ? AND url = ?", (spec, url))
+
+
+def in_place_of(db: Database, spec: str, page: Page | None) -> Page | None:
+    """The stored page as it was last rendered, if it ever was."""
+    found = latest(db, spec, page.address) if page else None
+    if page is None or found is None:
+        return None
+    final_url = found.address if found.address != page.url else None
+    return Page(page.url, 0, "ok", found.snapshot, CONTENT_TYPE, found.first_seen, final_url)
 
 
 def save(db: Database, rendering: Rendering) -> None:

@@ -1,7 +1,8 @@
-"""What real Chromium makes of pages. A browser is slow to start, so a crawl holds many cases."""
+"""What real Chromium makes of pages."""
 
 import json
 import select
+import shutil
 import socket
 import time
 from contextlib import closing
@@ -9,10 +10,24 @@ from contextlib import closing
 import pytest
 
 from pipeline.parse.document import read_document
+from tests.support.project import USER_AGENT
 from tests.support.scripted import data, javascript, needs_browser, page
 from tests.support.site import Reply, Site
 
 pytestmark = needs_browser
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_browser():
+    """A browser is slow to start. The tests through the graph each have their own."""
+    from pipeline.fetch.render import chromium, renderer
+
+    shared = chromium.Chromium(shutil.which("chromium"), USER_AGENT)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(renderer, "Chromium", lambda *arguments: shared)
+        patch.setattr(shared, "close", lambda: None)
+        yield
+    shared.close()
 
 
 def render(crawler, pages, options="true", more=""):
@@ -102,7 +117,8 @@ def test_pages_are_paced_and_share_scripts_but_no_state(crawler, site):
     state = """
         show([navigator.userAgent, `${document.cookie}|${localStorage.seen}`]);
         document.cookie = "seen=1"; localStorage.seen = 1;
-        load("/api", {headers: {Authorization: "Bearer 1", "X-Shop": "7"}}).then(() => load("/menu"))
+        load("/api", {headers: {Authorization: "Bearer 1", "X-Shop": "7"}})
+          .then(() => load("/menu"))
     """
     site["/app.js"] = Reply(status=301, headers={"Location": "/v2/app.js"})
     site["/v2/app.js"] = javascript("import './part.js'")
@@ -114,13 +130,12 @@ def test_pages_are_paced_and_share_scripts_but_no_state(crawler, site):
         "", "<link rel=stylesheet href=/style.css><script type=module src=/app.js></script>"
     )
     crawled = render(crawler, {"/a": shell, "/b": shell}, more="; rate: 0.1")
-    agent = crawler.workspace.settings.user_agent
-    assert items(crawler, crawled, "/b") == [agent, "|undefined", "mug"]
+    assert items(crawler, crawled, "/b") == [USER_AGENT, "|undefined", "mug"]
     assert site.paths[-2:] == ["/b", "/api"]
     assert len(site.paths) == crawled.result.requests == 9
     assert crawled.result.pages_fetched == 2
     for hit in site.hits:
-        assert hit.headers.get_all("User-Agent") == [agent]
+        assert hit.headers.get_all("User-Agent") == [USER_AGENT]
         assert not {"Cookie", "Authorization"} & set(hit.headers)
     assert site.hits[-1].headers["X-Shop"] == "7"
     times = crawler.request_times()
@@ -156,22 +171,22 @@ show(["slotted"]);
 
 
 def test_the_snapshot_is_what_the_page_shows(crawler, site):
-    site["/poll"], site["/moved"] = data([]), page("show(['arrived'])")
+    site["/moved"] = page("show(['arrived'])")
     cyrillic = page("show(['Чашка', '\\u732b\\ud800'])", "<meta charset=koi8-r><a href=?q=Ч>a</a>")
     pages = {
         "/koi8": Reply(cyrillic.encode("koi8-r"), type="text/html"),
-        "/late": page("setTimeout(() => show(['late']), 700); confirm('Terms?') && show(['yes'])"),
-        "/polling": page(
-            "show(['mug']); (function again() { load('/poll'); setTimeout(again, 600) })()"
+        "/late": page(
+            "setTimeout(() => show(['late']), 700); confirm('Terms?') || show(['early'])"
         ),
+        "/polling": page("show(['mug']); setInterval(() => fetch(`/poll?_=${Date.now()}`), 100)"),
         "/component": page(COMPONENT),
         "/moving": page("location.replace('/moved')"),
         "/json": data(["as it came"]),
     }
-    crawled = render(crawler, pages)
+    crawled = render(crawler, pages, "{wait_for: li}")
     assert items(crawler, crawled, "/koi8") == ["Чашка", "猫\ufffd"]
     assert dom(crawler, crawled, "/koi8").find(".//a").get("href") == site.url("/koi8?q=%FE")
-    assert items(crawler, crawled, "/late") == ["late"]
+    assert items(crawler, crawled, "/late") == ["early", "late"]
     assert items(crawler, crawled, "/polling") == ["mug"]
     assert items(crawler, crawled, "/component") == ["inside", "slotted"]
     assert items(crawler, crawled, "/moving") == ["arrived"]
@@ -202,15 +217,13 @@ def test_a_page_without_its_data_fails_and_says_why(crawler, site):
 
 
 def test_a_page_that_never_gets_ready_fails_within_its_time(crawler, site):
-    crawler.configure(request_timeout_seconds=4)
-    pages = {
-        "/endless": page("while (true);"),
-        "/never": page("load('/missing').catch(() => { throw new Error('no mugs') })"),
-    }
-    crawled = render(crawler, pages, "{wait_for: li}")
-    assert "did not come to rest within 4 s" in crawled.page("/endless").reason
-    reason = crawled.page("/never").reason
-    assert "wait_for, li, did not appear within 4 s" in reason
+    crawler.configure(request_timeout_seconds=1)
+    crawled = render(crawler, {"/endless": page("while (true);")})
+    assert "did not come to rest within 1 s" in crawled.page("/endless").reason
+    crawler.configure(request_timeout_seconds=6)
+    never = page("load('/missing').catch(() => { throw new Error('no mugs') })")
+    reason = render(crawler, {"/never": never}, "{wait_for: li}").page("/never").reason
+    assert "wait_for, li, did not appear within 6 s" in reason
     assert "HTTP 404" in reason
     assert "no mugs" in reason
 
@@ -284,3 +297,9 @@ def test_background_requests_stop_the_crawl_like_any_other(crawler, site, stop):
     assert crawled.outcomes == {"/a": "unreached", "/b": "unreached"}
     assert crawled.result.truncated == ("requests" if stop == "ceiling" else None)
     assert crawled.result.failure.cause == ("spec" if stop == "ceiling" else "refused")
+
+
+def test_a_selector_that_is_no_css_ends_the_crawl(crawler, site):
+    crawled = render(crawler, {"/a": page(""), "/b": page("")}, "{wait_for: 'li['}")
+    assert "not CSS" in crawled.result.failure.detail
+    assert site.paths == ["/a"]

@@ -10,6 +10,7 @@ from pipeline.fetch.scope import split
 from pipeline.model.record import Record
 
 MAX_QUERY_BYTES = 1_000_000
+LOCALE = "en-US"
 
 Kind = Literal["document", "script", "style", "data", "preflight", "image", "unwanted"]
 
@@ -59,11 +60,14 @@ def read_ask(paused: dict[str, Any], main_frame: str) -> Ask:
     """From the DevTools event `Fetch.requestPaused`."""
     request = paused["request"]
     headers = {name.lower(): value for name, value in request["headers"].items()}
+    if headers.get("accept-language", "").startswith(LOCALE):  # the page was asked for without
+        del headers["accept-language"]
     kind = _KINDS.get(paused["resourceType"], "unwanted")
-    framed = kind == "document" and paused["frameId"] != main_frame
+    # A download comes as a document that has no `networkId`.
+    aside = kind == "document" and (paused["frameId"] != main_frame or "networkId" not in paused)
     if request["method"] == "OPTIONS" and "access-control-request-method" in headers:
         kind = "preflight"
-    elif framed or "sec-purpose" in headers or headers.get("accept") == "text/event-stream":
+    elif aside or "sec-purpose" in headers or headers.get("accept") == "text/event-stream":
         kind = "unwanted"
     return Ask(kind, request["method"], request["url"], headers, _body(request))
 

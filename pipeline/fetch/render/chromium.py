@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
+from pipeline.fetch.render.asks import LOCALE
 from pipeline.model.errors import SettingsError
 from pipeline.model.wording import printable
 
@@ -24,6 +25,13 @@ _NO_NETWORK = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # its name in the headless shell
 )
+# This list replaces Playwright's. Its last line is work for windows that nobody sees.
+_OFF = (
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,BackForwardCache,Translate,"
+    "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,"
+    "LensOverlay,AimEnabled,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+)
+_FLAGS = (*_NO_NETWORK, f"--disable-features={_OFF}", "--disable-gpu")
 
 
 class Chromium:
@@ -85,7 +93,7 @@ class Chromium:
     async def _start(self, driver: Playwright, *, sandbox: bool) -> Browser:
         return await driver.chromium.launch(
             executable_path=self._program,
-            args=[*_NO_NETWORK, f"--user-agent={self._user_agent}"],
+            args=[*_FLAGS, f"--user-agent={self._user_agent}"],
             chromium_sandbox=sandbox,
             handle_sigint=False,
         )
@@ -93,7 +101,7 @@ class Chromium:
     async def _context(self, browser: Browser) -> BrowserContext:
         context = await browser.new_context(
             viewport={"width": 1280, "height": 900},
-            locale="en-US",
+            locale=LOCALE,
             timezone_id="UTC",
             reduced_motion="reduce",
             service_workers="block",
@@ -107,7 +115,7 @@ class Chromium:
         driver, self._driver, self._browser = self._driver, None, None
         if driver:
             with suppress(Error, TimeoutError):
-                self.wait(driver.stop(), START_SECONDS)
+                self.wait(driver.stop(), _CLOSE_SECONDS)
 
 
 def summary(error: Exception) -> str:

@@ -2,28 +2,34 @@
 (() => {
   const LOOK_MS = 40;
   const AWAITED_TIMER_MS = 2000;
-  const AWAITED_REPEATS = 3; // a timer that is set more often is a clock or a poll
+  const AWAITED_REPEATS = 3; // a timer that runs more often is a clock or a poll
   const UNSEEN = new Set(["script", "style", "noscript", "template"]);
-  const { setTimeout, clearTimeout, requestAnimationFrame, MutationObserver } = window;
+  const { setTimeout, setInterval, clearTimeout, requestAnimationFrame } = window;
 
-  const timers = new Set();
-  const repeats = new Map();
+  const timers = new Map(); // id to what it runs
+  const repeats = new Map(); // how often that ran since the last click or scroll
+  const awaited = (key) => (repeats.get(key) ?? 0) < AWAITED_REPEATS;
   let changed = false;
 
-  window.setTimeout = (callback, delay = 0, ...rest) => {
-    if (typeof callback !== "function" || delay > AWAITED_TIMER_MS) {
-      return setTimeout(callback, delay, ...rest);
-    }
-    const id = setTimeout(() => {
-      changed = timers.delete(id) || changed;
-      callback.apply(window, rest);
-    }, delay);
-    const key = `${delay} ${callback}`;
-    repeats.set(key, (repeats.get(key) ?? 0) + 1);
-    if (repeats.get(key) <= AWAITED_REPEATS) timers.add(id);
-    return id;
-  };
-  window.clearTimeout = (id) => {
+  const tracked =
+    (set, once) =>
+    (callback, delay = 0, ...rest) => {
+      if (typeof callback !== "function" || delay > AWAITED_TIMER_MS) {
+        return set(callback, delay, ...rest);
+      }
+      const key = `${delay} ${Function.prototype.toString.call(callback)}`;
+      const id = set(() => {
+        changed ||= awaited(key);
+        repeats.set(key, once ? (repeats.get(key) ?? 0) + 1 : AWAITED_REPEATS);
+        if (once) timers.delete(id);
+        callback.apply(window, rest);
+      }, delay);
+      timers.set(id, key);
+      return id;
+    };
+  window.setTimeout = tracked(setTimeout, true);
+  window.setInterval = tracked(setInterval, false);
+  window.clearTimeout = window.clearInterval = (id) => {
     timers.delete(id);
     clearTimeout(id);
   };
@@ -48,7 +54,7 @@
   async function busy() {
     await new Promise((done) => setTimeout(done, LOOK_MS));
     await frame();
-    const answer = changed || timers.size > 0 || document.readyState !== "complete";
+    const answer = changed || [...timers.values()].some(awaited) || document.readyState !== "complete";
     changed = false;
     return answer;
   }
@@ -70,7 +76,6 @@
 
   // A screen at a time, since what loads more may lie above a tall footer.
   async function scroll() {
-    repeats.clear();
     const scrolls = (box) =>
       box.scrollHeight > box.clientHeight + 1 &&
       box.clientHeight > innerHeight / 4 &&
@@ -86,6 +91,7 @@
       }
     }
     document.dispatchEvent(new Event("scroll", { bubbles: true })); // for a page too short to move
+    repeats.clear();
   }
 
   // By script and not by mouse, so that a banner over the button needs no answer.

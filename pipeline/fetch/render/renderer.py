@@ -118,7 +118,8 @@ class Renderer(Fetcher):
             first_seen,
             view.gap,
         )
-        renderings.save(self._workspace.db, rendering)
+        if self._run_id is not None:  # a look from outside a crawl leaves the stored one alone
+            renderings.save(self._workspace.db, rendering)
         return rendering
 
 

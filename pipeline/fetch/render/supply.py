@@ -1,6 +1,7 @@
 """Answering what one page asks for, and keeping account of what it did not get."""
 
 import base64
+import re
 import time
 from typing import Literal
 
@@ -19,6 +20,7 @@ from pipeline.store.fetches import MAX_REDIRECTS, Answer
 
 MAX_PAGE_REQUESTS = 1000
 _POLL_SECONDS = 1
+_BUSTER = re.compile(r"(?<=[?=])(?:0\.\d{10,}|(\d{13}))(?=&|$)")
 # A picture that failed would make a page swap its address for a placeholder's.
 _PIXEL = Supplied(
     200,
@@ -113,12 +115,14 @@ class Supply:
         if not (answer.ok or answer.location):
             reason, cause = f"{leaves}: {_trouble(answer)}", cause_of(answer.status)
             raise RenderError(reason, cause, "gone" if answer.gone else "failed")
+        if answer.ok and "html" not in (answer.content_type or "html").lower():
+            raise RenderError(f"{leaves}, which is no HTML page")
         self.address = url
         return supplied
 
     def _unless_polled(self, ask: Ask, url: str, source: str) -> Supplied | None:
         """A page that polls faster than the host's pace would never be done with."""
-        key, now = (ask.method, url, ask.body), self.clock()
+        key, now = (ask.method, _without_cache_buster(url), ask.body), self.clock()
         if key not in self._recent:
             self.novel += ask.kind != "style"
         elif now - self._recent[key][0] < _POLL_SECONDS:
@@ -159,6 +163,12 @@ class Supply:
         if lack is None:
             raise RenderError(str(miss), cause)
         self.misses.append(miss)
+
+
+def _without_cache_buster(url: str) -> str:
+    """Without `Math.random()` and `Date.now()`. An earlier time may be a cursor, and stays."""
+    recent = (time.time() - 60) * 1000
+    return _BUSTER.sub(lambda m: m[0] if m[1] and not 0 < int(m[1]) - recent < 1e5 else "", url)
 
 
 def _trouble(answer: Answer) -> str:

@@ -80,5 +80,5 @@ class Viewing:
 
 def telling(misses: list[Miss]) -> list[Miss]:
     """A few with different reasons, and those on the spec's own hosts first."""
-    distinct = {miss.why: miss for miss in reversed(misses)}
-    return sorted(reversed(distinct.values()), key=lambda miss: miss.lack == "foreign")[:3]
+    distinct = {miss.why: miss for miss in misses}
+    return sorted(distinct.values(), key=lambda miss: miss.lack == "foreign")[:3]
