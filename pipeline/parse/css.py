@@ -14,6 +14,7 @@ _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _TEXT = re.compile(rf"({_QUOTED})|(?:(?<=\S)\s+\*?)?::text\b")
 _NOT_ANY = re.compile(rf"""({_QUOTED})|:not\(([^()"']*,[^()"']*)\)""")
 _ATTRIBUTE = re.compile(r"::attr\([^()]*\)")
+_BY_POSITION = re.compile(r"[a-z][a-z0-9]*:(?:nth|first|last|only)-[^,]*")
 _ONLY_DOWNWARD = re.compile(r"[+~]|:(?:scope|has|not|is|where|matches)\b", re.I)
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
 
@@ -96,7 +97,9 @@ def css_to_xpaths(selector: str, *, xml: bool, whole_page: bool) -> list[str]:
         (_Xml, _XmlAnyPrefix, _XmlPage) if xml else (_Html, _HtmlAsWritten, _HtmlPage)
     )
     try:
-        first, second = strict().css_to_xpath(css), loose().css_to_xpath(css)
+        # `div:nth-child(2)` means a part of the row, also in the row that is itself a second div.
+        axis = "descendant::" if _BY_POSITION.fullmatch(css) else "descendant-or-self::"
+        first, second = strict().css_to_xpath(css, axis), loose().css_to_xpath(css, axis)
         others = [second] if second != first else []
         if whole_page and not _ONLY_DOWNWARD.search(css):
             first = upward().css_to_xpath(css)

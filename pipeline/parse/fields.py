@@ -45,7 +45,7 @@ class FieldReader:
         if field.type in _FIGURES and not field.pattern:
             self._view = _FIGURES[field.type]
         view = self._view or (lambda node, _: value_of(node))
-        self._find = compile_source(source, in_row=in_row, view=view)
+        self._find = compile_source(source, in_row=in_row, view=view, single=not field.all)
         self._first_only = not (field.all or field.pattern)
         selectors = source.plain + source.css + source.xpath
         self._machine = bool(source.item) or source.const is not None

@@ -38,10 +38,13 @@ _GROUPS = {
 }
 
 
-def own_items(document: Document, kind: str, scope: object = None) -> list[list[Item]]:
+def own_items(
+    document: Document, kind: str, scope: object = None, *, single: bool = False
+) -> list[list[Item]]:
     """The items of a type that belong to a page, or to a row of it.
 
     There is one list for each syntax that has any, since a page often says the same in both.
+    With `single`, they are all part of one subject, so a value that it lacks is never another's.
     """
     kind = short_name(kind)
     if isinstance(scope, Item):
@@ -50,7 +53,7 @@ def own_items(document: Document, kind: str, scope: object = None) -> list[list[
         inside = document.once(_by_container, document, kind)
         found = inside.get(scope, [])
     else:
-        found = document.once(_own, document, kind)
+        found = document.once(_own, document, kind, single)
     json_ld = [item for item in found if item.element is None]
     microdata = [item for item in found if item.element is not None]
     return [items for items in (json_ld, microdata) if items]
@@ -115,7 +118,7 @@ def _by_container(document: Document, kind: str) -> dict[Element, list[Item]]:
     return inside
 
 
-def _own(document: Document, kind: str) -> list[Item]:
+def _own(document: Document, kind: str, single: bool = False) -> list[Item]:
     candidates = [item for item in _of_type(document, kind) if not _is_beside(item)]
     # A product without an offer still outranks a neighbour with one, so all its peers compete.
     families = {_family(_subject(item)) for item in candidates}
@@ -125,12 +128,44 @@ def _own(document: Document, kind: str) -> list[Item]:
     own: set[int] = set()
     for family in families:
         peers = [subject for subject in subjects if _family(subject) == family]
-        own.update(id(subject.data) for subject in _principal(peers, document))
+        principal = _principal(peers, document)
+        chosen = _one_of(principal, document) if single else principal
+        own.update(id(subject.data) for subject in chosen)
     found = [item for item in candidates if id(_subject(item).data) in own]
     if all(map(_is_listed, found)):  # the page's own may be in a script that is broken
         check_readable(document, {kind, *families})
     described = [item for item in found if item.via not in _MENTIONS]
-    return described or found
+    return _merged(described or found) if kind.lower() == "product" else described or found
+
+
+def _merged(products: list[Item]) -> list[Item]:
+    """A review widget describes the product again in a script of its own, without offers."""
+    scripted = [p for p in products if p.parent is None and p.element is None]
+    sold = [p for p in scripted if "offers" in p.data]
+    if len(sold) != 1 or not _name(main := sold[0]):
+        return products
+    sku = main.data.get("sku")
+    echoes = [
+        p
+        for p in scripted
+        if p.script is not main.script and _name(p) == _name(main) and p.data.get("sku", sku) == sku
+    ]
+    if not echoes:
+        return products
+    whole = replace(main, data={k: v for p in (*echoes, main) for k, v in p.data.items()})
+    return [whole if p is main else p for p in products if p not in echoes]
+
+
+def _one_of(peers: list[Item], document: Document) -> list[Item]:
+    """Those named as the one whose name is like the heading or the title, or else as the first."""
+    names = list(dict.fromkeys(filter(None, map(_name, peers))))
+    if len(names) < 2:
+        return peers
+    heading = document.once(_landmarks, document)[1]
+    title = heading_key(document.root.findtext(".//title") or "") if document.kind == "html" else ""
+    alike = (n for text in (heading, title) if text for n in names if n in text or text in n)
+    name = next(alike, names[0])
+    return [peer for peer in peers if _name(peer) in (name, "")]
 
 
 def _subject(item: Item) -> Item:

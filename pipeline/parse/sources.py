@@ -57,12 +57,18 @@ def links_in(nodes: Sequence[Node], document: Document) -> list[Link]:
 
 
 def compile_source(
-    source: Source, *, in_row: bool = False, view: View | None = None, traced: bool = False
+    source: Source,
+    *,
+    in_row: bool = False,
+    view: View | None = None,
+    traced: bool = False,
+    single: bool = False,
 ) -> Finder:
     """Raises SpecError.
 
     With a `view`, an alternative whose matches are all empty in it is passed over. With `traced`,
-    an attribute's value remembers its element, for `place_of`.
+    an attribute's value remembers its element, for `place_of`. With `single`, the matches are for
+    one value, and so come from one schema.org subject.
     """
     if source.const is not None:
         return lambda scope, document: listed(source.const)
@@ -70,7 +76,7 @@ def compile_source(
         return lambda scope, document: [document.url]
     paths = [JsonPath(expression) for expression in source.json]
     if source.item:
-        return _items(source.item, paths)
+        return _items(source.item, paths, single)
     finders = [
         *(_plain(selector, traced) for selector in source.plain),
         *(_css(selector, traced) for selector in source.css),
@@ -206,9 +212,9 @@ def _json_in(holder: Node) -> list[Json]:
     return embedded_json("".join(holder.itertext()) if isinstance(holder, Element) else str(holder))
 
 
-def _items(kind: str, paths: list[JsonPath]) -> Finder:
+def _items(kind: str, paths: list[JsonPath], single: bool) -> Finder:
     def find(scope: Node, document: Document) -> Sequence[Node]:
-        readings = own_items(document, kind, scope)
+        readings = own_items(document, kind, scope, single=single)
         if not paths:
             return max(readings, key=len, default=[])
         found = ([n for i in items for n in i.search(path)] for path in paths for items in readings)

@@ -91,8 +91,10 @@ def _check_names(extract: Extract, problems: Problems) -> None:
 
 
 def _check_columns(extract: Extract, problems: Problems) -> None:
+    rows = extract.rows
+    may_be_table_rows = rows is not None and not (rows.json or rows.item)
     for field in extract.fields:
-        if field.source.column and not (extract.rows and extract.rows.table):
+        if field.source.column and not may_be_table_rows:
             message = "column reads a table; set extract.rows to {table: SELECTOR}, or use label"
             problems.lacks(f"extract.fields.{field.name}.column", message, within="extract.rows")
     for field in extract.detail:

@@ -165,3 +165,21 @@ def test_broken_json_ld_of_the_wanted_type_fails_the_page():
         result = Crawled().add("/", html).extract(spec_of(extract))
         assert result.rows == []
         assert "JSON-LD" in result.unreadable[0].reason
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        ld(product("Mug, 300 ml"), product("Pan", "3")),
+        ld(product("Pan", "3"), product("Mug, 300 ml")) + "<h1>Mug</h1>",
+        "<title>Mug, 300 ml | Shop</title>" + ld(product("Pan", "3"), product("Mug, 300 ml")),
+    ],
+)
+def test_one_row_never_mixes_two_products(page):
+    assert values_of(PAGE, page + "<p>Sold out") == [("Mug, 300 ml", None)]
+
+
+def test_a_product_that_a_review_widget_repeats_is_one_row():
+    page = ld(product("Mug", aggregateRating={"ratingValue": "4"}), product("Mug", "1"))
+    extract = "{rows: {item: Product}, fields: {p: offers.price, r: aggregateRating.ratingValue}}"
+    assert values_of(extract, page) == [("1", "4")]

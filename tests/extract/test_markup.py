@@ -79,3 +79,11 @@ def test_microdata_that_people_read_needs_a_locale_like_any_text():
 def test_json_ld_may_write_its_type_without_the_at_sign():
     body = '<script type=application/ld+json>{"@context": "", "type": "Product", "name": "Mug"}'
     assert value("{item: Product, json: name}", body + "</script>") == "Mug"
+
+
+def test_a_position_counts_inside_the_row_wherever_the_row_stands():
+    cards = (
+        "<div class=card><div>Mug</div><div>4</div></div>" * 2 + "<div class=card><i>Pan</i></div>"
+    )
+    extract = "{rows: .card, fields: {a: 'div:first-child', b: 'div:nth-child(2)'}}"
+    assert values_of(extract, cards) == [("Mug", "4"), (None, None)]

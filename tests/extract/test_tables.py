@@ -76,3 +76,8 @@ def test_a_header_that_fits_several_columns_is_not_guessed():
     table = "<table><tr><th>A<th>B (net)<th>B (gross)<tr><td>1<td>2<td>3</table>"
     (row,) = rows_of(AB, table)
     assert "more than one column 'B'" in row.errors[0].message
+
+
+def test_columns_work_with_a_plain_selector_of_rows():
+    table = "<table><tr><th>A<th>B<tr><td>1<td>2</table>"
+    assert values_of("{rows: tr, fields: {b: {column: B}}}", table) == [("2",)]
