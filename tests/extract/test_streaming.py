@@ -14,8 +14,7 @@ import pytest
 from pipeline.extract import duplicates
 from pipeline.model.errors import SnapshotError, WinnowError
 from pipeline.model.record import to_json
-from pipeline.stages import extraction_workers as workers
-from pipeline.stages.extraction import write_rows
+from pipeline.stages.extraction import workers, write_rows
 from pipeline.store.snapshots import Snapshots
 from tests.support.data import REPOSITORY
 from tests.support.pages import Crawled, spec_of
@@ -116,9 +115,10 @@ def test_a_damaged_snapshot_stops_the_extraction(tmp_path):
 
 @pytest.fixture
 def pooled(monkeypatch):
+    monkeypatch.setattr(workers, "TRIAL_SECONDS", 0)
     monkeypatch.setattr(workers, "POOL_WORTH_SECONDS", 0)
     monkeypatch.setattr(workers, "BATCH_PAGES", 2)
-    monkeypatch.setattr(workers, "_local_workers", lambda: 2)
+    monkeypatch.setattr(workers, "_cores", lambda: 3)
 
 
 @pytest.mark.usefixtures("pooled")
@@ -141,7 +141,7 @@ def test_a_dead_worker_is_a_clear_error(tmp_path):
 def test_workers_do_not_outlive_a_killed_parent():
     code = """if True:
         import os, time
-        from pipeline.stages.extraction_workers import _pool
+        from pipeline.stages.extraction.workers import _pool
         with _pool(1) as pool:
             print(pool.submit(os.getpid).result(), flush=True)
             time.sleep(60)"""

@@ -16,16 +16,18 @@ from pipeline.extract import EXTRACTOR_VERSION
 from pipeline.extract.plan import Job, Recipe
 from pipeline.model.errors import SettingsError, WinnowError
 from pipeline.model.record import from_json, to_json
-from pipeline.stages.extraction_cache import pack_reading
+from pipeline.stages.extraction.cache import pack_reading
 from pipeline.store.snapshots import Snapshots, unpack
 
 if TYPE_CHECKING:
     from pipeline.extract.reader import PageReader
 
-MAX_WORKERS = 4
+MAX_CORES = 4
+TRIAL_SECONDS = 0.4  # of work done, from which the rest is estimated
 POOL_WORTH_SECONDS = 2.0  # of work left; a worker takes a part of that to start
 BATCH_PAGES = 32
 BATCH_BYTES = 256_000  # compressed
+BATCHES_A_WORKER = 3  # in flight, so that memory does not grow with the crawl
 CLUSTER_CONNECT_SECONDS = 15
 CLUSTER_STALL_SECONDS = 600
 
@@ -53,27 +55,25 @@ def _reader(encoded: bytes) -> "PageReader":
 def read_pages(
     recipe: Recipe, jobs: Sequence[Job], snapshots: Snapshots, cluster: str | None
 ) -> Generator[tuple[Job, bytes], None, None]:
-    """Each job with its packed reading. Work starts here, and moves to a pool if it proves long."""
+    """Each job with its packed reading, in any order. If the work proves long, a pool helps."""
     if not jobs:
         return
     encoded = to_json(recipe)
     batches = _batches(jobs, snapshots)
     if cluster:
         with _cluster(cluster) as (executor, workers):
-            yield from _spread(executor, workers, encoded, batches, CLUSTER_STALL_SECONDS)
+            yield from _hand_out(executor, workers, encoded, batches)
         return
-    workers = _local_workers()
-    left = len(jobs)
-    warm = False  # the first batch also pays for imports, so it is no measure
+    _reader(encoded)  # its imports are no measure of the pages
+    helpers, done, started = _cores() - 1, 0, time.thread_time()
     for batch in batches:
-        started = time.thread_time()
         yield from read_batch(encoded, batch)
-        left -= len(batch)
-        seconds_left = (time.thread_time() - started) / len(batch) * left
-        if warm and workers > 1 and seconds_left > POOL_WORTH_SECONDS:
-            with _pool(workers) as executor:
-                yield from _spread(executor, workers, encoded, batches, None)
-        warm = True
+        done += len(batch)
+        spent = time.thread_time() - started
+        long = spent >= TRIAL_SECONDS and spent / done * (len(jobs) - done) > POOL_WORTH_SECONDS
+        if long and helpers and not _one_pool.locked():
+            with _pool(helpers) as executor:
+                yield from _share(executor, helpers, encoded, batches)
 
 
 def _batches(jobs: Sequence[Job], snapshots: Snapshots) -> Iterator[Batch]:
@@ -89,24 +89,39 @@ def _batches(jobs: Sequence[Job], snapshots: Snapshots) -> Iterator[Batch]:
         yield batch
 
 
-def _spread(
-    executor: Executor, workers: int, recipe: bytes, batches: Iterator[Batch], stall: float | None
+def _share(
+    executor: Executor, workers: int, recipe: bytes, batches: Iterator[Batch]
 ) -> Iterator[tuple[Job, bytes]]:
-    """A few batches a worker are in flight, so memory does not grow with the crawl."""
+    """This process reads each batch that the workers have no room for, as while they start."""
+    flying: deque[Future[Batch]] = deque()
+    for batch in batches:
+        while flying and flying[0].done():
+            yield from flying.popleft().result()
+        if len(flying) < BATCHES_A_WORKER * workers:
+            flying.append(executor.submit(read_batch, recipe, batch))
+        else:
+            yield from read_batch(recipe, batch)
+    for future in flying:
+        yield from future.result()
+
+
+def _hand_out(
+    executor: Executor, workers: int, recipe: bytes, batches: Iterator[Batch]
+) -> Iterator[tuple[Job, bytes]]:
     flying: deque[Future[Batch]] = deque()
     for batch in batches:
         flying.append(executor.submit(read_batch, recipe, batch))
-        if len(flying) >= 3 * workers:
-            yield from flying.popleft().result(stall)
-    while flying:
-        yield from flying.popleft().result(stall)
+        if len(flying) >= BATCHES_A_WORKER * workers:
+            yield from flying.popleft().result(CLUSTER_STALL_SECONDS)
+    for future in flying:
+        yield from future.result(CLUSTER_STALL_SECONDS)
 
 
-def _local_workers() -> int:
+def _cores() -> int:
     if multiprocessing.current_process().daemon:  # which may have no children
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_WORKERS)
+    return min(cores or 1, MAX_CORES)
 
 
 @contextmanager

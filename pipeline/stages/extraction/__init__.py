@@ -9,8 +9,8 @@ from pipeline.extract.assembly import assemble
 from pipeline.extract.plan import plan_for
 from pipeline.model.crawl import Page, Unreadable
 from pipeline.model.spec import Spec
-from pipeline.stages.extraction_cache import open_readings
-from pipeline.stages.extraction_workers import read_pages
+from pipeline.stages.extraction.cache import open_readings
+from pipeline.stages.extraction.workers import read_pages
 from pipeline.store.snapshots import Snapshots
 
 
