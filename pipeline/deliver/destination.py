@@ -11,6 +11,7 @@ from pipeline.model.errors import DeliveryError
 from pipeline.model.record import Record, digest_of
 from pipeline.model.spec import Mode, Spec
 from pipeline.spec import load_environment
+from pipeline.store import files
 from pipeline.store.workspace import Workspace
 
 
@@ -38,9 +39,8 @@ class Destination(Record, frozen=True):
         found = []
         for path in (self.path, f"{self.path}-wal") if self.path else ():
             with suppress(OSError):
-                status = Path(path).stat()
-                if status.st_size:
-                    found.append(f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
+                if (signature := files.signature(path)) and not signature.startswith("0 "):
+                    found.append(signature)
         return " ".join(found)
 
 
@@ -80,9 +80,9 @@ def _kind_of(address: str, where: str) -> SinkKind:
 
 
 def _place_of(workspace: Workspace, path: Path) -> str:
-    if path == workspace.db.path.resolve():
+    root, database = workspace.real_paths
+    if path == database:
         raise DeliveryError("deliver.to names Winnow's own database: choose another file")
-    root = workspace.root.resolve()
     return str(path.relative_to(root) if path.is_relative_to(root) else path)
 
 

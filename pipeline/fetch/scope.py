@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.fetch.stops import BarredError
@@ -25,6 +26,7 @@ class Parts(NamedTuple):
     target: str  # path and query
 
 
+@lru_cache(maxsize=256)  # each step of a request asks again
 def split(url: str) -> Parts:
     """`url` must have come from `request_url`."""
     found = _PARTS.match(url)

@@ -5,6 +5,7 @@ import socket
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import lru_cache
 
 from pipeline.net.errors import NetworkError
 
@@ -12,6 +13,7 @@ Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
+@lru_cache(maxsize=256)
 def is_loopback(name: str) -> bool:
     """Judged from the name alone, since even a lookup would leave this machine."""
     address = _literal(name)

@@ -82,12 +82,16 @@ def read_document(body: bytes, content_type: str | None, url: str) -> Document:
         except PageError:
             if "html" not in media_type or re.match(r'[\[\s]*\{\s*"', start):
                 raise
-    if text.count("<") > 2 * MAX_TAGS or text.count("<") - text.count("</") > MAX_TAGS:
+    if len(text) > MAX_TAGS and _has_too_many_tags(text):
         raise PageError(f"it has more than {MAX_TAGS:,} tags")
     if _is_xml(start, media_type):
         return Document("xml", parse_xml(text), url, encoding)
     xhtml = media_type.endswith("xml") or (start.startswith("<?xml") and "/html" not in media_type)
     return Document("html", parse_html(text, xhtml=xhtml), url, encoding)
+
+
+def _has_too_many_tags(text: str) -> bool:
+    return text.count("<") > 2 * MAX_TAGS or text.count("<") - text.count("</") > MAX_TAGS
 
 
 def _is_binary(start: str) -> bool:

@@ -68,20 +68,21 @@ def _charset_in(text: str) -> str | None:
 
 def _declared(body: bytes) -> str | None:
     """The encoding that the document names for itself."""
-    head = body[:MAX_PRESCAN_BYTES].decode("latin-1")
+    start = body[:MAX_PRESCAN_BYTES]
+    head = start.decode("latin-1")
     if head.startswith(("<\0?\0", "\0<\0?")):
         return "utf-16le" if head[0] == "<" else "utf-16be"
     if head.lstrip().startswith(("{", "[")):  # markup inside a JSON string declares nothing
         return None
     declaration = _XML_DECLARATION.match(head)
-    name = _prescan(head) or _known(declaration and declaration[1])
+    name = _prescan(head, start.lower().rfind(b"charset")) or _known(declaration and declaration[1])
     if name in ("utf-16le", "utf-16be"):  # it was just read as ASCII, so that is untrue
         return "utf-8"
     return DEFAULT if name == "x-user-defined" else name
 
 
-def _prescan(head: str) -> str | None:
-    last = head.lower().rfind("charset")
+def _prescan(head: str, last: int) -> str | None:
+    """No tag that starts after `last` can name an encoding."""
     position = 0
     while (found := _MARKUP.search(head, position)) and found.start() < last:
         position = found.end()

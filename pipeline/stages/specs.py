@@ -1,6 +1,5 @@
 """Loading a spec with every check, once for each text that its file has had."""
 
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -44,8 +43,7 @@ def load_all(workspace: Workspace) -> dict[str, Spec | WinnowError]:
 def _load_alone(workspace: Workspace, name: str) -> Spec:
     # Validation needs libraries that take longer to import than an idle `doit` takes to run.
     folder = workspace.root / "specs"
-    entries = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208 - far quicker
-    own_files = [folder / entry for entry in entries if entry.startswith(f"{name}.")]
+    own_files = [folder / entry for entry in files.names_in(folder) if entry.startswith(f"{name}.")]
     if not own_files:
         return _check(workspace, name)
     cache = workspace.state / "cache" / f"{name}.spec.json"
@@ -73,11 +71,10 @@ def _check(workspace: Workspace, name: str) -> Spec:
 
 def _fingerprint(paths: Iterable[Path]) -> str:
     """Changes when one of the files does, and when Winnow is installed anew."""
-    marks = []
-    for path in (Path(pipeline.__file__), *sorted(paths)):
+    marks = [("", files.signature(pipeline.__file__))]
+    for path in sorted(paths):
         with suppress(OSError):
-            status = path.stat()
-            marks.append((path.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+            marks.append((path.name, files.signature(path)))
     return ascii(marks)
 
 

@@ -25,7 +25,9 @@ class Artifacts:
 
     def run_ids(self) -> list[int]:
         """The runs that still have a folder, oldest first."""
-        return sorted(int(p.name) for p in self.folder.glob("runs/*") if p.name.isdecimal())
+        return sorted(
+            int(name) for name in files.names_in(self.folder / "runs") if name.isdecimal()
+        )
 
     @contextmanager
     def building(self, name: str, inputs: str = "") -> Iterator[BinaryIO]:
@@ -35,7 +37,7 @@ class Artifacts:
             yield file
         self._db.execute(
             "REPLACE INTO builds VALUES (?, ?, ?, ?, ?)",
-            (self._spec, name, inputs, files.sha256_of(path), _signature(path)),
+            (self._spec, name, inputs, files.sha256_of(path), files.signature(path)),
         )
 
     def write(self, name: str, content: bytes, inputs: str = "") -> None:
@@ -48,11 +50,11 @@ class Artifacts:
             "SELECT sha256, signature FROM builds WHERE spec = ? AND name = ? AND inputs = ?",
             (self._spec, name, inputs),
         ).fetchall()
-        path = self.path(name)
-        if not found or not path.is_file():
+        if not found:
             return None
         sha256, signature = found[0]
-        return str(sha256) if signature == _signature(path) else self._recheck(name, sha256)
+        now = files.signature(f"{self.folder}/{name}")
+        return str(sha256) if now == signature else now and self._recheck(name, sha256, now)
 
     def archive(self, run_id: int, *names: str) -> None:
         """Keep the latest files for a run. One that equals the run before is a hard link to it."""
@@ -61,8 +63,7 @@ class Artifacts:
             twin = next((f / name for f in earlier if (f / name).is_file()), None)
             _keep(self.path(name), self.run_folder(run_id) / name, twin)
 
-    def _recheck(self, name: str, sha256: str) -> str | None:
-        signature = _signature(self.path(name))
+    def _recheck(self, name: str, sha256: str, signature: str) -> str | None:
         if files.sha256_of(self.path(name)) != sha256:
             return None
         self._db.execute(
@@ -70,11 +71,6 @@ class Artifacts:
             (signature, self._spec, name),
         )
         return sha256
-
-
-def _signature(path: Path) -> str:
-    status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _keep(source: Path, target: Path, twin: Path | None) -> None:

@@ -21,13 +21,14 @@ class Claims:
 
     def __init__(self, state: Path) -> None:
         self._folder = state / "claims"
-        self._locks = state / "locks"
+        self._claims_lock = state / "locks" / "upkeep.claims.lock"
+        self._watch_lock = state / "locks" / "upkeep.watch.lock"
         self._descriptors: dict[int, int] = {}
         self._opening = threading.Lock()
 
     def add(self, sha256: str) -> None:
         descriptor = self._own_file()
-        with FileLock(self._locks / "upkeep.claims.lock", shared=True):
+        with FileLock(self._claims_lock, shared=True):
             os.write(descriptor, f"{sha256:64.64}\n".encode())
 
     def close(self) -> None:
@@ -37,21 +38,21 @@ class Claims:
     @contextmanager
     def watching(self) -> Iterator["Watch"]:
         """Enter before reading the database: only what ended by then is sure to be found there."""
-        with FileLock(self._locks / "upkeep.watch.lock"):
+        with FileLock(self._watch_lock):
             self._sweep()
-            yield Watch(self._folder, self._locks / "upkeep.claims.lock")
+            yield Watch(self._folder, self._claims_lock)
 
     def _own_file(self) -> int:
         with self._opening:
             if os.getpid() not in self._descriptors:
-                watch = FileLock(self._locks / "upkeep.watch.lock")
+                watch = FileLock(self._watch_lock)
                 if watch.acquire():
                     try:
                         self._sweep()
                     finally:
                         watch.release()
                 self._folder.mkdir(parents=True, exist_ok=True)
-                with FileLock(self._locks / "upkeep.claims.lock", shared=True):
+                with FileLock(self._claims_lock, shared=True):
                     flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_EXCL
                     descriptor = os.open(self._folder / os.urandom(8).hex(), flags, 0o666)
                     fcntl.flock(descriptor, fcntl.LOCK_EX)
@@ -60,7 +61,7 @@ class Claims:
 
     def _sweep(self) -> None:
         """Delete the files of processes that have ended."""
-        with FileLock(self._locks / "upkeep.claims.lock"):
+        with FileLock(self._claims_lock):
             for path in self._folder.glob("*"):
                 with suppress(BlockingIOError), path.open("rb") as file:
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

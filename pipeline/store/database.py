@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,13 +28,19 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._connections: dict[tuple[int, int], sqlite3.Connection] = {}
+        self._spares: defaultdict[int, list[sqlite3.Connection]] = defaultdict(list)  # by process
 
     @property
     def connection(self) -> sqlite3.Connection:
         owner = (os.getpid(), threading.get_ident())
         if owner not in self._connections:
-            self._connections[owner] = self._connect()
+            self._connections[owner] = self._spare() or self._connect()
         return self._connections[owner]
+
+    def release(self) -> None:
+        """Leave this thread's connection, with its parsed schema and statements, to the next."""
+        if connection := self._connections.pop((os.getpid(), threading.get_ident()), None):
+            self._spares[os.getpid()].append(connection)
 
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)
@@ -98,6 +105,14 @@ class Database:
             if process == os.getpid():
                 connection.close()
         self._connections.clear()
+        while spare := self._spare():
+            spare.close()
+
+    def _spare(self) -> sqlite3.Connection | None:
+        try:
+            return self._spares[os.getpid()].pop()
+        except IndexError:
+            return None
 
     @contextmanager
     def _transaction(self, kind: str) -> Iterator[None]:
@@ -137,4 +152,5 @@ class Database:
                 migrate(connection)
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA journal_size_limit = 16000000")
+        connection.execute("PRAGMA journal_size_limit = 20000000")
+        connection.execute("PRAGMA wal_autocheckpoint = 4000")  # a checkpoint costs two fsyncs

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,16 +16,24 @@ def aside(path: Path) -> Path:
     return path.with_name(f".{path.name}.{os.urandom(4).hex()}{PARTIAL}")
 
 
+def create(path: Path, flags: int) -> int:
+    """A descriptor for the file, which is made if it is missing, and so is its folder."""
+    try:
+        return os.open(path, flags | os.O_CREAT, 0o666)
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return os.open(path, flags | os.O_CREAT, 0o666)
+
+
 @contextmanager
 def replacing(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` if the block ends without an error.
 
     `durable` makes it survive a power cut too. Files that can be checked and made again skip that.
     """
-    path.parent.mkdir(parents=True, exist_ok=True)
     partial = aside(path)
     try:
-        with partial.open("x+b") as file:
+        with open(create(partial, os.O_RDWR | os.O_EXCL), "r+b") as file:
             yield file
             if durable:
                 file.flush()
@@ -55,6 +64,25 @@ def disk_time(folder: Path) -> int:
     folder.mkdir(parents=True, exist_ok=True)
     os.utime(folder)
     return folder.stat().st_mtime_ns
+
+
+def signature(path: Path | str) -> str | None:
+    """Changes whenever the file is written or replaced. None if no file is there."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - an idle `doit` makes a thousand of these
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def names_in(folder: Path) -> list[str]:
+    """Empty if there is no such folder."""
+    try:
+        return os.listdir(folder)  # noqa: PTH208 - far quicker than a Path for each
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def sha256_of(path: Path) -> str:

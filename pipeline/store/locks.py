@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 from typing import Self
 
+from pipeline.store import files
+
 
 class FileLock:
     """An flock on a file of its own. Two instances exclude each other, also in one process."""
@@ -15,8 +17,7 @@ class FileLock:
         self._descriptor: int | None = None
 
     def acquire(self, *, wait: bool = False) -> bool:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666)
+        descriptor = files.create(self._path, os.O_RDWR)
         try:
             fcntl.flock(descriptor, self._mode | (0 if wait else fcntl.LOCK_NB))
         except BlockingIOError:

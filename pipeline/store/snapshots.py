@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable, Iterator
+from io import FileIO
 from pathlib import Path
 
 import zstandard
@@ -50,7 +51,7 @@ class Snapshots:
         self._claim = claim
 
     def path(self, sha256: str) -> Path:
-        return self.folder.joinpath(sha256[:2], f"{sha256}.zst")
+        return Path(self._file(sha256))
 
     def put(self, body: bytes) -> str:
         """Store a body, unless a sound copy is there. Returns its hash."""
@@ -61,7 +62,8 @@ class Snapshots:
 
     def compressed(self, sha256: str) -> bytes:
         try:
-            return self.path(sha256).read_bytes()
+            with FileIO(self._file(sha256)) as file:
+                return file.readall()
         except FileNotFoundError:
             raise SnapshotError(
                 f"snapshot {sha256} is no longer stored: it was pruned or deleted. "
@@ -81,4 +83,10 @@ class Snapshots:
         return True
 
     def __iter__(self) -> Iterator[str]:
-        return (path.stem for path in self.folder.glob("??/*.zst"))
+        """Not strays, such as the `._` twins that a copy through macOS leaves."""
+        paths = self.folder.glob(f"??/{'[0-9a-f]' * 64}.zst")
+        return (path.stem for path in paths if path.stem[:2] == path.parent.name)
+
+    def _file(self, sha256: str) -> str:
+        """As text, since making a Path takes as long as reading the file."""
+        return f"{self.folder}/{sha256[:2]}/{sha256}.zst"

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from pipeline.model.record import Record, from_json, to_json
+from pipeline.store import files
 
 _FILE_BYTES = 1024
 _DAY_SECONDS = 86400
@@ -41,8 +42,7 @@ class TrafficFile:
         self._host = host
         readable = re.sub(r"[^a-z0-9.-]", "_", host)[:100]
         name = f"{readable}-{hashlib.sha256(host.encode()).hexdigest()[:8]}.json"
-        (state / "hosts").mkdir(parents=True, exist_ok=True)
-        self._descriptor = os.open(state / "hosts" / name, os.O_RDWR | os.O_CREAT, 0o666)
+        self._descriptor = files.create(state / "hosts" / name, os.O_RDWR)
 
     def read(self) -> Traffic:
         content = os.pread(self._descriptor, _FILE_BYTES, 0)

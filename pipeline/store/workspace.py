@@ -24,6 +24,7 @@ class Workspace:
         self.state = root / "state"
         self.db = Database(self.path(settings.database_path))
         self.claims = Claims(self.state)
+        self._artifacts: dict[str, Artifacts] = {}
 
     @classmethod
     def open(cls, root: Path) -> Self:
@@ -38,13 +39,20 @@ class Workspace:
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
 
     @cached_property
+    def real_paths(self) -> tuple[Path, Path]:
+        """Those of the workspace and of its database, with no symbolic link in them."""
+        return self.root.resolve(), self.db.path.resolve()
+
+    @cached_property
     def snapshots(self) -> "Snapshots":
         from pipeline.store.snapshots import Snapshots
 
         return Snapshots(self.path(self.settings.snapshot_dir), self.claims.add)
 
     def artifacts(self, spec: str) -> Artifacts:
-        return Artifacts(self.root / "artifacts" / spec, self.db)
+        if spec not in self._artifacts:
+            self._artifacts[spec] = Artifacts(self.root / "artifacts" / spec, self.db)
+        return self._artifacts[spec]
 
     def spec_lock(self, spec: str) -> FileLock:
         """Whoever changes a spec's runs, files or sink holds this."""

@@ -2,11 +2,15 @@
 
 import json
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_TABLE = "CREATE TABLE IF NOT EXISTS state (task, key, value, PRIMARY KEY (task, key))"
+_PREPARE = """
+    PRAGMA synchronous = OFF;
+    PRAGMA journal_mode = TRUNCATE;
+    CREATE TABLE IF NOT EXISTS state (task, key, value, PRIMARY KEY (task, key));
+"""
 
 
 class TaskState:
@@ -19,10 +23,12 @@ class TaskState:
         self._path = Path(name)
         self._tasks: dict[str, dict[str, Any]] = {}
         self._serves_a_run = False
+        self._connection: sqlite3.Connection | None = None
         try:
             for task, key, value in self._execute("SELECT task, key, value FROM state"):
                 self._tasks.setdefault(task, {})[key] = json.loads(value)
         except (sqlite3.Error, OSError, ValueError):
+            self.dump()
             with suppress(OSError):
                 self._path.unlink()
 
@@ -59,14 +65,17 @@ class TaskState:
 
     def dump(self) -> None:
         """Nothing is left to save."""
+        if self._connection:
+            self._connection.close()
+            self._connection = None
 
     def _delete(self, task_id: str) -> None:
         if self._tasks.pop(task_id, None) is not None:
             self._execute("DELETE FROM state WHERE task = ?", task_id)
 
     def _execute(self, sql: str, *parameters: str) -> list[Any]:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._path, timeout=30, isolation_level=None)) as connection:
-            connection.execute("PRAGMA synchronous = OFF")
-            connection.execute(_TABLE)
-            return connection.execute(sql, parameters).fetchall()
+        if self._connection is None:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(self._path, timeout=30, isolation_level=None)
+            self._connection.executescript(_PREPARE)
+        return self._connection.execute(sql, parameters).fetchall()

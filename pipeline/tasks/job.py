@@ -69,6 +69,8 @@ class Job:
             if not isinstance(error, EXPECTED):
                 raise
             return {} if noted and self._last_step is None else self._failed(explain(error))
+        finally:
+            self._workspace.db.release()
         return _fail(refusal) if refusal else {_DONE: True}
 
     def prepare(self, task: Task) -> bool:
@@ -89,6 +91,7 @@ class Job:
         except EXPECTED as error:
             return self._failed(explain(error))
         finally:
+            self._workspace.db.release()
             if self._lock:
                 self._lock.release()
         if not result.ok:

@@ -30,8 +30,7 @@ _LIVE_OUTPUT = {"capture": False}
 TaskDict = dict[str, Any]
 
 
-def graph(dodo: str) -> dict[str, Any]:
-    """The names that the `dodo.py` at this path must define."""
+def definitions(dodo: str) -> dict[str, Any]:
     invocation = Invocation.parse(sys.argv[1:])
     workspace = _open(Path(dodo).resolve().parent, invocation)
     # A file whose name doit would refuse must still get its task, to say what is wrong with it.
@@ -94,7 +93,8 @@ def _tasks(
             "name": name,
             "doc": step.doc,
             "task_dep": after[step.name],
-            "uptodate": [partial(job.is_current, step)],
+            # doit inspects this at every tick, which for a partial takes longer than the check.
+            "uptodate": [lambda task, values, step=step: job.is_current(step, task, values)],
             "actions": [partial(job.run, step)],
             "io": _LIVE_OUTPUT,
         }
