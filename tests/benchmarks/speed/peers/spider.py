@@ -1,20 +1,21 @@
-"""The manual, crawled by Scrapy: the same links and fields as the spec in `crawling.py`."""
+"""The manual, crawled by Scrapy: the same links and fields as the spec in `crawling.py`.
+
+It drops known links before making a Request of them. A CrawlSpider, or `response.follow` with the
+duplicate filter alone, takes longer.
+"""
 
 from typing import ClassVar
 
-from scrapy import Request
-from scrapy.linkextractors import LinkExtractor
-from scrapy.spiders import CrawlSpider, Rule
+from scrapy import Request, Spider
 
 
 def text(selection):
     return " ".join(selection.xpath("string()").get("").replace("\u200b", "").split())
 
 
-class Manual(CrawlSpider):
+class Manual(Spider):
     name = "manual"
     allowed_domains = ("127.0.0.1",)
-    rules = (Rule(LinkExtractor(), callback="parse_page", follow=True),)
     custom_settings: ClassVar = {
         "ROBOTSTXT_OBEY": True,
         "LOG_LEVEL": "WARNING",
@@ -25,12 +26,10 @@ class Manual(CrawlSpider):
     }
 
     async def start(self):
-        yield Request(self.url)  # unlike `start_urls`, this counts as seen
+        self.seen = {self.url}
+        yield Request(self.url)
 
-    def parse_start_url(self, response):
-        return self.parse_page(response)
-
-    def parse_page(self, response):
+    def parse(self, response):
         following = response.css("link[rel=next]::attr(href)").get()
         yield {
             "url": response.url,
@@ -38,3 +37,8 @@ class Manual(CrawlSpider):
             "part": text(response.css(".navheader th[width]")),
             "next": following and response.urljoin(following),
         }
+        for href in {href.partition("#")[0] for href in response.css("a::attr(href)").getall()}:
+            url = response.urljoin(href)
+            if url.startswith("http") and url not in self.seen:
+                self.seen.add(url)
+                yield Request(url)
