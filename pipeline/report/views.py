@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from pipeline.model.crawl import CrawlResult, Outcome, Unreadable
 from pipeline.model.delivery import DeliveryState, Kind
@@ -15,6 +15,8 @@ from pipeline.store.troubles import Trouble
 T = TypeVar("T")
 
 MAX_LISTED = 20
+
+Miss = Outcome | Literal["media"]  # how a page was missed, or that it is a file
 
 
 class Listing(Record, Generic[T], frozen=True):
@@ -67,7 +69,7 @@ class Request(Record, frozen=True):
 
 
 class Missed(Record, frozen=True):
-    """A page that gave no bytes."""
+    """A page or a file that gave no bytes."""
 
     url: str
     reason: str | None
@@ -78,7 +80,7 @@ class Excerpts(Record, frozen=True):
 
     requests: Listing[Request]
     statuses: tuple[tuple[int | None, int], ...]
-    missed: dict[Outcome, Listing[Missed]] | None  # None: the manifest is no longer stored
+    missed: dict[Miss, Listing[Missed]] | None  # None: the manifest is no longer stored
     invalid: Listing[InvalidRow]
     stale: Listing[Stale]
     changes: dict[Kind, Listing[RowChange]]

@@ -83,6 +83,18 @@ def test_a_robots_refusal_shows_the_deciding_rule(project, site):
     assert "Disallow: /" in words(report, "[aria-label='Refused by robots.txt']")
 
 
+def test_a_missing_file_is_not_listed_as_a_page(project, site):
+    project.spec("mugs", SPEC.format(url=site.url()).replace("next: a.next", "media: a.manual"))
+    site["/a.pdf"] = Reply(b"%PDF-1.4\n%%EOF\n", type="application/pdf")
+    links = '<a class="manual" href="/a.pdf">A</a><a class="manual" href="/b.pdf">B</a>'
+    site["/"] = listing(products(), links)
+    project.run("mugs")
+    report = project.read(LATEST)
+    assert words(report, "#files + dl") == "Downloaded 1 Unchanged 0 Failed 1 Waiting 0"
+    assert site.url("/b.pdf") in words(report, "[aria-label='Files not downloaded']")
+    assert not words(report, "[aria-label='Pages that are gone']")
+
+
 def test_a_truncated_run_names_its_ceiling(project, site):
     project.env["RUN_MAX_REQUESTS"] = "2"
     site["/2"] = site["/3"] = listing([], '<a class="next" href="/3">3</a><a class=next href=/4>')

@@ -1,7 +1,8 @@
 import pytest
 
 from pipeline.store.locks import FileLock
-from tests.report.market import attributes, inflate, listing, open_market, products, words
+from tests.report.market import SPEC, attributes, inflate, listing, open_market, products, words
+from tests.support.site import Reply
 
 
 @pytest.mark.parametrize(
@@ -50,3 +51,16 @@ def test_only_the_plan_that_was_shown_is_sent_and_only_once(project, site, clien
     assert words(replay(fresh), "h1") == "31 rows delivered to out/mugs.csv"
     assert words(replay(fresh), "h1") == "Dry run: nothing to send"
     assert len(project.csv("out/mugs.csv")) == 31
+
+
+def test_a_replay_that_fails_halfway_says_why_and_reports_what_arrived(project, site, client_of):
+    site["/"], site["/hook"] = listing(products()), [Reply("ok"), Reply("no", 400)]
+    sink = f'"{site.url("/hook")}", batch: 10'
+    project.spec("mugs", SPEC.format(url=site.url()).replace("out/mugs.csv", sink))
+    project.doit("run", "fetch:mugs")
+    project.doit("run", "gate:mugs")
+    client = client_of(project)
+    (plan,) = attributes(client.post("/runs/1/replay").text, "[name=plan]", "value")
+    answer = client.post("/runs/1/replay", data={"plan": plan})
+    assert (answer.status_code, words(answer.text, "h1")) == (502, "Replay failed")
+    assert "owed 10 rows of this run" in words(project.read("artifacts/mugs/report.html"))

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from pipeline.model.crawl import Outcome
+from pipeline.model.crawl import Page
 from pipeline.model.delivery import Kind
 from pipeline.model.errors import SnapshotError
 from pipeline.model.record import Record, from_json, to_json
@@ -20,6 +20,7 @@ from pipeline.report.views import (
     Excerpts,
     InvalidRow,
     Listing,
+    Miss,
     Missed,
     Request,
     RowChange,
@@ -95,16 +96,20 @@ def _take(db: Database, run: Run) -> Excerpts:
     )
 
 
-def _missed(db: Database, run: Run) -> dict[Outcome, Listing[Missed]] | None:
+def _missed(db: Database, run: Run) -> dict[Miss, Listing[Missed]] | None:
     crawl = crawls.get(db, run.crawl_id)
     try:
         pages = excerpts.missed_pages(db, crawl) if crawl.manifest else ()
     except SnapshotError:
         return None
     return {
-        outcome: first((Missed(page.url, page.reason) for page in found.items), found.total)
-        for outcome, found in _grouped(pages, lambda page: page.outcome, MAX_LISTED).items()
+        miss: first((Missed(page.url, page.reason) for page in found.items), found.total)
+        for miss, found in _grouped(pages, _miss, MAX_LISTED).items()
     }
+
+
+def _miss(page: Page) -> Miss:
+    return "media" if page.kind == "media" else page.outcome
 
 
 def _invalid(row: Row) -> InvalidRow:
