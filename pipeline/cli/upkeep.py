@@ -42,6 +42,9 @@ def fsck_command(workspace: Workspace, write_off: bool, as_json: bool) -> None:
         echo_lines(damage.message for damage in checked.damage[:_LISTED])
         if len(checked.damage) > _LISTED:
             click.echo(f"and {len(checked.damage) - _LISTED:,} more, which --json lists")
+        if checked.absent_media:
+            absent = count(checked.absent_media, "media file")
+            click.echo(f"{absent} not here: the next crawl downloads those that are still linked")
         verdict = "all is sound" if checked.ok else count(len(checked.damage), "fault")
         click.echo(f"Checked the database and {count(checked.snapshots, 'snapshot')}: {verdict}.")
         echo_lines(dict.fromkeys(damage.mend for damage in checked.damage))
@@ -86,3 +89,5 @@ def import_command(workspace: Workspace, folder: Path) -> None:
 
 def _tell(sentence: str, copied: backup.Copied, path: Path) -> None:
     echo_lines([sentence.format(copied, path), *(f"  {note}" for note in copied.notes)])
+    if copied.warning:
+        click.echo(copied.warning, err=True)

@@ -53,9 +53,14 @@ def faults(db: Database) -> list[str]:
 
 
 def unsafe_names(db: Database) -> list[str]:
-    """A spec's name becomes a path, so a database from elsewhere must have only real ones."""
+    """These become paths, so a database from elsewhere must have only real ones."""
     sql = "SELECT name FROM specs UNION SELECT spec FROM runs UNION SELECT spec FROM crawls"
-    return [f"no spec can be named {name!r}" for (name,) in db.execute(sql) if name_problem(name)]
+    found = [f"no spec can be named {name!r}" for (name,) in db.execute(sql) if name_problem(name)]
+    outside = """
+        SELECT coalesce(path, stem) FROM media WHERE stem GLOB '*[^0-9a-f/_]*' OR stem GLOB '/*'
+            OR instr(path, '..') OR instr(path, 'artifacts/' || spec || '/media/') != 1
+        """
+    return found + [f"no media file can be at {path!r}" for (path,) in db.execute(outside)]
 
 
 def _dangling(db: Database) -> Iterator[str]:

@@ -40,6 +40,12 @@ def drop_manifests(db: Database) -> None:
         )
 
 
+def expect_again(db: Database, stored: Iterable[str]) -> None:
+    """A snapshot that was written off and has been fetched since counts as lost if it goes."""
+    if db.value("SELECT 1 FROM written_off LIMIT 1"):
+        db.execute_many("DELETE FROM written_off WHERE sha256 = ?", zip(stored))
+
+
 def in_manifest(db: Database, sha256: str) -> set[str]:
     """The snapshots that a manifest lists. SnapshotError if it is missing or damaged."""
     body = unpack(sha256, db.value("SELECT body FROM manifests WHERE sha256 = ?", (sha256,)) or b"")

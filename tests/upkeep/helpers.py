@@ -37,7 +37,7 @@ def contents(project):
 
 
 def full_disk(room):
-    """Source for `before`: no file can grow past `room` bytes, and the disk says that it is full."""
+    """Source for `before`: no file can grow past `room` bytes, and the disk says so too."""
     return f"""
 import resource, shutil, signal
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

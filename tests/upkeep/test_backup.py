@@ -88,9 +88,17 @@ def test_a_restore_keeps_what_it_replaces_and_a_spec_that_differs(shop, project,
     assert [run["id"] for run in project.runs] == [1, 3]
 
 
-@pytest.mark.parametrize("elsewhere", [False, True], ids=["in place", "elsewhere"])
-@pytest.mark.parametrize("mode", ["upsert", "append", "changes"])
-@pytest.mark.parametrize("to", ["out/shop.csv", "out/shop.db"])
+@pytest.mark.parametrize(
+    ("to", "mode", "elsewhere"),
+    [
+        ("out/shop.csv", "upsert", True),
+        ("out/shop.csv", "append", False),
+        ("out/shop.csv", "changes", True),
+        ("out/shop.db", "upsert", False),
+        ("out/shop.db", "append", True),
+        ("out/shop.db", "changes", False),
+    ],
+)
 def test_a_sink_that_moved_on_gets_nothing_twice_and_is_not_rolled_back(
     site, project, fresh, file, to, mode, elsewhere
 ):

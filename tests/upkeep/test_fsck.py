@@ -31,7 +31,7 @@ def test_a_bad_snapshot_is_named_and_fetched_anew_not_trusted_on_a_304(shop, sit
 
 
 def test_a_loss_that_nothing_can_mend_is_written_off(shop, site, project):
-    old = snapshot_file(project, served(site))
+    old, price = snapshot_file(project, served(site)), shop.products[0].price
     reprice(shop, "19.95")
     project.crawl("shop")
     old.write_bytes(b"rubbish")
@@ -39,6 +39,11 @@ def test_a_loss_that_nothing_can_mend_is_written_off(shop, site, project):
     assert "Wrote off 1 snapshot" in project.winnow("fsck", "--write-off").out
     assert "no longer stored" in project.winnow("reextract", 1, code="fail").err
     assert "fetch:shop" not in project.doit().ran
+    reprice(shop, price)
+    project.crawl("shop")
+    project.winnow("prune")
+    old.unlink()
+    assert "was not pruned" in project.winnow("fsck", code=1).out
 
 
 def test_each_broken_hash_and_reference_is_found(shop, project):

@@ -215,7 +215,8 @@ def test_losing_the_database_does_not_cost_the_snapshots(shop, project):
 def test_only_partial_files_that_nobody_can_be_writing_go(shop, project):
     folder = snapshot_file(project, shop.old).parent
     old, new = (project.write(folder / f".{name}.partial", "x") for name in "ab")
+    stray = project.write(folder / f"._{shop.old}.zst", "left by a copy through macOS")
     os.utime(old, (1, 1))
     project.shift = 5 * DAY
     assert project.ask("prune")["partial_files"] == 1
-    assert (old.exists(), new.exists()) == (False, True)
+    assert (old.exists(), new.exists(), stray.exists()) == (False, True, True)

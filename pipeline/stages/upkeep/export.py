@@ -56,7 +56,7 @@ def lines(path: Path) -> Iterator[bytes]:
     """A text file's lines, less what Git or an editor may add: a BOM, CRs and empty lines."""
     with path.open("rb") as file:
         bare = (line.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n") for line in file)
-        yield from (line + b"\n" for line in bare if line)
+        yield from (line + b"\n" for line in bare if line.strip())
 
 
 def digest(path: Path) -> str:

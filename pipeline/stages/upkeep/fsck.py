@@ -6,11 +6,11 @@ from typing import Literal
 from pipeline.model.errors import SnapshotError, StoreError
 from pipeline.model.record import Record
 from pipeline.stages.upkeep import takeover
-from pipeline.store import crawls, files, integrity, logs, retention, specs
+from pipeline.store import crawls, files, integrity, logs, media, retention, specs
 from pipeline.store.database import Database
 from pipeline.store.workspace import Workspace
 
-Kind = Literal["database", "damaged", "lost", "file"]
+Kind = Literal["database", "damaged", "lost", "file", "media"]
 
 _PAGES = (
     "`winnow restore FILE` brings back what a backup has, and `doit refresh=1` fetches anew what "
@@ -21,6 +21,7 @@ MENDS: dict[Kind, str] = {
     "damaged": _PAGES,
     "lost": _PAGES,
     "file": "Delete the run's altered file: the database has the original.",
+    "media": "Delete the altered download: `doit run spec:NAME` fetches it anew if it is linked.",
 }
 
 
@@ -35,6 +36,7 @@ class Checked(Record, frozen=True):
     ok: bool
     snapshots: int
     pruned_crawls: int
+    absent_media: int  # no fault: no backup has them, and the next crawl downloads them again
     damage: tuple[Damage, ...]
 
 
@@ -56,7 +58,8 @@ def fsck(workspace: Workspace) -> Checked:
         urls = {} if unreadable else retention.ever_fetched(db, bad)
         damage += (_of_snapshot(name, kind, urls.get(name)) for name, kind in bad.items())
     pruned = 0 if unreadable else db.value("SELECT count(*) FROM pruned_crawls")
-    return Checked(not damage, len(stored), pruned, tuple(damage))
+    altered, absent = ([], 0) if unreadable else _media(workspace)
+    return Checked(not (damage or altered), len(stored), pruned, absent, (*damage, *altered))
 
 
 def write_off(workspace: Workspace) -> int:
@@ -101,6 +104,17 @@ def _of_snapshot(sha256: str, kind: Kind, url: str | None) -> Damage:
     state = "is damaged" if kind == "damaged" else "is missing, and was not pruned"
     message = f"snapshot {sha256} {state}" + (f": {url}" if url else "")
     return Damage(kind, message, MENDS[kind], sha256)
+
+
+def _media(workspace: Workspace) -> tuple[list[Damage], int]:
+    altered, absent = [], 0
+    for file in media.stored(workspace.db):
+        path = workspace.root / (file.path or "")
+        if not path.is_file():
+            absent += 1
+        elif files.sha256_of(path) != file.sha256:
+            altered.append(Damage("media", f"{file.path} does not match its hash", MENDS["media"]))
+    return altered, absent
 
 
 def _run_files(workspace: Workspace) -> Iterator[Damage]:

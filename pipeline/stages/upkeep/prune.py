@@ -77,6 +77,7 @@ def _prune(workspace: Workspace, watch: Watch, *, dry_run: bool) -> Pruned:
         with db.write(durable=True):
             retention.mark_pruned(db, dropping, workspace.clock.stamp())
             retention.drop_manifests(db)
+            retention.expect_again(db, workspace.snapshots)
     sizes = list(_drop(workspace, watch, _old_enough(workspace, spare, cutoff), dry_run=dry_run))
     folders, partials = list(_run_folders(workspace, dropping)), list(_partials(workspace))
     for path in () if dry_run else (*folders, *partials):
