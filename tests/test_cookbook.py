@@ -8,6 +8,7 @@ import pytest
 
 from tests.media.gallery import picture, png
 from tests.support.data import REPOSITORY
+from tests.support.scripted import data, needs_browser, page
 from tests.support.site import Reply
 
 COOKBOOK = (REPOSITORY / "docs" / "cookbook.md").read_text("utf-8")
@@ -146,6 +147,14 @@ def test_kettles_have_the_paths_of_their_files(site, project, cook):
     ((_, *paths),) = cook("kettles")
     files = [project.root / path for path in paths]
     assert [(f.suffix, f.read_bytes()) for f in files] == [(".png", png()), (".pdf", b"%PDF-1.7")]
+
+
+@needs_browser
+def test_teapots_include_those_behind_the_button(site, cook):
+    button = "<button class=more onclick=\"load('/api/2'); this.remove()\">More</button>"
+    site["/teapots"] = page("load('/api/1')", button)
+    site["/api/1"], site["/api/2"] = data(["Brown"]), data(["Glass"])
+    assert cook("teapots") == [("Brown",), ("Glass",)]
 
 
 @pytest.mark.usefixtures("mugs")
