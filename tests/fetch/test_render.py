@@ -74,7 +74,7 @@ attempt(() => {
   call.createDataChannel("c");
   return call.setLocalDescription();
 });
-attempt(() => document.querySelector("a").click());
+document.querySelectorAll("a").forEach((link) => link.click());
 attempt(() => window.open("http://TRAP/popup"));
 addEventListener("pagehide", () => fetch("/leaving", {keepalive: true}));
 setTimeout(() => load("/api"), 500);
@@ -83,6 +83,7 @@ HINTS = """
 <link rel=preconnect href="http://TRAP/"><link rel=prefetch href="/prefetched">
 <link rel=icon href="/icon.png"><iframe src="/framed"></iframe><video src="/film.mp4"></video>
 <img src="/mug.png" onerror="this.src = '/none.png'"><a href="/file" download>file</a>
+<a href="http://TRAP/tab" target=_blank>tab</a>
 <script type=speculationrules>{"prefetch": [{"urls": ["/guessed"]}],
 "prerender": [{"urls": ["/prerendered"]}]}</script>
 """

@@ -20,7 +20,10 @@ _CLOSE_SECONDS = 10
 # Whatever is not answered by the gate has nowhere to go: no name resolves, and no address either.
 _NO_NETWORK = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--no-proxy-server",
+    # Behind a proxy that does not exist, a failure is no DNS error, which Chromium would look
+    # into with queries of its own.
+    "--proxy-server=http://nowhere.invalid",
+    "--proxy-bypass-list=<-loopback>",
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # its name in the headless shell

@@ -34,6 +34,10 @@
     clearTimeout(id);
   };
 
+  window.open = () => null; // as with a popup blocker
+  delete window.RTCPeerConnection;
+  delete window.webkitRTCPeerConnection;
+
   const watched = { subtree: true, childList: true, characterData: true };
   new MutationObserver(() => (changed = true)).observe(document, watched);
 

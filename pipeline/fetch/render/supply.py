@@ -33,6 +33,7 @@ Lack = Literal[
     "withheld",  # by robots.txt, or because it may write
     "gone",
     "denied",  # another 4xx, or too late for the page
+    "failed",  # the only one that no page is built to do without
 ]
 
 
@@ -136,33 +137,41 @@ class Supply:
         if self._requests > MAX_PAGE_REQUESTS:
             raise RenderError(f"it makes more than {MAX_PAGE_REQUESTS:,} requests")
         if why := self._stock.out_of_scope(url, source):
-            return self._miss(ask, "foreign", why)
-        if why := objection(ask, url, self._options.post):
-            return self._miss(ask, "withheld", why)
-        if self.closed:
-            return self._miss(ask, "denied", "it was not sent")
+            self._miss(ask, "foreign", why)
+        elif why := objection(ask, url, self._options.post):
+            self._miss(ask, "withheld", why)
+        elif self.closed:
+            self._miss(ask, "denied", "it was not sent")
+        else:
+            return self._send(ask, url, source)
+        return None
+
+    def _send(self, ask: Ask, url: str, source: str) -> Supplied | None:
         try:
             answer, supplied = self._stock.get(ask, url, source)
         except BarredError as barred:
-            lack: Lack | None = None if barred.outcome == "failed" else "withheld"
-            return self._miss(ask, lack, str(barred), barred.cause)
+            lack: Lack = "failed" if barred.outcome == "failed" else "withheld"
+            self._miss(ask, lack, str(barred), barred.cause)
+            return None
         self.answers += ask.kind == "data" and (answer.ok or answer.gone)
-        if answer.ok or answer.location:
-            return supplied
-        status = answer.status or 0
-        if answer.error or is_transient(status) or not 400 <= status < 500:
-            return self._miss(ask, None, _trouble(answer), cause_of(answer.status))
-        self._miss(ask, "gone" if answer.gone else "denied", _trouble(answer), cause_of(status))
-        return supplied
+        if not (answer.ok or answer.location):
+            self._miss(ask, _lack_of(answer), _trouble(answer), cause_of(answer.status))
+        return None if answer.error else supplied
 
-    def _miss(self, ask: Ask, lack: Lack | None, why: str, cause: Cause = "spec") -> None:
-        """Without a `lack` that a page may be built to bear, it fails."""
+    def _miss(self, ask: Ask, lack: Lack, why: str, cause: Cause = "spec") -> None:
         if ask.kind == "style":
             return
-        miss = Miss(lack or "denied", ask.url, why, cause)
-        if lack is None:
+        miss = Miss(lack, ask.url, why, cause)
+        if lack == "failed":
             raise RenderError(str(miss), cause)
         self.misses.append(miss)
+
+
+def _lack_of(answer: Answer) -> Lack:
+    if answer.gone:
+        return "gone"
+    denied = 400 <= (answer.status or 0) < 500 and not is_transient(answer.status)
+    return "denied" if denied else "failed"
 
 
 def _without_cache_buster(url: str) -> str:

@@ -19,6 +19,7 @@ from pipeline.parse.urls import request_url
 
 T = TypeVar("T")
 
+_AWAITED = ("document", "script", "stylesheet", "xhr", "fetch")
 _TICK_SECONDS = 0.25
 # A look lasts about 50 ms. Counting them gives a page longer on a machine that is slow.
 _CALM_LOOKS = 4
@@ -102,7 +103,7 @@ class Tab:
 
     async def _attach(self) -> None:
         page = self._page = await self._context.new_page()
-        page.on("request", lambda request: self._open.add(request))
+        page.on("request", self._on_sent)
         page.on("response", lambda response: self._open.discard(response.request))
         page.on("requestfailed", lambda request: self._open.discard(request))
         page.on("pageerror", self._on_script_error)
@@ -114,6 +115,10 @@ class Tab:
         tree = await self._session.send("Page.getFrameTree")
         self._frame = tree["frameTree"]["frame"]["id"]
         await self._session.send("Fetch.enable")
+
+    def _on_sent(self, request: Request) -> None:
+        if request.resource_type in _AWAITED and request.url.startswith("http"):
+            self._open.add(request)
 
     def _on_request(self, paused: dict[str, Any]) -> None:
         self._paused.append((self._loop.time(), paused))
