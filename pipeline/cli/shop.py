@@ -70,8 +70,8 @@ def _card(product: Product) -> str:
     return (
         f'<li class="product" data-sku="{escape(product.sku)}">'
         f'<h3><a href="{escape(product.path)}">{escape(product.name)}</a></h3>'
-        f'<span class="price">£{product.price}</span> '
-        f'<span class="stock">{product.stock} in stock</span></li>'
+        f'<span class="price">£{product.price}</span>'
+        f'<span class="stock"> {product.stock} in stock</span></li>'
     )
 
 
