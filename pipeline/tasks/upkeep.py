@@ -1,6 +1,7 @@
 """What doit does for the workspace as a whole: the `prune` task, and the alerts around a run."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -34,8 +35,8 @@ def reporter(workspace: Workspace, specs: Specs) -> type[console.Reporter]:
     class Alerting(console.Reporter):
         def initialize(self, tasks: object, selected_tasks: object) -> None:
             # A process that is killed every time never gets to the end.
-            if workspace.settings.notify_url:
-                _notify(workspace, specs, only_after_a_death=True)
+            if workspace.settings.notify_url and _has_died(workspace, specs):
+                _notify(workspace, specs)
 
         def complete_run(self) -> None:
             super().complete_run()
@@ -64,13 +65,18 @@ def _prune(workspace: Workspace, named: bool) -> TaskFailed | None:
     return None
 
 
-def _notify(workspace: Workspace, specs: Specs, *, only_after_a_death: bool = False) -> None:
+def _has_died(workspace: Workspace, specs: Specs) -> bool:
     from pipeline.stages import problems
+
+    with suppress(*EXPECTED):  # the end of the run tells of that
+        return any(problems.died(workspace, name) for name in specs)
+    return False
+
+
+def _notify(workspace: Workspace, specs: Specs) -> None:
     from pipeline.stages.upkeep import alerts
 
     try:
-        if only_after_a_death and not any(problems.died(workspace, name) for name in specs):
-            return
         reason = None if alerts.notify(workspace, specs) else "it did not take the message"
     except EXPECTED as error:
         reason = explain(error)

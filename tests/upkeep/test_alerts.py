@@ -49,6 +49,13 @@ def locked_sink(shop, project):
     return project.write("out/.~lock.shop.csv#", "").unlink
 
 
+def unreadable_database(shop, project):
+    project.sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    content = (project.root / "state/pipeline.db").read_bytes()
+    project.write("state/pipeline.db", b"rubbish" * 1000)
+    return lambda: project.write("state/pipeline.db", content)
+
+
 def setting(name, value):
     def cause(shop, project):
         project.env[name] = value
@@ -64,6 +71,7 @@ def setting(name, value):
         (failure, "failed"),
         (broken_spec, "the spec broke"),
         (locked_sink, "deliver failed"),
+        (unreadable_database, "not a database"),
         (setting("RUN_MAX_REQUESTS", "2"), "truncated"),
         (setting("SNAPSHOT_ALERT_BYTES", "100"), "disk alert"),
     ],
