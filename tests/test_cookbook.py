@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.media.gallery import picture, png
+from tests.support import scripted
 from tests.support.data import REPOSITORY
-from tests.support.scripted import data, needs_browser, page
 from tests.support.site import Reply
 
 COOKBOOK = (REPOSITORY / "docs" / "cookbook.md").read_text("utf-8")
@@ -149,11 +149,11 @@ def test_kettles_have_the_paths_of_their_files(site, project, cook):
     assert [(f.suffix, f.read_bytes()) for f in files] == [(".png", png()), (".pdf", b"%PDF-1.7")]
 
 
-@needs_browser
+@scripted.needs_browser
 def test_teapots_include_those_behind_the_button(site, cook):
     button = "<button class=more onclick=\"load('/api/2'); this.remove()\">More</button>"
-    site["/teapots"] = page("load('/api/1')", button)
-    site["/api/1"], site["/api/2"] = data(["Brown"]), data(["Glass"])
+    site["/teapots"] = scripted.page("load('/api/1')", button)
+    site["/api/1"], site["/api/2"] = scripted.data(["Brown"]), scripted.data(["Glass"])
     assert cook("teapots") == [("Brown",), ("Glass",)]
 
 
