@@ -74,7 +74,7 @@ def summary(workspace: Workspace, run: Run) -> Iterator[str]:
         still = shortfall(workspace, run.spec)
         yield from still
         if not still and (counts.failed or counts.waiting):
-            yield "every linked file has been downloaded since the crawl"
+            yield "no linked file is missing now"
 
 
 def shortfall(workspace: Workspace, name: str) -> list[str]:

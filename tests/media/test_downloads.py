@@ -237,6 +237,16 @@ def test_files_past_a_ceiling_wait_and_leave_the_run_complete(site, project):
     assert (project.runs[0]["complete"], project.runs[0]["truncated"]) == (1, None)
     assert sorted(gallery.asked(project.run, "shop")) == ["/2.png", "/3.png", "/4.png"]
     assert gallery.contents == [png(n) for n in range(5)]
+    assert gallery.asked(project.crawl, "shop") == ["/", "/0.png", "/1.png"]
+    assert "2 unchanged, 3 not reached" in project.crawl("shop").out
+    assert site.paths[3:] == ["/", "/2.png", "/3.png"]
+    assert all(gallery.paths)
+
+
+def test_a_preview_shows_the_link_and_downloads_nothing(site, project):
+    Gallery(site, project, 1)
+    assert project.ask("try", "shop")["data"]["photo"] == site.url("/0.png")
+    assert site.paths == ["/"]
 
 
 def test_a_host_that_refuses_its_files_gets_no_further_request(site, project):

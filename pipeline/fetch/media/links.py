@@ -16,6 +16,8 @@ from pipeline.parse.sources import Link, links_in, select
 from pipeline.parse.text import Element
 from pipeline.parse.urls import identity
 from pipeline.spec.addresses import MAX_URL_LENGTH
+from pipeline.store import media
+from pipeline.store.database import Database
 from pipeline.store.media import MediaFile
 
 MAX_FILES = 100_000
@@ -74,6 +76,17 @@ class Linked:
                     for holder in [node] if links_in([node], document) else _images_in(node):
                         shown = isinstance(holder, Element) and holder.tag == "img"
                         yield from ((link, shown) for link in links_in([holder], document))
+
+
+def without_downloading(
+    db: Database, spec: Spec, pages: Iterable[Page], load: Callable[[str], bytes]
+) -> list[Page]:
+    """Entries for these pages' files. One that no crawl has seen has its URL for a path."""
+    found = Linked(spec, pages, load).files.values() if spec.fetch.media else ()
+    return [
+        (media.get(db, spec.name, file.key) or replace(file, path=file.url)).entry()
+        for file in found
+    ]
 
 
 def _images_in(node: Node) -> list[Node]:

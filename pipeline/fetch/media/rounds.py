@@ -39,7 +39,7 @@ def after_pages(
         requests=gate.ceilings.requests,
         bytes=gate.ceilings.bytes,
         notes=(*result.notes, *linked.notes),
-        media=_counted(entries, downloader.downloaded),
+        media=_counted(list(files.values()), downloader.downloaded),
     )
 
 
@@ -66,12 +66,12 @@ def _enrol(db: Database, found: MediaFile, crawl_id: int) -> MediaFile:
     return media.save(db, file)
 
 
-def _counted(entries: Sequence[Page], downloaded: int) -> MediaCounts:
-    outcomes = Counter(entry.outcome for entry in entries)
+def _counted(files: Sequence[MediaFile], downloaded: int) -> MediaCounts:
+    outcomes = Counter(f.outcome if f.turn == f.crawl_id else "unreached" for f in files)
     return MediaCounts(
-        linked=len(entries),
+        linked=len(files),
         downloaded=downloaded,
         unchanged=outcomes["ok"] - downloaded,
-        failed=len(entries) - outcomes["ok"] - outcomes["unreached"],
+        failed=len(files) - outcomes["ok"] - outcomes["unreached"],
         waiting=outcomes["unreached"],
     )

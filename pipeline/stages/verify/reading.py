@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pipeline.extract import Extraction, extract_rows
-from pipeline.fetch.media.links import Linked
+from pipeline.fetch.media.links import without_downloading
 from pipeline.fetch.revisit import Revisit
 from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError
@@ -13,7 +13,7 @@ from pipeline.parse.document import read_document
 from pipeline.parse.raw import clipped
 from pipeline.parse.sources import links
 from pipeline.parse.urls import identity
-from pipeline.store import fetches, media
+from pipeline.store import fetches
 from pipeline.store.workspace import Workspace
 
 
@@ -54,19 +54,9 @@ class Rereader:
 
     def _extract(self, pages: Sequence[Page]) -> Extraction:
         if self._last is None or self._last[0] != pages:
-            self._last = pages, extract_rows(self._spec, [*pages, *self._files(pages)], self._load)
+            files = without_downloading(self._db, self._spec, pages, self._load)
+            self._last = pages, extract_rows(self._spec, [*pages, *files], self._load)
         return self._last[1]
-
-    def _files(self, pages: Sequence[Page]) -> list[Page]:
-        """Nothing is downloaded, so a link that no crawl has seen stands for itself."""
-        if not self._spec.fetch.media:
-            return []
-        return [
-            known.entry()
-            if (known := media.get(self._db, file.spec, key))
-            else Page(file.url, 0, "unreached", kind="media", path=file.url)
-            for key, file in Linked(self._spec, pages, self._load).files.items()
-        ]
 
     def _detail_links(self, page: Page) -> list[str]:
         document = read_document(self._load(page.snapshot or ""), page.content_type, page.address)
