@@ -16,7 +16,11 @@ from pipeline.parse.text import Element
 # that was left open into every later block. Past these, libxml2's answer stands.
 MAX_DEEP_TAGS = 30_000
 MAX_REOPENED = 2_000_000
+MAX_ATTRIBUTES = 10_000
 
+_STRETCH = 8192
+_ATTRIBUTE = r"""\s*+[\w:-]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_CROWDED = re.compile(rf"<[a-zA-Z][\w:-]*+(?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}}")
 _FORMATTING = re.compile(
     r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?:\s[^<>]*)?>", re.I
 )
@@ -46,6 +50,8 @@ _BARE_ROWS = etree.XPath("boolean(descendant::tr[1][not(ancestor::table)])")
 def parse_html(text: str, *, xhtml: bool = False) -> Element:
     """XHTML may write `<script/>`, which the standard's rules would take for an opening tag."""
     text = text.replace("\0", "")
+    if _has_crowded_tag(text):
+        raise PageError(f"a tag in it has more than {MAX_ATTRIBUTES:,} attributes")
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     root: Element | None = etree.fromstring(text.encode(), parser)
     if root is None:
@@ -59,6 +65,16 @@ def parse_html(text: str, *, xhtml: bool = False) -> Element:
     if suspect and not xhtml and not _BARE_ROWS(root) and _affordable(text):
         return parse_html5(text)
     return _completed(root)
+
+
+def _has_crowded_tag(text: str) -> bool:
+    """Both parsers take quadratic time on these. Only a long stretch without `<` can hold one."""
+    for start in range(0, len(text) - _STRETCH, _STRETCH):
+        if text.find("<", start, start + _STRETCH) < 0:
+            opening = text.rfind("<", max(start - _STRETCH, 0), start)
+            if opening >= 0 and _CROWDED.match(text, opening):
+                return True
+    return False
 
 
 def _is_misbuilt(root: Element) -> bool:

@@ -134,6 +134,7 @@ ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         ("<div>" * 5000 + "<b>lost</b>", "text/html", "nested"),
         ("<div>" * 100_000, "text/html", "nested"),
         ("<br>" * (MAX_TAGS + 1), "text/html", "tags"),
+        ("<p " + " ".join(f"a{n}=1" for n in range(20_000)) + ">", "text/html", "attributes"),
         ('{"a": [1, 2', "application/json", "not valid JSON"),
         ('{"a": [1, 2', "text/html", "not valid JSON"),
         ('{"a": 1} <b>Warning</b>', "application/json", "more follows"),
