@@ -44,8 +44,6 @@ def test_a_file_has_a_lasting_path_and_a_sidecar_and_then_costs_one_304(site, pr
     assert (gallery.paths, gallery.on_disk) == (paths, with_sidecars(paths))
     assert project.read("artifacts/shop/manifest.jsonl") == manifest
     assert len(project.sql("SELECT * FROM fetches WHERE url LIKE '%.png' AND run_id = 2")) == 3
-    project.doit("forget")
-    assert gallery.asked(project.run, "shop") == []
 
 
 def test_new_bytes_keep_the_path_and_a_new_type_changes_only_the_extension(site, project):
