@@ -304,3 +304,13 @@ def test_a_selector_that_is_no_css_ends_the_crawl(crawler, site):
     crawled = render(crawler, {"/a": page(""), "/b": page("")}, "{wait_for: 'li['}")
     assert "not CSS" in crawled.result.failure.detail
     assert site.paths == ["/a"]
+
+
+def test_truncated_crawls_find_their_way_through_stored_renderings(crawler, site):
+    site["/"] = page("document.body.innerHTML = [1, 2].map((n) => `<a href=/${n}>mug</a>`)")
+    site["/1"], site["/2"] = data("one"), data("two")
+    fetch = "start: @/; follow: a; render: true; limits: {requests: 2}"
+    crawler(fetch)
+    assert site.paths == ["/", "/1"]
+    crawler(fetch)
+    assert site.paths[0] == "/2"
