@@ -29,6 +29,11 @@ _TOKEN = re.compile(
     r"|(?P<mark>[{}\[\],:]|-?\d[\d.eE+-]*|(?:true|false|null)\b)|(?P<word>undefined\b|![01])",
     re.S,
 )
+# A value that only running the script would give: a variable, or a call that holds no literal.
+_COMPUTED = re.compile(
+    r"\s*:\s*(?!true\b|false\b|JSON\b)(?:void 0|(?:new )?[A-Za-z_$][\w$.]*+)"
+    r"(?:\([^(){}\[\]]{0,200}\))?(?=\s*[,}])"
+)
 # Plain JSON is tried only this far in: each failure costs a count of all the lines before it.
 _PREAMBLE_CHARS = 2000
 _WORDS = {"undefined": "null", "!0": "true", "!1": "false"}
@@ -97,6 +102,10 @@ def _tokens(text: str, position: int) -> tuple[list[str], int]:
     depth = 0
     while found := _TOKEN.match(text, position):
         position, token = found.end(), found[0]
+        if found.lastgroup == "key" and (computed := _COMPUTED.match(text, position)):
+            tokens += (f'"{token}"', ":", "null")
+            position = computed.end()
+            continue
         if found.lastgroup == "string":
             token = _requote(token)
         elif found.lastgroup == "key":

@@ -87,3 +87,13 @@ def test_a_position_counts_inside_the_row_wherever_the_row_stands():
     )
     extract = "{rows: .card, fields: {a: 'div:first-child', b: 'div:nth-child(2)'}}"
     assert values_of(extract, cards) == [("Mug", "4"), (None, None)]
+
+
+def test_values_that_a_script_computes_do_not_hide_the_others():
+    script = "var s = {at: new Date(1), user: app.user, x: void 0, ok: true, p: {n: 0}};"
+    assert value(
+        "{css: script, json: '[at, ok, p.n]', all: true}", f"<script>{script}</script>"
+    ) == [
+        "true",
+        "0",
+    ]
