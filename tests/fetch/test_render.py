@@ -116,7 +116,7 @@ def test_nothing_leaves_the_browser_but_through_the_gate(crawler, site):
 
 def test_pages_are_paced_and_share_scripts_but_no_state(crawler, site):
     state = """
-        show([navigator.userAgent, `${document.cookie}|${localStorage.seen}`]);
+        show([navigator.userAgent, navigator.webdriver, `${document.cookie}|${localStorage.seen}`]);
         document.cookie = "seen=1"; localStorage.seen = 1;
         load("/api", {headers: {Authorization: "Bearer 1", "X-Shop": "7"}})
           .then(() => load("/menu"))
@@ -131,7 +131,7 @@ def test_pages_are_paced_and_share_scripts_but_no_state(crawler, site):
         "", "<link rel=stylesheet href=/style.css><script type=module src=/app.js></script>"
     )
     crawled = render(crawler, {"/a": shell, "/b": shell}, more="; rate: 0.1")
-    assert items(crawler, crawled, "/b") == [USER_AGENT, "|undefined", "mug"]
+    assert items(crawler, crawled, "/b") == [USER_AGENT, "true", "|undefined", "mug"]
     assert site.paths[-2:] == ["/b", "/api"]
     assert len(site.paths) == crawled.result.requests == 9
     assert crawled.result.pages_fetched == 2
@@ -172,6 +172,7 @@ show(["slotted"]);
 
 
 def test_the_snapshot_is_what_the_page_shows(crawler, site):
+    site["/between"] = "<meta http-equiv=refresh content='0; url=/moved'>"
     site["/moved"] = page("show(['arrived'])")
     cyrillic = page("show(['Чашка', '\\u732b\\ud800'])", "<meta charset=koi8-r><a href=?q=Ч>a</a>")
     pages = {
@@ -181,7 +182,7 @@ def test_the_snapshot_is_what_the_page_shows(crawler, site):
         ),
         "/polling": page("show(['mug']); setInterval(() => fetch(`/poll?_=${Date.now()}`), 100)"),
         "/component": page(COMPONENT),
-        "/moving": page("location.replace('/moved')"),
+        "/moving": page("location.replace('/between')"),
         "/json": data(["as it came"]),
     }
     crawled = render(crawler, pages, "{wait_for: li}")
