@@ -20,7 +20,7 @@ _JOINERS = re.compile(r"[/>|›:-]")
 class Table:
     def __init__(self, element: Element) -> None:
         self._cells = _grid(element)
-        header = _header_rows(self._cells)
+        self._header = header = _header_rows(self._cells)
         self._headers = _headers([self._cells[row] for row in header])
         self._columns: dict[Sequence[str], int | None] = {}
         repeated = {_texts(self._cells[row]) for row in header}
@@ -50,10 +50,15 @@ class Table:
         exact, loose = heading_key(name), _loose_key(name)
         for key, wanted in ((heading_key, exact), (_loose_key, loose), (_key_without_unit, loose)):
             for spellings in (_whole, _endings, list):
-                paths = [path for path in self._headers if wanted in map(key, spellings(path))]
-                if paths:  # the columns under one spanning header count as the first of them
-                    return sorted(set(map(self._headers.index, paths)))
+                paths = enumerate(self._headers)
+                if found := [n for n, path in paths if wanted in map(key, spellings(path))]:
+                    return [n for n in found if not self._continues(n)]
         return []
+
+    def _continues(self, column: int) -> bool:
+        """Whether it lies under the same header cells as the column to its left."""
+        cells = ((self.cell(row, column - 1), self.cell(row, column)) for row in self._header)
+        return column > 0 and all(left is own for left, own in cells)
 
 
 def _whole(path: list[str]) -> list[str]:

@@ -72,8 +72,9 @@ def test_spans_cannot_multiply_a_small_page_without_limit():
     assert "cells" in page.reason
 
 
-def test_a_header_that_fits_several_columns_is_not_guessed():
-    table = "<table><tr><th>A<th>B (net)<th>B (gross)<tr><td>1<td>2<td>3</table>"
+@pytest.mark.parametrize("headers", ["<th>B (net)<th>B (gross)", "<th>B<th>B"])
+def test_a_header_that_fits_several_columns_is_not_guessed(headers):
+    table = f"<table><tr><th>A{headers}<tr><td>1<td>2<td>3</table>"
     (row,) = rows_of(AB, table)
     assert "more than one column 'B'" in row.errors[0].message
 
@@ -81,3 +82,8 @@ def test_a_header_that_fits_several_columns_is_not_guessed():
 def test_columns_work_with_a_plain_selector_of_rows():
     table = "<table><tr><th>A<th>B<tr><td>1<td>2</table>"
     assert values_of("{rows: tr, fields: {b: {column: B}}}", table) == [("2",)]
+
+
+def test_a_header_that_spans_columns_names_the_first():
+    table = "<table><tr><th>A<th colspan=2>B<tr><td>1<td>2<td>3</table>"
+    assert values_of(AB, table) == [("1", "2")]
