@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 from pipeline.model.errors import NotFoundError, SpecError
@@ -35,13 +36,17 @@ def spec_name_in(argument: str) -> str:
 def load_spec(root: Path, name: str) -> Spec:
     files = _files(root)
     if name not in files:
-        hint = suggest(name, sorted(files)) if files else "specs/ has no .yaml file yet"
-        raise NotFoundError(f"there is no spec named {quoted(name)}; {hint}")
+        raise no_such_spec(name, files)
     file, *others = files[name]
     if others:
         twins = printable(" and ".join(files[name]))
         raise SpecError(f"{twins} both define the spec {quoted(name)}; remove or rename one")
     return parse_spec(name, read_text(root / file, MAX_SPEC_BYTES, printable(file)), root, file)
+
+
+def no_such_spec(name: str, names: Collection[str]) -> NotFoundError:
+    hint = suggest(name, sorted(names)) if names else "specs/ has no .yaml file yet"
+    return NotFoundError(f"there is no spec named {quoted(name)}; {hint}")
 
 
 def parse_spec(name: str, text: str, root: Path | None = None, file: str | None = None) -> Spec:

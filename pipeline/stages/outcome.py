@@ -24,10 +24,8 @@ def conclude(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Outco
         return Outcome(False, [f"{name}: the spec broke:", str(spec)])
     specs.register(workspace.db, spec, workspace.clock.stamp())
     run, page = runs.current(workspace.db, name), report.publish(workspace, name, spec)
-    errors = [
-        f"{name}: {trouble.stage} failed: {trouble.message}"
-        for trouble in troubles.of_spec(workspace.db, name)
-    ]
+    stages = {trouble.message: trouble.stage for trouble in troubles.of_spec(workspace.db, name)}
+    errors = [f"{name}: {stage} failed: {message}" for message, stage in stages.items()]
     if run is None or page is None:
         return Outcome(False, errors or [_never_crawled(name)])
     lines = [*summarize(workspace, spec, run), f"  report: {workspace.shown(page)}", *errors]

@@ -1,5 +1,6 @@
 """What the doit command line asks for. doit does not tell a task why it was selected."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
@@ -36,6 +37,10 @@ class Invocation(Record, frozen=True):
     def names(self, spec: str) -> bool:
         """Whether one of the spec's tasks is named in full."""
         return any(word.partition(":")[2] == spec for word in self.words)
+
+    def specs(self) -> list[str]:
+        """The specs whose tasks are named in full."""
+        return [word.partition(":")[2] for word in self.words if re.fullmatch(r"\w+:[^*]+", word)]
 
     def selects(self, stage: str, spec: str) -> bool:
         """Whether the task is asked for by its name, its group's name or a pattern."""

@@ -10,11 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from doit.exceptions import InvalidDodoFile
+from doit.exceptions import InvalidCommand, InvalidDodoFile
 
 from pipeline.model.errors import SettingsError, WinnowError
 from pipeline.model.settings import Settings
 from pipeline.model.spec import Chain, Spec
+from pipeline.spec.catalog import no_such_spec
 from pipeline.stages import specs
 from pipeline.stages.upkeep import notifier
 from pipeline.store.workspace import Workspace
@@ -36,6 +37,9 @@ def definitions(dodo: str) -> dict[str, Any]:
     # A file whose name doit would refuse must still get its task, to say what is wrong with it.
     found = {name.replace("=", "?"): spec for name, spec in specs.load_all(workspace).items()}
     enabled = [name for name, spec in found.items() if not isinstance(spec, Spec) or spec.enabled]
+    for name in invocation.specs():
+        if name not in found:
+            raise InvalidCommand(str(no_such_spec(name, found)))
     if invocation.command == "run":
         console.end_quietly_on_interrupt()
 

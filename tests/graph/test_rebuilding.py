@@ -127,6 +127,11 @@ def test_a_wrong_variable_stops_the_run_before_any_request(site, project, variab
     assert site.hits == []
 
 
+def test_a_mistyped_spec_gets_a_suggestion(site, project):
+    Shop(site, project)
+    assert "did you mean 'shop'?" in project.run("shpo", code="fail").err
+
+
 def test_wrong_settings_stop_a_run_but_not_a_listing(site, project):
     Shop(site, project)
     project.write(".env", "")
