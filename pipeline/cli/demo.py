@@ -44,7 +44,7 @@ extract:
     required: [sku, name, price]
 deliver: {{to: out/shop.csv}}
 """
-_LOOSE = "main p  # the first paragraph, whatever it is"
+_LOOSE = "main p  # the shop's own words"
 _DOIT = ("doit", "run", "spec:shop")
 
 
@@ -118,9 +118,11 @@ def _tour(folder: Path, server: _Shop) -> None:
         (*_DOIT, "refresh=1"),
         status=1,
     )
-    spec = folder / "specs" / "shop.yaml"
-    spec.write_text(spec.read_text("utf-8").replace(_LOOSE, "p.description"), "utf-8")
-    step("4. A fixed selector delivers from the stored pages.", _DOIT)
+    step(
+        "4. A repair finds the selector from the known values, and the stored pages deliver.",
+        ("winnow", "repair", "shop", "--apply"),
+        _DOIT,
+    )
 
 
 def _run(folder: Path, command: tuple[str, ...], expected: int) -> None:

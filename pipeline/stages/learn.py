@@ -1,21 +1,22 @@
 """Writing a new spec from pages and examples."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 from pathlib import Path
 from urllib.parse import quote
 
 from msgspec.structs import replace
 
 from pipeline.extract import extract_rows, problems
-from pipeline.learn.search.links import first_url
+from pipeline.learn.search.links import continues, first_url
 from pipeline.learn.search.scopes import Sheet, matches, read_sheet
 from pipeline.learn.teach.draft import Draft, draft
 from pipeline.learn.teach.paging import guesses
 from pipeline.learn.teach.text import spec_text
 from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError, SpecError, WinnowError
-from pipeline.model.record import Record, to_json
+from pipeline.model.record import Record
 from pipeline.model.row import Row
 from pipeline.model.spec import Source, Spec
 from pipeline.parse.shells import is_script_shell
@@ -66,7 +67,13 @@ def learn(
     _create(workspace, spec)
     notes += ["Set `fetch.start` to the page's real address."] if guessed else []
     notes += [] if spec.extract.key else ["No field tells the rows apart, so there is no `key`."]
-    return Learned(spec, rows, notes)
+    return Learned(spec, rows, [*notes, *_doubts(spec)])
+
+
+def _doubts(spec: Spec) -> Iterator[str]:
+    for one, other in combinations(spec.extract.fields, 2):
+        if replace(one, name=other.name) == other:
+            yield f"{one.name} and {other.name} read one place: use a row where they differ."
 
 
 def _check_name(workspace: Workspace, name: str) -> None:
@@ -135,14 +142,12 @@ def _with_next_page(
         if (second := _peek(workspace, url, first)) is None:
             if address:
                 return found, [f"`next` was not tried, as {url} could not be read."]
-        elif (more := matches(second, rows)) and not _same_data(more, matches(first, rows)):
+        elif continues(first, second) and _has_other_rows(second, first, rows):
             try:
                 return replace(attempt, extract=draft([*sheets, second], examples).extract), []
             except WinnowError:
                 return attempt, []
-    note = (
-        "The page seems to have a next one, but that gave no further rows, so there is no paging."
-    )
+    note = "What seems to be the next page does not continue the list, so there is no paging."
     return (replace(found, next=None), [note]) if attempts else (found, [])
 
 
@@ -162,9 +167,10 @@ def _peek(workspace: Workspace, url: str, beside: Sheet) -> Sheet | None:
         return None
 
 
-def _same_data(rows: list[object], others: list[object]) -> bool:
+def _has_other_rows(second: Sheet, first: Sheet, rows: Source) -> bool:
     """An API ignores a parameter that it does not know, and answers with its first page."""
-    return isinstance(rows[0], dict) and to_json(rows[:1]) == to_json(others[:1])
+    more = matches(second, rows)[:1]
+    return bool(more) and (not isinstance(more[0], dict) or more != matches(first, rows)[:1])
 
 
 def _create(workspace: Workspace, spec: Spec) -> None:

@@ -43,6 +43,7 @@ def test_the_demo_tells_its_story_and_leaves_a_workspace(project):
     result = project.winnow("demo", "tour")
     assert "27 with 304" in result.out
     assert "is quarantined" in result.out
+    assert "description: 24 of 24 known values reproduced" in result.out
     assert "answered no request" in result.out
     assert "is not empty" in project.winnow("demo", "tour", code="fail").err
 

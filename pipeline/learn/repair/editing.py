@@ -64,6 +64,7 @@ def _apply(text: str, change: Change) -> str:
         ):
             wanted |= {name: after} if after and after != before else {}
             unwanted += [name] if before and not after else []
+        wanted |= {"null_if": list(new.null_if)} if new.null_if != old.null_if else {}
     for name, value in wanted.items():
         text = _set(text, change.path, name, value, unwanted)
     for name in unwanted:
@@ -74,7 +75,8 @@ def _apply(text: str, change: Change) -> str:
 def _set(text: str, path: Path, name: str, value: Written, unwanted: Sequence[str]) -> str:
     _, mapping = _find(text, path)
     assert mapping.pairs
-    if pair := mapping.pair(name) or next(filter(None, map(mapping.pair, unwanted)), None):
+    replaced = (mapping.pair(other) for other in unwanted if name in SOURCE_KEYS)
+    if pair := mapping.pair(name) or next(filter(None, replaced), None):
         key, node = pair
         return text[: key.start] + name + _replace(text, key, node, value)[key.end :]
     written = f"{name}: {inline(value, in_flow=mapping.flow)}"

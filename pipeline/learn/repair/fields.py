@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from pipeline.learn.repair.evidence import MIN_SHARE, MIN_VALUES, Evidence
-from pipeline.learn.repair.judge import CHANGED, WRONG, Judge
+from pipeline.learn.repair.judge import CHANGED, UNLIKE, WRONG, Judge
 from pipeline.learn.search.names import words
 from pipeline.learn.search.scopes import Scope, spread
-from pipeline.learn.search.trial import Option, choose, options_from, read, tried
+from pipeline.learn.search.trial import Option, choose, options_from, read, tried, with_placeholders
 from pipeline.model.record import Record, to_json
 from pipeline.model.row import Row
 from pipeline.model.spec import Field
@@ -16,6 +16,7 @@ from pipeline.model.spec import Field
 MAX_SEEDS = 6
 MAX_ROUNDS = 3
 MAX_LOST = 0.3
+MAX_UNLIKE = 0.02
 
 _STRAYS = "in some rows it reads a neighbour's value or a former price"
 _SYNTAX = words(
@@ -49,14 +50,23 @@ def diagnose(
     best = _best(judge, faults)
     if best and judge(best.outcomes) >= sum(credits) + 0.9:
         after = judge.evidence(best.outcomes)
-        weakness = None if _is_corroborated(field, best, after, scopes) else after.weakness
-        if WRONG in judge.credits(best.outcomes):
-            weakness = _STRAYS
+        weakness = _objection(judge.credits(best.outcomes))
+        if not weakness and not _is_corroborated(field, best, after, scopes):
+            weakness = after.weakness
         if not weakness:
-            return Diagnosis(best.field, after)
-        if after.reproduced > before.reproduced and before.share < MIN_SHARE:
+            return Diagnosis(with_placeholders(best.field, best.outcomes), after)
+        if after.share > before.share < MIN_SHARE:
             return Diagnosis(refusal=f"the evidence is weak. At best {after}, and {weakness}")
     return Diagnosis(refusal=_loss(before, WRONG in credits, suspect))
+
+
+def _objection(credits: list[float]) -> str | None:
+    """However many values a field reproduces, it must not make others up."""
+    if WRONG in credits:
+        return _STRAYS
+    if credits.count(UNLIKE) > MAX_UNLIKE * len(credits):
+        return "in some rows it reads another kind of value, or one that the page contradicts"
+    return None
 
 
 def _loss(before: Evidence, strays: bool, suspect: bool) -> str | None:
@@ -103,11 +113,14 @@ def _is_corroborated(old: Field, new: Option, evidence: Evidence, scopes: Sequen
     """A value that hardly varies proves nothing by itself. The name of its new place may."""
     if evidence.reproduced < max(MIN_VALUES, 0.8 * evidence.known):
         return False
+    if not evidence.constant and not evidence.bits:
+        return False  # it gives the commonest value, and misses every row that differs
     before = {*words(old.name), *words(to_json(old.source).decode())} - set(_SYNTAX)
     after = set(words(to_json(new.field.source).decode()))
     if any(len(word) > 2 for word in before & after - {"product", "main", "content"}):
         return True
     if old.type == "currency":
         return True
-    whole = old.type == "text" and not new.field.pattern and not scopes[0].is_page
-    return whole and not evidence.constant and evidence.bits > 0
+    # Each row of a list says this very text, and it is no bare number.
+    worded = all(any(map(str.isalpha, o.text)) for o in new.outcomes if o.filled)
+    return worded and not new.field.pattern and not scopes[0].is_page

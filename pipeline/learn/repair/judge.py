@@ -3,26 +3,29 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
-from itertools import islice
+from itertools import islice, zip_longest
 
 from msgspec.structs import replace
 
 from pipeline.learn.repair.evidence import MIN_SHARE, Evidence, weigh
-from pipeline.learn.search.names import aside_of, lineage, meaningful
+from pipeline.learn.search.names import HEADINGS, aside_of, classes, is_former, lineage, meaningful
 from pipeline.learn.search.roles import other_role, role_of
-from pipeline.learn.search.sales import is_former, reduction_of, sales_in
+from pipeline.learn.search.sales import contradicts, is_disowned, reduction_of, sales_in
 from pipeline.learn.search.scopes import Scope
-from pipeline.learn.search.sightings import Sighting, Target, sightings, surest
+from pipeline.learn.search.sightings import NUMERIC, Sighting, Target, sightings, surest
 from pipeline.learn.search.spots import spots_after, spots_in
 from pipeline.learn.search.trial import Outcome, shape
 from pipeline.model.record import to_json
 from pipeline.model.row import Row, Value
 from pipeline.model.spec import Field, Source
-from pipeline.parse.text import Element
+from pipeline.parse.text import Element, text_of
 
 MAX_MODELS = 12
 WRONG = -3.0
+UNLIKE = -1.0
 CHANGED = 1.25  # above a reproduction: of two places that disagree, the unchanged one is stale
+
+Models = tuple[tuple[int, Outcome], ...]  # right outcomes of each kind, with their rows
 
 
 class Judge:
@@ -33,10 +36,7 @@ class Judge:
         self.scopes = scopes
         self._rows = rows
         self.known = [row.data.get(field.name) if row else None for row in rows]
-        self._live = field.type == "money" and not field.all
-        self._live &= not is_former(
-            f"{field.name} {to_json(field.source).decode()}".partition(":not(")[0]
-        )
+        self._live = _is_live_price(field, scopes, rows)
         self.wanted = [self._today(index) for index in range(len(scopes))]
         self.sighted = cache(self._sighted)
         self._credit = cache(self._uncached_credit)
@@ -91,37 +91,49 @@ class Judge:
         role = None if outcome.place is None else role_of(outcome.place, self.scopes[index])
         return role, self.field.type != "text" and shape(outcome.text)
 
-    def _uncached_credit(
-        self, index: int, outcome: Outcome, models: tuple[tuple[int, Outcome], ...]
-    ) -> float:
+    def _is_outdated(self, outcome: Outcome, scope: Scope) -> bool:
+        struck = outcome.place is not None and is_disowned(outcome.place, scope)
+        return struck or any(sale.former == outcome.value for sale in sales_in(scope, self.field))
+
+    def _uncached_credit(self, index: int, outcome: Outcome, models: Models) -> float:
         scope, wanted = self.scopes[index], self.wanted[index]
         if not outcome.filled or (outcome.value == self.field.default and not outcome.text):
             return -0.2 if outcome.failed else float(outcome.filled and outcome.value == wanted)
-        sales = sales_in(scope, self.field) if self._live else []
-        if any(sale.former == outcome.value for sale in sales):
+        if self._live and self._is_outdated(outcome, scope):
             return WRONG
+        if self._live and contradicts(outcome.value, scope, self.field) and not _shown(outcome):
+            return UNLIKE
         if outcome.value == wanted:
             return 1
         if models and all(self._strays(outcome, scope, *model) for model in models):
             return WRONG
+        sales = sales_in(scope, self.field) if self._live else []
         reduced = any(sale.live.value == outcome.value for sale in sales)
         if not (reduced or any(self._resembles(outcome, scope, *model) for model in models)):
-            return -1
+            return UNLIKE
         if wanted in (None, []):
             return 0.3 if self._rows[index] is None else -0.1
         still_shown = any(one.spot.is_shown and not one.doubt for one in self.sighted(index))
-        return -1 if still_shown and len(str(wanted)) > 2 and not reduced else CHANGED
+        if still_shown and len(str(wanted)) > 2 and not reduced:
+            return CHANGED if self._undercuts(outcome, index, models) else UNLIKE
+        return CHANGED
+
+    def _undercuts(self, outcome: Outcome, index: int, models: Models) -> bool:
+        """A lower price in the usual style, beside the known one that a style sheet strikes out."""
+        place, known = outcome.place, self.wanted[index]
+        if not self._live or place is None or not place.get("class"):
+            return False
+        usual = any(self._kind(index, outcome) == self._kind(*model) for model in models)
+        return usual and known / 4 < outcome.value < known
 
     def _resembles(self, outcome: Outcome, scope: Scope, index: int, model: Outcome) -> bool:
-        if self.field.type in ("money", "number", "integer") and shape(outcome.text) != shape(
-            model.text
-        ):
-            named = outcome.place is not None and model.place is not None
-            if not (named and meaningful(outcome.place) & meaningful(model.place)):  # type: ignore[arg-type]
-                return False
-        if outcome.place is None or model.place is None:
-            return True
-        return not other_role(model.place, self.scopes[index], outcome.place, scope)
+        place, home = outcome.place, model.place
+        named = place is not None and home is not None and meaningful(place) & meaningful(home)
+        if self.field.type in NUMERIC and shape(outcome.text) != shape(model.text) and not named:
+            return False
+        return (
+            place is None or home is None or not other_role(home, self.scopes[index], place, scope)
+        )
 
     def _strays(self, outcome: Outcome, scope: Scope, index: int, model: Outcome) -> bool:
         """Whether it was read from another thing than the row's own, such as a recommendation."""
@@ -135,21 +147,52 @@ class Judge:
             and aside_of(home, self.scopes[index].node) is None
         ):
             return True
-        return scope.is_page and _branches_to_a_link(place, home)
+        return scope.is_page and _is_elsewhere(place, home)
 
 
-def _branches_to_a_link(place: Element, home: Element) -> bool:
-    """Where the way down to it leaves the usual one, it enters a box that links elsewhere."""
-    ours, usual = list(lineage(place))[::-1], list(lineage(home))[::-1]
-    for depth, element in enumerate(ours[2:-1], start=2):
-        model = usual[depth] if depth < len(usual) - 1 else None
-        names = meaningful(element)
-        if (
-            model is None
-            or element.tag != model.tag
-            or (names != meaningful(model) and not names & meaningful(model))
-        ):
-            return (
-                next(element.iter("a"), None) is not None and next(element.iter("h1"), None) is None
-            )
-    return False
+def _is_live_price(field: Field, scopes: Sequence[Scope], rows: Sequence[Row | None]) -> bool:
+    """Not if it is named as the former one, or if another field holds what it is reduced to."""
+    said = f"{field.name} {to_json(field.source).decode()}".partition(":not(")[0]
+    if field.type != "money" or field.all or is_former(said.replace("regular", "")):
+        return False
+    return not is_former(field.name) and not any(
+        sale.former == row.data.get(field.name) and sale.live.value in row.data.values()
+        for row, scope in zip(rows, scopes, strict=True)
+        if row
+        for sale in sales_in(scope, field)
+    )
+
+
+def _shown(outcome: Outcome) -> bool:
+    return outcome.place is not None and outcome.text in text_of(outcome.place)
+
+
+def _is_elsewhere(place: Element, home: Element) -> bool:
+    """Whether it is farther from the page's headline than usual, or in a box that links away."""
+    box, usual_box = _box(place), _box(home)
+    if box and usual_box and _depth(box[0]) < _depth(usual_box[0]):
+        return True
+    pairs = zip_longest(box[:-1], usual_box[:-1])
+    forks = (e for e, model in pairs if e is not None and not _is_like(e, model))
+    return any(next(fork.iter("a"), None) is not None for fork in islice(forks, 1))
+
+
+def _box(place: Element) -> list[Element]:
+    """The way down to it, from where that leaves the way to the headline."""
+    root = place.getroottree().getroot()
+    headings = (e for tag in HEADINGS[:2] for e in root.iter(tag))
+    headline = next(headings, root.find("body"))
+    shared = set() if headline is None else set(lineage(headline))
+    return [element for element in lineage(place) if element not in shared][::-1]
+
+
+def _depth(element: Element) -> int:
+    return len(list(element.iterancestors()))
+
+
+def _is_like(element: Element, model: Element | None) -> bool:
+    if model is None or element.tag != model.tag:
+        return False
+    ours, theirs = set(classes(element)), set(classes(model))
+    linked = {next(one.iter("a"), None) is None for one in (element, model)}
+    return bool(ours & theirs) or (ours == theirs and len(linked) == 1)

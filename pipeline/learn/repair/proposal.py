@@ -96,8 +96,10 @@ class _Repair:
         return sheets
 
     def _mend_list(self, old: Source, known: Known, sheets: list[Sheet]) -> None:
-        attempts = []
+        attempts: list[tuple[Listing, Proposal]] = []
         for listing in listings(old, known, sheets):
+            if any(listing.lies_within(refused) for refused, _ in attempts):
+                continue  # narrower rows would only hide what spoke against the repair
             attempts.append((listing, outcome := self._try_listing(listing, old)))
             if not outcome.refusals:
                 break

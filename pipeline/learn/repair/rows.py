@@ -14,6 +14,7 @@ from pipeline.learn.search.sightings import Target
 from pipeline.learn.search.spots import spots_in
 from pipeline.model.row import Row, as_text
 from pipeline.model.spec import Field, Source
+from pipeline.parse.text import Element
 
 MAX_ROWS = 400
 MAX_SEEDS = 3
@@ -37,6 +38,12 @@ class Listing:
     @property
     def strangers(self) -> int:
         return len(self.rows) - self.found
+
+    def lies_within(self, other: "Listing") -> bool:
+        node = self.scopes[0].node
+        holders = set(node.iterancestors()) if isinstance(node, Element) else set()
+        outer = (scope.node for scope in other.scopes if isinstance(scope.node, Element))
+        return other.found >= self.found and not holders.isdisjoint(outer)
 
 
 def listings(old: Source, known: Known, sheets: Sequence[Sheet]) -> list[Listing]:

@@ -56,11 +56,13 @@ def _members(leaf: Leaf) -> Iterator[Leaf]:
         return
     label = _label_key(leaf.value)
     for index, member in enumerate(leaf.value):
-        if label:
-            path = f"{leaf.path}[?{label}=='{member[label]}']"
-            rest = (key for key in member if key != label and not _is_nested(member[key]))
-            yield from (Leaf(member[k], _joined(path, k), member[label], 0) for k in rest)
-        yield Leaf(member, f"{leaf.path}[{index}]", leaf.key, leaf.positions + 1)
+        if not label:
+            yield Leaf(member, f"{leaf.path}[{index}]", leaf.key, leaf.positions + 1)
+            continue
+        path = f"{leaf.path}[?{label}=='{member[label]}']"
+        rest = (key for key in member if key != label)
+        yield from (Leaf(member[key], _joined(path, key), member[label], 0) for key in rest)
+        yield Leaf(member[label], f"{leaf.path}[{index}].{label}", label, leaf.positions + 1)
 
 
 def _label_key(members: list[Json]) -> str | None:

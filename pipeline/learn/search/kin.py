@@ -16,7 +16,7 @@ from pipeline.parse.text import Element, text_of
 
 MAX_ROW_ELEMENTS = 400
 
-_ADVERT = re.compile(r"\b(?:ads?|advert\w*|adslot|banner|skeleton|placeholder)\b")
+_FILLER = re.compile(r"\b(?:ads?|advert\w*|adslot|banner|skeleton|placeholder|t?head|headers?)\b")
 _PROMOTION = re.compile(r"\b(?:sponsor\w*|promo\w*|newsletter)\b")
 
 Test = Callable[[Sequence[Element]], bool]
@@ -30,7 +30,9 @@ def kin_of(row: Element, spots: Sequence[Spot], sheets: Sequence[Sheet]) -> list
     held: dict[Element, int] = {}
     features: dict[Element, set[str]] = {}
     for element in _relatives(row, sheets):
-        if (in_aside or aside_of(element) is None) and not _is_advert(element, row):
+        if (spans and not _same_kind(element, row)) or _is_filler(element, row):
+            continue
+        if in_aside or aside_of(element) is None:
             parts = (element, *run_after(element)) if spans else (element,)
             inside = [
                 e for part in parts for e in islice(part.iter(etree.Element), MAX_ROW_ELEMENTS)
@@ -48,7 +50,9 @@ def kin_of(row: Element, spots: Sequence[Spot], sheets: Sequence[Sheet]) -> list
             return held[element] == len(tests) and likeness >= 0.5 and not promoted
         if held[element] == len(tests):
             return True
-        return held[element] > 0 and likeness >= (0.34 if names else 0.6)
+        marked = names or (row.keys() and element.keys() == row.keys())
+        most = 2 * held[element] > len(tests)
+        return held[element] > 0 and likeness >= (0.3 if marked or most else 0.6)
 
     found = [element for element in held if element is row or belongs(element)]
     return found if len(full) > 1 else [row]
@@ -89,9 +93,13 @@ def _relatives(row: Element, sheets: Sequence[Sheet]) -> list[Element]:
     if row.tag != "tr":
         return [element for element, _ in found]
     columns = {element: _columns(element, sheet) for element, sheet in found}
-    return [
-        e for e in columns if columns[e] == columns[row] and next(e.iter("td"), None) is not None
-    ]
+    return [e for e in columns if columns[e] == columns[row] and _has_data(e, row)]
+
+
+def _has_data(other: Element, row: Element) -> bool:
+    """Not a header, nor one cell across the table, as a section's title or a pager is."""
+    cells = other.findall("td")
+    return bool(cells) and (len(row) == 1 or len(other) > 1 or not cells[0].get("colspan"))
 
 
 def _columns(row: Element, sheet: Sheet) -> list[str]:
@@ -124,8 +132,12 @@ def _alike(one: Element, other: Element) -> bool:
     return len(ids) == 1 or one.tag not in ("div", "ul", "ol", "table")
 
 
-def _is_advert(element: Element, row: Element) -> bool:
-    return bool(_ADVERT.search(naming(element))) and not _ADVERT.search(naming(row))
+def _is_filler(element: Element, row: Element) -> bool:
+    """An advert or a line of headers among the rows."""
+    if _FILLER.search(naming(element)) and not _FILLER.search(naming(row)):
+        return True
+    first = next(children(element), element)
+    return element.tag == "th" != row.tag or first.get("role") == "columnheader"
 
 
 def _test_for(spot: Spot) -> Test:

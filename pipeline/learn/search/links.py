@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from urllib.parse import urlsplit
 
 from pipeline.learn.search.data import leaves
 from pipeline.learn.search.names import lineage, naming, words
@@ -22,6 +23,7 @@ _NEXT = re.compile(
     r"|volgende|nästa|neste|næste|następna|dalej|další|далее|次へ|次のページ|下一页|다음)\W*",
     re.I,
 )
+_PAGE_WORDS = words("page pages seite pagina página sida strona index html htm php start offset")
 _ARROWS = ("›", ">", "→", "❯", "»", ">>")
 _PAGER = re.compile(r"\b(?:pagination|pager|paging|pages|paginator|page numbers?)\b")
 
@@ -48,6 +50,19 @@ def next_link(sheet: Sheet, rows: Sequence[object] = ()) -> Source | None:
             if cost < POSITION and _says_next(source) and targets(source, sheet) == wanted:
                 return source
     return _numbered(anchors, sheet)
+
+
+def continues(first: Sheet, second: Sheet) -> bool:
+    """Whether it is more of the same list. A manual calls its next chapter "next" too."""
+    addresses = (urlsplit(sheet.document.url).path for sheet in (first, second))
+    if first.document.kind == "json" or _differ_in_number(*addresses):
+        return True
+    titles = (sheet.document.root.findtext("head/title") or "" for sheet in (first, second))
+    return _differ_in_number(*titles)
+
+
+def _differ_in_number(one: str, other: str) -> bool:
+    return all(len(word) < 3 or word in _PAGE_WORDS for word in set(words(one)) ^ set(words(other)))
 
 
 def anchors_of(sheet: Sheet) -> list[Element]:
@@ -96,7 +111,7 @@ def _nextness(anchor: Element) -> int:
     parent = anchor.getparent()
     if "next" in f"{naming(anchor)} {'' if parent is None else naming(parent)}".split():
         return 2
-    return int(said[0] in _ARROWS[:4]) or (said[0] in _ARROWS and _in_pager(anchor))
+    return int(said[0] in (*_ARROWS[:4], "More")) or (said[0] in _ARROWS and _in_pager(anchor))
 
 
 def _in_pager(anchor: Element) -> bool:

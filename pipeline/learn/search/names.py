@@ -9,6 +9,7 @@ from lxml import etree
 from pipeline.parse.text import Element, text_of
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+STRUCK = ("del", "s", "strike")
 IDENTIFIER = re.compile(r"-?[A-Za-z_][A-Za-z0-9_-]*")
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
@@ -35,6 +36,10 @@ _ASIDE = re.compile(
     r"|recommend\w*|suggest\w*|(?:up|cross) ?sells?|also|recently|best ?sellers?|popular|trending"
     r"|carousel|mini ?cart|you m(?:ay|ight))\b"
 )
+_FORMER = re.compile(
+    r"\b(?:old|was|former|prev|previous|orig|original|regular|before|compare|rrp|msrp|uvp|statt|del"
+    r"|strike\w*|struck|line through|crossed|(?:list|full) prices?|prices? (?:list|full))\b"
+)
 _LAYOUT = frozenset(["has", "with", "no", "for", "content", "main", "layout", "page"])
 _SYNONYMS = ({"name", "title", "heading", "headline"}, {"url", "link", "href"}, {"image", "img"})
 
@@ -52,13 +57,18 @@ def resembles(name: str, field: str) -> bool:
     return not wanted.isdisjoint(words(name))
 
 
+def is_former(name: str) -> bool:
+    """Whether a name or a selector says that it is about the price before a reduction."""
+    return bool(_FORMER.search(" ".join(words(name))))
+
+
 @lru_cache(maxsize=4096)
 def fragility(name: str) -> float:
     """How little a class or an id is worth in a selector. See `steps` for the scale."""
     if _UTILITY.fullmatch(name):
         return 7.5
     if _GENERATED.search(name):
-        return 9
+        return 7.4
     return 4 if _STATE.fullmatch(name) else 2
 
 

@@ -28,11 +28,15 @@ def _openings(before: str, optional: bool) -> Iterator[str]:
     if not before:
         yield "^"
         return
-    if word := re.search(r"(?:[^\W\d]|-)+\W*$", before):
+    word = re.search(r"(?:[^\W\d]|(?<=\w)[-.]+(?=\w))+(\W*)$", before)
+    is_label = word is not None and not word[1].strip(" .:#")
+    if word and is_label:
         yield _escaped(word[0])
-    if marks := re.search(r"\W+$", before):
+    if marks := re.search(r"[^\w\s]\s*$|\s$", before):
         yield _escaped(marks[0])
         yield ".*" + _escaped(marks[0])
+    if word and not is_label:
+        yield _escaped(word[0])
     if optional:
         yield ""
 
@@ -40,8 +44,8 @@ def _openings(before: str, optional: bool) -> Iterator[str]:
 def _closings(after: str, optional: bool) -> Iterator[str]:
     if not after:
         yield "$"
-    if marks := re.match(r"\W*[^\w\s]", after):
-        yield _escaped(marks[0])
+    if mark := re.match(r"\s*[^\w\s]", after):
+        yield _escaped(mark[0])
     if word := re.match(r"\W*[^\W\d]+", after):
         yield _escaped(word[0].removesuffix("s") if optional else word[0])
     yield "" if optional else "(?: |$)"

@@ -11,7 +11,7 @@ Role = tuple[object, frozenset[str], str | None]
 
 
 def role_of(element: Element, scope: Scope) -> Role:
-    return scope.document.once(_role, element, getattr(scope.node, "tag", None) == "tr")
+    return scope.document.once(_role, element, getattr(scope.node, "tag", None) in ("tr", "dt"))
 
 
 def same_role(one: Element, its_scope: Scope, other: Element, scope: Scope) -> bool:
@@ -29,9 +29,9 @@ def other_role(one: Element, its_scope: Scope, other: Element, scope: Scope) -> 
     return theirs in _roles_in(its_scope) or ours in _roles_in(scope)
 
 
-def _role(element: Element, in_table: bool) -> Role:
-    """In a table's row, a `th` is that row's name rather than a label."""
-    return element.tag, frozenset(classes(element)), None if in_table else label_before(element)
+def _role(element: Element, headed: bool) -> Role:
+    """A row's own `th` or `dt` is its name rather than a label."""
+    return element.tag, frozenset(classes(element)), None if headed else label_before(element)
 
 
 def _roles_in(scope: Scope) -> set[Role]:

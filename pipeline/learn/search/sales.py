@@ -8,10 +8,10 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from pipeline.learn.search.names import aside_of, lineage, naming, words
+from pipeline.learn.search.names import STRUCK, aside_of, is_former, lineage, naming, words
 from pipeline.learn.search.scopes import Scope
 from pipeline.learn.search.sightings import locales
-from pipeline.learn.search.spots import Spot, spots_in
+from pipeline.learn.search.spots import Spot, spots_after, spots_in
 from pipeline.model.errors import BadValueError
 from pipeline.model.spec import Field, Source
 from pipeline.parse.text import Element
@@ -19,11 +19,6 @@ from pipeline.parse.values import find_amounts, read_value
 
 MAX_PRICE_TEXT = 40
 
-_STRUCK = ("del", "s", "strike")
-_FORMER = re.compile(
-    r"\b(?:old|was|former|prev|previous|orig|original|regular|before|compare|rrp|msrp|uvp|statt"
-    r"|strike|struck|strikethrough|line through|crossed|list price|price list)\b"
-)
 _NO_PRICE = re.compile(
     r"\b(?:save|saving|savings|off|shipping|delivery|postage|tax|vat|unit|per|month|mo|deposit)\b"
 )
@@ -42,12 +37,6 @@ class Sale:
     former: Decimal
     live: Amount
     is_stated: bool = True  # the page shows the former price, rather than a percentage
-
-
-def is_former(name: str) -> bool:
-    """Whether a field's name or selector says that it is about the price before a reduction."""
-    said = words(name)
-    return bool(_FORMER.search(" ".join(said))) or not {"del", "strike"}.isdisjoint(said)
 
 
 def amounts_in(scope: Scope, field: Field) -> list[Amount]:
@@ -70,6 +59,18 @@ def reduction_of(known: Decimal, scope: Scope, field: Field) -> Sale | None:
         if not amount.marked and any(abs(amount.value - p) < Decimal("0.01") for p in prices):
             return Sale(known, amount, is_stated=False)
     return None
+
+
+def is_disowned(place: Element, scope: Scope) -> bool:
+    """Whether it is struck out or called a former price. A "regular" one may well be today's."""
+    name = re.sub(r"regular|orig\w*|price list", "", naming(place))
+    return is_former(name) or any(holder.tag in STRUCK for holder in lineage(place, scope.node))
+
+
+def contradicts(value: Decimal, scope: Scope, field: Field) -> bool:
+    """Whether the row shows prices, and this is none of them, even with its cents set apart."""
+    shown = {amount.value for amount in amounts_in(scope, field) if amount.spot.is_shown}
+    return bool(shown) and shown.isdisjoint((value, value * 100, int(value)))
 
 
 def _sales(scope: Scope, locale: str | None) -> list[Sale]:
@@ -110,7 +111,7 @@ def _amounts(scope: Scope, locale: str | None) -> list[Amount]:
 
 def _each_amount(scope: Scope, locale: str | None) -> Iterator[Amount]:
     ways = locales(Field("", Source(), "money", locale=locale), scope.sheet)
-    for spot in spots_in(scope):
+    for spot in spots_in(scope) + spots_after(scope):
         text = spot.text
         if len(text) > MAX_PRICE_TEXT or not re.search(r"\d", text) or "%" in text:
             continue
@@ -125,7 +126,7 @@ def _each_amount(scope: Scope, locale: str | None) -> Iterator[Amount]:
                 value = read_value("money", spot.raw, replace(scope.sheet.context, locale=way))
             except BadValueError:
                 continue
-            yield Amount(spot, value, bool(_FORMER.search(name)) or _is_struck(spot.element, scope))
+            yield Amount(spot, value, is_former(name) or _is_struck(spot.element, scope))
             break
 
 
@@ -137,8 +138,8 @@ def _is_whole(text: str) -> bool:
 
 def _is_struck(element: Element | None, scope: Scope) -> bool:
     return element is not None and any(
-        holder.tag in _STRUCK
+        holder.tag in STRUCK
         or "line-through" in holder.get("style", "")
-        or _FORMER.search(naming(holder))
+        or is_former(naming(holder))
         for holder in islice(lineage(element, scope.node), 3)
     )

@@ -32,7 +32,7 @@ def sources_for(spot: Spot, scope: Scope, field: str) -> Iterator[Priced]:
     if spot.is_shown or spot.attribute == "href":
         extra = 3.0 * (spot.attribute is not None)
         yield from ((Source(label=(t,)), cost + extra) for t, cost in labels_of(spot, field))
-        yield from _columns(spot.element, scope)
+        yield from _columns(spot.element, scope, field)
     if spot.own_text:
         yield from _own_texts(spot.element, spot.own_text, scope)
         return
@@ -67,7 +67,7 @@ def _routes(element: Element, scope: Scope, field: str) -> list[Step]:
     part = scope.part_with(element)
     if part is None:
         return []
-    inside = [Step("", 1)] if element is part else paths(element, part, field)
+    inside = [Step("", 1)] if element is part else _below(part, paths(element, part, field))
     if part is scope.node:
         return inside
     between = scope.tail[: scope.tail.index(part)]
@@ -79,12 +79,20 @@ def _routes(element: Element, scope: Scope, field: str) -> list[Step]:
     ]
 
 
-def _columns(element: Element, scope: Scope) -> Iterator[Priced]:
+def _below(row: Element, found: list[Step]) -> list[Step]:
+    """A selector may match the row itself, so in a `div`, `div:nth-of-type(2)` needs a `>`."""
+    own = f"{css_tag(row)}:"
+    return [Step(f"> {s.css}", s.cost) if s.css.startswith(own) else s for s in found]
+
+
+def _columns(element: Element, scope: Scope, field: str) -> Iterator[Priced]:
     table = table_of(scope.node, scope.document) if scope.in_table else None
     if table:
         holders = set(lineage(element))
         named = zip(cells_of(table, scope.node), scope.document.once(headers, table), strict=False)
-        yield from ((Source(column=(name,)), 0.8) for c, name in named if name and c in holders)
+        for cell, name in named:
+            if name and cell in holders:
+                yield Source(column=(name,)), 0.8 - 0.5 * resembles(name, field)
 
 
 def _own_texts(element: Element, number: int, scope: Scope) -> Iterator[Priced]:

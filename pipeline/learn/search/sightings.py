@@ -15,7 +15,8 @@ from pipeline.learn.search.spots import Spot
 from pipeline.model.errors import BadValueError
 from pipeline.model.row import Value, as_text
 from pipeline.model.spec import Field
-from pipeline.parse.text import markup_of
+from pipeline.parse.figures import figure_of, price_of
+from pipeline.parse.matches import View, html_of
 from pipeline.parse.values import converter, territory_locale
 
 NUMERIC = ("money", "number", "integer")
@@ -23,6 +24,12 @@ DATES = ("date", "datetime")
 MAX_TYPED_TEXT = 200
 MAX_SURROUNDINGS = 200
 
+_VIEWS: dict[str, View] = {
+    "html": html_of,
+    "money": price_of,
+    "number": figure_of,
+    "integer": figure_of,
+}
 _NUMERAL = re.compile(r"\d(?:[\d.,'’]*\d)?")
 _LAYOUT_ATTRIBUTES = ("width", "height", "colspan", "rowspan", "tabindex", "style", "class", "id")
 
@@ -102,17 +109,20 @@ class _Seeker:
         for spot in spots:
             if not self._may_hold(spot):
                 continue
+            doubt = 1 + bool(spot.attribute)
             if way := self._way(spot, self._raw(spot)):
-                yield Sighting(spot, way, self._target.value, self._doubt(spot, way))
-                continue
+                doubt = self._doubt(spot, way)
+                yield Sighting(spot, way, self._target.value, doubt)
+                if way.type not in NUMERIC or len(_NUMERAL.findall(spot.text)) < 2:
+                    continue
             for start, end, way in self._parts(spot):
                 for pattern in patterns_for(spot.text, start, end, way.type in NUMERIC):
-                    field = replace(way, pattern=pattern)
-                    yield Sighting(spot, field, self._target.value, 1 + bool(spot.attribute))
+                    yield Sighting(spot, replace(way, pattern=pattern), self._target.value, doubt)
 
     def _raw(self, spot: Spot) -> Value:
-        if self._target.field.type == "html" and spot.element is not None and spot.is_shown:
-            return markup_of(spot.element)
+        field = self._target.field
+        if spot.is_shown and not (spot.own_text or field.pattern) and field.type in _VIEWS:
+            return _VIEWS[field.type](spot.element, self._sheet.document)
         return spot.raw if not isinstance(spot.raw, str) else spot.text
 
     def _may_hold(self, spot: Spot) -> bool:

@@ -2,7 +2,7 @@
 
 1  schema.org and other attributes that name a thing     4.5  a plain tag
 2  a class or an id that a person chose                  6.5  a position
-3  a tag with a meaning                                  7.5  a utility class; 9 a generated one
+3  a tag with a meaning                                  7.5  a generated or a utility class
 """
 
 import json
@@ -15,10 +15,13 @@ from lxml import etree
 from pipeline.learn.search.names import (
     HEADINGS,
     IDENTIFIER,
+    STRUCK,
     children,
     classes,
     fragility,
+    is_former,
     lineage,
+    naming,
     resembles,
     tag_of,
 )
@@ -29,7 +32,7 @@ POSITION = 6.5
 MAX_STEPS = 8
 MAX_ANCESTORS = 8
 
-_TELLING = {*HEADINGS, "a", "address", "article", "dd", "del", "dt", "img", "ins", "main", "time"}
+_TELLING = {"a", "address", "article", "dd", "del", "dt", "img", "ins", "main", "time"}
 _NAMING = re.compile(
     r"itemprop|itemtype|property|name|rel|role|headers"
     r"|data-(?:test.*|qa.*|cy|automation.*|hook|field|label|th|col|column|role|component|ui|key)"
@@ -56,6 +59,8 @@ def steps(element: Element, field: str = "") -> list[Step]:
 
 def positions(element: Element) -> list[Step]:
     tag = css_tag(element)
+    if tag == "body":
+        return [Step(tag, POSITION - 1)]
     before, after = like_siblings(element, preceding=True), like_siblings(element, preceding=False)
     last = f"nth-last-of-type({after + 1})" if after else "last-of-type"
     found = [
@@ -64,7 +69,8 @@ def positions(element: Element) -> list[Step]:
     ]
     if not element.get("class"):
         found.append(Step(f"{tag}:not([class])", POSITION - 0.5))
-    if (previous := next(element.itersiblings(etree.Element, preceding=True), None)) is not None:
+    previous = next(element.itersiblings(etree.Element, preceding=True), None)
+    if previous is not None and previous.tag not in STRUCK and not is_former(naming(previous)):
         anchor = steps(previous)[0]
         found.append(Step(f"{anchor.css} + {tag}", max(anchor.cost + 1, POSITION - 0.6)))
     return found
@@ -81,7 +87,7 @@ def paths(element: Element, top: Element, field: str = "", *, placed: bool = Tru
         own += counted
     for distance, ancestor in enumerate(above[:MAX_ANCESTORS]):
         contexts = [s for s in steps(ancestor, field) if s.css not in ("html", "body", "tbody")][:3]
-        contexts += positions(ancestor)[:2] if distance < 3 and ancestor.tag != "tbody" else []
+        contexts += positions(ancestor) if distance < 3 and ancestor.tag != "tbody" else []
         route = " > ".join(css_tag(between) for between in reversed(above[:distance]))
         for context in contexts:
             for step in own:
@@ -93,12 +99,7 @@ def paths(element: Element, top: Element, field: str = "", *, placed: bool = Tru
         found += (Step(f"> {step.css}", step.cost + 0.3) for step in own)
     last = positions(element)[0].css if placed else css_tag(element)
     route = " > ".join([*(positions(ancestor)[0].css for ancestor in reversed(above)), last])
-    return [
-        *found,
-        Step(
-            route.replace("body:nth-of-type(1)", "body") if top.tag == "html" else f"> {route}", 11
-        ),
-    ]
+    return [*found, Step(route if top.tag == "html" else f"> {route}", 11)]
 
 
 def like_siblings(element: Element, *, preceding: bool) -> int:
@@ -124,7 +125,7 @@ def _joint(one: float, other: float) -> float:
 def _tag_cost(element: Element) -> float:
     if element.tag == "h1" or element.getroottree().getroot().tag != "html":
         return 1.6
-    return 3 if element.tag in _TELLING else 4.5
+    return 2.9 if element.tag in HEADINGS else 3 if element.tag in _TELLING else 4.5
 
 
 def _names(element: Element) -> Iterator[tuple[str, str, float]]:

@@ -4,12 +4,15 @@ import dataclasses
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from msgspec.structs import replace
 
+from pipeline.learn.search.names import children, meaningful
 from pipeline.learn.search.scopes import Scope
 from pipeline.learn.search.selectors import sources_for
 from pipeline.learn.search.sightings import NUMERIC, Sighting
+from pipeline.learn.search.spots import Spot
 from pipeline.model.errors import PageError, SpecError
 from pipeline.model.record import to_json
 from pipeline.model.row import FieldError, Value, as_text
@@ -17,11 +20,12 @@ from pipeline.model.spec import Field, Source
 from pipeline.parse.fields import FieldReader
 from pipeline.parse.matches import place_of, url_of, value_of
 from pipeline.parse.sources import compile_source
-from pipeline.parse.text import Element
+from pipeline.parse.text import Element, text_of
 
 MAX_SIGHTINGS = 12
 MAX_OPTIONS = 60
 MAX_FALLBACKS = 2
+MAX_PLACEHOLDERS = 3
 ROW = 12  # what one more right row is worth, on the scale of `steps`
 
 
@@ -75,25 +79,36 @@ def read(candidate: Field, scopes: Sequence[Scope]) -> list[Outcome]:
 def options_from(found: Iterable[Sighting], scope: Scope) -> list[Option]:
     """The cheapest fields that give the sighted value in its own row."""
     priced: dict[bytes, tuple[Field, float, Value]] = {}
-    for one in list(found)[:MAX_SIGHTINGS]:
+    found = list(found)
+    places = {None, *(one.spot.element for one in found)}
+    for one in found[:MAX_SIGHTINGS]:
         for source, cost in sources_for(one.spot, scope, one.field.name):
             patterns = {one.field.pattern, None} if source.label else {one.field.pattern}
             for pattern in patterns:
                 candidate = replace(one.field, source=source, pattern=pattern)
                 extra = bool(pattern) + bool(candidate.locale) / 2 + len(to_json(source)) / 1000
-                extra += min(len(one.spot.text) / 25, 2) * (candidate.type in NUMERIC)
+                extra += _crowding(one.spot) if candidate.type in NUMERIC else 0
                 priced.setdefault(to_json(candidate), (candidate, cost + extra, one.value))
     options: list[Option] = []
     ambiguous = 0
     for candidate, cost, value in sorted(priced.values(), key=lambda entry: entry[1]):
         if ambiguous < MAX_OPTIONS / 2 or cost > 6 or not scope.is_page:
             (outcome,) = read(candidate, [scope])
-            if outcome.value == value:
-                options.append(Option(candidate, cost))
+            if outcome.value == value and (outcome.place in places or not candidate.source.css):
+                # Where a page lacks its own number, a neighbour's would be the first match.
+                risky = scope.is_page and outcome.matches > 1 and candidate.type in NUMERIC
+                options.append(Option(candidate, cost + 4 * risky))
                 ambiguous += outcome.matches > 1
         if len(options) == (MAX_OPTIONS if scope.is_page else 4 * MAX_OPTIONS):
             break
     return options
+
+
+def _crowding(spot: Spot) -> float:
+    """A long text, or a nameless box around the number, may hold other numbers in other rows."""
+    box = spot.element if spot.is_shown and not spot.own_text else None
+    wraps = box is not None and not meaningful(box) and spot.text in map(text_of, children(box))
+    return min(len(spot.text) / 25, 2) + 2 * wraps
 
 
 def tried(options: Iterable[Option], scopes: Sequence[Scope]) -> list[Option]:
@@ -128,6 +143,16 @@ def choose(options: Sequence[Option], judge: Judge, fallbacks: int = MAX_FALLBAC
     return leaders[0]
 
 
+def with_placeholders(candidate: Field, outcomes: Sequence[Outcome]) -> Field:
+    """With the few words that stand for "no value" in some rows, such as "Sold out"."""
+    wordy = [o.text for o in outcomes if o.failed and o.text and not any(map(str.isdigit, o.text))]
+    few = len(set(wordy)) <= MAX_PLACEHOLDERS and len(wordy) <= 0.5 * len(outcomes)
+    if few and candidate.type not in ("boolean", "currency") and all(len(t) < 60 for t in wordy):
+        return replace(candidate, null_if=tuple(dict.fromkeys([*candidate.null_if, *wordy])))
+    return candidate
+
+
+@lru_cache(maxsize=4096)
 def shape(text: str) -> str:
     """`£1,200.50` and `£3` as `£9`: the kind of text, without its digits and its words."""
     numbers = re.sub(r"\d(?:[\d.,'’ ]*\d)?", "9", text)
@@ -152,7 +177,7 @@ def _chained(first: Option, second: Option) -> Option | None:
     pairs = list(zip(first.outcomes, second.outcomes, strict=True))
     if not any(b.text and not a.text for a, b in pairs) or not any(a.text for a, _ in pairs):
         return None
-    if _family(first.field) != _family(second.field):
+    if first.field.source.column or _family(first.field) != _family(second.field):
         return None
     key = _list_key(first.field.source)
     both = getattr(first.field.source, key) + getattr(second.field.source, key)

@@ -6,7 +6,7 @@ from math import inf
 from pipeline.learn.search.labels import label_before
 from pipeline.learn.search.layouts import Layout, layouts
 from pipeline.learn.search.links import next_link
-from pipeline.learn.search.names import aside_of, lineage
+from pipeline.learn.search.names import HEADINGS, aside_of, lineage
 from pipeline.learn.search.scopes import Scope, Sheet, matches, scopes_of, spread
 from pipeline.learn.search.sightings import Sighting, surest
 from pipeline.learn.search.trial import read, shape
@@ -18,7 +18,7 @@ from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record
 from pipeline.model.spec import Extract, Field, Paging, Source
 from pipeline.model.wording import printable
-from pipeline.parse.text import Element
+from pipeline.parse.text import Element, text_of
 
 MAX_ROWS = 300
 MAX_LAYOUTS = 6
@@ -86,9 +86,10 @@ def _is_about_one_thing(
         )
     headline = _headline(seen)
     if headline is not None and len(list(sheet.document.root.iter("h1"))) <= 2:
+        inside = sum(any(row in _holders(one) for one in found) for found in seen)
         elsewhere = all(any(row not in _holders(one) for one in found) for found in seen)
         minor = row is None or aside_of(row) is not None or layout.size < 4 or len(example) == 1
-        return row in list(lineage(headline)) or (elsewhere and minor)
+        return row in list(lineage(headline)) or (minor and (elsewhere or inside < 2))
     if row is not None and aside_of(row) is not None:
         return all(
             any(aside_of(e) is None for one in found for e in _holders(one)[:1]) for found in seen
@@ -102,7 +103,15 @@ def _holders(one: Sighting) -> list[Element]:
 
 def _headline(seen: Sequence[list[Sighting]]) -> Element | None:
     holders = (holder for found in seen for one in found for holder in _holders(one))
-    return next((holder for holder in holders if holder.tag == "h1"), None)
+    return next(filter(_is_headline, holders), None)
+
+
+def _is_headline(element: Element) -> bool:
+    """An `h1`, or a lesser heading that the page is named after."""
+    if element.tag not in HEADINGS[1:]:
+        return element.tag == "h1"
+    title = element.getroottree().findtext("head/title") or ""
+    return bool(text := text_of(element)) and title.strip().startswith(text)
 
 
 def _is_a_property(layout: Layout, found: list[Sighting], sheet: Sheet) -> bool:

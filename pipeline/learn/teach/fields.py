@@ -9,15 +9,22 @@ from pipeline.learn.search.roles import other_role, same_role
 from pipeline.learn.search.scopes import Scope
 from pipeline.learn.search.sightings import NUMERIC, Sighting, Target, locales, sightings, surest
 from pipeline.learn.search.spots import Spot, spots_after, spots_in
-from pipeline.learn.search.trial import Option, Outcome, choose, options_from, read, shape, tried
+from pipeline.learn.search.trial import (
+    Option,
+    Outcome,
+    choose,
+    options_from,
+    read,
+    shape,
+    tried,
+    with_placeholders,
+)
 from pipeline.learn.teach.corrections import corrected, is_shortened
 from pipeline.learn.teach.examples import is_money, targets_for
 from pipeline.model.row import Value
 from pipeline.model.spec import Field
 from pipeline.parse.text import Element, text_of
 from pipeline.parse.values import find_currencies
-
-MAX_PLACEHOLDERS = 3
 
 Given = Mapping[int, str]  # the examples, by the index of their row among the scopes
 
@@ -60,12 +67,18 @@ def _fit(
     options = [one for index, found in seen.items() for one in options_from(found, scopes[index])]
     if not options:
         return None
+    options = [one for one in options if _is_headed_by_its_name(one.field)] or options
     judge = _Likeness(seen, given, scopes, options[0].field.type in NUMERIC)
-    best = choose(tried(options, scopes), judge, fallbacks=1)
+    best = choose(tried(options, scopes), judge, fallbacks=min(len(seen) - 1, 2))
     if not judge.reproduces(best.outcomes):
         return None
     better = corrected(best, options, list(seen), scopes)
     return better if judge.reproduces(better.outcomes) else best
+
+
+def _is_headed_by_its_name(field: Field) -> bool:
+    """Then it is that column, however many of its cells are empty."""
+    return any(header.casefold() == field.name.casefold() for header in field.source.column)
 
 
 class _Likeness:
@@ -94,8 +107,8 @@ class _Likeness:
             if (model, outcome) not in self._credits:
                 self._credits[model, outcome] = self._credit(model, outcome, scope)
         credit = sum(self._credits[model, outcome] for outcome in outcomes)
-        variety = len({str(outcome.value) for outcome in outcomes}) / len(outcomes)
-        return credit + 0.25 * variety - 10_000 * (not self.reproduces(outcomes))
+        varies = len({str(outcome.value) for outcome in outcomes}) > 1
+        return credit + 0.25 * varies - 10_000 * (not self.reproduces(outcomes))
 
     def _credit(self, model: Outcome, outcome: Outcome, scope: Scope) -> float:
         if not (outcome.filled or outcome.failed):
@@ -114,6 +127,8 @@ class _Likeness:
             return 0.3
         if named or outcome.place is None or self._alike(model.text, outcome.text):
             return credit
+        if any(find_currencies(model.text)) and not any(find_currencies(outcome.text)):
+            return -0.5  # some other number, in a row that has no price
         return 0.3 if self._numeric else 0.1
 
     def _alike(self, one: str, other: str) -> bool:
@@ -138,11 +153,7 @@ def _tidied(option: Option, seen: Mapping[int, list[Sighting]], scopes: Sequence
         key=lambda result: sum(outcome.failed for outcome in result[1]),
         default=(option.field, option.outcomes),
     )
-    wordy = [o.text for o in outcomes if o.failed and o.text and not any(map(str.isdigit, o.text))]
-    few = len(set(wordy)) <= MAX_PLACEHOLDERS and len(wordy) <= 0.5 * len(outcomes)
-    if few and field.type not in ("boolean", "currency") and all(len(t) < 60 for t in wordy):
-        return replace(field, null_if=tuple(dict.fromkeys(wordy)))
-    return field
+    return with_placeholders(field, outcomes)
 
 
 def _suits(field: Field, scopes: Sequence[Scope]) -> bool:

@@ -1,0 +1,54 @@
+"""`winnow repair` after a redesign: `python -m tests.benchmarks.repair [tuning|held-out] [NAME]`.
+
+With a NAME, it runs the pairs that match it, and shows what was said of those that miss.
+"""
+
+import re
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from tests.benchmarks.learn import held_out, tuning
+from tests.benchmarks.repair import shops, themes
+from tests.support.project import Project
+from tests.support.site import Site
+
+SETS = {
+    "tuning": lambda: [
+        *shops.redesigns(tuning),
+        *shops.restyles(),
+        *themes.pairs(themes.TUNING),
+        *shops.losses(tuning),
+        *shops.traps(),
+    ],
+    "held-out": lambda: [
+        *shops.redesigns(held_out),
+        *themes.pairs(themes.HELD_OUT),
+        *shops.losses(held_out),
+    ],
+}
+
+
+def play(pair, explain):
+    with tempfile.TemporaryDirectory() as folder, Site() as site:
+        outcome, said = pair.play(site, Project(Path(folder)))
+    right = outcome == ("mended" if pair.rows else "refused")
+    print(f"{pair.name:50} {outcome}{'' if right else '  <- miss'}", flush=True)
+    if explain and not right:
+        print(said)
+    return outcome
+
+
+def main(chosen=None, name=None):
+    for title in [chosen] if chosen else SETS:
+        redesigns, losses = Counter(), Counter()
+        for pair in SETS[title]():
+            if re.search(name or "", pair.name):
+                (redesigns if pair.rows else losses)[play(pair, name is not None)] += 1
+        for kind, outcomes in (("redesigns", redesigns), ("beyond repair", losses)):
+            print(f"{title}, {outcomes.total()} {kind}: {dict(outcomes.most_common())}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
