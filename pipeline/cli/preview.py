@@ -46,11 +46,13 @@ def try_spec(
         _history(workspace, spec, limit, as_json)
         return
     problems: list[str] = []
-    rows = preview.rows(workspace, spec, targets, base, problems.append)
+    notes: list[str] = []
+    rows = preview.rows(workspace, spec, targets, base, problems.append, notes.append)
     if as_json:
         sys.stdout.buffer.writelines(to_json(row) + b"\n" for row in rows)
     else:
         echo_rows(spec, rows, limit)
+    echo_lines((f"note: {note}" for note in notes), err=True)
     if problems:
         echo_lines(problems, err=True)
         raise SystemExit(1)

@@ -46,7 +46,7 @@ def verify_command(
     if as_json:
         echo_json(result)
     else:
-        click.echo(_total(result))
+        echo_lines([*(f"note: {note}" for note in result.notes), _total(result)])
     if not result.ok:
         differs = any(row.status in ("changed", "gone") for row in result.rows)
         raise SystemExit(_DIFFERS if differs else 1)

@@ -32,13 +32,22 @@ class Revisit:
         self._reader = Reader(spec)
         self._paged = spec.fetch.paging is not None
         self._further: dict[str, list[str]] = {}
+        self.partial: set[str] = set()  # the rendered pages that may have had more to show
 
     @property
     def requests(self) -> int:
         return self._fetcher.gate.ceilings.requests
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self._fetcher.gaps, *self._fetcher.notes)
+
     def page(self, url: str, level: int, source: str | None = None) -> Page:
-        return replace(page_at(self._fetcher, url, source), level=level)
+        gaps = len(self._fetcher.gaps)
+        page = page_at(self._fetcher, url, source)
+        if len(self._fetcher.gaps) > gaps:
+            self.partial.add(page.url)
+        return replace(page, level=level)
 
     def further(self, page: Page) -> list[str]:
         """Where `next` or `paging` leads from a listing that was read."""

@@ -5,7 +5,7 @@ import mimetypes
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -24,13 +24,11 @@ from pipeline.parse import urls
 from pipeline.parse.document import read_document
 from pipeline.parse.sources import links
 from pipeline.stages.extraction import write_rows
+from pipeline.stages.sampling import Sampler, sampling
 from pipeline.stages.seeds import seeds_of
 from pipeline.store import crawls, fetches, renderings
 from pipeline.store.snapshots import name_of
 from pipeline.store.workspace import Workspace
-
-# How many links a preview follows from one level to the next.
-SAMPLE_LINKS = 5
 
 
 class SavedPage(Record, frozen=True):
@@ -46,6 +44,7 @@ def rows(
     targets: Sequence[str],
     base: str | None,
     on_problem: Callable[[str], None],
+    on_note: Callable[[str], None],
 ) -> Iterator[Row]:
     """Rows from `targets` (URLs or files) or else the last crawl or, with none, a fresh sample."""
 
@@ -53,26 +52,32 @@ def rows(
         on_problem(f"{page.url}: {page.reason}")
 
     if not targets and (crawl := crawls.latest(workspace.db, spec.name, fetched=True)):
+        for note in (*crawl.result.gaps, *crawl.result.notes) if crawl.result else ():
+            on_note(note)
         yield from extract(workspace, spec, crawls.pages(workspace.db, crawl), unreadable)
         return
     level = len(spec.fetch.follow) - bool(spec.extract.detail)
-    wanted = [target for target in targets if is_url(target)]
     saved = [
         read_file(workspace, Path(target), base or _stand_in(spec, Path(target), number), level)
         for number, target in enumerate(targets)
         if not is_url(target)
     ]
-    pages = _fetch(workspace, spec, wanted, level) if targets else _sample(workspace, spec, level)
-    for page in pages:
-        if page.outcome != "ok":
-            on_problem(f"{page.url}: {page.outcome}: {page.reason}")
     bodies = {file.page.snapshot: file.body for file in saved}
 
     def load(sha256: str) -> bytes:
         return bodies[sha256] if sha256 in bodies else workspace.snapshots.get(sha256)
 
-    listings = [*pages, *(file.page for file in saved)]
-    details = _details(workspace, spec, listings, load, fetch=not saved)
+    named = list(filter(is_url, targets)) if targets else _start(workspace, spec)
+    listings = [file.page for file in saved]
+    with sampling(workspace, spec, named, on_note) if named else nullcontext() as sampler:
+        if sampler and targets:
+            listings[:0] = [sampler.page(url, level) for url in named]
+        elif sampler:
+            listings = _sample(spec, sampler, named[0], level, load)
+        details = _details(workspace, spec, listings, load, None if saved else sampler)
+    for page in listings:
+        if page.outcome != "ok":
+            on_problem(f"{page.url}: {page.outcome}: {page.reason}")
     files = without_downloading(workspace.db, spec, [*listings, *details], load)
     extraction = extract_rows(spec, [*listings, *details, *files], load)
     shown = {} if base else {file.page.address: file.page.url for file in saved}
@@ -133,29 +138,25 @@ def _stand_in(spec: Spec, path: Path, number: int) -> str | None:
     return urls.resolve(home, f"./{name}") if home else None
 
 
-def _fetch(workspace: Workspace, spec: Spec, wanted: Sequence[str], level: int) -> list[Page]:
-    if not wanted:
-        return []
-    from pipeline.fetch.single import fetch_pages
-
-    pages = fetch_pages(workspace, spec, wanted)
-    return [msgspec.structs.replace(page, level=level) for page in pages]
-
-
-def _sample(workspace: Workspace, spec: Spec, level: int) -> list[Page]:
-    """The first start page, or a few of the pages that it leads to."""
+def _start(workspace: Workspace, spec: Spec) -> list[str]:
     seeds = seeds_of(workspace, spec)
     if not seeds:
         raise SpecError(
             f"{spec.name} has no stored pages and no start page. Name one of the sitemap's "
             f"pages: winnow try {spec.name} URL"
         )
-    pages = _fetch(workspace, spec, seeds[:1], 0)
+    return seeds
+
+
+def _sample(
+    spec: Spec, sampler: Sampler, start: str, level: int, load: Callable[[str], bytes]
+) -> list[Page]:
+    """The start page, or a few of the pages that it leads to."""
+    pages = [sampler.page(start, 0)]
     for depth, source in enumerate(spec.fetch.follow[:level], start=1):
         if not any(page.outcome == "ok" for page in pages):
             break
-        found = _links(spec, pages, source, workspace.snapshots.get)
-        pages = _fetch(workspace, spec, found[:SAMPLE_LINKS], depth)
+        pages = sampler.follow(_links(spec, pages, source, load).items(), depth)
     return pages
 
 
@@ -164,10 +165,9 @@ def _details(
     spec: Spec,
     listings: Sequence[Page],
     load: Callable[[str], bytes],
-    *,
-    fetch: bool,
+    sampler: Sampler | None,
 ) -> list[Page]:
-    """The detail pages that are stored and, if `fetch`, a few of the others."""
+    """The detail pages that are stored and, with a `sampler`, a few of the others."""
     if not spec.extract.detail:
         return []
     level = len(spec.fetch.follow)
@@ -175,22 +175,24 @@ def _details(
     stored = {url: fetches.stored_page(workspace.db, url) for url in found}
     if spec.fetch.render:
         stored = {u: renderings.in_place_of(workspace.db, spec.name, p) for u, p in stored.items()}
-    missing = [url for url, page in stored.items() if page is None] if fetch else []
+    missing = [(url, found[url]) for url, page in stored.items() if page is None]
     return [
         *(msgspec.structs.replace(page, level=level) for page in stored.values() if page),
-        *_fetch(workspace, spec, missing[:SAMPLE_LINKS], level),
+        *(sampler.follow(missing, level) if sampler else ()),
     ]
 
 
 def _links(
     spec: Spec, pages: Sequence[Page], source: Source, load: Callable[[str], bytes]
-) -> list[str]:
+) -> dict[str, str]:
+    """Each link, with the address of a page that has it."""
     import regex
 
-    found: dict[str, None] = {}
+    found: dict[str, str] = {}
     for page in pages:
         if page.outcome == "ok" and page.snapshot:
             with suppress(PageError):
                 document = read_document(load(page.snapshot), page.content_type, page.address)
-                found |= dict.fromkeys(link.url for link in links(document, source) if link.url)
-    return [url for url in found if regex.search(spec.fetch.match or "", url, timeout=1)]
+                found |= {link.url: page.address for link in links(document, source) if link.url}
+    pattern = spec.fetch.match or ""
+    return {url: page for url, page in found.items() if regex.search(pattern, url, timeout=1)}

@@ -13,6 +13,7 @@ from pipeline.stages.setup import DODO
 from tests.support.data import REPOSITORY
 from tests.support.project import Project
 from tests.support.shop import Shop, states, table
+from tests.support.site import Site
 
 
 @pytest.fixture
@@ -157,6 +158,16 @@ def test_try_fetches_a_few_pages_politely_and_delivers_nothing(site, project):
     assert "404" in project.winnow("try", "shop", site.url("/none"), code="fail").err
     assert project.runs == []
     assert not (project.root / "out").exists()
+
+
+def test_try_follows_no_link_to_a_host_that_the_spec_does_not_name(site, project):
+    Shop(site, project, detail=True)
+    with Site() as other:
+        site["/"] = site.routes["/"].replace("/product/k-100", other.url("/advert"))
+        result = project.winnow("try", "shop", "--json")
+    assert other.hits == []
+    assert [row["valid"] for row in lines(result)] == [False] + [True] * 5 + [False] * 2
+    assert f"{other.host} is not in fetch.hosts" in result.err
 
 
 def test_try_reads_saved_files_and_keeps_a_sites_control_codes_off_the_terminal(site, project):

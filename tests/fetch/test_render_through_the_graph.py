@@ -83,12 +83,20 @@ def test_a_script_built_listing_is_delivered_and_extracted_again_offline(project
 
 
 @needs_browser
-def test_specs_render_at_once_in_threads_and_try_renders_too(project, site):
+def test_specs_render_at_once_in_threads_and_try_and_verify_tell_of_gaps(project, site):
     shop(project, site, "one")
     shop(project, site, "two")
     project.doit("run", "-n", "2", "-P", "thread", "spec:one", "spec:two")
     assert names(project, "one") + names(project, "two") == ["one a", "two a"]
-    assert "two a" in project.winnow("try", "one", site.url("/two/a")).out
+
+    site["/one/a"] = page("load('/two/a.json')", "<button>More</button>")
+    project.edit("one", "render: true", "render: {click: button}")
+    tried = project.winnow("try", "one", site.url("/one/a"))
+    assert "two a" in tried.out
+    assert "its button stays" in tried.err
+    verified = project.ask("verify", "one", code=1)
+    assert [row["status"] for row in verified["rows"]] == ["unchecked"], "it may be further down"
+    assert "its button stays" in verified["notes"][0]
 
 
 @needs_browser

@@ -22,6 +22,7 @@ class Verification(Record, frozen=True):
     table_rows: int
     requests: int
     rows: tuple[RowCheck, ...]
+    notes: tuple[str, ...]  # what rendered pages did not get or show
 
 
 def verify(
@@ -47,7 +48,7 @@ def verify(
             on_row(checks[-1])
     ok = all(check.status == "same" for check in checks)
     now = workspace.clock.stamp()
-    return Verification(spec.name, ok, now, total, revisit.requests, tuple(checks))
+    return Verification(spec.name, ok, now, total, revisit.requests, tuple(checks), revisit.notes)
 
 
 def _drawn(workspace: Workspace, spec: Spec, size: int, total: int) -> list[Row]:

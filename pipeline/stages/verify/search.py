@@ -37,6 +37,8 @@ class Search:
         redirect = f"its page now redirects to {home.final_url}" if home.final_url else None
         if row:
             return Found(row, redirect)
+        if home.url in self._revisit.partial:
+            return Found(None, "not in the part of its page that was rendered", unread=True)
         why = f"its page answers {home.reason}" if home.outcome == "gone" else "not on its page"
         why = "; ".join(filter(None, [redirect, why]))
         return self._elsewhere(home, old, why) if self._spec.extract.rows else Found(None, why)
