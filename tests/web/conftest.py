@@ -11,14 +11,6 @@ from tests.support.process import wait_until
 from tests.support.project import Project
 from tests.support.site import Site
 
-_QUIET = (
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-)
-
 
 @pytest.fixture(scope="session")
 def held(tmp_path_factory):
@@ -62,12 +54,20 @@ def _serving(project):
 def browser():
     from playwright.sync_api import sync_playwright
 
+    from pipeline.fetch.render.chromium import FLAGS
+
+    # As cut off as the crawler's, but for the tests' own servers. A flag's last value counts.
+    flags = (
+        *FLAGS,
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--proxy-bypass-list=<-loopback>;127.0.0.1",
+    )
     chromium = shutil.which("chromium")
     if chromium is None:
         assert not os.environ.get("CI"), "chromium is not on PATH"
         pytest.skip("chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET).new_context()
+        yield playwright.chromium.launch(executable_path=chromium, args=flags).new_context()
 
 
 @pytest.fixture
