@@ -49,7 +49,7 @@ def retry(
     from pipeline.fetch.media.rounds import between_crawls
 
     crawl = _last_crawl(workspace, spec.name)
-    complete = bool(crawl and crawl.result and not (crawl.result.truncated or crawl.result.gaps))
+    complete = bool(crawl and crawl.result and crawl.result.media and crawl.result.media.all_seen)
     with Gate(workspace, spec, seeds_of(workspace, spec)) as gate:
         between_crawls(gate, spec, files, on_progress, complete=complete)
 

@@ -229,15 +229,16 @@ def test_robots_hosts_and_the_size_limit_hold_and_are_not_asked_about_again(site
     assert gallery.on_disk == with_sidecars(gallery.paths)
 
 
-def test_files_past_a_ceiling_wait_and_leave_the_run_complete(site, project):
+def test_files_past_a_ceiling_wait_and_truncate_the_run_only_while_they_are_missing(site, project):
     gallery = Gallery(site, project, 5, fetch="limits: {requests: 3}")
     assert "2 downloaded, 3 not reached" in project.run("shop").out
-    assert (project.runs[0]["complete"], project.runs[0]["truncated"]) == (1, None)
+    assert (project.runs[0]["complete"], project.runs[0]["truncated"]) == (0, "requests")
     assert sorted(gallery.asked(project.run, "shop")) == ["/2.png", "/3.png", "/4.png"]
     assert gallery.contents == [png(n) for n in range(5)]
     assert gallery.asked(project.crawl, "shop") == ["/", "/0.png", "/1.png"]
     assert "2 unchanged, 3 not reached" in project.crawl("shop").out
     assert site.paths[3:] == ["/", "/2.png", "/3.png"]
+    assert (project.runs[-1]["complete"], project.runs[-1]["truncated"]) == (1, None)
     assert all(gallery.paths)
 
 

@@ -1,15 +1,17 @@
 """The two occasions for downloads: after a crawl's pages, and between crawls."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from pipeline.fetch.gate import Gate
 from pipeline.fetch.media.downloader import Downloader
 from pipeline.fetch.media.links import Linked
+from pipeline.fetch.stops import StopError
 from pipeline.model.crawl import CrawlResult, MediaCounts, Page, Progress
 from pipeline.model.spec import Spec
+from pipeline.model.wording import count
 from pipeline.store import media
 from pipeline.store.database import Database
 from pipeline.store.media import MediaFile
@@ -23,7 +25,7 @@ def after_pages(
     result: CrawlResult,
     on_progress: Callable[[Progress], None],
 ) -> tuple[list[Page], CrawlResult]:
-    """The manifest and the result with the files added. No file fails or truncates the crawl."""
+    """The manifest and the result with the files added. No file fails the crawl."""
     workspace = gate.workspace
     linked = Linked(spec, pages, workspace.snapshots.get)
     with workspace.db.write():
@@ -35,11 +37,11 @@ def after_pages(
         on_progress(Progress(done, len(files), unit="files"))
     entries = [file.entry(linked.levels[key]) for key, file in files.items()]
     return [*pages, *entries], replace(
-        result,
+        _truncated(result, downloader.stop, files.values()),
         requests=gate.ceilings.requests,
         bytes=gate.ceilings.bytes,
         notes=(*result.notes, *linked.notes),
-        media=_counted(list(files.values()), downloader.downloaded),
+        media=_counted(list(files.values()), downloader.downloaded, all_seen=complete),
     )
 
 
@@ -66,7 +68,20 @@ def _enrol(db: Database, found: MediaFile, crawl_id: int) -> MediaFile:
     return media.save(db, file)
 
 
-def _counted(files: Sequence[MediaFile], downloaded: int) -> MediaCounts:
+def _truncated(
+    result: CrawlResult, stop: StopError | None, files: Iterable[MediaFile]
+) -> CrawlResult:
+    """Files on disk that only missed their check do not count, or a site with more files than
+    the ceiling would never have a complete crawl.
+    """
+    lacking = sum(file.outcome == "unreached" and file.path is None for file in files)
+    if result.truncated or not (stop and stop.ceiling and lacking):
+        return result
+    gap = f"{stop}; {count(lacking, 'file')} not reached"
+    return replace(result, truncated=stop.ceiling, gaps=(gap, *result.gaps))
+
+
+def _counted(files: Sequence[MediaFile], downloaded: int, *, all_seen: bool) -> MediaCounts:
     outcomes = Counter(f.outcome if f.turn == f.crawl_id else "unreached" for f in files)
     return MediaCounts(
         linked=len(files),
@@ -74,4 +89,5 @@ def _counted(files: Sequence[MediaFile], downloaded: int) -> MediaCounts:
         unchanged=outcomes["ok"] - downloaded,
         failed=len(files) - outcomes["ok"] - outcomes["unreached"],
         waiting=outcomes["unreached"],
+        all_seen=all_seen,
     )
