@@ -8,6 +8,7 @@ import click
 
 from pipeline.cli.context import echo_json, echo_lines, json_option, pass_workspace
 from pipeline.model.wording import contrasted, count, shown
+from pipeline.spec.catalog import spec_name_in
 from pipeline.stages import specs
 from pipeline.stages.verify import Verification, verify
 from pipeline.stages.verify.comparison import FieldCheck, RowCheck, Status
@@ -41,7 +42,7 @@ def verify_command(
         if not as_json:
             echo_lines(_lines(row))
 
-    spec = specs.load(workspace, name)
+    spec = specs.load(workspace, spec_name_in(name))
     result = verify(workspace, spec, sample, keys, echo_row)
     if as_json:
         echo_json(result)

@@ -51,10 +51,8 @@ def rows(
     def unreadable(page: Unreadable) -> None:
         on_problem(f"{page.url}: {page.reason}")
 
-    if not targets and (crawl := crawls.latest(workspace.db, spec.name, fetched=True)):
-        for note in (*crawl.result.gaps, *crawl.result.notes) if crawl.result else ():
-            on_note(note)
-        yield from extract(workspace, spec, crawls.pages(workspace.db, crawl), unreadable)
+    if not targets and (stored := _last_crawl(workspace, spec, on_note)) is not None:
+        yield from extract(workspace, spec, stored, unreadable)
         return
     level = len(spec.fetch.follow) - bool(spec.extract.detail)
     saved = [
@@ -138,6 +136,26 @@ def _stand_in(spec: Spec, path: Path, number: int) -> str | None:
     return urls.resolve(home, f"./{name}") if home else None
 
 
+def _last_crawl(
+    workspace: Workspace, spec: Spec, on_note: Callable[[str], None]
+) -> Sequence[Page] | None:
+    """The pages of the last good crawl, if they are all there."""
+    crawl = crawls.latest(workspace.db, spec.name, fetched=True)
+    if crawl is None or crawl.result is None:
+        return None
+    pages = crawls.pages(workspace.db, crawl)
+    if not all(_is_kept(workspace, page) for page in pages if page.kind == "page"):
+        on_note(f"the pages of run {crawl.id} are no longer stored, so a few were fetched")
+        return None
+    for note in (*crawl.result.gaps, *crawl.result.notes):
+        on_note(note)
+    return pages
+
+
+def _is_kept(workspace: Workspace, page: Page) -> bool:
+    return page.snapshot is None or workspace.snapshots.path(page.snapshot).exists()
+
+
 def _start(workspace: Workspace, spec: Spec) -> list[str]:
     seeds = seeds_of(workspace, spec)
     if not seeds:
@@ -175,9 +193,10 @@ def _details(
     stored = {url: fetches.stored_page(workspace.db, url) for url in found}
     if spec.fetch.render:
         stored = {u: renderings.in_place_of(workspace.db, spec.name, p) for u, p in stored.items()}
-    missing = [(url, found[url]) for url, page in stored.items() if page is None]
+    kept = {url: page for url, page in stored.items() if page and _is_kept(workspace, page)}
+    missing = [(url, source) for url, source in found.items() if url not in kept]
     return [
-        *(msgspec.structs.replace(page, level=level) for page in stored.values() if page),
+        *(msgspec.structs.replace(page, level=level) for page in kept.values()),
         *(sampler.follow(missing, level) if sampler else ()),
     ]
 

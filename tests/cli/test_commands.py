@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -158,6 +159,12 @@ def test_try_fetches_a_few_pages_politely_and_delivers_nothing(site, project):
     assert "404" in project.winnow("try", "shop", site.url("/none"), code="fail").err
     assert project.runs == []
     assert not (project.root / "out").exists()
+
+    project.run("shop")
+    shutil.rmtree(project.root / "artifacts/snapshots")
+    again = project.winnow("try", "shop", "--json")
+    assert [row["data"] for row in lines(again)] == [row["data"] for row in rows]
+    assert "no longer stored" in again.err
 
 
 def test_try_follows_no_link_to_a_host_that_the_spec_does_not_name(site, project):
