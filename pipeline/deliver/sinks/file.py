@@ -52,7 +52,10 @@ class FileSink(Sink):
         """Why the file that is there will not be written to."""
         writer = ledger.last_writer(self.context.workspace.db, self.destination.identity)
         if writer and writer.spec != self.context.spec.name:
-            found = f"the spec {writer.spec} delivers to that file. Give each spec its own"
+            found = (
+                f"the spec {writer.spec} delivers to that file. Give each spec its own or, "
+                "if that one was renamed or retired, move the file away"
+            )
         elif writer and writer.mode != self.destination.mode:
             found = f"it was written in {writer.mode} mode. Move it away, or choose another file"
         elif writer:

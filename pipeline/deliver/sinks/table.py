@@ -111,7 +111,9 @@ class TableSink(Sink):
             raise RefusalError(f"{table} was not made by Winnow, and is left alone. {advice}")
         last = found[0]
         if last.spec != context.spec.name:
-            raise RefusalError(f"the spec {last.spec} delivers to {table}. {advice}")
+            raise RefusalError(
+                f"the spec {last.spec} delivers to {table}. {advice}, or drop it if that spec is gone"
+            )
         if last.owner != context.owner and not context.account.restored_at:
             raise RefusalError(f"another workspace delivers to {table}. {advice}, or drop it")
         if last.mode != self.destination.mode:
