@@ -40,7 +40,7 @@ def prove(case: Case, proposal: Proposal, rows: Iterable[Row]) -> Proof:
         said, weakness = _account(change, pairs, found, total)
         evidence.append(said)
         refusals += [f"{said} on all the stored pages, which is too few"] if weakness else []
-    if invalid > MAX_INVALID * total:
+    if invalid > MAX_INVALID * total and not proposal.links_first:
         refusals.append(f"with the new selectors, {invalid:,} of {count(total, 'row')} are invalid")
     return Proof([*evidence, *_summary(case, total, invalid), *proposal.notes], refusals)
 

@@ -20,6 +20,11 @@ from pipeline.parse.urls import identity
 MAX_LIST_PAGES = 25
 MAX_ROW_PAGES = 60
 
+_TOO_FEW_PAGES = (
+    "Fields broke too, but the broken link left too few pages to prove a repair on. "
+    "The next run will fetch the others and be quarantined: then repair again."
+)
+
 Path = tuple[str | int, ...]  # keys and list indexes, from the top of the spec
 
 
@@ -47,6 +52,7 @@ class Proposal:
     changes: list[Change] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    links_first: bool = False  # the fields are left broken until there are pages to prove them on
 
 
 def propose(case: Case) -> Proposal:
@@ -62,6 +68,7 @@ class _Repair:
         self._sheets = cache(self._read_level)
         self._rows = self._extract.rows
         self._proposal = Proposal()
+        self._recognised = 0  # accepted rows found on the pages
 
     def run(self) -> Proposal:
         extract, proposal = self._extract, self._proposal
@@ -78,6 +85,9 @@ class _Repair:
         self._mend_paging()
         if not sheets and not proposal.changes and not proposal.refusals:
             proposal.refusals.append("the crawl has no readable page that rows come from")
+        links = [change for change in proposal.changes if change.path[0] == "fetch"]
+        if proposal.refusals and links and 0 < self._recognised < MIN_VALUES:
+            return Proposal(links, notes=[_TOO_FEW_PAGES], links_first=True)
         return proposal
 
     def _read_level(self, level: int) -> list[Sheet]:
@@ -96,11 +106,13 @@ class _Repair:
         return sheets
 
     def _mend_list(self, old: Source, known: Known, sheets: list[Sheet]) -> None:
+        here = {sheet.document.url for sheet in sheets}
+        expected = sum(row.url in here for row in known.rows)
         attempts: list[tuple[Listing, Proposal]] = []
         for listing in listings(old, known, sheets):
             if any(listing.lies_within(refused) for refused, _ in attempts):
                 continue  # narrower rows would only hide what spoke against the repair
-            attempts.append((listing, outcome := self._try_listing(listing, old)))
+            attempts.append((listing, outcome := self._try_listing(listing, old, expected)))
             if not outcome.refusals:
                 break
         if not attempts:
@@ -111,7 +123,7 @@ class _Repair:
         self._proposal.changes += outcome.changes
         self._proposal.refusals += outcome.refusals
 
-    def _try_listing(self, listing: Listing, old: Source) -> Proposal:
+    def _try_listing(self, listing: Listing, old: Source, expected: int) -> Proposal:
         pairs = spread(list(zip(listing.scopes, listing.rows, strict=True)), MAX_ROWS)
         scopes, rows = [scope for scope, _ in pairs], [row for _, row in pairs]
         moved = listing.source != old
@@ -124,6 +136,8 @@ class _Repair:
             )
             if listing.found < MIN_VALUES:
                 outcome.refusals.append(f"rows: the evidence is weak, with only {said}")
+            elif listing.is_a_sample_of(expected):
+                outcome.refusals.append(f"rows: only {said}, on pages that had {expected:,}")
         return outcome
 
     def _mend_pages(
@@ -148,6 +162,7 @@ class _Repair:
         moved: bool,
     ) -> Proposal:
         outcome = Proposal()
+        self._recognised = max(self._recognised, sum(row is not None for row in rows))
         on_json = isinstance(scopes[0].node, dict | list)
         for old in filter(is_selected, fields):
             suspect = old.name in self._case.suspects or (

@@ -39,6 +39,13 @@ class Listing:
     def strangers(self) -> int:
         return len(self.rows) - self.found
 
+    def is_a_sample_of(self, expected: int) -> bool:
+        """Far fewer rows than these pages had: best sellers, beside a list that has gone."""
+        node = self.scopes[0].node
+        aside = isinstance(node, Element) and aside_of(node) is not None
+        distinct = self.found + sum(row is None for row in self.rows)
+        return distinct < (0.8 if aside else 0.45) * min(expected, MAX_ROWS)
+
     def lies_within(self, other: "Listing") -> bool:
         node = self.scopes[0].node
         holders = set(node.iterancestors()) if isinstance(node, Element) else set()

@@ -119,9 +119,7 @@ def _as_table(
     selectors = [*paths(tables[0], row.getroottree().getroot()), Step("table", 3)]
     source = Source(table=_Search(set(tables), sheets).best(selectors).css)
     found = {node for one in sheets for node in matches(one, source)}
-    first_rows = {next(element.iter("tr")) for element in tables}
-    dropped = set(kin) - found
-    if any(_looks_like(lost, row) for lost in dropped & first_rows):
+    if any(_looks_like(lost, row) for lost in set(kin) - found):
         return None
     spanned = any(cell.get("rowspan") for cell in tables[0].iter("td", "th"))
     return source if spanned or found <= set(kin) else None

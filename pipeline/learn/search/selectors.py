@@ -67,7 +67,7 @@ def _routes(element: Element, scope: Scope, field: str) -> list[Step]:
     part = scope.part_with(element)
     if part is None:
         return []
-    inside = [Step("", 1)] if element is part else _below(part, paths(element, part, field))
+    inside = [Step("", 1)] if element is part else paths(element, part, field)
     if part is scope.node:
         return inside
     between = scope.tail[: scope.tail.index(part)]
@@ -77,12 +77,6 @@ def _routes(element: Element, scope: Scope, field: str) -> list[Step]:
         for head in [*steps(part, field)[:3], Step(css_tag(part), 3)]
         for step in sorted(inside, key=lambda step: step.cost)[:40]
     ]
-
-
-def _below(row: Element, found: list[Step]) -> list[Step]:
-    """A selector may match the row itself, so in a `div`, `div:nth-of-type(2)` needs a `>`."""
-    own = f"{css_tag(row)}:"
-    return [Step(f"> {s.css}", s.cost) if s.css.startswith(own) else s for s in found]
 
 
 def _columns(element: Element, scope: Scope, field: str) -> Iterator[Priced]:

@@ -86,15 +86,21 @@ def _is_about_one_thing(
         )
     headline = _headline(seen)
     if headline is not None and len(list(sheet.document.root.iter("h1"))) <= 2:
-        inside = sum(any(row in _holders(one) for one in found) for found in seen)
-        elsewhere = all(any(row not in _holders(one) for one in found) for found in seen)
-        minor = row is None or aside_of(row) is not None or layout.size < 4 or len(example) == 1
-        return row in list(lineage(headline)) or (minor and (elsewhere or inside < 2))
+        return row is None or not _is_listed_under(headline, row, layout.size, seen)
     if row is not None and aside_of(row) is not None:
         return all(
             any(aside_of(e) is None for one in found for e in _holders(one)[:1]) for found in seen
         )
     return len(example) == 1 and _is_a_property(layout, seen[0], sheet)
+
+
+def _is_listed_under(
+    headline: Element, row: Element, size: int, seen: Sequence[list[Sighting]]
+) -> bool:
+    """Whether the headline names a list, such as a category, and the row has the other values."""
+    inside = [found for found in seen if any(row in _holders(one) for one in found)]
+    repeated = any(headline in _holders(one) for found in inside for one in found)
+    return len(inside) > 1 and not repeated and size > 2 and aside_of(row) is None
 
 
 def _holders(one: Sighting) -> list[Element]:

@@ -22,6 +22,7 @@ MAX_FIELDS = 12
 MIN_ROWS = 2
 
 _NO_ROWS = ("script", "style", "td", "th", "dd", "option", "tbody")
+_NO_FIELDS = ("button", "del", "s")
 
 Named = Iterator[tuple[str, str]]
 
@@ -94,7 +95,9 @@ def _in_table(row: Element, sheet: Sheet) -> Named:
 
 
 def _in_card(row: Element, group: Sequence[Element], sheet: Sheet) -> Named:
-    title = next((e for tags in (HEADINGS, ("a",)) for e in row.iter(*tags) if text_of(e)), None)
+    others = [text_of(element) for element in group[:10]]
+    titles = (e for tags in (HEADINGS, ("a",)) for e in row.iter(*tags))
+    title = next((e for e in titles if _is_title(e, others)), None)
     prices = [a for a in amounts_in(Scope(row, sheet), Field("", Source())) if not a.marked]
     parts = [row, *run_after(row)] if row.tag == "dt" else [row]
     texts = [e for part in parts for e in part.iter(etree.Element) if _says_something(e)]
@@ -104,13 +107,13 @@ def _in_card(row: Element, group: Sequence[Element], sheet: Sheet) -> Named:
         full = (e.get("title", "") for e in title.iter(etree.Element))
         yield "name", next((text for text in full if text.startswith(start)), text_of(title))
     yield from [("price", amount.spot.text) for amount in prices if amount.spot.is_shown][:1]
-    others = [text_of(element) for element in group[:10]]
     for element in texts:
         text = text_of(element)
         repeated = title is not None and text in text_of(title)
         constant = not meaningful(element) and all(text in other for other in others)
-        if not (repeated or constant or element.tag in ("button", "del", "s") or is_label(element)):
-            said = words(min(meaningful(element), default=""))
+        wraps = not meaningful(element) and any(map(meaningful, children(element)))
+        if not (repeated or constant or wraps or element.tag in _NO_FIELDS or is_label(element)):
+            said = words(min(meaningful(element), default="date" * (element.tag == "time")))
             yield label_before(element) or (said[-1] if said else "text"), text
     for name, tag, attribute in (("url", "a", "href"), ("image", "img", "src")):
         found = (e.get("data-src") or e.get(attribute) for e in row.iter(tag))
@@ -118,6 +121,14 @@ def _in_card(row: Element, group: Sequence[Element], sheet: Sheet) -> Named:
             ("data:", "javascript:")
         ):
             yield name, sheet.document.resolve(address) or ""
+
+
+def _is_title(element: Element, others: Sequence[str]) -> bool:
+    """Not a "Read more" that every row has, nor one of a row's tags."""
+    text, names = text_of(element), meaningful(element)
+    beside = (*element.itersiblings("a"), *element.itersiblings("a", preceding=True))
+    repeats = any(names & meaningful(other) for other in beside)
+    return not repeats and not all(text in other for other in others)
 
 
 def _says_something(element: Element) -> bool:

@@ -44,12 +44,12 @@ fetch:
   next: "{next}"
 extract:
   fields:
-    title: {{css: "{body} h1", re: '^[\\w ,.'']*\\w'}}
+    title: {{css: "{body} h1", re: '^[\\w ,.-]*\\w'}}
     summary: "{body} p"
     code: "{body} p code"
     price: {{css: "{body} strong", as: money}}
 """
-_ITEMS = [item for item in shops.items(24) if item.price and "'" not in item.name]
+_ITEMS = [item for item in shops.items(18) if item.price and "'" not in item.name]
 _ROWS = [
     {
         "title": item.name,

@@ -1,0 +1,191 @@
+"""What a repair takes as proof, and what it does not."""
+
+import json
+from decimal import Decimal
+
+import pytest
+
+from pipeline.spec import parse_spec
+from tests.learn.mending import crawled, mended
+from tests.support.pages import SITE
+from tests.support.site import Reply
+
+SPEC = """\
+fetch: {start: "@/"}
+extract:
+  rows: li
+  fields:
+    name: h3
+    value: %s
+  key: name
+"""
+MONEY = "{css: .k7a, as: money}"
+NUMBERS = range(20, 30)
+
+
+def page(cell, numbers=NUMBERS):
+    return {"/": "<ul>" + "".join(f"<li><h3>Mug {chr(45 + n)}</h3>{cell(n)}</li>" for n in numbers)}
+
+
+def priced(n):
+    return f'<b class="k7a">£{n}.00</b>'
+
+
+def values(after, field=MONEY, before=priced, numbers=NUMBERS):
+    """The field's values once it is mended, or None if no repair is proposed."""
+    _, rows = mended(SPEC % field, page(before, numbers), page(after, numbers), ["value"])
+    return rows and [row["value"] for row in rows]
+
+
+def today(n):
+    """Two of the ten prices have fallen."""
+    return n - 5 * (n % 5 == 0)
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        pytest.param(lambda n: f'<p data-price="{n}.00"><b>£{today(n)}.00</b>', id="stale data"),
+        pytest.param(
+            lambda n: f"<del>£{n}.00</del>" * (n != today(n)) + f"<b>£{today(n)}.00</b>",
+            id="struck out",
+        ),
+        pytest.param(
+            lambda n: (
+                f'<b class="x1y">£{n}.00</b>' * (n != today(n))
+                + f'<b class="m2c">£{today(n)}.00</b>'
+            ),
+            id="struck out by a style sheet",
+        ),
+        pytest.param(
+            lambda n: f'<i class="rrp">RRP £{n}.00</i><b>£{today(n)}.00</b>', id="a list price"
+        ),
+    ],
+)
+def test_todays_price_is_preferred_to_a_place_that_still_has_the_known_one(after):
+    assert values(after) == [today(n) for n in NUMBERS]
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        pytest.param(lambda n: "Call us", id="gone"),
+        pytest.param(lambda n: f"<b>£{n + 1}.00</b>", id="each is the next row's"),
+        pytest.param(lambda n: f"<del>£{n}.00</del> Sign in", id="only struck out"),
+        pytest.param(lambda n: f'<i class="rrp">£{n}.00</i>', id="only a list price"),
+        pytest.param(lambda n: f"<b>${n * 1.25:.2f}</b>", id="another currency"),
+        pytest.param(lambda n: f'<b>£{n + 9}.50</b><i data-price="{n}.00"></i>', id="all stale"),
+    ],
+)
+def test_no_repair_is_proposed_for_a_price_that_is(after):
+    assert values(after) is None
+
+
+def test_a_field_for_the_former_price_stays_one():
+    def sale(n, old, new):
+        return f'<s class="{old}">£{n}.00</s><b class="{new}">£{n - 2}.50</b>'
+
+    spec = SPEC % f"{MONEY}\n    now: {{css: .m2c, as: money}}"
+    before, after = page(lambda n: sale(n, "k7a", "m2c")), page(lambda n: sale(n, "p1q", "r2s"))
+    assert mended(spec, before, after)[1][0] == {"name": "Mug A", "value": 20, "now": 18.5}
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "<div><h1>{name}</h1><div>{price}</div></div><div><div>{other}</div></div>",
+        "<h1>{name}</h1><div>{price}</div><div>{other}</div>",
+        "<h1>{name}</h1><div><a href=/sizes>Sizes</a>{price}</div><ul><li>{other}</li></ul>",
+        "<h2>{name}</h2>{price}<section>{other}</section>",
+    ],
+)
+def test_a_product_that_has_sold_out_never_gets_its_neighbours_price(frame):
+    def pages(frame, price):
+        other = '<a href="/p/1">Jug</a><b class="m2c">£9.50</b>'
+        return {
+            f"/p/{n}": frame.format(name=f"Mug {chr(45 + n)}", price=price(n), other=other)
+            for n in NUMBERS
+        }
+
+    spec = (SPEC % MONEY).replace("  rows: li\n", "").replace("h3", "h1")
+    after = pages(frame, lambda n: f'<b class="m2c">£{n}.00</b>' * (n != 24))
+    _, rows = mended(spec, pages("<h1>{name}</h1>{price}", priced), after)
+    assert [row["value"] for row in rows] == [None if n == 24 else n for n in NUMBERS]
+
+
+def test_a_few_best_sellers_are_not_taken_for_a_list_that_has_gone():
+    picks = page(priced, NUMBERS[:4])["/"].replace("li>", "div>")
+    repair, _ = mended(SPEC % MONEY, page(priced), {"/": picks})
+    assert repair.refusals == ["rows: only 4 known rows found, on pages that had 10"]
+
+
+@pytest.mark.parametrize(
+    ("field", "before", "after"),
+    [
+        (
+            "{css: b, all: true}",
+            "<b>red {n}</b><b>big</b>",
+            "<p><i>red {n}</i><i>big</i></p><i>x</i>",
+        ),
+        ("{css: b, as: date}", "<b>2024-03-{n}</b>", "<i>{n} March 2024</i>"),
+        (
+            "{css: a, as: url}",
+            '<a href="/p/{n}">Go</a>',
+            '<a href="/cart">Buy</a><a href="p/{n}">Go</a>',
+        ),
+        (
+            "{css: b, re: '(\\d+) left', as: integer}",
+            "<b>{n} left</b>",
+            "<i>2 sizes, stock: {n}</i>",
+        ),
+        ("{css: b, as: money}", "<b>£{n}.50</b>", "<i>£{n}<sup>50</sup></i>"),
+        ("{css: b, as: money}", "<b>£1,0{n}.50</b>", "<i>1.0{n},50 £</i>"),
+    ],
+)
+def test_a_value_is_found_however_the_new_page_writes_it(field, before, after):
+    old, new = page(lambda n: before.format(n=n)), page(lambda n: after.format(n=n))
+    known = crawled(old).extract(parse_spec("shop", SPEC.replace("@", SITE) % field)).rows
+    assert mended(SPEC % field, old, new, ["value"])[1] == [row.data for row in known]
+
+
+def test_two_rows_are_too_few_to_prove_anything():
+    assert values(lambda n: f"<i>£{n}.00</i>", numbers=[20, 21]) is None
+
+
+def test_a_row_without_a_price_gets_none_and_not_its_postage():
+    def after(n):
+        return f"<span>£{n}.00</span>" * (n != 24) + "<span>£3.95 postage</span>"
+
+    assert values(after) in (None, [None if n == 24 else n for n in NUMBERS])
+
+
+def test_a_word_in_place_of_a_price_becomes_null():
+    found = values(lambda n: f'<b class="cost">{"Sold out" if n == 24 else f"£{n}.00"}</b>')
+    assert found == [None if n == 24 else n for n in NUMBERS]
+
+
+def test_a_text_that_hardly_varies_is_mended_only_if_the_exceptions_agree():
+    def state(n):
+        return "Sold out" if n == 24 else "In stock"
+
+    def before(n):
+        return f'<b class="k7a">{state(n)}</b>'
+
+    assert values(lambda n: f"<i>{state(n)}</i>", ".k7a", before) == list(map(state, NUMBERS))
+    assert values(lambda n: "<i>In stock</i>", ".k7a", before) is None
+
+
+def test_values_that_really_changed_are_left_for_approval():
+    repair, _ = mended(SPEC % MONEY, page(priced), page(lambda n: priced(2 * n)), ["value"])
+    assert "approve the run" in repair.refusals[0]
+
+
+def test_an_api_that_renames_its_keys_is_mended():
+    def api(items, cost):
+        things = [{"title": f"Mug {n}", cost: n + 0.5, "weight": 3 * n} for n in NUMBERS]
+        return {"/": Reply(json.dumps({items: things}), type="application/json")}
+
+    spec = (SPEC % "{json: price, as: money}").replace("li", "results").replace("h3", "title")
+    repair, rows = mended(spec, api("results", "price"), api("hits", "amount"))
+    assert "+  rows: hits" in repair.diff
+    assert rows[0] == {"name": "Mug 20", "value": Decimal("20.5")}

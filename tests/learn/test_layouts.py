@@ -1,0 +1,64 @@
+"""What is learned from pages in memory: the layouts that each need a rule of their own."""
+
+import pytest
+
+from pipeline.learn.search.scopes import MAX_DEPTH, read_sheet
+from pipeline.learn.teach.draft import draft
+from pipeline.learn.teach.text import spec_text
+from pipeline.model.errors import PageError
+from pipeline.spec import parse_spec
+from tests.benchmarks.learn import tuning
+from tests.benchmarks.learn.lessons import differences, shop_lessons
+from tests.learn.mending import crawled
+from tests.support.pages import SITE
+
+LESSONS = {lesson.name: lesson for lesson in shop_lessons(tuning)}
+
+
+def learned(routes, example):
+    """The spec's text from the first page, and its rows on all of them."""
+    crawl = crawled(routes)
+    sheet = read_sheet(crawl.pages[0], crawl.bodies[crawl.pages[0].snapshot])
+    text = spec_text(draft([sheet], [(k, str(v)) for k, v in example.items()]), [SITE])
+    return text, crawl.extract(parse_spec("new", text)).rows
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "german",
+        "labels",
+        "two lines a row",
+        "shortened titles",
+        "sentences",
+        "embedded json",
+        "css modules, reduced example",
+        "plain page, reduced example",
+    ],
+)
+def test_one_row_teaches_the_others(name):
+    lesson = LESSONS[name]
+    text, rows = learned(lesson.routes, lesson.rows[lesson.example])
+    found = [{"data": row.data, "valid": row.valid} for row in rows]
+    assert differences(lesson.rows, found) == ([], []), text
+
+
+def test_what_names_a_value_is_preferred_to_a_generated_class_and_a_position():
+    card = '<div class="x1y" data-testid="card"><p class="a2b" itemprop="name">Mug {0}</p>'
+    card += '<b>Size:</b> <i class="c3d">{0} cm</i></div>'
+    text, _ = learned({"/": "".join(map(card.format, "789"))}, {"name": "Mug 7", "size": "7 cm"})
+    assert 'rows: "[data-testid=card]"' in text
+    assert 'name: "[itemprop=name]"' in text
+    assert "size: {label: Size}" in text
+
+
+def test_a_tables_section_titles_are_no_rows():
+    lines = "".join(f"<tr><td>E{n}</td><td>fault {n}</td></tr>" for n in range(3))
+    table = f'<table><tr><td colspan="2">Class one</td></tr>{lines}</table>'
+    _, rows = learned({"/": table}, {"code": "E1", "meaning": "fault 1"})
+    assert [row.data["code"] for row in rows] == ["E0", "E1", "E2"]
+
+
+def test_a_page_past_the_limits_is_refused():
+    with pytest.raises(PageError, match="too deep"):
+        learned({"/": "<div>" * (MAX_DEPTH + 1) + "Mug"}, {"name": "Mug"})
