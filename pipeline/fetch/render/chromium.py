@@ -34,7 +34,7 @@ _OFF = (
     "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,"
     "LensOverlay,AimEnabled,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
 )
-_FLAGS = (*_NO_NETWORK, f"--disable-features={_OFF}", "--disable-gpu")
+FLAGS = (*_NO_NETWORK, f"--disable-features={_OFF}", "--disable-gpu")
 
 
 class Chromium:
@@ -96,7 +96,7 @@ class Chromium:
     async def _start(self, driver: Playwright, *, sandbox: bool) -> Browser:
         return await driver.chromium.launch(
             executable_path=self._program,
-            args=[*_FLAGS, f"--user-agent={self._user_agent}"],
+            args=[*FLAGS, f"--user-agent={self._user_agent}"],
             chromium_sandbox=sandbox,
             handle_sigint=False,
         )
