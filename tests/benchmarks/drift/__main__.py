@@ -4,12 +4,13 @@ import argparse
 from collections import defaultdict
 
 from tests.benchmarks.drift.generated import BOUTIQUE, GROCER, KEYLESS, PARTS, SHOP
-from tests.benchmarks.drift.real import BOOKS, POSTGRESQL, SQLITE
+from tests.benchmarks.drift.held_out import LODGINGS, WINES
+from tests.benchmarks.drift.real import BOOKS, POSTGRESQL, RELEASES, SQLITE
 from tests.benchmarks.drift.trials import SIZES, trials
 
 SITES = {
-    "tuning": (SHOP, PARTS, BOUTIQUE, POSTGRESQL),
-    "held-out": (GROCER, KEYLESS, BOOKS, SQLITE),
+    "tuning": (SHOP, PARTS, BOUTIQUE, GROCER, KEYLESS, POSTGRESQL, BOOKS, SQLITE),
+    "held-out": (LODGINGS, WINES, RELEASES),
 }
 VIEWS = {
     "All": lambda trial: "all",

@@ -10,11 +10,11 @@ from tests.benchmarks.drift.site import Item, Site, cents
 FRAME = "<!doctype html><html><body><h1>Catalogue</h1>{}<footer>Imprint</footer></body></html>"
 
 
-def _words(chance, *lists):
-    return " ".join(chance.choice(words.split(",")) for words in lists)
+def words(chance, *lists):
+    return " ".join(chance.choice(some.split(",")) for some in lists)
 
 
-def _price(chance, typical, spread):
+def amount(chance, typical, spread):
     return cents(chance.lognormvariate(math.log(typical), spread))
 
 
@@ -66,16 +66,16 @@ def _parts(size, chance):
             {
                 "id": n,
                 "key": f"{400000 + 7 * n}",
-                "name": _words(
+                "name": words(
                     chance,
                     "Schraube,Dübel,Mutter,Rohrschelle,Flügelmutter,Gewindestück,Stoßverbinder",
                     "M4,M5,M6,M8,M10,M12",
                     "verzinkt,Edelstahl A2,Messing,brüniert,weiß",
                 )
                 + f" × {chance.randrange(10, 200, 5)} mm",
-                "group": _words(chance, "Würth,Fischer,Spax,Hilti,Böllhoff,Reisser,Tox"),
-                "weight": _price(chance, 0.8, 0.7),
-                "price": _price(chance, 9, 1.1),
+                "group": words(chance, "Würth,Fischer,Spax,Hilti,Böllhoff,Reisser,Tox"),
+                "weight": amount(chance, 0.8, 0.7),
+                "price": amount(chance, 9, 1.1),
                 "stock": chance.randrange(900),
             },
         )
@@ -124,14 +124,14 @@ def _clothes(size, chance):
             {
                 "id": n,
                 "key": f"{chance.getrandbits(40):010x}",
-                "name": _words(
+                "name": words(
                     chance,
                     "Women’s,Men’s,Kids’",
                     "linen,merino,denim,piqué,fleece,silk,corduroy,organic cotton",
                     "shirt,jumper,jacket,scarf,dress,trousers,cardigan,socks,coat",
                     "in navy,in écru,in olive,in black,in rust,in sky blue",
                 ),
-                "text": _words(
+                "text": words(
                     chance,
                     "A relaxed cut,A slim fit,An everyday classic,Our warmest layer",
                     "with horn buttons.,with deep pockets.,with flat seams.,that packs small.",
@@ -189,15 +189,15 @@ def _groceries(size, chance):
             {
                 "id": n,
                 "key": f"30{chance.randrange(10**11):011}",
-                "name": _words(
+                "name": words(
                     chance,
                     "Crème,Purée,Pâté,Confiture,Soupe,Galettes,Sablés,Thé,Sirop,Compote",
                     "de marrons,à l’ancienne,aux cèpes,de pêches,au citron,du marché,à la rose",
                     "Bonne Table,Maison Noé,Père Léon,Val d’Or,Les Prés,Côté Sud",
                 ),
-                "group": _words(chance, "Épicerie,Frais,Boissons,Petit déjeuner,Conserves,Bio"),
+                "group": words(chance, "Épicerie,Frais,Boissons,Petit déjeuner,Conserves,Bio"),
                 "weight": cents(chance.choice((0.125, 0.2, 0.25, 0.35, 0.5, 0.75, 1, 1.5))),
-                "price": _price(chance, 3.5, 0.55),
+                "price": amount(chance, 3.5, 0.55),
                 "stock": chance.randrange(40),
                 "badge": "Lot de 2" if chance.random() < 0.15 else None,
             },
@@ -245,19 +245,17 @@ def _devices(size, chance):
             markup,
             {
                 "id": n,
-                "name": _words(chance, "Router,Monitor,Drive,Camera,Speaker,Laptop,Dock,Printer")
+                "name": words(chance, "Router,Monitor,Drive,Camera,Speaker,Laptop,Dock,Printer")
                 + f" {chance.choice('ABKMXZ')}{1000 + n}",
-                "group": _words(
-                    chance, "Norda,Kyoda,Helix,Brandt & Söhne,Voltz,Ampère,Quill,Orbit"
-                ),
+                "group": words(chance, "Norda,Kyoda,Helix,Brandt & Söhne,Voltz,Ampère,Quill,Orbit"),
                 "text": f"{chance.choice((1, 2, 3, 5))}-year warranty — "
-                + _words(
+                + words(
                     chance,
                     "refurbished,boxed,open box,ex-display",
                     "with cable and manual,with a spare battery,without accessories",
                     "in silver,in graphite,in white",
                 ),
-                "price": _price(chance, 220, 0.9),
+                "price": amount(chance, 220, 0.9),
                 "stock": chance.randrange(12),
                 "rating": chance.randrange(20, 51) / 10,
             },

@@ -138,3 +138,34 @@ SQLITE = Site(
     frozenset({"name", "group", "text"}),
     most=160,
 )
+
+
+@cache
+def _releases():
+    found = (
+        _cut(
+            path,
+            path.read_bytes(),
+            group="//h2",
+            name="//ol[@class='lessindent']/li[1]",
+            text="//ol[@class='lessindent']/li[2]",
+        )
+        for path in sorted((DOCS / "sqlite3" / "releaselog").glob("3_*.html"))
+    )
+    return list(filter(None, found))
+
+
+RELEASES = Site(
+    "releases",
+    """
+      key: url
+      fields:
+        url: {page: url}
+        release: h2
+        first_change: ol.lessindent > li:nth-child(1)
+        second_change: ol.lessindent > li:nth-child(2)
+    """,
+    _some(_releases),
+    frozenset({"name", "group", "text"}),
+    most=160,
+)
