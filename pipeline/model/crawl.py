@@ -61,7 +61,7 @@ class MediaCounts(Record, frozen=True):
     unchanged: int
     failed: int  # also those that are gone, forbidden or on another host
     waiting: int  # not asked for, as the crawl stopped first
-    all_seen: bool  # the crawl saw every link, so a file that it lacks is linked no more
+    all_seen: bool = False  # the crawl saw every link, so a file that it lacks is linked no more
 
 
 class CrawlResult(Record, frozen=True, omit_defaults=True):

@@ -1,7 +1,9 @@
 """A spec's downloaded files on disk: `artifacts/<name>/media/YYYY/MM/DD/<id>_<index>.<ext>`."""
 
 import hashlib
-from itertools import count
+import re
+from functools import cached_property
+from itertools import chain, count
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,6 +14,7 @@ from pipeline.store.media import MediaFile
 from pipeline.store.workspace import Workspace
 
 _ID_DIGITS = 16
+_SIDECAR = re.compile(r"(?P<stem>(?P<id>[0-9a-f]+)_[0-9]+)\.\w+\.json")
 
 
 class MediaFolder:
@@ -24,8 +27,19 @@ class MediaFolder:
     def new_stem(self, file: MediaFile) -> str:
         day = self._workspace.clock.stamp()[:10].replace("-", "/")
         name = hashlib.sha256(file.key.encode()).hexdigest()[:_ID_DIGITS]
-        stems = (f"{day}/{name}_{index}" for index in count(file.position))
+        fresh = (f"{day}/{name}_{index}" for index in count(file.position))
+        stems = chain(self._stems_on_disk.get(name, ()), fresh)
         return next(s for s in stems if not media.is_taken(self._workspace.db, file.spec, s))
+
+    @cached_property
+    def _stems_on_disk(self) -> dict[str, list[str]]:
+        """By id, the oldest first. The folder remembers what a restored database has forgotten."""
+        stems: dict[str, list[str]] = {}
+        for day in sorted(self._folder.glob("[0-9][0-9][0-9][0-9]/[0-9][0-9]/[0-9][0-9]")):
+            prefix = day.relative_to(self._folder).as_posix()
+            for found in filter(None, map(_SIDECAR.fullmatch, sorted(files.names_in(day)))):
+                stems.setdefault(found["id"], []).append(f"{prefix}/{found['stem']}")
+        return stems
 
     def path_for(self, stem: str, extension: str) -> str:
         return self._workspace.shown(self._folder / f"{stem}.{extension}")

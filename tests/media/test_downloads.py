@@ -46,6 +46,20 @@ def test_a_file_has_a_lasting_path_and_a_sidecar_and_then_costs_one_304(site, pr
     assert len(project.sql("SELECT * FROM fetches WHERE url LIKE '%.png' AND run_id = 2")) == 3
 
 
+def test_a_file_that_a_restored_database_has_forgotten_keeps_its_path(site, project):
+    gallery = Gallery(site, project, 2)
+    gallery.show(["/0.png"])
+    project.run("shop")
+    project.winnow("backup", "early.zip")
+    gallery.show(["/0.png", "/1.png"])
+    project.crawl("shop")
+    before = gallery.paths, gallery.on_disk
+    project.winnow("restore", "early.zip")
+    project.shift = 3 * DAY
+    project.run("shop")
+    assert (gallery.paths, gallery.on_disk) == before
+
+
 def test_new_bytes_keep_the_path_and_a_new_type_changes_only_the_extension(site, project):
     gallery = Gallery(site, project)
     project.run("shop")
