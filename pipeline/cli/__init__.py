@@ -1,5 +1,6 @@
 """The `winnow` command. Each subcommand is a thin shell over a stage, imported when it is used."""
 
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,11 @@ class _Commands(click.Group):
             raise  # click ends quietly when the reader of a pipe has had enough
         except EXPECTED as error:
             raise click.ClickException(explain(error)) from error
+        except UnicodeEncodeError as error:
+            if error.encoding != "utf-8" or not any(error.object in word for word in sys.argv):
+                raise
+            message = f"{error.object!a} is not UTF-8: check the terminal's encoding"
+            raise click.ClickException(message) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

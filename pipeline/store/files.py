@@ -39,7 +39,9 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
         partial.replace(path)
-    except BaseException:
+    except BaseException as error:
+        if isinstance(error, OSError) and str(error.filename) == str(partial):
+            error.filename = path  # the name that the user knows
         partial.unlink(missing_ok=True)
         raise
     if durable:

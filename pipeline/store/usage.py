@@ -28,13 +28,15 @@ def of_snapshots(workspace: Workspace) -> Usage:
     known: dict[str, _Shard] = {}
     with suppress(OSError, msgspec.DecodeError):
         known = from_json(cache.read_bytes(), dict[str, _Shard])
-    stamps = _shards(workspace.path(workspace.settings.snapshot_dir))
+    folder = workspace.path(workspace.settings.snapshot_dir)
+    stamps = _shards(folder)
     shards = {name: s for name, s in known.items() if stamps.get(name) == s.changed}
     if len(shards) < len(stamps):
         began = 0
         with suppress(OSError):
             began = files.disk_time(cache.parent)
-        shards |= {name: _measure(name, stamps[name]) for name in stamps.keys() - shards.keys()}
+        stale = stamps.keys() - shards.keys()
+        shards |= {name: _measure(folder / name, stamps[name]) for name in stale}
         with suppress(OSError):
             # A folder may change twice within one tick of the disk's clock.
             files.write(cache, to_json({n: s for n, s in shards.items() if s.changed < began}))
@@ -49,10 +51,10 @@ def _shards(folder: Path) -> dict[str, int]:
     if not folder.is_dir():
         return {}
     with os.scandir(folder) as entries:
-        return {e.path: e.stat().st_ctime_ns for e in entries if len(e.name) == 2 and e.is_dir()}
+        return {e.name: e.stat().st_ctime_ns for e in entries if len(e.name) == 2 and e.is_dir()}
 
 
-def _measure(folder: str, changed: int) -> _Shard:
+def _measure(folder: Path, changed: int) -> _Shard:
     sizes = []
     with os.scandir(folder) as entries:
         for entry in entries:

@@ -105,6 +105,7 @@ def test_check_reports_every_broken_file_with_its_line(site, project):
         (["try", "shop", "missing.html"], "neither a file"),
         (["history", "shop", "K-1"], "has run"),
         (["-C", "specs", "runs"], "not a workspace"),
+        (["runs", "caf\udce9"], "is not UTF-8"),
     ],
 )
 def test_a_mistake_is_explained_on_standard_error(site, project, argv, message):

@@ -1,7 +1,10 @@
 """`winnow status`."""
 
+import sys
+
 import pytest
 
+from tests.support.project import Project
 from tests.support.shop import Shop
 from tests.support.site import Reply
 from tests.upkeep.helpers import DAY, reprice, stored
@@ -97,3 +100,11 @@ def test_stale_keys_are_listed_with_their_age(shop, site, project):
     (stale,) = project.ask("status")["specs"][0]["stale"]
     assert (stale["key"], stale["age_seconds"] // DAY) == ("K-100", 3)
     assert "K-100 (3 days)" in project.winnow("status").out
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_workspace_may_be_in_a_folder_whose_name_is_not_utf_8(site, tmp_path):
+    project = Project(tmp_path / "caf\udce9")
+    Shop(site, project)
+    project.doit()
+    assert project.ask("status")["snapshots"]["count"] > 0

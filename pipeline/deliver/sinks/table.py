@@ -112,7 +112,7 @@ class TableSink(Sink):
         last = found[0]
         if last.spec != context.spec.name:
             raise RefusalError(
-                f"the spec {last.spec} delivers to {table}. {advice}, or drop it if that spec is gone"
+                f"the spec {last.spec} delivers to {table}. {advice}, or drop it if that is gone"
             )
         if last.owner != context.owner and not context.account.restored_at:
             raise RefusalError(f"another workspace delivers to {table}. {advice}, or drop it")
