@@ -174,6 +174,13 @@ def test_a_process_that_is_killed_every_time_is_told_of(shop, project, pager):
     assert "interrupted" in message
 
 
+def test_a_plain_web_address_is_sent_json(project, pager):
+    project.env["NOTIFY_URL"] = pager.url(HOOK)
+    project.spec("shop", "")
+    project.doit(code="fail")
+    assert "the spec broke" in told(pager)[0]
+
+
 @pytest.mark.parametrize(
     ("before", "expected"),
     [("", "not a URL that Apprise"), ("import sys; sys.modules['apprise'] = None", "[notify]")],

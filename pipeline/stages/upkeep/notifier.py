@@ -1,5 +1,6 @@
 """NOTIFY_URL, through Apprise. The URL is a secret, so no message or log ever holds it."""
 
+import re
 from contextlib import suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -45,7 +46,8 @@ def _service(url: str) -> "Apprise":
 
     logging.getLogger("apprise").disabled = True  # it quotes URLs
     service = Apprise()
-    if not service.add(url):
+    # Apprise knows some services by their https addresses. Any other is sent its JSON.
+    if not (service.add(url) or service.add(re.sub(r"(?i)^http(s?)://", r"json\1://", url))):
         raise SettingsError(
             "NOTIFY_URL is not a URL that Apprise can use: check its scheme and its parts "
             "against `apprise --details`"
