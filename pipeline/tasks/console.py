@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from doit.exceptions import BaseFail, UnmetDependency
 from doit.reporter import ConsoleReporter
+from doit.task import Task
 
 from pipeline.model.crawl import Progress
 from pipeline.model.wording import printable
@@ -31,6 +33,14 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
             stream = sys.stdout if _bars else self.outstream
             stream.write(text)
             stream.flush()
+
+    def add_failure(self, task: Task, fail: BaseFail) -> None:
+        """What failed has said why. Only a spec that is chained from it has more to say."""
+        if not isinstance(fail, UnmetDependency):
+            super().add_failure(task, fail)
+        elif task.name.startswith("robots:"):
+            name, source = (text.partition(":")[2] for text in (task.name, fail.message))
+            say([f"{name}: not run, as it takes its URLs from {source}, which failed"], error=True)
 
 
 def say(lines: Iterable[str], *, error: bool = False) -> None:

@@ -140,6 +140,15 @@ def test_wrong_settings_stop_a_run_but_not_a_listing(site, project):
     assert site.hits == []
 
 
+def test_a_spec_says_that_it_waits_for_the_one_that_it_is_chained_from(site, project):
+    Shop(site, project)
+    del site["/"]
+    project.spec("mugs", "fetch: {urls: {spec: shop, field: name}}\nextract: {fields: {n: h1}}")
+    result = project.doit(code="fail")
+    assert "mugs: not run, as it takes its URLs from shop, which failed" in result.err
+    assert "UnmetDependency" not in result.text
+
+
 def test_specs_that_wait_for_each_other_fail_alone(site, project):
     Shop(site, project)
     for name, other in ("ab", "ba"):
