@@ -1,7 +1,6 @@
 """What a repair takes as proof, and what it does not."""
 
 import json
-from decimal import Decimal
 
 import pytest
 
@@ -180,12 +179,20 @@ def test_values_that_really_changed_are_left_for_approval():
     assert "approve the run" in repair.refusals[0]
 
 
-def test_an_api_that_renames_its_keys_is_mended():
-    def api(items, cost):
-        things = [{"title": f"Mug {n}", cost: n + 0.5, "weight": 3 * n} for n in NUMBERS]
-        return {"/": Reply(json.dumps({items: things}), type="application/json")}
+def api(items, prices):
+    things = [{"title": f"Mug {chr(45 + n)}", **prices(n)} for n in NUMBERS]
+    return {"/": Reply(json.dumps({items: things}), type="application/json")}
 
+
+@pytest.mark.parametrize(
+    ("full", "paid", "mendable"), [("regular", "final", True), ("a", "b", False)]
+)
+def test_of_an_apis_two_prices_the_full_one_is_never_taken_for_todays(full, paid, mendable):
+    """One product was reduced already, and another has been since."""
+    before = api("results", lambda n: {"price": n - 5 * (n == 20)})
+    after = api("hits", lambda n: {full: n, paid: today(n)})
     spec = (SPEC % "{json: price, as: money}").replace("li", "results").replace("h3", "title")
-    repair, rows = mended(spec, api("results", "price"), api("hits", "amount"))
-    assert "+  rows: hits" in repair.diff
-    assert rows[0] == {"name": "Mug 20", "value": Decimal("20.5")}
+    _, rows = mended(spec, before, after)
+    assert (rows and [row["value"] for row in rows]) == (
+        list(map(today, NUMBERS)) if mendable else None
+    )

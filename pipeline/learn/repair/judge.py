@@ -113,10 +113,15 @@ class Judge:
             return UNLIKE
         if wanted in (None, []):
             return 0.3 if self._rows[index] is None else -0.1
-        still_shown = any(one.spot.is_shown and not one.doubt for one in self.sighted(index))
-        if still_shown and len(str(wanted)) > 2 and not reduced:
+        if self._is_still_there(outcome, index) and len(str(wanted)) > 2 and not reduced:
             return CHANGED if self._undercuts(outcome, index, models) else UNLIKE
         return CHANGED
+
+    def _is_still_there(self, outcome: Outcome, index: int) -> bool:
+        """Whether the row still has the known value. Only what is shown overrules hidden data."""
+        sure = (one.spot for one in self.sighted(index) if not one.doubt)
+        hidden = not _shown(outcome)
+        return any(spot.is_shown or (hidden and not is_former(spot.name)) for spot in sure)
 
     def _undercuts(self, outcome: Outcome, index: int, models: Models) -> bool:
         """A lower price in the usual style, beside the known one that a style sheet strikes out."""

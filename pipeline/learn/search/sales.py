@@ -116,7 +116,8 @@ def _each_amount(scope: Scope, locale: str | None) -> Iterator[Amount]:
         if len(text) > MAX_PRICE_TEXT or not re.search(r"\d", text) or "%" in text:
             continue
         name = f"{spot.name} {' '.join(words(text))}"
-        named = _PRICE.search(spot.name) and spot.attribute not in ("class", "id", "href")
+        priced = _PRICE.search(spot.name) or (spot.leaf and is_former(spot.leaf.key))
+        named = priced and spot.attribute not in ("class", "id", "href")
         if _NO_PRICE.search(name) or not (named or (spot.is_shown and _is_whole(text))):
             continue
         if spot.element is not None and aside_of(spot.element, scope.node) is not None:

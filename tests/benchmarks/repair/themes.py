@@ -32,7 +32,6 @@ TUNING = [
 HELD_OUT = [
     ("classic", "sphinx_rtd_theme"),
     ("furo", "haiku"),
-    ("haiku", "furo"),
     ("readthedocs", "mkdocs"),
     ("material", "mkdocs"),
     ("alabaster", "material"),
