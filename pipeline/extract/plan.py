@@ -1,6 +1,7 @@
 """Which pages of a crawl are read, and everything that reading one depends on."""
 
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable
 
 from pipeline.extract import EXTRACTOR_VERSION
 from pipeline.model.crawl import Page
@@ -59,10 +60,12 @@ class Plan(Record, frozen=True):
         return self.sources + self.details
 
 
-def plan_for(spec: Spec, pages: Sequence[Page]) -> Plan:
+def plan_for(spec: Spec, pages: Iterable[Page]) -> Plan:
     extract, follow = spec.extract, spec.fetch.follow
     link = follow[-1] if extract.detail and follow else None
     wants_media = any(column.type == "media" for column in extract.columns)
+    if link or wants_media:  # for any other spec, one pass will do
+        pages = list(pages)
     recipe = Recipe(
         version=EXTRACTOR_VERSION,
         extract=extract,
@@ -71,13 +74,12 @@ def plan_for(spec: Spec, pages: Sequence[Page]) -> Plan:
         paged=spec.fetch.paging is not None,
         rendered=spec.fetch.render is not None,
     )
-    pages = [page for page in pages if page.kind == "page"]
     level = len(follow) - bool(link)
-    sources = _jobs((page for page in pages if page.level == level), is_detail=False)
+    sources = _jobs((p for p in pages if p.kind == "page" and p.level == level), is_detail=False)
     if not link:
         return Plan(recipe, list(sources.values()), {}, [])
     # A page is fetched once a crawl, so a row's link may lead to one that is on another level.
-    deepest_first = sorted(pages, key=lambda page: -page.level)
+    deepest_first = sorted((p for p in pages if p.kind == "page"), key=lambda page: -page.level)
     details = _jobs(deepest_first, is_detail=True)
     targets: dict[str, Job | Page] = {}
     for page in deepest_first:
@@ -92,10 +94,11 @@ def _jobs(pages: Iterable[Page], *, is_detail: bool) -> dict[str, Job]:
     jobs: dict[str, Job] = {}
     for page in pages:
         if page.outcome == "ok" and page.snapshot:
-            job = Job(page.address, page.snapshot, page.content_type, page.first_seen, is_detail)
+            content_type = page.content_type and sys.intern(page.content_type)
+            job = Job(page.address, page.snapshot, content_type, page.first_seen, is_detail)
             jobs.setdefault(identity(page.address), job)
     return jobs
 
 
-def _media_paths(pages: Sequence[Page]) -> dict[str, str]:
+def _media_paths(pages: Iterable[Page]) -> dict[str, str]:
     return {identity(page.url): page.path for page in pages if page.kind == "media" and page.path}

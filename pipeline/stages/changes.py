@@ -64,7 +64,7 @@ def revisions(workspace: Workspace, spec: Spec) -> Iterator[Revision]:
 
 def _revise(workspace: Workspace, spec: Spec, run: Run) -> list[Change] | None:
     try:
-        pages = crawls.pages(workspace.db, crawls.get(workspace.db, run.crawl_id))
+        pages = list(crawls.pages(workspace.db, crawls.get(workspace.db, run.crawl_id)))
         before = {r.key: to_json(r.data) for r in editions.rows(workspace.db, run) if r.valid}
         changes = []
         for row in preview.extract(workspace, spec, pages):

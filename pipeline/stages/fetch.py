@@ -57,7 +57,8 @@ def publish_manifest(workspace: Workspace, crawl: Crawl) -> None:
     """Make `manifest.jsonl` this crawl's, unless it is. The database has the original."""
     artifacts, digest = workspace.artifacts(crawl.spec), crawl.manifest or ""
     if not artifacts.built("manifest.jsonl", digest):
-        artifacts.write("manifest.jsonl", crawls.manifest(workspace.db, crawl), digest)
+        with artifacts.building("manifest.jsonl", digest) as out:
+            out.writelines(crawls.manifest(workspace.db, crawl))
 
 
 def _resumable(workspace: Workspace, spec: Spec) -> list[int]:
@@ -84,6 +85,6 @@ def _publish(workspace: Workspace, run: Run, crawl: Crawl) -> None:
         publish_manifest(workspace, crawl)
         artifacts.archive(run.id, "manifest.jsonl")
     else:  # the last good manifest stays in place, beside the rows that came from it
-        manifest = crawls.manifest(workspace.db, crawl)
-        files.write(artifacts.run_folder(run.id) / "manifest.jsonl", manifest)
+        with files.replacing(artifacts.run_folder(run.id) / "manifest.jsonl") as out:
+            out.writelines(crawls.manifest(workspace.db, crawl))
     lifecycle.publish(workspace, run)

@@ -143,7 +143,7 @@ def _last_crawl(
     crawl = crawls.latest(workspace.db, spec.name, fetched=True)
     if crawl is None or crawl.result is None:
         return None
-    pages = crawls.pages(workspace.db, crawl)
+    pages = list(crawls.pages(workspace.db, crawl))
     if not all(_is_kept(workspace, page) for page in pages if page.kind == "page"):
         on_note(f"the pages of run {crawl.id} are no longer stored, so a few were fetched")
         return None

@@ -65,14 +65,14 @@ def _case(workspace: Workspace, spec: Spec) -> Case:
         )
     before: list[Page] = []
     with suppress(SnapshotError):  # pruned: the accepted rows still name their own pages
-        before = crawls.pages(db, crawls.get(db, baseline.crawl_id))
+        before = list(crawls.pages(db, crawls.get(db, baseline.crawl_id)))
     judgement = judgements.find(db, run.id)
     named = (
         frozenset(f.field for f in judgement.verdict.findings if f.field)
         if judgement
         else frozenset()
     )
-    pages = crawls.pages(db, crawls.get(db, run.crawl_id))
+    pages = list(crawls.pages(db, crawls.get(db, run.crawl_id)))
     return Case(spec, rows, before, pages, workspace.snapshots.get, named)
 
 

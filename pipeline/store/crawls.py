@@ -1,7 +1,5 @@
 """Crawls and their manifests."""
 
-import hashlib
-import io
 from collections.abc import Iterator, Sequence
 
 from pipeline.model.crawl import Crawl, CrawlResult, Outcome, Page
@@ -10,6 +8,7 @@ from pipeline.model.record import from_json, to_json
 from pipeline.model.run import Run
 from pipeline.store import media
 from pipeline.store.database import Database
+from pipeline.store.snapshots import pack_lines, unpack_lines
 
 
 def begin(db: Database, run: Run, asked: str) -> None:
@@ -20,15 +19,10 @@ def begin(db: Database, run: Run, asked: str) -> None:
 
 
 def end(db: Database, run: Run, pages: Sequence[Page], result: CrawlResult) -> Crawl:
-    from pipeline.store.snapshots import pack
-
-    manifest = bytearray()
-    for page in pages:
-        manifest += to_json(page) + b"\n"
-    sha256 = hashlib.sha256(manifest).hexdigest()
+    sha256, packed = pack_lines(to_json(page) + b"\n" for page in pages)
     with db.write():
         before = latest(db, run.spec, fetched=True)
-        db.execute("REPLACE INTO manifests VALUES (?, ?)", (sha256, pack(bytes(manifest))))
+        db.execute("REPLACE INTO manifests VALUES (?, ?)", (sha256, packed))
         db.execute(
             "UPDATE crawls SET manifest = ?, result_json = ?, fetched = ? WHERE id = ?",
             (sha256, to_json(result).decode(), result.failure is None, run.id),
@@ -55,9 +49,8 @@ def since_last_fetched(db: Database, spec: str) -> list[Crawl]:
     return _select(db, "spec = ? AND id > ? ORDER BY id", spec, good.id if good else 0)
 
 
-def manifest(db: Database, crawl: Crawl) -> bytes:
-    from pipeline.store.snapshots import unpack
-
+def manifest(db: Database, crawl: Crawl) -> Iterator[bytes]:
+    """Its lines."""
     if crawl.manifest is None:
         raise SnapshotError(f"the crawl of run {crawl.id} never ended, so it has no list of pages")
     body = db.value("SELECT body FROM manifests WHERE sha256 = ?", (crawl.manifest,))
@@ -66,18 +59,18 @@ def manifest(db: Database, crawl: Crawl) -> bytes:
             f"the pages of run {crawl.id} were pruned (SNAPSHOT_RETENTION_DAYS), so they cannot "
             "be extracted again. Its rows are still there"
         )
-    return unpack(crawl.manifest, body)
+    return unpack_lines(crawl.manifest, body)
 
 
-def pages(db: Database, crawl: Crawl) -> list[Page]:
+def pages(db: Database, crawl: Crawl) -> Iterator[Page]:
     """The manifest, with the files as they stand now: one may have been downloaded since."""
-    listed = [from_json(line, Page) for line in io.BytesIO(manifest(db, crawl))]
+    listed = (from_json(line, Page) for line in manifest(db, crawl))
     return media.with_current_paths(db, crawl.spec, listed)
 
 
 def urls_with(db: Database, crawl_id: int, outcome: Outcome) -> list[str]:
     """The addresses of the crawl's pages that had this outcome."""
-    lines = io.BytesIO(manifest(db, get(db, crawl_id)))
+    lines = manifest(db, get(db, crawl_id))
     found = (from_json(line, Page) for line in lines if outcome.encode() in line)
     return [url for p in found if p.outcome == outcome for url in {p.url, p.address}]
 

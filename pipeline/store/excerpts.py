@@ -1,6 +1,5 @@
 """The first few, and the count, of what a run has many of. Read-only, for its page."""
 
-import io
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,7 +29,7 @@ def statuses(db: Database, run_id: int) -> list[tuple[int | None, int]]:
 
 def missed_pages(db: Database, crawl: Crawl) -> Iterator[Page]:
     """The pages that gave no bytes. SnapshotError if the manifest has been pruned."""
-    lines = io.BytesIO(crawls.manifest(db, crawl))
+    lines = crawls.manifest(db, crawl)
     return (from_json(line, Page) for line in lines if b'"outcome":"ok"' not in line)
 
 

@@ -1,6 +1,6 @@
 """What is known of each file that a spec's pages link to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec.structs import replace
@@ -104,15 +104,13 @@ def is_taken(db: Database, spec: str, stem: str) -> bool:
     return bool(db.value("SELECT 1 FROM media WHERE spec = ? AND stem = ?", (spec, stem)))
 
 
-def with_current_paths(db: Database, spec: str, pages: list[Page]) -> list[Page]:
+def with_current_paths(db: Database, spec: str, pages: Iterable[Page]) -> Iterator[Page]:
     """A manifest, with what has become of its files since the crawl."""
-    if all(page.kind != "media" for page in pages):
-        return pages
     known = {file.url: file for file in _select(db, "media WHERE spec = ?", spec)}
-    return [
+    return (
         known[page.url].entry(page.level) if page.kind == "media" and page.url in known else page
         for page in pages
-    ]
+    )
 
 
 def _select(db: Database, source: str, *parameters: object) -> list[MediaFile]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pipeline.model.errors import SnapshotError
 from pipeline.model.record import to_json
 from pipeline.store.database import Database
-from pipeline.store.snapshots import unpack
+from pipeline.store.snapshots import unpack_lines
 
 _IN_MANIFEST = re.compile(rb'"snapshot":"([0-9a-f]{64})"')
 _KEPT = "SELECT id FROM crawls WHERE id NOT IN pruned AND id NOT IN dropping"
@@ -48,8 +48,9 @@ def expect_again(db: Database, stored: Iterable[str]) -> None:
 
 def in_manifest(db: Database, sha256: str) -> set[str]:
     """The snapshots that a manifest lists. SnapshotError if it is missing or damaged."""
-    body = unpack(sha256, db.value("SELECT body FROM manifests WHERE sha256 = ?", (sha256,)) or b"")
-    return {name.decode() for name in _IN_MANIFEST.findall(body)}
+    packed = db.value("SELECT body FROM manifests WHERE sha256 = ?", (sha256,)) or b""
+    found = map(_IN_MANIFEST.search, unpack_lines(sha256, packed))
+    return {name[1].decode() for name in found if name}
 
 
 @contextmanager

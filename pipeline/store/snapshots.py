@@ -2,9 +2,10 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterator
-from io import FileIO
+from collections.abc import Callable, Iterable, Iterator
+from io import BufferedReader, FileIO
 from pathlib import Path
+from typing import Any
 
 import zstandard
 
@@ -38,11 +39,41 @@ def unpack(sha256: str, data: bytes) -> bytes:
     except zstandard.ZstdError:
         body = None
     if body is None or name_of(body) != sha256:
-        raise SnapshotError(
-            f"snapshot {sha256} is damaged. The next crawl fetches its page anew: "
-            "add refresh=1 to crawl now"
-        )
+        raise _damaged(sha256)
     return body
+
+
+def pack_lines(lines: Iterable[bytes]) -> tuple[str, bytes]:
+    """The name and the packed form of a body that is too large to hold."""
+    digest, stream = hashlib.sha256(), zstandard.ZstdCompressor(write_checksum=True).compressobj()
+    packed = bytearray()
+    for line in lines:
+        digest.update(line)
+        packed += stream.compress(line)
+    return digest.hexdigest(), bytes(packed + stream.flush())
+
+
+def unpack_lines(sha256: str, data: bytes) -> Iterator[bytes]:
+    """`unpack`, a line at a time. The whole is proven before the first."""
+
+    def opened() -> BufferedReader:
+        stream: Any = zstandard.ZstdDecompressor().stream_reader(data)
+        return BufferedReader(stream)
+
+    try:
+        sound = hashlib.file_digest(opened(), "sha256").hexdigest() == sha256
+    except zstandard.ZstdError:
+        sound = False
+    if not sound:
+        raise _damaged(sha256)
+    return opened()
+
+
+def _damaged(sha256: str) -> SnapshotError:
+    return SnapshotError(
+        f"snapshot {sha256} is damaged. The next crawl fetches its page anew: "
+        "add refresh=1 to crawl now"
+    )
 
 
 class Snapshots:

@@ -9,7 +9,7 @@ import pytest
 from pipeline.model.errors import SnapshotError, StoreError
 from pipeline.store import files
 from pipeline.store.database import FORMAT_VERSION, Database
-from pipeline.store.snapshots import Snapshots, pack
+from pipeline.store.snapshots import Snapshots, name_of, pack, pack_lines, unpack, unpack_lines
 from tests.support.nginx import require
 
 BODY = b"<p>Blue mug</p>" * 500
@@ -35,6 +35,19 @@ def test_a_damaged_snapshot_is_never_returned_and_is_replaced_when_stored_again(
     with pytest.raises(SnapshotError, match="damaged"):
         snapshots.get(digest)
     assert snapshots.get(snapshots.put(BODY)) == BODY
+
+
+@pytest.mark.parametrize("lines", [[], [b"%d\n" % n for n in range(50_000)]])
+def test_lines_are_packed_like_any_body(lines):
+    digest, packed = pack_lines(lines)
+    assert unpack(digest, packed) == b"".join(lines)
+    assert list(unpack_lines(digest, packed)) == lines
+
+
+@pytest.mark.parametrize("damage", [b"", b"rubbish", pack(BODY)[:-9], pack(b"another page")])
+def test_damage_shows_before_the_first_line(damage):
+    with pytest.raises(SnapshotError, match="damaged"):
+        unpack_lines(name_of(BODY), damage)
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):

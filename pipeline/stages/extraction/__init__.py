@@ -1,6 +1,6 @@
 """Extraction at scale: the same rows as `extract_rows`, streamed, cached and in parallel."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO
@@ -16,7 +16,7 @@ from pipeline.store.snapshots import Snapshots
 
 def write_rows(
     spec: Spec,
-    pages: Sequence[Page],
+    pages: Iterable[Page],
     snapshots: Snapshots,
     out: BinaryIO,
     *,
