@@ -24,6 +24,13 @@ def latest(db: Database, spec: str, url: str) -> Rendering | None:
     return db.record(Rendering, "SELECT * FROM renderings WHERE spec = ? AND url = ?", (spec, url))
 
 
+def url_behind(db: Database, spec: str, address: str) -> str | None:
+    """The page whose scripts led to that address."""
+    sql = "SELECT url FROM renderings WHERE spec = ? AND address = ? ORDER BY run_id DESC LIMIT 1"
+    url: str | None = db.value(sql, (spec, address))
+    return url
+
+
 def in_place_of(db: Database, spec: str, page: Page | None) -> Page | None:
     """The stored page as it was last rendered, if it ever was."""
     found = latest(db, spec, page.address) if page else None

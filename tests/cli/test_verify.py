@@ -180,3 +180,14 @@ def test_an_unknown_key_or_an_empty_table_is_an_error_before_any_request(site, p
     site.hits.clear()
     assert "'K-9'" in project.winnow("verify", "shop", "--key", "K-9", code=1).err
     assert site.hits == []
+
+
+def test_it_takes_the_crawls_way_to_a_page_whose_address_does_not_last(site, project):
+    Shop(site, project)
+    listing = site.routes["/"]
+    site["/"], site["/monday"] = Reply(status=302, headers={"Location": "/monday"}), listing
+    project.run("shop")
+    assert check(project, "K-100", code=0)["note"] is None
+    del site["/monday"]
+    site["/"], site["/tuesday"] = Reply(status=302, headers={"Location": "/tuesday"}), listing
+    assert check(project, "K-100", code=0)["url"] == site.url("/tuesday")

@@ -13,7 +13,7 @@ from pipeline.parse.document import read_document
 from pipeline.parse.raw import clipped
 from pipeline.parse.sources import links
 from pipeline.parse.urls import identity
-from pipeline.store import fetches
+from pipeline.store import fetches, renderings
 from pipeline.store.workspace import Workspace
 
 
@@ -67,7 +67,12 @@ class Rereader:
         if old.detail is None:
             return False
         copy = fetches.stored_copy(self._db, url)
-        return identity(copy[0] if copy else url) == identity(old.detail.url)
+        reached = copy[0] if copy else url
+        if self._spec.fetch.render and (
+            seen := renderings.latest(self._db, self._spec.name, reached)
+        ):
+            reached = seen.address
+        return identity(reached) == identity(old.detail.url)
 
     def _detail(self, listing: Page, url: str) -> Page:
         return self._revisit.page(url, listing.level + 1, listing.address)

@@ -11,7 +11,7 @@ from pipeline.model.spec import Spec
 from pipeline.model.wording import count
 from pipeline.stages.verify.comparison import Found
 from pipeline.stages.verify.reading import Rereader
-from pipeline.store import crawls
+from pipeline.store import crawls, renderings
 from pipeline.store.workspace import Workspace
 
 MAX_OTHER_PAGES = 10
@@ -29,12 +29,13 @@ class Search:
         self._level = len(spec.fetch.follow) - bool(spec.extract.detail)
 
     def find(self, old: Row) -> Found:
-        home = self._revisit.page(old.url, self._level)
+        home = self._revisit.page(self._way_to(old.url), self._level)
         try:
             row = self._row_on(home, old)
         except PageError as error:
             return Found(None, f"its page was not read: {error}", unread=True)
-        redirect = f"its page now redirects to {home.final_url}" if home.final_url else None
+        moved = home.final_url not in (None, old.url)
+        redirect = f"its page now redirects to {home.final_url}" if moved else None
         if row:
             return Found(row, redirect)
         if home.url in self._revisit.partial:
@@ -46,7 +47,7 @@ class Search:
     def _elsewhere(self, home: Page, old: Row, why: str) -> Found:
         """New pages come first, then the known ones by their distance from the row's own."""
         waiting = deque(self._around(old.url))
-        seen = {old.url, *waiting}
+        seen = {old.url, home.url, *waiting, *self._listings.values()}
         page, read, failed = home, 0, 0
         while True:
             further = self._revisit.further(page) if page.outcome == "ok" else []
@@ -55,7 +56,7 @@ class Search:
             waiting.extendleft(reversed(new))
             if not waiting or read + failed >= MAX_OTHER_PAGES:
                 return Found(None, why + self._extent(read, failed + len(waiting)))
-            page = self._revisit.page(waiting.popleft(), self._level, home.address)
+            page = self._revisit.page(self._way_to(waiting.popleft()), self._level, home.address)
             try:
                 if row := self._row_on(page, old):
                     return Found(row, f"it moved here from {old.url}")
@@ -80,22 +81,23 @@ class Search:
             return f"{text}; {_KEYED_BELOW}"
         return text if extract.key_fields else f"{text}; {_KEYLESS}"
 
-    def _around(self, url: str) -> list[str]:
-        listings = self._listings
-        place = listings.get(url, 0)
-        return sorted(
-            listings.keys() - {url}, key=lambda u: (abs(listings[u] - place), listings[u])
-        )
+    def _around(self, address: str) -> list[str]:
+        places = {listing: place for place, listing in enumerate(self._listings)}
+        own = places.pop(address, 0)
+        return sorted(places, key=lambda listing: abs(places[listing] - own))
+
+    def _way_to(self, address: str) -> str:
+        """What a crawl asks for. Where a redirect or a script took it may not last, or exist."""
+        known = self._listings.get(address)
+        return known or renderings.url_behind(self._db, self._spec.name, address) or address
 
     @cached_property
-    def _listings(self) -> dict[str, int]:
-        """The pages that the last good crawl had for rows, each with its place among them."""
+    def _listings(self) -> dict[str, str]:
+        """The pages that the last good crawl had for rows: each address, and the URL behind it."""
         crawl = crawls.latest(self._db, self._spec.name, fetched=True)
-        addresses = dict.fromkeys(
-            page.address
-            for page in (crawls.pages(self._db, crawl) if crawl else ())
-            if page.kind == "page"
-            and page.level == self._level
-            and page.outcome in ("ok", "failed", "unreached")
-        )
-        return {address: place for place, address in enumerate(addresses)}
+        listings: dict[str, str] = {}
+        for page in crawls.pages(self._db, crawl) if crawl else ():
+            had_rows = page.kind == "page" and page.level == self._level
+            if had_rows and page.outcome in ("ok", "failed", "unreached"):
+                listings.setdefault(page.address, page.url)
+        return listings
