@@ -14,7 +14,11 @@ _PRESENT = """(
     row_key TEXT PRIMARY KEY, position INTEGER, valid INTEGER,
     version_id INTEGER, url_id INTEGER, detail_url_id INTEGER
 ) WITHOUT ROWID"""
-_ABSENT = "spec = :spec AND row_key NOT IN (SELECT row_key FROM present)"
+# In the order of the keys, so that both tables are read from end to end and not at random.
+_FIND_ABSENT = """
+    INSERT INTO absent SELECT id FROM accepted
+    WHERE spec = :spec AND row_key NOT IN (SELECT row_key FROM present) ORDER BY row_key
+"""
 _BEHIND = "(url_id IN behind OR coalesce(detail_url_id IN behind, false))"
 
 
@@ -23,8 +27,8 @@ def count_withheld(db: Database, spec: str, edition: int, forbidden: Sequence[st
     if not forbidden:
         return 0
     with _compared(db, spec, edition, forbidden):
-        sql = f"SELECT count(*) FROM accepted WHERE {_ABSENT} AND url_id IN behind"
-        return int(db.value(sql, {"spec": spec}))
+        sql = "SELECT count(*) FROM accepted WHERE id IN absent AND url_id IN behind"
+        return int(db.value(sql))
 
 
 def apply(
@@ -32,6 +36,7 @@ def apply(
 ) -> None:
     """Make `run` the baseline. Its valid rows replace the table's; absent keys may be removed."""
     with (
+        db.in_bulk(),
         db.write(),
         _compared(db, run.spec, run.edition, forbidden),
         db.scratch("leaving", "(id INTEGER PRIMARY KEY)"),
@@ -46,7 +51,7 @@ def apply(
         }
         for statement in _TAKE_ROWS + (_FIND_LEAVING if run.complete else ()):
             db.execute(statement, values)
-        db.execute_many("INSERT OR IGNORE INTO leaving VALUES (?)", _rekeyed(db, run.spec, key))
+        db.execute_many("INSERT OR IGNORE INTO leaving VALUES (?)", _rekeyed(db, key))
         for statement in _REMOVE:
             db.execute(statement, values)
         runs.update(db, run.id, applied=True)
@@ -56,11 +61,14 @@ def apply(
 def _compared(
     db: Database, spec: str, edition: int | None, forbidden: Sequence[str]
 ) -> Iterator[None]:
-    """Fills `present` with an edition's keys and `behind` with the pages behind closed links."""
+    """Fills `present` with an edition's keys, `absent` with the accepted rows that it lacks, and
+    `behind` with the pages behind closed links.
+    """
     values = {"spec": spec, "edition": edition}
     with (
         db.read(),
         db.scratch("present", _PRESENT),
+        db.scratch("absent", "(id INTEGER PRIMARY KEY)"),
         db.scratch("behind", "(url_id INTEGER PRIMARY KEY)"),
     ):
         db.execute(
@@ -72,6 +80,7 @@ def _compared(
             """,
             values,
         )
+        db.execute(_FIND_ABSENT, values)
         if forbidden:
             db.execute_many(
                 "INSERT OR IGNORE INTO behind SELECT id FROM urls WHERE url = ?",
@@ -81,16 +90,15 @@ def _compared(
         yield
 
 
-def _rekeyed(db: Database, spec: str, key: Sequence[str]) -> list[tuple[int]]:
+def _rekeyed(db: Database, key: Sequence[str]) -> list[tuple[int]]:
     """Rows that the run has under another key, since `extract.key` was edited."""
     if not key:
         return []
     absent = db.execute(
-        f"""
+        """
         SELECT id, row_key, (SELECT data_json FROM row_versions WHERE id = version_id)
-        FROM accepted WHERE {_ABSENT} AND id NOT IN leaving
-        """,
-        {"spec": spec},
+        FROM accepted WHERE id IN absent AND id NOT IN leaving
+        """
     )
     return [
         (row_id,)
@@ -118,8 +126,11 @@ _TAKE_ROWS = (
     """,
     """
     UPDATE accepted SET confirmed_run = :before
-    WHERE spec = :spec AND confirmed_run IS NULL
-    AND NOT EXISTS (SELECT 1 FROM present AS p WHERE p.row_key = accepted.row_key AND p.valid)
+    WHERE confirmed_run IS NULL AND id IN (
+        SELECT id FROM absent
+        UNION ALL
+        SELECT a.id FROM present AS p
+        CROSS JOIN accepted AS a ON a.spec = :spec AND a.row_key = p.row_key WHERE NOT p.valid)
     """,
     """
     UPDATE accepted SET stale = true, missed = 0, missed_crawl = NULL
@@ -141,12 +152,12 @@ _TAKE_ROWS = (
 _FIND_LEAVING = (
     f"""
     UPDATE accepted SET missed = missed + 1, missed_crawl = :crawl
-    WHERE {_ABSENT} AND missed_crawl IS NOT :crawl AND NOT {_BEHIND}
+    WHERE id IN absent AND missed_crawl IS NOT :crawl AND NOT {_BEHIND}
     """,
     """
     INSERT INTO leaving
     SELECT id FROM accepted
-    WHERE spec = :spec AND missed >= :removed_after AND missed_crawl = :crawl
+    WHERE id IN absent AND missed >= :removed_after AND missed_crawl = :crawl
     """,
 )
 

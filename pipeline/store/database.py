@@ -20,6 +20,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 FORMAT_VERSION = 1
 # Accepting a million rows holds the write lock for some tens of seconds.
 BUSY_SECONDS = 300
+BULK_CACHE_KIB = 40_000  # most of the index of a million keys; a sort may take as much again
 
 
 class Database:
@@ -92,9 +93,20 @@ class Database:
             yield
 
     @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """A larger cache, for work on all of a table's keys: they reach their index in no order."""
+        usual = self.value("PRAGMA cache_size")
+        self.execute(f"PRAGMA cache_size = -{BULK_CACHE_KIB}")
+        try:
+            yield
+        finally:
+            self.execute(f"PRAGMA cache_size = {usual}")
+
+    @contextmanager
     def scratch(self, name: str, columns: str) -> Iterator[None]:
         """An empty temporary table, which spills to disk and takes no lock from other writers."""
         self.execute(f"CREATE TEMP TABLE IF NOT EXISTS {name} {columns}")
+        self.execute("PRAGMA temp.secure_delete = OFF")  # some builds would overwrite every page
         try:
             yield
         finally:

@@ -88,6 +88,7 @@ def store(db: Database, spec: str, sha256: str, lines: Iterable[Row]) -> int:
     if last and last[0][1] == sha256:
         return int(last[0][0])
     with (
+        db.in_bulk(),
         db.scratch("incoming", _INCOMING),
         db.scratch("incoming_pages", _PAGES),
         db.scratch("wanted", _WANTED),
