@@ -136,7 +136,8 @@ def test_an_interrupted_run_gets_its_report_from_the_next(project, site):
 def test_an_idle_tick_renders_nothing_and_a_lost_report_comes_back(project, site):
     open_market(project, site)
     project.crawl("mugs")
-    project.doit(before="import sys; sys.modules['jinja2'] = None")
+    hidden = "import sys; sys.modules['jinja2'] = sys.modules['pipeline.report.render'] = None"
+    project.doit(before=hidden)
 
     folder = project.root / "artifacts/mugs"
     first = of_run(project, 1)

@@ -1,6 +1,10 @@
 """What the fork server imports once, so that the processes of the tests start quickly."""
 
+import gc
+import sys
 from importlib import import_module
+
+from pipeline.report import render
 
 for library in (
     "ada_url",
@@ -25,3 +29,12 @@ for library in (
     "zstandard",
 ):
     import_module(library)
+
+# Compiling the templates is nearly half of a small crawl. Little else of the product may be loaded
+# here, since `killed_at` must replace a function before other modules import it.
+_templates = render._environment(False)
+for template in _templates.list_templates():
+    _templates.get_template(template)
+
+sys.dont_write_bytecode = False  # or, in a fresh clone, each process compiles the product again
+gc.freeze()
