@@ -9,11 +9,11 @@ from pipeline.quality.checks.filling import sold_out_by
 from pipeline.quality.checks.table import MOSTLY, gone
 from pipeline.quality.memory import Habits
 from pipeline.quality.reading import Limit, Reading, examples, figure, percent
-from pipeline.quality.roles import Role, is_moving, is_offer
+from pipeline.quality.roles import Role, is_moving
 from pipeline.quality.views import Cell, FieldView, TableView
 
 CREEP = Limit(0.06, spare=3)
-TALLY = Limit(0.05, spare=4)
+TALLY = Limit(0.03, spare=3)
 FORGIVEN = 0.004  # of the rows, taken off each tally in each run
 FOLLOWS = 0.005  # of the gap, in each run: an anchor forgets over some 200 runs
 LEVEL_FOLLOWS = 0.02
@@ -26,7 +26,7 @@ _REMEDY = "If that is right, approve the run."
 
 
 def _empty(field: FieldView) -> list[Cell] | None:
-    if field.name in field.drift.sparse or is_offer(field.column):
+    if field.name in field.drift.sparse or field.promotional:
         return None
     hits = [cell for cell in field.cells if not cell.new and not sold_out_by(field, cell)]
     was = field.habits.anchors.get("empty", len(hits) / len(field.cells))

@@ -52,6 +52,9 @@ def pair_rows(spec: Spec, candidate: Candidate, baseline: Baseline | None) -> Pa
     lasting = _lasting(spec)
     beside_key = [c.name for c in extract.columns if c.name not in extract.key_fields]
     labels.append(partial(_cells, lasting))
+    if not keyed and stand_ins and len(lasting) > 3:
+        # The field that stands in for the key may be the one that broke.
+        labels.append(partial(_cells, [name for name in lasting if name != stand_ins[0]]))
     found: list[tuple[Row, Row]] = []
     for other in labels:
         matches = _match(removed, added, other)

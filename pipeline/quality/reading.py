@@ -1,7 +1,9 @@
 """What a check returns, and how many rows it may hit before the run is held."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import floor, sqrt
+
+from msgspec.structs import replace
 
 from pipeline.model.quality import Example, Finding
 from pipeline.model.record import Record
@@ -64,6 +66,13 @@ class Reading(Record, frozen=True):
     @property
     def share(self) -> float:
         return self.count / self.of if self.of else 0
+
+    def or_damning(self, tells: Callable[[Cell], bool]) -> "Reading":
+        """The hits that have no innocent reason meet the strictest limit, if the rest pass."""
+        if self.limit.exact or self.count > self.limit.rows(self.of):
+            return self
+        telling = replace(self, hits=list(filter(tells, self.hits)), limit=DAMNING, rows=None)
+        return telling if telling.count > DAMNING.rows(self.of) else self
 
     def finding(self, field: str | None, check: str, usual: float | None) -> Finding | None:
         """None if the reading is within its limit. `usual` is None without a baseline."""

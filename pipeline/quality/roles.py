@@ -1,7 +1,7 @@
 """What kind of thing a field holds, which sets how far it may move before there is any history."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
 
 from pipeline.model.row import Value
@@ -35,6 +35,8 @@ _SIGNED = re.compile("change|delta|diff|difference|growth|temp|temperature")
 _PLACE = re.compile("rank|ranking|position|pos")
 _LOOKED_AT = 50
 _FEW_STATES = 3
+_FEW_BADGES = 5
+BADGE_LENGTH = 30
 
 
 def _named(column: Column, words: re.Pattern[str]) -> bool:
@@ -62,6 +64,15 @@ def is_moving(column: Column) -> bool:
 def is_place(column: Column) -> bool:
     """Named like a place in a ranking, which another thing may take tomorrow."""
     return _named(column, _PLACE)
+
+
+def are_badges(column: Column, texts: Collection[str]) -> bool:
+    """Whether the distinct texts of a sparse field are a few short labels, such as `New`."""
+    if column.type != "text" or is_name(column) or is_code(column) or _named(column, _TRAIT):
+        return False
+    return len(texts) <= _FEW_BADGES and all(
+        len(text) <= BADGE_LENGTH and signs.number_in(text) is None for text in texts
+    )
 
 
 def role_of(column: Column, values: Sequence[Value], numeric: bool) -> Role:

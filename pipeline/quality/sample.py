@@ -1,6 +1,8 @@
 """A bounded sample of a table that picks the same keys on every day and every machine."""
 
 import heapq
+import re
+from itertools import islice
 from zlib import crc32
 
 from msgspec.structs import replace
@@ -10,7 +12,10 @@ from pipeline.model.row import Row, Value, as_text
 SAMPLE_ROWS = 5000
 MAX_TEXT = 1000
 MAX_ITEMS = 50
+ENDS = 100  # characters at each end of a long text that outlast a label added beside them
 _EVERY_RANK = 1 << 32
+_FRAGILE = re.compile(r"[^\x00-\x3e\x40-\x7f]{1,4}")  # beyond ASCII, or a question mark
+_GAP = re.compile(r" \[… \d+ .*…\] ")
 
 
 class Sample:
@@ -54,10 +59,16 @@ def _is_long(value: Value) -> bool:
 
 
 def _short(value: Value) -> Value:
-    """A long text keeps both ends and a checksum, so that different texts stay different."""
+    """A long text keeps its ends, a checksum, and some of what a wrong encoding would spoil."""
     if isinstance(value, list):
         return [_short(item) for item in value[:MAX_ITEMS]]
     if not _is_long(value):
         return value
-    checksum = _rank(as_text(value))
-    return f"{value[: MAX_TEXT - 200]} [… {checksum} …] {value[-180:]}"
+    text = as_text(value)
+    head, tail = MAX_TEXT - 3 * ENDS, len(text) - 2 * ENDS
+    fragile = " ".join(found[0] for found in islice(_FRAGILE.finditer(text, head, tail), 12))
+    return f"{text[:head]} [… {_rank(text)} {fragile} …] {text[tail:]}"
+
+
+def is_shortened(text: str) -> bool:
+    return bool(_GAP.match(text, MAX_TEXT - 3 * ENDS))

@@ -12,7 +12,7 @@ from pipeline.model.row import Row, Value, as_text
 from pipeline.model.spec import Column, Drift, Spec
 from pipeline.quality.memory import SETTLED_RUNS, Habits
 from pipeline.quality.pairing import Pairing
-from pipeline.quality.roles import Role, is_place, role_of
+from pipeline.quality.roles import Role, are_badges, is_offer, is_place, role_of
 from pipeline.quality.signs import number_in
 
 RESTLESS = 0.25
@@ -125,7 +125,16 @@ class FieldView:
         if not any(self.text(row) for row in rows):
             rows = [cell.row for cell in self.cells]
         values = [row.data[self.name] for row in rows if self.text(row)]
-        return role_of(self.column, values, self.name in self.drift.numeric)
+        role = role_of(self.column, values, self.name in self.drift.numeric)
+        return Role.STATE if role is Role.TEXT and self.promotional else role
+
+    @cached_property
+    def promotional(self) -> bool:
+        """It comes and goes with offers: it is named so, or is a sparse field of a few labels."""
+        if is_offer(self.column):
+            return True
+        sparse = self.name in self.drift.sparse or (self.compared and self.old_fill < 0.5)
+        return sparse and are_badges(self.column, self.old_counts or self.new_counts)
 
     def text(self, row: Row) -> str:
         return text_of(row.data.get(self.name))
@@ -189,6 +198,11 @@ class FieldView:
     @property
     def mean_step(self) -> float:
         return sum(move.step for move in self.moves) / max(len(self.held), 1)
+
+    @property
+    def seasoned(self) -> bool:
+        """There is enough history to know what the field does not do."""
+        return self.habits.runs >= SETTLED_RUNS
 
     @property
     def settled(self) -> bool:

@@ -4,7 +4,16 @@ from collections.abc import Callable
 
 from pipeline.model.quality import Finding
 from pipeline.model.record import Record
-from pipeline.quality.checks import absolute, arrivals, filling, identity, numbers, table, text
+from pipeline.quality.checks import (
+    absolute,
+    arrivals,
+    filling,
+    identity,
+    numbers,
+    pages,
+    table,
+    text,
+)
 from pipeline.quality.reading import Reading
 from pipeline.quality.roles import Role
 from pipeline.quality.views import FieldView, TableView
@@ -28,8 +37,8 @@ class Check(Record, frozen=True):
 
 # Each line is one cause, so only its first finding is reported.
 TABLE_CHECKS: tuple[tuple[Callable[[TableView], Finding | None], ...], ...] = (
-    (table.no_rows, table.row_count, table.lost_page),
-    (table.key_collision, table.invalid_rate),
+    (table.no_rows, table.row_count, pages.lost_page),
+    (table.key_collision, table.invalid_rate, pages.blank_row),
     (table.key_change, table.key_turnover),
 )
 
@@ -51,6 +60,7 @@ FIELD_CHECKS = (
     Check("wrong_key", identity.wrong_key, _ANY - {Role.STATE}, motion=True, adds_up=True),
     Check("cut_off", text.cut_off, _TEXT, adds_up=True),
     Check("label_leak", text.label_leak, adds_up=True),
+    Check("wordless", text.wordless, _TEXT, adds_up=True),
     Check("shape", text.shape),
     Check("numeric_shift", numbers.numeric_shift, _NUMBERS),
     Check("jump", numbers.jump, _NUMBERS, motion=True, adds_up=True),

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from pipeline.quality import signs
-from pipeline.quality.reading import UNUSUAL, Limit, Reading, declare, percent, quoted
-from pipeline.quality.roles import Role, is_moving, is_name, is_offer
+from pipeline.quality.reading import DAMNING, UNUSUAL, Limit, Reading, declare, percent, quoted
+from pipeline.quality.roles import BADGE_LENGTH, Role, is_moving, is_name, is_offer
 from pipeline.quality.views import Cell, FieldView, text_of
 
 ALWAYS_FILLED = 0.9
@@ -44,7 +44,12 @@ def null_rate(field: FieldView) -> Reading | None:
         after=f"{after} empty",
         detail=f", which took its null rate from {before} to {after}",
         rows=max(rows, 0),
-    )
+    ).or_damning(lambda cell: bool(cell.old) and _is_essential(field))
+
+
+def _is_essential(field: FieldView) -> bool:
+    """Text that describes every row, and has stood still."""
+    return field.role is Role.TEXT and field.settled and field.old_fill == 1
 
 
 def _emptying_limit(field: FieldView) -> Limit | None:
@@ -111,7 +116,8 @@ def _is_state(field: FieldView, text: str) -> bool:
     if field.role is not Role.STATE:
         return False
     known = text in field.old_counts or signs.tells_stock(text) or signs.is_switch(text)
-    return known or field.column.type != "text" or field.column.many or is_offer(field.column)
+    badge = is_offer(field.column) or (field.promotional and len(text) <= BADGE_LENGTH)
+    return known or badge or field.column.type != "text" or field.column.many
 
 
 def _agreeing_limit(field: FieldView, text: str) -> Limit:
@@ -168,6 +174,6 @@ def placeholder(field: FieldView) -> Reading | None:
     hits = [c for c in field.changed if signs.is_blank(c.new) and not signs.is_blank(c.old)]
     if not hits or any(map(signs.is_blank, field.old_counts)):
         return None
-    limit = Limit(0.01, spare=1) if is_name(field.column) else UNUSUAL
+    limit = DAMNING if is_name(field.column) else UNUSUAL
     what = f"became a placeholder such as {quoted(hits[0].new)}"
     return Reading(hits, len(field.held), limit, what, "add it to the field's null_if")

@@ -9,11 +9,13 @@ from pipeline.model.spec import Column
 from pipeline.quality import signs
 from pipeline.quality.checks.text import is_other_kind
 from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, declare
-from pipeline.quality.roles import Role, is_code, is_moving, is_name, is_offer
+from pipeline.quality.roles import Role, is_code, is_moving, is_name
 from pipeline.quality.views import Cell, FieldView, Move, text_of
 
 _DECLARED_STABLE = Limit(0, exact=True)
+_TELLING = 20  # characters
 _SLIGHT = 0.05
+_PARAGRAPH = 100
 _ADDITION = 40  # characters that an edit may add to a text of any length
 _PROOF = 60  # unchanged values that it takes to trust a count or a state to stand still
 
@@ -42,15 +44,21 @@ def _taken_from(field: FieldView, other: Column) -> Reading | None:
         limit = UNUSUAL if loose else DAMNING
         return Reading(mutual, len(field.held), limit, f"changed places with {other.name}")
     if loose and (len(hits) < 0.8 * len(field.changed) or len(hits) < 5):
-        return None
-    if field.role is not Role.TEXT:
+        hits = list(filter(_is_foreign, hits))
+    elif field.role is not Role.TEXT:
         # In a sale the price moves into the old price and back. It is never in both at once,
         # unless the site shows both all the time.
         hits = [cell for cell in hits if theirs(cell.row) == ours(cell.row)]
     if sum(ours(c.old_row) == theirs(c.old_row) for c in field.held) > 0.05 * len(field.held):
         return None
     limit = SUSPECT if field.role is Role.TEXT else UNUSUAL
-    return Reading(hits, len(field.held), limit, f"took the value of {other.name}")
+    reading = Reading(hits, len(field.held), limit, f"took the value of {other.name}")
+    return reading.or_damning(_is_foreign)
+
+
+def _is_foreign(cell: Cell) -> bool:
+    """Too long to be another field's value by chance, and no edit of this field's own."""
+    return len(cell.new) >= _TELLING and not signs.resembles(cell.old, cell.new)
 
 
 def _plain(value: Value) -> Value:
@@ -70,7 +78,14 @@ def wrong_key(field: FieldView) -> Reading | None:
     else:
         hits = _exchanged_numbers(field)
     what = "holds the value that another key had"
-    return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+    reading = Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+    odd = {(m.cell.new, m.cell.old) for m in field.moves if _is_odd(m.old) or _is_odd(m.new)}
+    return reading.or_damning(lambda cell: field.role is Role.PRICE and (cell.old, cell.new) in odd)
+
+
+def _is_odd(amount: float) -> bool:
+    """Not a price that shops like, such as 20.00, 19.95 or 19.99."""
+    return round(100 * amount) % 10 not in (0, 5, 9)
 
 
 def _exchanged_numbers(field: FieldView) -> list[Cell]:
@@ -97,7 +112,8 @@ def _exchanged(cells: Sequence[Cell], share: float) -> list[Cell]:
 def _are_scattered(moves: Sequence[Move]) -> bool:
     """The numbers take under a tenth of the places on their grid, so they rarely coincide."""
     points = sorted({round(100 * number) for move in moves for number in (move.old, move.new)})
-    grid = gcd(*(point - points[0] for point in points))
+    odd = len(points) == 2 and _is_odd(points[0] / 100)  # two points show no grid
+    grid = 1 if odd else gcd(*(point - points[0] for point in points))
     return points[-1] - points[0] > 10 * grid * len(points)
 
 
@@ -130,7 +146,14 @@ def rewritten(field: FieldView) -> Reading | None:
         return None
     limit = Limit(0.01 if field.settled else 0.03, lenient=True)
     what = "was replaced by unrelated text"
-    return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+    reading = Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+    return reading.or_damning(lambda cell: _has_collapsed(field, cell))
+
+
+def _has_collapsed(field: FieldView, cell: Cell) -> bool:
+    """A few words stand for a long text. A name may do so, until it is known to stand still."""
+    shorter = len(cell.new) < len(cell.old) and is_other_kind(cell)
+    return shorter and (field.settled or len(cell.old) > _PARAGRAPH)
 
 
 def _is_one_renaming(field: FieldView, hits: Sequence[Cell]) -> bool:
@@ -193,6 +216,7 @@ def _may_wake(field: FieldView) -> bool:
     """Prices and stock stand still for weeks and then move all at once."""
     if field.role is Role.PRICE or field.column.type == "boolean":
         return True
-    if field.name in field.drift.numeric or is_moving(field.column) or is_offer(field.column):
+    if field.name in field.drift.numeric or is_moving(field.column) or field.promotional:
         return True
-    return any(map(signs.tells_stock, field.old_counts))
+    runs_out = field.role is Role.COUNT and "0" in field.old_counts  # no year or size is zero
+    return runs_out or any(map(signs.tells_stock, field.old_counts))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from statistics import median
 
-from pipeline.quality.memory import SETTLED_RUNS
 from pipeline.quality.reading import DAMNING, Limit, Reading, declare, figure, percent
 from pipeline.quality.roles import Role, is_moving, is_offer
 from pipeline.quality.statistics import quantile
@@ -18,6 +17,8 @@ LISTED_COUNT = 2.5
 STEEP = 1.6
 RISE = 1.105
 _WIDE_RISE = 1.16
+_GENERAL_RISE = 1.21
+_TENTH = 0.1
 _DECIMAL_SLIPS = (100, 1000, 10_000, 100_000, 1_000_000)
 # Imperial lengths, weights, areas and volumes to metric; tens, dozens, minutes and kibibytes.
 _TO_METRIC = (2.54, 25.4, 3.2808, 1.6093, 2.2046, 453.59, 28.35, 10.764, 2.59, 3.7854, 29.574)
@@ -140,7 +141,8 @@ def jump(field: FieldView) -> Reading | None:
     if is_offer(field.column) and field.old_fill < 1:
         return None
     shift = field.drift.numeric_shift or 0
-    low, high = min(DROP, 0.99 - shift), max(JUMP if len(field.held) > 2 else LONE_JUMP, 1 + shift)
+    lone = len(field.held) <= 2 and not field.seasoned
+    low, high = min(DROP, 0.99 - shift), max(LONE_JUMP if lone else JUMP, 1 + shift)
     moves = field.moves
     if field.role is Role.COUNT:
         low, high = 1 / COUNT_JUMP, COUNT_JUMP
@@ -148,7 +150,12 @@ def jump(field: FieldView) -> Reading | None:
     moves = [move for move in moves if not low <= move.ratio <= high]
     limit = Limit(0.02 if field.role is Role.PRICE else 0.03, lenient=True)
     what = f"jumped to under {percent(low)} or over {figure(high)} times what it was"
-    return _moved(field, moves, limit, what)
+    reading = _moved(field, moves, limit, what)
+    if reading is None or field.role is not Role.PRICE:
+        return reading
+    # A clearance takes a few percent of a large table this low, but not a tenth of a small one.
+    unheard_of = field.seasoned and len(moves) >= _TENTH * len(field.held)
+    return reading.or_damning(lambda cell: unheard_of or field.number(cell.row) == 0)
 
 
 def rating(field: FieldView) -> Reading | None:
@@ -179,10 +186,11 @@ def price_rise(field: FieldView) -> Reading | None:
     # Where prices wander, or one offer follows another, as many fall as rise.
     falls = sum(move.ratio < 1 / RISE for move in field.moves)
     undone = [move for move in rises if _undoes_discount(move)]
-    if field.habits.runs >= SETTLED_RUNS and len(undone[falls:]) > _FEW.rows(of):
+    if field.seasoned and len(undone[falls:]) > _FEW.rows(of):
         what = "rose as if a discount had ended, though none had begun,"
         return _moved(field, undone[falls:], _FEW, what)
-    wide = [move for move in rises if move.ratio > _WIDE_RISE or _undoes_discount(move)]
+    general = all(move.ratio <= _GENERAL_RISE for move in rises)
+    wide = [m for m in rises if (m.ratio > _WIDE_RISE and not general) or _undoes_discount(m)]
     if len(undone) < len(rises) and of < 5:
         return None
     return _moved(field, wide[falls:], Limit(0.4), "rose by over a tenth, with no sale ending,")

@@ -1,6 +1,5 @@
 """Checks on the table as a whole: how many rows it has, and whether their keys hold."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -15,7 +14,6 @@ from pipeline.quality.views import Cell, TableView
 MOSTLY = 0.5
 USUAL_TOLERANCE = 0.2
 RENEWAL = 0.9
-PAGE_ROWS = 5
 _COLLIDING = 0.2
 
 
@@ -44,7 +42,7 @@ def row_count(table: TableView) -> Finding | None:
     if abs(change) <= table.tolerance * before + 1e-9:
         return None
     by_default = table.drift.row_count is None and table.tolerance >= USUAL_TOLERANCE
-    if by_default and (change == 1 or (change == -1 and before > 2)):
+    if by_default and (-1 if before > 2 else 0) <= change <= (2 if before > 5 else 1):
         return None
     added = tuple(Example(r.key, r.url, None, r.data) for r in table.pairing.added[:EXAMPLES])
     return Finding(
@@ -58,49 +56,6 @@ def row_count(table: TableView) -> Finding | None:
         limit=f"{percent(table.tolerance)} either way",
         examples=added if change > 0 else gone(table.pairing.removed),
     )
-
-
-def lost_page(table: TableView) -> Finding | None:
-    """A page amid a listing gives no rows, and its rows are nowhere else."""
-    pairing, candidate = table.pairing, table.candidate
-    if not candidate.complete or candidate.withheld or not pairing.new_pages:
-        return None
-    if table.drift.row_count is not None or table.tolerance >= MOSTLY or not pairing.identified:
-        return None
-    sampled = Counter(row.url for row in pairing.old)
-    silent = [
-        url
-        for url, rows in Counter(row.url for row in pairing.removed).items()
-        if rows == sampled[url] and pairing.old_pages[url] >= PAGE_ROWS
-        if url not in pairing.new_pages and url not in candidate.gone
-    ]
-    if not silent:
-        return None
-    # A listing that shrinks loses its last pages, and that is for the row count to judge,
-    # unless the site still links to them.
-    last = max(map(_order, pairing.new_pages.keys() & pairing.old_pages.keys()), default="")
-    linked = candidate.read if table.spec.fetch.next else frozenset()
-    lost = {url for url in silent if _order(url) < last or url in linked}
-    rows = sum(pairing.old_pages[url] for url in lost)
-    # The accepted table may still hold rows whose loss was approved in the last run.
-    before = table.baseline.complete_rows if table.baseline else None
-    if not lost or not before or 2 * (before - table.present) < rows:
-        return None
-    return Finding(
-        field=None,
-        check="lost_page",
-        message=f"{count(len(lost), 'page')} that had {count(rows, 'row')} gave none, such as "
-        f"{printable(min(lost), 200)}, and those rows are on no other page. "
-        "If that is right, set drift.row_count or approve the run.",
-        before=count(rows, "row"),
-        after="0 rows",
-        limit=f"no page with {PAGE_ROWS} rows or more",
-        examples=gone(row for row in pairing.removed if row.url in lost),
-    )
-
-
-def _order(url: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), url)
 
 
 def gone(rows: Iterable[Row]) -> tuple[Example, ...]:
@@ -168,9 +123,19 @@ def key_change(table: TableView) -> Finding | None:
     what = "gave a known row another key"
     advice = "choose an extract.key that lasts"
     of = len(pairing.kept) + len(hits) + min(len(pairing.added), len(pairing.removed))
-    reading = Reading(hits, of, limit, what, advice)
+    reading = Reading(hits, of, limit, what, advice).or_damning(lambda c: _is_same_row(table, c))
     usual = table.habits.usual("key_change")
     return reading.finding(_key_name(table), "key_change", usual)
+
+
+def _is_same_row(table: TableView, cell: Cell) -> bool:
+    """It has a page to itself, as before, and little but its key changed."""
+    old, new = cell.old_row, cell.row
+    if old is None or old.url != new.url or table.pairing.old_pages[old.url] != 1:
+        return False
+    beside_key = new.data.keys() - set(table.spec.extract.key_fields)
+    changed = sum(old.data.get(name) != new.data[name] for name in beside_key)
+    return 3 * changed <= len(beside_key)
 
 
 def key_turnover(table: TableView) -> Finding | None:

@@ -5,9 +5,12 @@ from collections import Counter, defaultdict
 
 from pipeline.quality import signs
 from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, declare, quoted
-from pipeline.quality.roles import Role, is_code, is_offer
+from pipeline.quality.roles import Role, is_code
+from pipeline.quality.sample import ENDS, is_shortened
 from pipeline.quality.views import Cell, FieldView
 
+_SHORTEST_TEASER = 8
+_SENTENCE = 60
 _FEW_SHAPES = 0.02  # the chance of a new shape, by how many were seen just once
 
 
@@ -39,20 +42,22 @@ def _lost_letters(cell: Cell) -> bool:
         return True
     if _ascii(cell.old) != _ascii(cell.new):
         return False
-    foreign = {c for c in cell.old if not c.isascii()}
-    more = cell.new.count("?") > cell.old.count("?") or len(cell.new) > len(cell.old)
-    return more and foreign.isdisjoint(cell.new)
+    foreign = {c for c in cell.old if not c.isascii() and c != "…"}
+    marks = cell.new.count("?") > cell.old.count("?")
+    longer = len(cell.new) > len(cell.old) and bool(foreign) and not cell.new.isascii()
+    return (marks or longer) and foreign.isdisjoint(cell.new)
 
 
 def _ascii(text: str) -> str:
-    return "".join(c for c in text if c.isascii() and c not in "? ")
+    return "".join(c for c in text if c.isascii() and c not in "? 0123456789")
 
 
 def markup(field: FieldView) -> Reading | None:
     if field.column.type == "html":
         return None
     hits = field.newly(signs.has_markup)
-    return Reading(hits, len(field.cells), Limit(0.005, spare=1), "has markup or code in it")
+    reading = Reading(hits, len(field.cells), Limit(0.005, spare=1), "has markup or code in it")
+    return reading.or_damning(lambda cell: _additions(cell) is not None)
 
 
 def cut_off(field: FieldView) -> Reading | None:
@@ -64,14 +69,25 @@ def cut_off(field: FieldView) -> Reading | None:
         return None
     else:
         limit = Limit(0.01, spare=1) if len({len(cell.new) for cell in hits}) == 1 else SUSPECT
-    return Reading(hits, len(field.held), limit, "was cut short", declare(field.name, "volatile"))
+    advice = declare(field.name, "volatile")
+    return Reading(hits, len(field.held), limit, "was cut short", advice).or_damning(_breaks_off)
 
 
 def _is_cut(cell: Cell) -> bool:
     stem = cell.new.rstrip(".… ")
-    if len(stem) + 1 >= len(cell.old.rstrip(".… ")):
+    lost = len(cell.old.rstrip(".… ")) - len(stem)
+    if lost < (1 if signs.trails_off(cell.new) else 2):
         return False
     return cell.old.startswith(stem) or cell.old.endswith(stem)
+
+
+def _breaks_off(cell: Cell) -> bool:
+    """It ends where no editor would end it: inside a word, or early in a long sentence."""
+    rest = cell.old.removeprefix(cell.new)
+    if rest == cell.old or len(cell.new) < _SHORTEST_TEASER:
+        return False
+    in_word = (cell.new[-1] + rest[:3]).isalpha() and len(rest) >= 3
+    return in_word or (len(rest) > max(len(cell.new), _SENTENCE) and cell.new[-1] not in ".!?")
 
 
 def _lost_a_word(cell: Cell) -> bool:
@@ -85,18 +101,28 @@ def label_leak(field: FieldView) -> Reading | None:
         return None
     around: defaultdict[tuple[str, str], list[Cell]] = defaultdict(list)
     for cell in field.changed:
-        before, found, after = cell.new.partition(cell.old)
-        if found and not _is_news(field, before + after):
-            around[_pattern(cell, before), _pattern(cell, after)].append(cell)
+        added = _additions(cell)
+        if added and not _is_news(field, "".join(added)):
+            around[_pattern(cell, added[0]), _pattern(cell, added[1])].append(cell)
     if not around:
         return None
     (before, after), hits = max(around.items(), key=lambda item: len(item[1]))
     furniture = signs.is_furniture(before) or signs.is_furniture(after)
     if len(field.held) <= 2 and not furniture:
         return None
-    what = f"gained the text {quoted(hits[0].new.replace(hits[0].old, '…', 1))}"
+    what = f"gained the text {quoted('…'.join(_additions(hits[0]) or ()))}"
     limit = DAMNING if furniture else Limit(0.02, lenient=True)
     return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+
+
+def _additions(cell: Cell) -> tuple[str, str] | None:
+    """What stands before and after the old value, if that is still there."""
+    if not is_shortened(cell.old):
+        before, found, after = cell.new.partition(cell.old) if cell.old else ("", "", "")
+        return (before, after) if found else None
+    before, head, rest = cell.new.partition(cell.old[:ENDS])
+    _, tail, after = rest.rpartition(cell.old[-ENDS:])
+    return (before, after) if head and tail and (before or after) else None
 
 
 def _pattern(cell: Cell, extra: str) -> str:
@@ -113,9 +139,19 @@ def _is_news(field: FieldView, extra: str) -> bool:
     return field.role is Role.STATE and (field.column.many or ":" not in extra)
 
 
+def wordless(field: FieldView) -> Reading | None:
+    """A field of words holds a bare number, as when the columns shift."""
+    hits = [c for c in field.changed if signs.number_in(c.new) is not None and c.old[0].isalpha()]
+    if not hits or is_code(field.column):
+        return None
+    if any(signs.number_in(text) is not None for text in field.old_counts):
+        return None
+    return _misshapen(field, hits, DAMNING)
+
+
 def shape(field: FieldView) -> Reading | None:
     """A field whose values all had one of a few forms now has another."""
-    if field.column.type != "text" or field.column.many or is_offer(field.column):
+    if field.column.type != "text" or field.column.many or field.promotional:
         return None
     fresh = [c for c in field.changed + field.added if c.new and c.new not in field.old_counts]
     if not fresh or not field.old_counts:
