@@ -59,6 +59,13 @@ def test_a_tables_section_titles_are_no_rows():
     assert [row.data["code"] for row in rows] == ["E0", "E1", "E2"]
 
 
+def test_the_sections_of_a_page_about_one_thing_are_no_rows():
+    page = '<div class="box"><b>Blue mug</b><i class="cost">£4.50</i></div>'
+    page += '<div class="box"><b>Delivery</b><i>In 2 days</i></div>'
+    _, rows = learned({"/": page}, {"name": "Blue mug", "price": "4.50"})
+    assert [row.data["name"] for row in rows] == ["Blue mug"]
+
+
 def test_a_page_past_the_limits_is_refused():
     with pytest.raises(PageError, match="too deep"):
         learned({"/": "<div>" * (MAX_DEPTH + 1) + "Mug"}, {"name": "Mug"})

@@ -84,6 +84,9 @@ def _is_about_one_thing(
             all(any(s.spot.leaf and "[" not in s.spot.leaf.path for s in found) for found in seen)
             and "*" not in layout.source.json[0]
         )
+    stated = all(any(one.spot.holder.item == "Product" for one in found) for found in seen)
+    if stated and _is_one_product(sheet) and getattr(row, "tag", None) != "tr":
+        return True
     headline = _headline(seen)
     if headline is not None and len(list(sheet.document.root.iter("h1"))) <= 2:
         return row is None or not _is_listed_under(headline, row, layout.size, seen)
@@ -174,10 +177,16 @@ def _extract(
             fields.append(field)
         elif not lenient:
             return None
-    if not fields:
+    if not fields or (len(scopes) > 1 and rows and _is_lone(fields, scopes)):
         return None
     key, extra = choose_key(fields, scopes)
     return Extract(rows, (*fields, *filter(None, [extra])), key=key)
+
+
+def _is_lone(fields: Sequence[Field], scopes: Sequence[Scope]) -> bool:
+    """Whether only one row has most of the values, so that the others are just parts of a page."""
+    by_row = zip(*(read(field, scopes) for field in fields), strict=True)
+    return sum(2 * sum(o.filled for o in row) > len(fields) for row in by_row) < 2
 
 
 def _home(example: Example, scopes: Sequence[Scope]) -> Scope | None:
