@@ -11,16 +11,22 @@ from pipeline.extract.auto.scene import Scene
 from pipeline.extract.auto.stock import UNAVAILABLE, read_availability
 from pipeline.parse.values import find_amounts
 
+MAX_OPTIONS = 500
+
 _NEAR = 6.0
 
 
-def shown_variants(scene: Scene, region: Region) -> tuple[Facts, ...]:
+def shown_variants(scene: Scene, region: Region, price: Decimal | None) -> tuple[Facts, ...]:
+    """A list without the product's `price` in it is one of extras or of ways to ship."""
     for box in scene.layout.boxes.values():
         if box.tag == "select" and not box.foreign and scene.remoteness(box) < _NEAR:
             options = [child for child in box.children if child.element.get("value") != ""]
+            if len(options) > MAX_OPTIONS:
+                continue
             variants = tuple(_variant(option, scene, region) for option in options)
-            priced = sum(bool(variant.price) for variant in variants)
-            if priced > 1 and all(v.price or v.availability in UNAVAILABLE for v in variants):
+            prices = [variant.price for variant in variants if variant.price]
+            complete = all(v.price or v.availability in UNAVAILABLE for v in variants)
+            if len(prices) > 1 and complete and price in (None, *prices):
                 return variants
     return ()
 

@@ -7,11 +7,13 @@ from urllib.parse import unquote, urlsplit
 
 from pipeline.extract.auto import facts
 from pipeline.extract.auto.facts import Facts, Product
+from pipeline.extract.auto.identifiers import address_ids
 from pipeline.extract.auto.records import (
     Fields,
     product_records,
     read_record,
     read_variant,
+    record_ids,
     record_name,
 )
 from pipeline.extract.auto.region import Region
@@ -23,18 +25,19 @@ from pipeline.parse.json import Json, embedded_json
 
 MAX_SCRIPT_CHARS = 2_000_000  # for all of a page's scripts together
 
-_PRICE_KEY = re.compile(r"""[pP]rices?\\?["']?\s*:""")
+_PRICE_KEY = re.compile(r"""[pP]ric(?:es?|ing)\\?["']?\s*:""")
 _ACTIVE_CURRENCY = re.compile(r"""currency\s*=\s*\{\s*"active"\s*:\s*"([A-Z]{3})\"""")
 
 
 def embedded_product(document: Document, scene: Scene, names: list[str], region: Region) -> Product:
     """The fullest record that bears one of the page's `names`, completed by the others that do."""
     slug = unquote(urlsplit(document.url).path).rstrip("/").rpartition("/")[2]
+    ids = set(address_ids(document.url))
     found = [
         read_record(record, region, whole_units=False)
         for value in _values(scene)
-        for record in product_records(value)
-        if _is_own(record, names, slug)
+        for record in product_records(value, own=True)
+        if _is_own(record, names, slug) or _is_addressed(record, names, ids)
     ]
     found += _variation_forms(scene, region)
     if not found:
@@ -81,6 +84,13 @@ def _is_own(record: Fields, names: list[str], slug: str) -> bool:
         title = first.get("public_title")
         name = (record_name(first) or "").removesuffix(f" - {title}")
     return bool(name) and facts.words(name) in map(facts.words, names)
+
+
+def _is_addressed(record: Fields, names: list[str], ids: set[str]) -> bool:
+    """A record with an id from the page's address need not have the very same name."""
+    if ids.isdisjoint(record_ids(record)):
+        return False
+    return any(facts.overlap(record_name(record), name) >= 0.5 for name in names)
 
 
 def _variation_forms(scene: Scene, region: Region) -> Iterator[Product]:

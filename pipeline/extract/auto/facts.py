@@ -31,6 +31,7 @@ class Facts(Record, frozen=True):
     url: str | None = None
     image: str | None = None
     variant: str | None = None
+    variant_id: str | None = None  # what an address would choose it by
 
     def backed_by(self, *others: "Facts") -> "Facts":
         """These facts, with each gap filled from the first of the others that knows."""

@@ -6,17 +6,15 @@ from itertools import chain
 from urllib.parse import urlsplit
 
 from pipeline.extract.auto import facts, markup, vocabulary
-from pipeline.extract.auto.layout import Run, common_box
+from pipeline.extract.auto.identifiers import addressed_id, attribute_sku
+from pipeline.extract.auto.layout import Box, Run, common_box
 from pipeline.extract.auto.scene import Scene
-from pipeline.parse.urls import identity
 from pipeline.parse.values import Context
 
 _LABEL_CHARS = 160
-_CODE = re.compile(r"#? ?([A-Za-z0-9][\w./+-]{1,39}(?: [A-Z0-9][A-Z0-9./-]{0,11}\b){0,3})")
+_CODE = re.compile(r"#? ?([A-Za-zΑ-я0-9][\w./+-]{1,39}(?: [A-Z0-9][A-Z0-9./-]{0,11}\b){0,3})")
 _SEPARATOR = re.compile(r"(?:^|[|•·,;(/-] ?)$")
-_ID_ATTRIBUTE = re.compile(
-    r"sku|(?:product|item|article|prod|offer)s?[-_]?(?:id|code|no)$|^pid$", re.I
-)
+_MEASURE = re.compile(r"[\d.]+ ?(?:[cm]m|k?g|ml)")
 
 Read = Callable[[str], str | None]
 
@@ -47,9 +45,9 @@ def likely_sku(scene: Scene, url: str) -> str | None:
     vague, makers = vocabulary.SKU_LABELS[1:]
     return (
         _first(_labelled(scene, vague, _digit_code))
-        or _attribute_sku(scene)
+        or _digit_code(attribute_sku(scene) or "")
         or _first(_labelled(scene, makers, _digit_code))
-        or _addressed_id(scene, url)
+        or addressed_id(scene, url)
     )
 
 
@@ -94,7 +92,7 @@ def _labelled(scene: Scene, label: re.Pattern[str], read: Read) -> list[str]:
     found = [
         (run.box.hidden, scene.remoteness(run.box), value)  # a closed tab may hold the details
         for run in scene.layout.runs
-        if not run.box.foreign and len(run.text) <= _LABEL_CHARS
+        if not run.box.foreign
         for text in _after_label(scene, run, label)
         if (value := read(text))
     ]
@@ -102,12 +100,16 @@ def _labelled(scene: Scene, label: re.Pattern[str], read: Read) -> list[str]:
 
 
 def _after_label(scene: Scene, run: Run, label: re.Pattern[str]) -> Iterator[str]:
-    lower = run.text.replace("İ", "I").lower()
+    # A description may end with the product's number.
+    text = run.text if len(run.text) <= _LABEL_CHARS else f"…{run.text[-60:]}"
+    lower = text.replace("İ", "I").lower()
     for match in label.finditer(lower):
         punctuated = re.search("[:：#.]", match[0]) and label is vocabulary.SKU_LABELS[0]
         if not punctuated and not _SEPARATOR.search(lower, 0, match.start()):
             continue
-        if rest := run.text[match.end() :]:
+        if vocabulary.THEIRS.search(lower, 0, match.start()):
+            continue
+        if rest := text[match.end() :]:
             yield rest
         elif value := _next_value(scene, run):
             yield value
@@ -116,12 +118,28 @@ def _after_label(scene: Scene, run: Run, label: re.Pattern[str]) -> Iterator[str
 def _next_value(scene: Scene, label: Run) -> str | None:
     runs = scene.layout.runs
     cell = next((box for box in label.box.outwards(3) if box.tag in ("th", "td")), None)
+    if cell and (below := _cell_below(cell)):
+        return scene.layout.text(below)
     for run in runs[label.index + 1 : label.index + 3]:
         if text := run.text.lstrip(":：# "):
             shared = common_box(label.box, run.index)
             # The cell beside a label is empty when the next text is in another row.
             return None if cell and shared.tag in ("tbody", "table") else text
     return None
+
+
+def _cell_below(cell: Box) -> Box | None:
+    """The value under a column's heading, in a table with one row of values."""
+    row = cell.parent
+    if row is None or not 1 < len(row.children) < 20 or any(c.tag != "th" for c in row.children):
+        return None
+    table = next((box for box in row.outwards(3) if box.tag == "table"), row)
+    if table.size > 60:
+        return None
+    rows = [one for part in table.children for one in (part, *part.children) if one.tag == "tr"]
+    if len(rows) != 2 or len(rows[1].children) != len(row.children) or rows[1] is row:
+        return None
+    return rows[1].children[row.children.index(cell)]
 
 
 def _named(scene: Scene, name: re.Pattern[str], read: Read) -> list[str]:
@@ -147,51 +165,16 @@ def _code(text: str) -> str | None:
         or (code.isupper() and len(code) > 3)
         or ("-" in code and code == text)
     )
-    return facts.text(code) if plausible else None
+    return facts.text(code) if plausible and not _MEASURE.fullmatch(code) else None
 
 
 def _digit_code(text: str) -> str | None:
     code = _code(text)
     whole = code and (len(text) <= len(code) + 2 or text[len(code) :].lstrip()[:1] in "|,;)")
-    return code if code and whole and len(code) > 2 and any(map(str.isdigit, code)) else None
+    if not code or not whole or len(code) < 3:
+        return None
+    return code if any(map(str.isdigit, code)) or (code.isupper() and "-" in code) else None
 
 
 def _bare_code(text: str) -> str | None:
     return _digit_code(text.rpartition(":")[2].strip())
-
-
-def _identifiers(scene: Scene) -> Iterator[tuple[str, str]]:
-    """The attributes and hidden inputs that hold a product's id, by name."""
-    for box in scene.layout.boxes.values():
-        if not box.foreign:
-            pairs = [(str(name), str(value)) for name, value in box.element.items()]
-            if box.tag == "input":
-                pairs.append((box.element.get("name", ""), box.element.get("value", "")))
-            yield from ((name, value) for name, value in pairs if _ID_ATTRIBUTE.search(name))
-
-
-def _attribute_sku(scene: Scene) -> str | None:
-    values = {
-        value for name, value in _identifiers(scene) if name.lower().endswith("sku") and value
-    }
-    return _digit_code(values.pop()) if len(values) == 1 else None
-
-
-def _addressed_id(scene: Scene, url: str) -> str | None:
-    """An id in the page's address that its text, a form or an attribute repeats."""
-    parts = urlsplit(identity(url))
-    target = f"{parts.path}?{parts.query}"
-    tokens = re.findall(r"[A-Za-z0-9]+", target) + re.findall(r"\d+", target)
-    ids = [token for token in reversed(tokens) if sum(map(str.isdigit, token)) >= 5]
-    if not ids:
-        return None
-    repeated = {value for _, value in _identifiers(scene)}
-    repeated.update(
-        e.get("value", "")
-        for e, box in scene.layout.boxes.items()
-        if box.tag == "input" and not box.foreign
-    )
-    repeated.update(
-        re.split(r"[ :#]", run.text)[-1] for run in scene.own_runs if len(run.text) <= 40
-    )
-    return next((token for token in ids if token in repeated), None)

@@ -13,6 +13,7 @@ MAX_ELEMENTS = 100_000
 
 _UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "textarea", "title"})
 _INVISIBLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _BUTTON_INPUTS = {"submit": "value", "button": "value", "image": "alt"}
 
 
@@ -92,10 +93,10 @@ class Layout:
         return box
 
     def _add(self, raw: str | None, box: Box, joins: bool = False) -> None:
-        if not raw or not (text := collapse(raw)):
+        if not raw or not (text := collapse(_DIRECTION_MARKS.sub("", raw))):
             return
         # Frameworks put comments between the parts of one text: "$<!-- -->12".
-        if joins and self.runs and self.runs[-1].box is box:
+        if joins and self.runs and self.runs[-1].box is box and len(self.runs[-1].text) < 200:
             text = self.runs.pop().text + ("" if raw[0] == text[0] else " ") + text
         self.runs.append(Run(len(self.runs), text, box))
 
@@ -106,9 +107,7 @@ def is_concealed(box: Box) -> bool:
     if element.get("hidden") is not None or _INVISIBLE.search(element.get("style", "")):
         return True
     classes = element.get("class", "")
-    return not markup.HIDDEN.isdisjoint(classes.split()) and not markup.SHOWN_WHEN_WIDE.search(
-        classes
-    )
+    return bool(markup.HIDDEN.search(classes)) and not markup.SHOWN_WHEN_WIDE.search(classes)
 
 
 def common_box(box: Box, index: int) -> Box:

@@ -17,8 +17,9 @@ _NAMING = (
     "data-price-type",
 )
 _BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
-# A state ("has-discount") or a utility for one screen size ("md:hidden") does not name the element.
-_STATE = re.compile(r"(?:^|[-_])(?:has|with|no|not|without|show)[-_A-Z]|:")
+# A state ("has-discount"), a category ("product_cat-accessories") or a utility for one screen size
+# ("md:hidden") does not name the element.
+_STATE = re.compile(r"(?:^|[-_])(?:has|with|no|not|without|show)[-_A-Z]|:|^product_(?:cat|tag)-")
 
 
 def _names(table: str) -> re.Pattern[str]:
@@ -42,12 +43,15 @@ NOT_A_PRICE = _names(
     r"""sav(?:e|ed|ings?) yousave shipping delivery freight postage versand\w* instal+ments?
     financ\w* credit monthly parcel\w* cuotas? klarna afterpay affirm unit_price price_unit
     per_unit ppu grundpreis loyalty points bonus coupon voucher deposit eco_?(?:tax|part)\w*
-    warranty subtotal discount_(?:amount|value) tiers?"""
+    warranty subtotal discount_(?:amount|value) tiers? add_?ons?"""
 )
+CONDITIONAL = _names(r"members?(?:hip)? club autoship subscri\w+ wholesale trade_in")
 EXCLUDING_TAX = _names(r"ex(?:cl?|cluding)?_(?:vat|tax) without_(?:vat|tax) net netto ht")
 CENTS = _names(r"cents? decimals? fraction\w* penny pence minor sup centavos")
 
-HIDDEN = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden", "ng-hide", "invisible"})
+HIDDEN = re.compile(
+    r"(?<!\S)(?:(?:is-|uk?-|ng-|js-|tw-)?hid(?:den|e)|d(?:isplay)?[-_]?none|invisible)(?!\S)"
+)
 SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-(?:sm|md|lg|xl)-|(?:sm|md|lg|xl):)(?:block|flex|inline|grid)")
 FURNITURE = _names(
     r"""mini_?(?:cart|basket|bag) (?:header|top|side|shopping|dropdown|drawer)_(?:cart|basket)
@@ -62,7 +66,9 @@ NEIGHBOURS = _names(
 )
 CARD = _names(r"card tile teaser thumb\w* miniature pod slide product_(?:item|box|list)")
 
-TITLE = _names(r"(?:product|prod|item|pdp|article|goods|detail)s?_(?:name|title|heading)")
+TITLE = _names(
+    r"(?:product|prod|item|pdp|article|goods|detail)s?_(?:name|title|heading) page_heading"
+)
 CAPTION = _names(r"title heading headline")
 LOGO = _names(r"logo site_(?:title|name)")
 BUY = _names(r"add_?(?:to|2)_?(?:cart|bag|basket) (?:cart|basket)_add add_cart buy_(?:now|button)")

@@ -74,7 +74,7 @@ def _cards(boxes: list[Box], layout: Layout, anchor: int, document: Document) ->
     return [
         box
         for box, inside in links.items()
-        if (shapes[_shape(box)] > 1 and _shape(box)[2] and _is_pictured(box))
+        if (shapes[_shape(box)] > 1 and _shape(box)[2] and (box.tag == "tr" or _is_pictured(box)))
         or _is_card(box, [link for link in inside if prices[link.start] == prices[box.start]])
     ]
 

@@ -61,6 +61,33 @@ class _Candidate:
         return bool(vocabulary.FORMER.search(self.tag.before)) or self.named(markup.FORMER)
 
     @cached_property
+    def is_labelled(self) -> bool:
+        return bool(vocabulary.PRICE.search(self.tag.before)) and len(self.tag.before) <= 35
+
+    @cached_property
+    def is_regular(self) -> bool:
+        return bool(vocabulary.REGULAR.search(self.tag.before)) or self.named(markup.REGULAR)
+
+    @cached_property
+    def is_unexplained(self) -> bool:
+        """Words that are not known to mean a price lead up to it."""
+        return self.tag.worded and not (self.is_labelled or self.is_current)
+
+    @cached_property
+    def is_conditional(self) -> bool:
+        """A price for members, with a code, or by the unit or the lot."""
+        return bool(
+            vocabulary.CONDITIONAL_BEFORE.search(self.tag.before)
+            or vocabulary.CONDITIONAL_AFTER.search(self.tag.after)
+            or self.named(markup.CONDITIONAL)
+        )
+
+    @cached_property
+    def choice(self) -> Box | None:
+        """The option or the label that it is the price of."""
+        return next((b for b in self.tag.box.outwards(4) if b.tag in ("option", "label")), None)
+
+    @cached_property
     def is_other_money(self) -> bool:
         """A saving, a fee, a threshold, an instalment or a unit price."""
         before = self.tag.before
@@ -93,6 +120,7 @@ def choose_price(
     tags.sort(key=lambda tag: tag.index)
     found = [_Candidate(tag, _wrappers(tag, tags)) for tag in tags]
     found = [one for one in found if one.is_struck or not one.is_other_money]
+    found = [one for one in found if not _is_difference(one, found)]
     former = [one for one in found if _is_former(one, found, sold_out)]
     live = [one for one in found if one not in former]
     if sold_out:  # its own price may be gone, so one that could be a neighbour's is no answer
@@ -116,15 +144,37 @@ def _wrappers(tag: Tag, tags: list[Tag]) -> list[Box]:
     return found
 
 
+def _is_difference(one: _Candidate, found: list[_Candidate]) -> bool:
+    """A saving, in any language: what lies between two prices beside it."""
+    if not one.is_unexplained or one.is_struck:
+        return False
+    near = [other for other in found if other is not one and one.is_beside(other)]
+    amounts = {other.tag.amount for other in near}
+    return any(
+        other.tag.amount + one.tag.amount in amounts
+        and (other.tag.amount > one.tag.amount or not other.is_unexplained)
+        for other in near
+    )
+
+
 def _is_former(one: _Candidate, found: list[_Candidate], sold_out: bool) -> bool:
     """A "list price" with no lower one near it is the price."""
-    if one.is_struck or not one.is_called_former:
+    if one.is_struck or not (one.is_called_former or one.is_regular):
         return one.is_struck
-    return sold_out or any(
-        other.tag.amount < one.tag.amount
-        and abs(other.tag.index - one.tag.index) <= 12
-        and not (other.excludes_tax or other.tag.box.hidden)
+    lower = [
+        other
         for other in found
+        if other.tag.amount < one.tag.amount
+        and abs(other.tag.index - one.tag.index) <= 12
+        and not (other.excludes_tax or other.is_conditional or other.tag.box.hidden)
+    ]
+    if one.is_called_former:
+        return sold_out or bool(lower)
+    return any(
+        (other.is_current or other.is_labelled)
+        and not other.is_regular
+        and other.tag.amount > one.tag.amount / 4
+        for other in lower
     )
 
 
@@ -134,7 +184,7 @@ def _merit(one: _Candidate, scene: Scene) -> float:
     around = list(tag.box.outwards(4))
     named = one.named(markup.PRICE)
     hinted = one.named(markup.AMOUNT) or any(markup.PRICE.search(box.names) for box in around)
-    labelled = bool(vocabulary.PRICE.search(tag.before)) and len(tag.before) <= 35
+    labelled = one.is_labelled
     signs = (
         (3.0, tag.marked),
         (2.0, tag.alone),
@@ -148,7 +198,9 @@ def _merit(one: _Candidate, scene: Scene) -> float:
         (-1.5, one.is_called_former),
         (-2.0, one.excludes_tax),
         (-4.0, tag.box.hidden),
-        (-2.0, any(box.tag in ("option", "label") for box in around)),
+        (-2.5, one.is_conditional),
+        (-2.0, one.choice is not None),
+        (1.0, one.choice is not None and _is_chosen(one.choice)),
         (-1.0, scene.is_set_apart(tag.box)),
     )
     distance = scene.remoteness(tag.box)
@@ -156,6 +208,11 @@ def _merit(one: _Candidate, scene: Scene) -> float:
         gap = abs(scene.button.start - tag.index)
         distance = min(distance, (distance + math.log2(1 + gap / 2)) / 2)
     return sum(weight for weight, holds in signs if holds) - distance
+
+
+def _is_chosen(choice: Box) -> bool:
+    elements = (box.element for box in (choice, *choice.children))
+    return any({"checked", "selected"} & set(element.keys()) for element in elements)
 
 
 def _standing(
@@ -169,7 +226,9 @@ def _standing(
         if one.is_beside(other)
         and other.tag.currency == one.tag.currency
         and other.tag.alone
-        and not (other.tag.box.hidden or other.excludes_tax)
+        and other.choice is one.choice
+        and not (other.tag.box.hidden or other.excludes_tax or other.is_conditional)
+        and (one.tag.worded or not other.is_unexplained)
     ]
     # Where only a style sheet strikes a price out, the lower one beside it is today's.
     lower = [] if one.is_current else [r for r in rivals if amount / 4 < r.tag.amount < amount]

@@ -1,5 +1,6 @@
 """Products from a shop's own JSON: the common platforms' shapes, and plain objects."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -10,6 +11,7 @@ from pipeline.extract.auto import facts
 from pipeline.extract.auto.facts import Facts, Product
 from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.stock import read_availability
+from pipeline.parse.jmes import listed
 from pipeline.parse.json import Json
 
 Fields = dict[str, Any]
@@ -24,19 +26,30 @@ _PRICE = (
     "sellingprice",
     "displayprice",
     "price",
+    "pricev2",
     "prices",
+    "pricing",
+    "productprice",
 )
 _AMOUNT = ("current", "sale", "final", "amount", "value", "price", "centamount")
-_SKU = ("sku", "productsku", "skucode", "articlenumber", "itemnumber", "productcode", "reference")
+_SKU = (
+    *("sku", "productsku", "skucode", "articlenumber", "itemnumber", "productnumber"),
+    *("productcode", "itemcode", "stylenumber", "partnumber", "reference"),
+)
+_ID = ("id", "productid", "itemid")
 _CURRENCY = ("currency", "currencycode", "pricecurrency", "currencyiso")
 _STOCK = ("availability", "available", "instock", "isinstock", "availableforsale", "stockstatus")
 _IMAGE = ("featuredimage", "image", "imageurl", "images")
 _VARIANT = ("publictitle", "title", "label", "name")
+_OTHERS = re.compile(r"related|recommend|similar|(?:up|cross)_?sell|recently", re.I)
 _SHOPIFY = frozenset({"option1", "public_title", "compare_at_price"})
 
 
-def product_records(value: Json) -> Iterator[Fields]:
-    """The outermost objects that have a name and a price, or variants with prices."""
+def product_records(value: Json, own: bool = False) -> Iterator[Fields]:
+    """The outermost objects that have a name and a price, or variants with prices.
+
+    With `own`, not those under a key such as `relatedProducts`.
+    """
     waiting = [value]
     while waiting:
         node = waiting.pop()
@@ -47,11 +60,16 @@ def product_records(value: Json) -> Iterator[Fields]:
             if _variants(keyed) or (record_name(node) and _pick(keyed, _PRICE) is not None):
                 yield node
             else:
-                waiting += reversed(node.values())
+                waiting += [v for k, v in reversed(node.items()) if not (own and _OTHERS.search(k))]
 
 
 def record_name(record: Fields) -> str | None:
     return facts.text(_pick(_keyed(record), _NAME))
+
+
+def record_ids(record: Fields) -> set[str]:
+    keyed = _keyed(record)
+    return {code for key in (*_ID, *_SKU) if (code := facts.text(keyed.get(key)))}
 
 
 def read_record(record: Fields, region: Region, whole_units: bool) -> Product:
@@ -59,10 +77,8 @@ def read_record(record: Fields, region: Region, whole_units: bool) -> Product:
     keyed = _keyed(record)
     shared = _facts(keyed, region, whole_units, cents=False)
     variants = _variants(keyed)
-    shopify = any(not _SHOPIFY.isdisjoint(variant) for variant in variants) or (
-        bool(variants) and "handle" in record
-    )
-    if shopify and isinstance(handle := record.get("handle"), str):
+    shopify = any(not _SHOPIFY.isdisjoint(variant) for variant in variants)
+    if variants and isinstance(handle := record.get("handle"), str):
         shared = shared.backed_by(Facts(url=facts.address(f"/products/{handle}", region.machine)))
     offers = [read_variant(variant, region, whole_units, shopify) for variant in variants]
     if offers:
@@ -77,18 +93,24 @@ def read_variant(variant: Fields, region: Region, whole_units: bool, cents: bool
     label = " / ".join(filter(None, map(facts.text, chosen)))
     title = next((keyed[key] for key in _VARIANT if key in keyed), None)
     found = _facts(keyed, region, whole_units, cents)
-    return replace(found, variant=facts.text(title) or label or None)
+    chosen_by = facts.text(_pick(keyed, ("variationid", "id")))
+    return replace(found, variant=facts.text(title) or label or None, variant_id=chosen_by)
 
 
 def _variants(keyed: Fields) -> list[Fields]:
     members = keyed.get("variants")
+    if isinstance(members, dict):  # a GraphQL connection
+        edges = (edge for edge in listed(members.get("edges")) if isinstance(edge, dict))
+        members = members.get("nodes") or [edge.get("node") for edge in edges]
     members = members if isinstance(members, list) else []
     return [m for m in members if isinstance(m, dict) and _pick(_keyed(m), _PRICE) is not None]
 
 
 def _facts(keyed: Fields, region: Region, whole_units: bool, cents: bool) -> Facts:
     context = region.machine
-    raw = _pick(keyed, _PRICE)
+    # Out of a sale, the sale price is zero or left over from the last one.
+    lapsed = keyed.get("onsale") is False or keyed.get("saleprice") in ("0", "0.0", "0.00")
+    raw = _pick(keyed, _PRICE[lapsed:])
     terms = _keyed(raw) if isinstance(raw, dict) else {}
     gtin = _pick(keyed, ("gtin", "gtin13", "ean", "ean13", "upc", "barcode"))
     return Facts(
@@ -117,7 +139,15 @@ def _price(raw: Json, region: Region, whole_units: bool, cents: bool) -> Decimal
 
 
 def _keyed(record: Fields) -> Fields:
-    return {key.lower().replace("_", ""): value for key, value in record.items()}
+    """Tag managers wrap each value in a list, which on a product's page has one member."""
+    return {
+        key.lower().replace("_", ""): value[0] if _is_wrapped(value) else value
+        for key, value in record.items()
+    }
+
+
+def _is_wrapped(value: Json) -> bool:
+    return isinstance(value, list) and len(value) == 1 and isinstance(value[0], str)
 
 
 def _pick(keyed: Fields, keys: tuple[str, ...]) -> Json:

@@ -6,15 +6,25 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pipeline.extract.auto import markup, vocabulary
-from pipeline.extract.auto.layout import Box, Layout, Run, common_box
+from pipeline.extract.auto.layout import Box, Run, common_box
 from pipeline.extract.auto.region import Region
+from pipeline.extract.auto.scene import Scene
 from pipeline.parse.values import Amount, find_amounts, find_currencies
+
+MAX_NUMBERED_LINES = 1000  # those nearest to the heading
 
 _LINE_CHARS = 200
 _PRICE_RUNS = 8
 _BLOCKS = frozenset({"div", "p", "li", "tr", "h2", "h3", "h4", "ul", "section"})
 _RANGE = re.compile(r" ?[-–~] ?\d")
 _DIGIT = re.compile(r"\d")
+_APOSTROPHE_CENTS = re.compile(r"(?<=\d)['’´](?=\d\d(?!\d))")
+_ENDS_IN_NUMBER = re.compile(r"\d[ .,:*–-]*$")
+_NO_CENTS = re.compile(r"\d[.,:][-–]")
+_MONEY_SHAPE = re.compile(r"\d[.,٫]\d\d$|\d[ .,]\d{3}$")
+_PRICE_NOTE = re.compile(r"[ (]*(?:in[ck]l?\b|ex[ck]?l?\b|each|/|[-–] \d)", re.I)
+_LITRES = re.compile(r"\d ?L$")
+_PHRASE = re.compile(r"[^\W\d]{4}|[\u3040-\ud7ff]{2}")
 _WHOLE = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[., ']\d{3})+|\d+)([.,]?)$")
 _CENTS = re.compile(r"([.,]?) ?(\d\d|[-–]{1,2})(?![\d.,]| ?%)(.{0,6})")
 
@@ -31,41 +41,75 @@ class Tag:
     before: str
     after: str
     alone: bool  # its own text has hardly a word besides
+    worded: bool  # words lead up to it, in its own text or as a label
 
 
-def find_tags(layout: Layout, region: Region) -> list[Tag]:
+def find_tags(scene: Scene, region: Region) -> list[Tag]:
+    runs = scene.layout.runs
     tags: list[Tag] = []
     resume = 0
-    for run in layout.runs:
-        if run.index < resume or run.box.foreign or len(run.text) > _LINE_CHARS:
-            continue
-        if _DIGIT.search(run.text):
-            text, first, resume = _assemble(layout.runs, run, resume)
-            tags += _read(text, layout.runs, run, (first, resume), region)
+    for run in _numbered_lines(scene):
+        if run.index >= resume:
+            text, first, resume = _assemble(runs, run, resume)
+            tags += _read(_APOSTROPHE_CENTS.sub("٫", text), scene, run, (first, resume), region)
     return tags
+
+
+def _numbered_lines(scene: Scene) -> list[Run]:
+    anchor = scene.heading.start if scene.heading else 0
+    lines = [
+        run
+        for run in scene.layout.runs
+        if not run.box.foreign and len(run.text) <= _LINE_CHARS and _DIGIT.search(run.text)
+    ]
+    nearest = sorted(lines, key=lambda run: abs(run.index - anchor))[:MAX_NUMBERED_LINES]
+    return sorted(nearest, key=lambda run: run.index)
 
 
 def _assemble(runs: list[Run], run: Run, taken: int) -> tuple[str, int, int]:
     """The run's text with the cents and the currency that other elements hold, and its span."""
     text, first, end = run.text, run.index, run.index + 1
     close = [other for other in runs[end : end + 3] if _are_close(run, other)]
-    if (whole := _WHOLE.search(text)) and (cents := _cents(close, bool(whole[1]))):
-        text, end = text.rstrip(".,") + cents[0], end + cents[1]
     if first > taken and _is_sign(previous := runs[first - 1], run) and not _has_currency(text):
-        return f"{previous.text} {text}", first - 1, end
-    if end < len(runs) and _are_close(run, runs[end]) and not _has_currency(text):
-        following = runs[end].text
-        if not _DIGIT.search(following) and _has_currency(f"1 {following[:12]}"):
-            return f"{text} {following}", first, end + 1
+        text, first = f"{previous.text} {text}", first - 1
+    if whole := _WHOLE.search(text):
+        marked = bool(whole[1]) or _is_split_in_three(runs[first : run.index + 3], run)
+        if cents := _cents(close, marked, signed=_has_currency(text)):
+            text, end = text.rstrip(".,") + cents[0], end + cents[1]
+    if end < len(runs) and _ENDS_IN_NUMBER.search(text) and not _has_currency(text):
+        sign = runs[end]
+        unit = not _DIGIT.search(sign.text) and _has_currency(f"1 {sign.text[:12]}")
+        if unit and _are_close(run, sign) and not _leads_the_next(sign, run, runs):
+            return f"{text} {sign.text}", first, end + 1
     return text, first, end
 
 
-def _cents(following: list[Run], marked: bool) -> tuple[str, int] | None:
+def _is_split_in_three(parts: list[Run], run: Run) -> bool:
+    """Whether one box holds just a sign, a number and two digits: `$` `12` `99`, `12` `99` `€`."""
+    parts = parts[:3]
+    box = common_box(parts[0].box, parts[-1].index)
+    inline = all(part.box is box or part.box.tag not in _BLOCKS for part in parts)
+    signs = sum(not _DIGIT.search(part.text) and _has_currency(part.text) for part in parts)
+    return box.size == len(parts) == 3 and inline and signs == 1 and not _has_currency(run.text)
+
+
+def _leads_the_next(sign: Run, run: Run, runs: list[Run]) -> bool:
+    """Whether a sign between two numbers is wrapped up with the second."""
+    following = runs[sign.index + 1 : sign.index + 2]
+    return any(
+        other.text[0].isdigit() and not common_box(sign.box, other.index).holds(run.index)
+        for other in following
+    )
+
+
+def _cents(following: list[Run], marked: bool, signed: bool) -> tuple[str, int] | None:
     """The end of a split price, and how many runs it took: `,` `99`, or `€` `99`, or `99 €`."""
     sign, used = "", 0
     if following and following[0].text in (".", ","):
         marked, used = True, 1
     elif following and len(following[0].text) == 1 and _has_currency(following[0].text):
+        if signed:  # a second sign starts a second price
+            return None
         sign, used = following[0].text, 1
     if used >= len(following):
         return None
@@ -102,18 +146,20 @@ def _has_currency(text: str) -> bool:
 
 
 def _read(
-    text: str, runs: list[Run], run: Run, span: tuple[int, int], region: Region
+    text: str, scene: Scene, run: Run, span: tuple[int, int], region: Region
 ) -> Iterator[Tag]:
-    amounts = find_amounts(text)
+    amounts = [found for found in find_amounts(text) if not _is_measure(found, run, scene)]
     if not amounts:
         return
+    runs = scene.layout.runs
     lead, trail = _beside(runs, run, span[0] - 1), _beside(runs, run, span[1])
     for found, following in zip(amounts, [*amounts[1:], None], strict=True):
         # The low end of "26 – 50 €" shares the sign of the high end.
         signed = (
             following if following and not found.currency and _RANGE.match(found.after) else found
         )
-        if not signed.currency and not _is_bare_price(found, run, lead):
+        marked = bool(signed.currency or _NO_CENTS.search(found.text))
+        if not marked and not _is_bare_price(found, run, lead, scene.button):
             continue
         if amount := region.price(found.text):
             before = found.before if _has_word(found.before) else f"{lead} {found.before}"
@@ -123,13 +169,23 @@ def _read(
                 currency=region.currency(signed.text + signed.after[:5])
                 if signed.currency
                 else None,
-                marked=bool(signed.currency),
+                marked=marked,
                 box=run.box,
                 index=run.index,
                 before=before.lower().strip(),
                 after=after.lower().strip(),
                 alone=sum(map(str.isalpha, found.before + found.after)) <= 20,
+                worded=bool(_PHRASE.search(before if lead.endswith(":") else found.before)),
             )
+
+
+def _is_measure(found: Amount, run: Run, scene: Scene) -> bool:
+    """Letters that can be a currency are often a unit or a model: "1.8L", "6 Ft", "Audi Q5"."""
+    if not found.currency or any(markup.PRICE.search(box.names) for box in run.box.outwards(3)):
+        return False
+    in_name = scene.heading is not None and scene.heading.holds(run.index)
+    lettered = any(map(str.isalpha, found.text)) and _has_word(found.before + found.after)
+    return bool(_LITRES.search(found.text)) or (in_name and lettered)
 
 
 def _has_word(text: str) -> bool:
@@ -158,12 +214,14 @@ def _beside(runs: list[Run], run: Run, index: int) -> str:
     return other.text if paired or (inline and shared.size <= _PRICE_RUNS) else ""
 
 
-def _is_bare_price(found: Amount, run: Run, lead: str) -> bool:
+def _is_bare_price(found: Amount, run: Run, lead: str, button: Box | None) -> bool:
     """Whether a number is a price though no currency is written, as when a style draws the sign."""
-    if len(found.after.strip()) > 4:
+    if len(found.after.strip()) > 4 and not _PRICE_NOTE.match(found.after):
         return False
     label = (found.before or lead).strip().lower()
-    if label.endswith(":") and vocabulary.PRICE.search(label):
+    if (label.endswith(":") or _MONEY_SHAPE.search(found.text)) and vocabulary.PRICE.search(label):
         return True
     named = any(markup.PRICE.search(box.names) for box in run.box.outwards(3) if box.size <= 4)
-    return named and not _has_word(found.before)
+    by_button = button is not None and 0 < button.start - run.index <= 3
+    shaped = _MONEY_SHAPE.search(found.text) and not (_has_word(found.after) or _has_word(lead))
+    return bool(named or (by_button and shaped)) and not _has_word(found.before)

@@ -8,23 +8,26 @@ def _phrases(table: str, before: str = "", after: str = "") -> re.Pattern[str]:
     entries = [entry.strip() for entry in re.split(r",(?!\d)|\n", table) if entry.strip()]
     spaced = "|".join(entry for entry in entries if entry[0].isalpha() and entry[0] < "\u0e00")
     others = "|".join(entry for entry in entries if not entry[0].isalpha() or entry[0] >= "\u0e00")
-    return re.compile(rf"{before}(?:(?<![^\W\d])(?:{spaced})|{others or '(?!)'}){after}")
+    spaced, others = spaced or "(?!)", others or "(?!)"
+    return re.compile(rf"{before}(?:(?<![^\W\d])(?:{spaced})|{others}){after}")
 
 
 BUY = _phrases("""
     add to (?:my |your |shopping )*(?:cart|bag|basket|trolley|order), buy(?: it)?(?: now)?$
-    pre-?order, order now, purchase$, in den (?:warenkorb|einkaufswagen), zum warenkorb hinzu
-    (?:jetzt |sofort-)?kaufen, ajouter au panier, j.achète, acheter, añadir a, agregar a, comprar
-    aggiungi al, acquista, compra, adicionar (?:ao|à), in (?:de |het |mijn )?winkel, bestel
-    toevoegen aan winkel, do koszyka, kup(?: teraz)?$, do košík, koupit, kúpiť, kosárba
-    v košarico, u (?:košaricu|korpu), kupi, adaug[aă] [iî]n co[sșş], cumpără, sepete ekle, satın al
-    lägg i (?:varu|kund)(?:korg|vagn), köp, læg i (?:indkøbs)?kurv, tilføj til kurv, køb, kjøp
-    legg i handle, lisää (?:ostos)?koriin, osta, į krepšelį, ielikt grozā, pievienot grozam
-    lisa (?:ostu)?korvi, в корзину, купить, заказать$, купити, (?:до|в|у) кошик, купи, в количката
-    (?:προσθήκη )?στο καλάθι, αγορά, [أا]ضف [إا]لى, [إا]ضافة (?:[إا]لى|لل), اشتر, افزودن به سبد
-    הוספה לסל, הוסף לסל, thêm vào giỏ, mua ngay, beli, (?:tambah|masukkan) (?:ke )?keranjang
-    カートに(?:入れる|追加), 購入, 加入购物车, 加入購物車, 立即购买, 立即購買, 장바구니, 구매하기
-    หยิบใส่ตะกร้า, เพิ่มลงตะกร้า, ซื้อเลย
+    pre-?order, order(?: now)?$, purchase$, (?:place|make an?) (?:bid|offer)
+    in den (?:warenkorb|einkaufswagen), zum warenkorb hinzu, (?:jetzt |sofort-)?kaufen
+    ajouter au panier, j.achète, acheter, (?:añadir|agregar)(?: a|$), comprar, aggiungi al, acquista
+    compra(?:lo)?\\b, adicionar (?:ao|à), in (?:de |het |mijn )?winkel, bestel(?:len)?\\b
+    commander$, προσθήκη$, замовити$, dodaj$, do kosza, pirkti, かごに(?:入れる|追加)
+    toevoegen aan winkel, do koszyka, kup(?: teraz)?$, do košík, koupit, kúpiť, kosárba, v košarico
+    u (?:košaricu|korpu), kupi\\b, adaug[aă] [iî]n co[sșş], cumpără, sepete ekle, satın al
+    lägg i (?:varu|kund)(?:korg|vagn), köp\\b, læg i (?:indkøbs)?kurv, tilføj til kurv, køb\\b
+    kjøp\\b, legg i handle, lisää (?:ostos)?koriin, osta\\b, į krepšelį, ielikt grozā
+    pievienot grozam, lisa (?:ostu)?korvi, в корзину, купить, заказать$, купити, (?:до|в|у) кошик
+    купи, в количката, (?:προσθήκη )?στο καλάθι, αγορά, [أا]ضف [إا]لى, [إا]ضافة (?:[إا]لى|لل), اشتر
+    افزودن به سبد, הוספה לסל, הוסף לסל, thêm vào giỏ, mua ngay, beli\\b
+    (?:tambah|masukkan) (?:ke )?keranjang, カートに(?:入れる|追加), 購入, 加入购物车, 加入購物車
+    立即购买, 立即購買, 장바구니, 구매하기, (?:ใส่|ลง)(?:ตะกร้า|รถเข็น), ซื้อเลย
 """)
 
 NEIGHBOURS = _phrases(r"""
@@ -39,43 +42,66 @@ NEIGHBOURS = _phrases(r"""
     kapcsolódó, slični, povezani, benzer, ilgili ürün, relaterade, liknande, relater[et], lignende
     похожие, рекоменд, с этим товаром, вы (?:недавно )?смотрели, сопутствующ, схожі, подобни
     σχετικά προϊόντα, παρόμοια, ذات صلة, مشابه, قد يعجبك, מוצרים (?:דומים|קשורים), liên quan
-    tương tự, produk (?:terkait|serupa), 関連商品
-    おすすめ, 相关, 相關, 推荐, 推薦, 관련 ?상품, 추천
+    tương tự, produk (?:terkait|serupa), 関連商品, おすすめ, 相关, 相關, 推荐, 推薦, 관련 ?상품
+    추천
 """)
 
 # Before an amount: it is what the product cost once, or costs elsewhere.
 FORMER = _phrases(
     r"""
     was\b, rrp, msrp, srp\b, m\.?r\.?p, list(?: price|e?n?preis), (?:old|original|previous) price
-    retail(?: price)?, compare(?:d)? (?:at|to), originally, before, lowest, valued? at, worth
-    uvp, statt, vorher, bisher, ursprünglich, alter preis, niedrigster, avant, au lieu de
-    ancien prix, prix (?:conseillé|initial|barré|public), antes, anterior, pvpr, prima, anziché
-    listino, consigliato, adviesprijs, najniższa, katalogowa, p[uůô]vodn, b[eě][zž]n[aá] cena
-    doporučená, stara cena, eredeti, pre[tț] vechi, prp\b, eski fiyat, ord\. ?pris, tidigare
-    før\b, førpris, vejl, veil\., ovh\b, старая цена, стара ц[іе]на, было, αρχική, بدلا من
-    giá (?:gốc|niêm yết), 定価, 参考価格, 希望小売価格, 原价, 原價, 市场价, 정가, 소비자가
+    retail(?: price)?, compare(?:d)? (?:at|to), originally, before, lowest, valued? at, worth, uvp
+    statt, vorher, bisher, ursprünglich, alter preis, niedrigster, avant, au lieu de, ancien prix
+    prix (?:conseillé|initial|barré|public), antes, anterior, pvpr, prima, anziché, listino
+    consigliato, adviesprijs, najniższa, katalogowa, p[uůô]vodn, b[eě][zž]n[aá] cena, doporučená
+    stara cena, eredeti, pre[tț] vechi, prp\b, eski fiyat, ord\. ?pris, tidigare, før\b, førpris
+    vejl, veil\., ovh\b, старая цена, стара ц[іе]на, было, αρχική, بدلا من, giá (?:gốc|niêm yết)
+    定価, 参考価格, 希望小売価格, 原价, 原價, 市场价, 정가, 소비자가
     """,
     after=r"[^\d]{0,25}$",
+)
+
+# Before an amount: it is the price, unless a special one is shown too.
+REGULAR = _phrases(
+    r"""
+    reg(?:ular|ulär\w*|ularna)?\b, normal, standard, habituel, обычная, звичайна, ราคาปกติ, 通常価格
+    """,
+    after=r"[^\d]{0,12}$",
+)
+
+# Before and after an amount: it is the price for some buyers or amounts, or where no other is.
+CONDITIONAL_BEFORE = _phrases(
+    r"""
+    unit price, price per, total, members?, club, subscri, wholesale, trade price, mitglied, abo\b
+    adhérent, socio, medlem, klub, havale, опт, по карте, с картой, 会員, 会员, 會員, 회원
+    """,
+    after=r"[^\d.!|]{0,22}$",
+)
+CONDITIONAL_AFTER = _phrases(
+    r"""
+    (?:with|mit|avec|con|com|met|med) (?:\w+ )?(?:auto|sub|abo|c[oó]d|c[ou]+p|[ck]ar)
+    (?:z|s|с|по) (?:k[oó]d|kart|карт|промокод)
+    """,
+    before=r"^[ .(*]*",
 )
 
 # Before an amount: it is not a price of the product at all.
 OTHER_BEFORE = _phrases(
     r"""
-    sav(?:e|ing), discount, rebate, shipping, delivery, postage
-    orders\b, min\w* order, over\b, above, spend
-    (?:sub)?total, payments? of, instal?lments?, as low as, financ, per month, monthly, deposit
-    coupon, voucher, gift (?:card|wrap), earn, cashback, warranty
-    ^(?:tax|vat):?$, fee\b, unit price
-    price per, under\b, up to, spar(?:en|e|a|ar)?\b, ersparnis, rabat, versand, lieferung, pfand
-    grundpreis, bestellwert, monatlich, rate[n]?\b, livraison, économi, [eé]co-?part, dont\b, soit\b
-    frais, (?:gratuit|offert)e?s? dès, env[ií]o, ahorr, descuento, cuotas
-    meses, frete, portes, desconto, economi, poup
-    parcela, spedizione, risparmi, sconto, verzend, bespaar, korting, dostaw, wysyłk, oszczędz
-    rat[ay]\b, doprav, doruč, ušet[rř], sleva, zľava, splátk, poštovn, poštnin, prihran, dostav
-    szállítás, megtakar, livrare, transport, kargo, taksit, frakt, fragt, toimitus, säästä
-    доставк, эконом, економ, скидк, знижк, выгода, рассрочк, кредит, бонус, к[еэ]шб[еэ]к
-    μεταφορικ, κερδίζ, δόσεις, شحن, توصيل, وفر, משלוח, tiết kiệm, vận chuyển, ongkir, hemat
-    送料, 运费, 運費, 节省, 배송비, 적립, \d ?[x×](?: de| sem juros de| of)?\W*$, \+ ?$
+    sav(?:e|ing), discount, rebate, shipping, delivery, postage, orders\b, min\w* order, over\b
+    above, spend, sub-?total, \d off\b, payments? of, instal?lments?, as low as, financ, per month
+    monthly, deposit, coupon, voucher, gift (?:card|wrap), earn, cashback, warranty, ^(?:tax|vat):?$
+    fee\b, (?:buy|ab|vanaf|od|от|dès) (?:[2-9]|\d\d+)\b, ^(?:[2-9]|\d\d+) ?[-–] ?\d+$, ประหยัด
+    ค่าส่ง, ušted, sutaup, ietaup, sääst, economis, спест, under\b, up to, spar(?:en|e|a|ar)?\b
+    ersparnis, rabat, versand, lieferung, pfand, grundpreis, bestellwert, monatlich, rate[n]?\b
+    livraison, économi, [eé]co-?part, dont\b, soit\b, frais, (?:gratuit|offert)e?s? dès, env[ií]o
+    ahorr, descuento, cuotas, meses, frete, portes, desconto, economi, poup, parcela, spedizione
+    risparmi, sconto, verzend, bespaar, korting, dostaw, wysyłk, oszczędz, rat[ay]\b, doprav, doruč
+    ušet[rř], sleva, zľava, splátk, poštovn, poštnin, prihran, dostav, szállítás, megtakar, livrare
+    transport, kargo, taksit, frakt, fragt, toimitus, säästä, доставк, эконом, економ, скидк, знижк
+    выгода, рассрочк, кредит, бонус, к[еэ]шб[еэ]к, μεταφορικ, κερδίζ, δόσεις, شحن, توصيل, وفر, משלוח
+    tiết kiệm, vận chuyển, ongkir, hemat, 送料, 运费, 運費, 节省, 배송비, 적립
+    \d ?[x×](?: de| sem juros de| of)?\W*$, (?<!^1)(?<!^1 )\+ ?$
     """,
     after=r"[^\d.!|]{0,22}$",
 )
@@ -99,8 +125,8 @@ OTHER_AFTER = _phrases(
     off\b, discount, cashback, (?:for )?(?:shipping|delivery|postage)\W*$, or more, and (?:up|over)
     monthly, deposit, gespart, rabatt, pfand, mtl\b, monatlich, d.achat, de (?:réduction|remise)
     d.[eé]co, de (?:descuento|desconto), di sconto, korting, m[eě]s[ií][cč]n, mesačne, miesięcznie
-    de (?:frais|livraison|env[ií]o), di spedizione, (?:versand|verzend)kosten$
-    sem juros, sin inter, [x×] ?\d\d? ?(?:мес|mo|m[eě]s|taksit|$), 以上, 引き, 이상
+    de (?:frais|livraison|env[ií]o), di spedizione, (?:versand|verzend)kosten$, sem juros, sin inter
+    [x×] ?\d\d? ?(?:мес|mo|m[eě]s|taksit|$), 以上, 引き, 이상
     """,
     before=r"^[ .(*]*",
 )
@@ -109,13 +135,16 @@ EXCLUDING_TAX = _phrases(r"""
     ex(?:cl?|cluding)?\.? (?:vat|tax|gst|btw|moms), e[xk]s?kl, netto, ht\b, hors tax, ohne mwst
     zzgl\.? (?:\d+ ?% )?(?:mwst|ust), sin iva, sem iva, iva escl, \+ ?(?:iva|vat|kdv|áfa|tva)
     bez (?:dph|vat|pdv), brez ddv, f[aă]r[aă] tva, без (?:ндс|пдв|ддс), alv 0, χωρίς φπα, 税抜, 税別
+    (?:be|bez) pv[mn], (?:ilma )?km-ta, (?:utan|uden|uten) m(?:oms|va), nettó, kdv hariç, 未税
+    (?:without|before|plus) (?:vat|tax), zonder btw, (?:senza|más) iva, iva no incl, htva\b
 """)
 
 PRICE = _phrases(
     r"""
-    price, now, only, sale, preis, jetzt, nur, prix, precio, ahora, preço, por, prezzo, prijs, nu
-    cena, cijena, ár, pre[tț], fiyatı?, pris, hinta, hind, kaina, цена, ціна, стоимость, τιμή
-    السعر, قیمت, מחיר, giá, harga, 価格, 价格?, 價格?, 판매가, ราคา
+    price, now, only, sale, special, offer, angebot, aktion, promo, oferta, offerta, ราคา\S*, 特价
+    特價, preis, jetzt, nur, prix, precio, ahora, preço, por, prezzo, prijs, nu, cena, cijena, ár
+    pre[tț], fiyatı?, pris, hinta, hind, kaina, цена, ціна, стоимость, τιμή, السعر, قیمت, מחיר, giá
+    harga, 価格, 价格?, 價格?, 판매가, ราคา
     """,
     after=r"(?: ?\(.{0,20}\))?\W*$",
 )
@@ -128,8 +157,8 @@ STOCK = {
     """),
     "OutOfStock": _phrases("""
         out[ -]of[ -]stock, sold[ -]?out, unavailable, (?:not|no longer) (?:available|in stock)
-        no stock, ausverkauft, nicht (?:auf lager|verfügbar|lieferbar|vorrätig), vergriffen
-        rupture, épuisé, indisponib, (?:non|plus|pas) disponib, agotado, sin (?:stock|existencias)
+        no stock, ausverkauft, nicht (?:auf lager|verfügbar|lieferbar|vorrätig), vergriffen, rupture
+        épuisé, indisponib, (?:non|plus|pas) disponib, agotado, sin (?:stock|existencias)
         no disponible, fuera de stock, esgotado, indisponível, sem (?:estoque|stock), esaurito
         fora de estoque, uitverkocht, niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar)
         niedostępn, brak (?:w magazynie|na stanie|towaru), wyprzedan, vyprodán, vypredan, nedostupn
@@ -137,11 +166,9 @@ STOCK = {
         elfogyott, nincs (?:raktáron|készleten), stoc epuizat, tükendi, stokta yok, slut i lager
         slutsåld, (?:ej|inte) i lager, udsolgt, utsolgt, ikke på lager, loppuunmyyty, išparduota
         ei (?:varastossa|saatavilla), pole (?:\\w+ )?(?:saadaval|laos), nav (?:pieejam|noliktavā)
-        нет в наличии, нет на складе, распродан, закончился
-        нема(?:є)? в наявності, изчерпан, εξαντλ, μη διαθέσιμο, غير متوفر, نفد, نفذ, ناموجود, אזל
-        hết hàng, stok habis, 在庫切れ, 在庫なし, 売り切れ
-        品切れ, 完売, 缺货, 缺貨, 售罄, 售完, 품절
-        สินค้าหมด
+        нет в наличии, нет на складе, распродан, закончился, нема(?:є)? в наявності, изчерпан
+        εξαντλ, μη διαθέσιμο, غير متوفر, نفد, نفذ, ناموجود, אזל, hết hàng, stok habis, 在庫切れ
+        在庫なし, 売り切れ, 品切れ, 完売, 缺货, 缺貨, 售罄, 售完, 품절, สินค้าหมด
     """),
     "PreOrder": _phrases("""
         pre-?order, vorbestell, précommande, preventa, pré-venda, preordin, przedsprzedaż
@@ -150,23 +177,22 @@ STOCK = {
     "BackOrder": _phrases("back-?order, nachbestell, na objednávku, под заказ, під замовлення"),
     "InStock": _phrases(r"""
         in[ -]stock, available(?: now| online)?\W*$, only \d+ left, auf lager, lieferbar, vorrätig
-        verfügbar\b, en stock, disponible\W*$, em (?:estoque|stock), disponível\W*$
-        disponibile\W*$, op voorraad, dostępny, w magazynie, skladem, skladom, na sklad[eě]
-        na zalogi, na stanju, raktáron, készleten, [iî]n stoc, stokta, i lager, på lager
-        varastossa, в наличии, в наявності, в наличност, διαθέσιμο, متوفر, במלאי, còn hàng
-        tersedia, 在庫あり, 有货, 现货, 現貨, มีสินค้า
+        verfügbar\b, en stock, disponible\W*$, em (?:estoque|stock), disponível\W*$, disponibile\W*$
+        op voorraad, dostępny, w magazynie, skladem, skladom, na sklad[eě], na zalogi, na stanju
+        raktáron, készleten, [iî]n stoc, stokta, i lager, på lager, varastossa, в наличии
+        в наявності, в наличност, διαθέσιμο, متوفر, במלאי, còn hàng, tersedia, 在庫あり, 有货, 现货
+        現貨, มีสินค้า
     """),
 }
 
 # Stock phrases that are about something else: a branch, a service or a notice.
 STOCK_ELSEWHERE = _phrases(r"""
-    \?, ؟, if\b, when\b, back in, in[ -]stores?\b, pick ?up
-    collect, deliver, image, review, variant
-    wenn\b, sobald, filiale, magasin, tienda
+    \?, ؟, if\b, when\b, back in, in[ -]stores?\b, pick ?up, collect, deliver, image, review
+    variant, wenn\b, sobald, filiale, magasin, tienda
 """)
 
 _NUMBER = r"(?:number|no|nr|num|n[°º]|id|code|#)"
-_ITEM = r"(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|order)"
+_ITEM = r"(?<![^\W\d])(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|order)"
 _END = r"(?![^\W\d])[ .]*(?:\(\w+\))?[ :：#№.-]*"
 
 # From the label that most surely marks the shop's own number to the one that least does.
@@ -175,31 +201,44 @@ SKU_LABELS = (
         rf"""
         (?:product |item )?sku(?: ?{_NUMBER})?, ugs, {_ITEM}\.?[ -]?{_NUMBER}, web ?(?:id|code)
         art(?:ikel)?\.?[ -]*(?:nummer|nr), (?:bestell|produkt|vare|best\.)-?(?:nummer|nr)
+        r[ée]f\w*\.? intern[ea]
         r[ée]f(?:[ée]r[eê]nc(?:e|ia)|erentie)?(?: (?:d[eou] )?(?:produ\w+|article|{_NUMBER}))?
-        riferimento
+        riferimento, (?:listing|lot|ad) (?:id|number), anzeigen-?(?:id|nr)
+        (?:artikel|produkt)-?(?:id|kod), varenummer, (?:kod|nr|numer) (?:artykułu|oferty)
+        číslo produktu, номер (?:товара|объявления), кат\.? ?(?:№|номер), prekės nr, ürün no
+        商品(?:货号|貨號|id)
         (?:code|num[ée]ro|n[°º]) (?:d.|de l.|du |de )?(?:article|produit|art[ií]culo)
         c[oó]d(?:igo|ice)?\.? (?:d[eo]l? )?(?:produc?to|prodotto|art[ií]c[ou]lo|art|produs)
         (?:artikel|product)(?:code|nummer), numero (?:dell.)?(?:articolo|oggetto), cikkszám
         k[oó]d (?:produktu|zboží|tovaru|towaru|výrobku), (?:nr|numer) (?:katalogowy|produktu)
         (?:katal[oó]gové|objednací|objednávacie) číslo, obj\.? ?(?:číslo|kód), indeks, termékkód
         šifra(?: (?:izdelka|artikla|proizvoda))?, (?:ürün|stok) kodu, tuote(?:numero|koodi)
-        tootekood, prekės kodas, (?:produkta|preces) kods, artikuls, varenr, kataloški broj
-        артикул, арт, код (?:товара|товару|продукта|на продукта)
-        κωδικός(?: προϊόντος)?, (?:رمز|رقم|كود) المنتج, کد (?:محصول|کالا), מק.?ט
-        mã (?:sản phẩm|sp|hàng), kode produk, 商品(?:番号|コード|编号|編號), 品番, 货号, 貨號
-        상품 ?(?:코드|번호), รหัสสินค้า
+        tootekood, prekės kodas, (?:produkta|preces) kods, artikuls, varenr, kataloški broj, артикул
+        арт, код (?:товара|товару|продукта|на продукта), κωδικός(?: προϊόντος)?
+        (?:رمز|رقم|كود) المنتج, کد (?:محصول|کالا), מק.?ט, mã (?:sản phẩm|sp|hàng), kode produk
+        商品(?:番号|コード|编号|編號), 品番, 货号, 貨號, 상품 ?(?:코드|번호), รหัสสินค้า
         """,
         after=_END,
     ),
-    _phrases("code, c[oó]d(?:igo|ice)?, k[oó]d, koda, код, id, item, style, symbol", after=_END),
     _phrases(
         rf"""
-        mpn, p/n, (?:mfr\.? |manufacturer )?part ?{_NUMBER}, model(?:l|o|lo)?(?: ?{_NUMBER})?
+        code, c[oó]d(?:igo|ice)?, k[oó]d(?:as?|s|u|i)?, kood, код, id, item, style, symbol, asin
+        part ?{_NUMBER}, article, artikel, art[ií]culo, articolo, κωδ, شناسه, 编号, 編號
+        """,
+        after=_END,
+    ),
+    _phrases(
+        rf"""
+        mpn, p/n, (?:mf[rg]\.?|manufacturer) (?:part ?)?{_NUMBER}
+        r[ée]f\w*\.? (?:fabrica|construct)\w+, kod producenta, model(?:l|o|lo)?(?: ?{_NUMBER})?
         modèle, hersteller-?(?:artikel)?(?:nummer|nr), модель, 型番, 型号, isbn(?:-?1[03])?, upc
         """,
         after=_END,
     ),
 )
+
+# Before a label: the number is somebody else's.
+THEIRS = _phrases(r"manufacturer, mf[rg]\b, vendor, supplier, hersteller, oem?\b", after=r"\S* $")
 
 GTIN_LABEL = _phrases(
     r"""

@@ -28,12 +28,12 @@ USD: US$ U$S U$ $US ¢; CAD: CA$ CAN$ CAD$ CDN$ $CA; AUD: A$ AU$ AUD$ $AU; NZD: 
 HKD: HK$; SGD: S$ SG$; MXN: MX$ Mex$; TWD: NT$; BRL: R$; DOP: RD$; UYU: $U; JMD: J$; TTD: TT$
 BZD: BZ$; MOP: MOP$; XCD: EC$; NAD: N$; CLP: CLP$; COP: COL$; ARS: AR$; EGP: E£ ج.م جنيه
 EUR: €; JPY: 円 JP¥; CNY: CN¥ RMB 人民币; KRW: ₩ 원; INR: ₹ र रु; RUB: ₽; BYN: б.р
-UAH: ₴ грн Грн
+UAH: ₴ грн Грн; UGX: USh
 PLN: zł Zł ZŁ zl; CZK: Kč KČ kč Kc; HUF: Ft; BGN: лв; TRY: ₺ TL; ILS: ₪ ש״ח ש"ח NIS
-CHF: SFr sFr; DKK: Dkr; SEK: Skr; NOK: Nkr; HRK: kn; RSD: дин din; MKD: ден; BAM: KM; ALL: Lek Lekë
+CHF: SFr sFr; DKK: Dkr; SEK: Skr; NOK: Nkr; HRK: kn Kn; RSD: дин din; MKD: ден; BAM: KM
 THB: ฿ บาท; VND: ₫ đ Đ VNĐ vnđ; IDR: Rp; MYR: RM; PHP: ₱; BDT: ৳ Tk; KHR: ៛; LAK: ₭; MNT: ₮
-KZT: ₸ тг; GEL: ₾ ლ; AMD: ֏; AZN: ₼; AFN: ؋; NGN: ₦; GHS: ₵ GH₵; KES: KSh Ksh; TZS: TSh; UGX: USh
-ZAR: R; CRC: ₡; PYG: ₲ Gs; PEN: S/; PAB: B/; GTQ: Q; XAF: FCFA; XOF: CFA
+KZT: ₸ тг тенге; GEL: ₾ ლ; AMD: ֏; AZN: ₼; AFN: ؋; NGN: ₦; GHS: ₵ GH₵; KES: KSh Ksh; TZS: TSh
+ZAR: R; ALL: Lek Lekë; CRC: ₡; PYG: ₲ Gs; PEN: S/; PAB: B/; GTQ: Q; XAF: FCFA; XOF: CFA
 AED: د.إ; SAR: ر.س SR; QAR: ر.ق QR; MAD: د.م; DZD: د.ج دج; IQD: د.ع
 KWD: KD د.ك; BHD: BD د.ب; OMR: ر.ع; JOD: JD د.أ د.ا; TND: DT د.ت; LYD: LD ل.د
 ?: تومان
