@@ -72,7 +72,8 @@ def _tallies(field: FieldView, readings: Readings) -> dict[str, float]:
     tallies = {name: tally - decay.FORGIVEN for name, tally in past.tallies.items()}
     for check, reading in readings:
         # What a person has approved twice is the way of this field, not its decay.
-        if check.adds_up and past.usual(check.name) * reading.of <= reading.limit.rows(reading.of):
+        usual = round(past.usual(check.name) * reading.of)
+        if check.adds_up and usual <= reading.limit.rows(reading.of):
             tallies[check.name] = tallies.get(check.name, 0) + reading.count / len(field.cells)
     return {name: round(tally, 4) for name, tally in tallies.items() if tally >= 0.001}
 

@@ -16,6 +16,7 @@ from pipeline.quality.roles import Role, are_badges, is_offer, is_place, role_of
 from pipeline.quality.signs import number_in
 
 RESTLESS = 0.25
+_NOTICEABLE = 0.1
 
 
 class Cell(Record, frozen=True):
@@ -203,6 +204,10 @@ class FieldView:
     def seasoned(self) -> bool:
         """There is enough history to know what the field does not do."""
         return self.habits.runs >= SETTLED_RUNS
+
+    def is_unheard_of(self, rows: int) -> bool:
+        """So many rows are a tenth of a table with a history, however few they are."""
+        return self.seasoned and rows >= _NOTICEABLE * len(self.pairs)
 
     @property
     def settled(self) -> bool:

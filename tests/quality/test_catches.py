@@ -265,3 +265,9 @@ def test_changed_keys_are_found_where_no_one_field_tells_the_rows_apart():
     assert Gate(table).fires(edited(table, slice(20), sku=lambda row: row["sku"][2:])) == {
         ("sku", "key_change")
     }
+
+
+def test_a_spec_without_a_key_is_guarded_where_the_name_itself_breaks():
+    table = shop(30)
+    cut = edited(table, slice(20), name=lambda row: row["name"][:-9].strip())
+    assert Gate(table, key=()).fires(cut) == {("name", "cut_off")}

@@ -22,6 +22,7 @@ DECAY = {
     "fills with one text": (lambda day: first(day, name="See our range"), "name"),
     "fills with a banner": (lambda day: first(day, availability=BANNER), "availability"),
     "is cut": (lambda day: first(day, name=lambda row: row["name"][:-8]), "name"),
+    "fills with a dash": (lambda day: first(day, brand="-"), "brand"),
     "gets cents": (lambda day: first(day, price=times(100)), "price"),
     "slides": (lambda day: edited(shop(100), price=times(0.92**day)), "price"),
     "loses rows": (lambda day: shop(100)[: 100 - 4 * day], None),

@@ -159,3 +159,35 @@ def test_whole_prices_may_step_onto_each_other():
 def test_round_prices_may_land_on_each_other_in_a_sale(factor):
     table = edited(serial(20), price=lambda row: (row["price"] - 9) * 5)
     assert not Gate(table).fires(edited(table, price=times(factor)))
+
+
+@pytest.mark.parametrize("drift", [{}, {"sparse": ("mention",)}])
+def test_a_sparse_field_of_labels_may_take_new_ones(drift):
+    table = edited(edited(serial(30), mention=None), slice(5), mention="Lot de 2")
+    gate = Gate(table, **drift)
+    assert not gate.fires(edited(table, slice(18), mention="Soldes"))
+    assert gate.fires(edited(table, slice(18), mention="Please enable JavaScript"))
+
+
+def test_all_prices_may_rise_by_a_fifth():
+    assert not Gate(shop(40)).fires(edited(shop(40), price=times(1.2)))
+
+
+def test_a_table_of_eight_may_gain_two_rows():
+    assert not Gate(shop(8)).fires(shop(10))
+
+
+def test_a_different_correction_each_day_is_no_decay():
+    table = shop(40)
+    gate = Gate(table)
+    for day, word in enumerate(("large", "small", "boxed", "seconds", "pair", "gift", "mini")):
+        table = edited(table, slice(day, day + 1), name=f"{table[day]['name']} ({word})")
+        assert not gate.accept(table).findings
+
+
+def test_a_count_that_runs_out_may_move_after_a_long_calm():
+    table = [row | {"lager": n % 7} for n, row in enumerate(serial(30))]
+    gate = Gate(table)
+    for _ in range(4):
+        gate.accept(table)
+    assert not gate.fires(edited(table, lager=lambda row: row["lager"] + 3))

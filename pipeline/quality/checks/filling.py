@@ -32,6 +32,7 @@ def null_rate(field: FieldView) -> Reading | None:
         of += len(field.added)
     if of <= 2 < len(field.cells):
         return None
+    essential = field.role is Role.TEXT and field.old_fill == 1 and field.is_unheard_of(rows)
     before = percent(1 - field.old_fill)
     after = percent(1 - field.new_counts.total() / len(field.cells))
     return Reading(
@@ -44,12 +45,7 @@ def null_rate(field: FieldView) -> Reading | None:
         after=f"{after} empty",
         detail=f", which took its null rate from {before} to {after}",
         rows=max(rows, 0),
-    ).or_damning(lambda cell: bool(cell.old) and _is_essential(field))
-
-
-def _is_essential(field: FieldView) -> bool:
-    """Text that describes every row, and has stood still."""
-    return field.role is Role.TEXT and field.settled and field.old_fill == 1
+    ).or_damning(lambda cell: essential and bool(cell.old))
 
 
 def _emptying_limit(field: FieldView) -> Limit | None:
@@ -57,7 +53,7 @@ def _emptying_limit(field: FieldView) -> Limit | None:
     if field.name in field.drift.sparse or not field.cells:
         return None
     if field.old_fill >= ALWAYS_FILLED or field.drift.null_rate is not None:
-        return UNUSUAL
+        return Limit(UNUSUAL.chance, spare=1) if field.role is Role.TEXT else UNUSUAL
     if is_offer(field.column):
         return None
     if field.old_fill > _OFTEN_FILLED:
@@ -172,7 +168,9 @@ def placeholder(field: FieldView) -> Reading | None:
     if field.name in field.drift.sparse:
         return None
     hits = [c for c in field.changed if signs.is_blank(c.new) and not signs.is_blank(c.old)]
-    if not hits or any(map(signs.is_blank, field.old_counts)):
+    # Placeholders that were there from the start are this field's way. Those that crept in are not.
+    native = "placeholder" not in field.habits.tallies
+    if not hits or (native and any(map(signs.is_blank, field.old_counts))):
         return None
     limit = DAMNING if is_name(field.column) else UNUSUAL
     what = f"became a placeholder such as {quoted(hits[0].new)}"

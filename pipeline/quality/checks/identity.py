@@ -143,7 +143,7 @@ def rewritten(field: FieldView) -> Reading | None:
     if field.uniform and not (field.settled or is_code(field.column)):
         hits = [cell for cell in hits if is_other_kind(cell) or _is_renamed(field, cell)]
     elif len(field.old_counts) > 1 and _is_one_renaming(field, hits):
-        return None
+        hits = [cell for cell in hits if _has_collapsed(field, cell)]
     limit = Limit(0.01 if field.settled else 0.03, lenient=True)
     what = "was replaced by unrelated text"
     reading = Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))

@@ -18,7 +18,6 @@ STEEP = 1.6
 RISE = 1.105
 _WIDE_RISE = 1.16
 _GENERAL_RISE = 1.21
-_TENTH = 0.1
 _DECIMAL_SLIPS = (100, 1000, 10_000, 100_000, 1_000_000)
 # Imperial lengths, weights, areas and volumes to metric; tens, dozens, minutes and kibibytes.
 _TO_METRIC = (2.54, 25.4, 3.2808, 1.6093, 2.2046, 453.59, 28.35, 10.764, 2.59, 3.7854, 29.574)
@@ -154,7 +153,7 @@ def jump(field: FieldView) -> Reading | None:
     if reading is None or field.role is not Role.PRICE:
         return reading
     # A clearance takes a few percent of a large table this low, but not a tenth of a small one.
-    unheard_of = field.seasoned and len(moves) >= _TENTH * len(field.held)
+    unheard_of = field.is_unheard_of(len(moves))
     return reading.or_damning(lambda cell: unheard_of or field.number(cell.row) == 0)
 
 
@@ -191,7 +190,7 @@ def price_rise(field: FieldView) -> Reading | None:
         return _moved(field, undone[falls:], _FEW, what)
     general = all(move.ratio <= _GENERAL_RISE for move in rises)
     wide = [m for m in rises if (m.ratio > _WIDE_RISE and not general) or _undoes_discount(m)]
-    if len(undone) < len(rises) and of < 5:
+    if len(undone) < len(rises) and of < 5 and not field.seasoned:
         return None
     return _moved(field, wide[falls:], Limit(0.4), "rose by over a tenth, with no sale ending,")
 

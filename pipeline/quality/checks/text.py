@@ -108,11 +108,18 @@ def label_leak(field: FieldView) -> Reading | None:
         return None
     (before, after), hits = max(around.items(), key=lambda item: len(item[1]))
     furniture = signs.is_furniture(before) or signs.is_furniture(after)
-    if len(field.held) <= 2 and not furniture:
+    if not furniture and (len(field.held) <= 2 or _is_one_edit(field, hits)):
         return None
     what = f"gained the text {quoted('…'.join(_additions(hits[0]) or ()))}"
     limit = DAMNING if furniture else Limit(0.02, lenient=True)
     return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+
+
+def _is_one_edit(field: FieldView, hits: list[Cell]) -> bool:
+    """One row gained words that no other row has in that place."""
+    before, after = _additions(hits[0]) or ("", "")
+    alike = sum(text.startswith(before) and text.endswith(after) for text in field.new_counts)
+    return len(hits) == alike == 1
 
 
 def _additions(cell: Cell) -> tuple[str, str] | None:
@@ -141,8 +148,10 @@ def _is_news(field: FieldView, extra: str) -> bool:
 
 def wordless(field: FieldView) -> Reading | None:
     """A field of words holds a bare number, as when the columns shift."""
-    hits = [c for c in field.changed if signs.number_in(c.new) is not None and c.old[0].isalpha()]
-    if not hits or is_code(field.column):
+    hits = [c for c in field.changed if signs.number_in(c.new) is not None]
+    hits = [cell for cell in hits if not signs.is_blank(cell.old)]
+    # One word in every row, such as "Free", may stand for an amount.
+    if not hits or is_code(field.column) or len(field.old_counts) == 1:
         return None
     if any(signs.number_in(text) is not None for text in field.old_counts):
         return None

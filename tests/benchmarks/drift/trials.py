@@ -122,12 +122,23 @@ def _data(rows):
     return {(row.valid, *row.data.values()) for row in rows}
 
 
+def _creeping(day, chance):
+    """A fault and its seed. One that the extractor reads through breaks nothing, and is redrawn."""
+    site = day.site
+    right = _data(gates.extract(site.spec, day.sheets()[:3]))
+    while True:
+        strike = chance.choice(CREEPING if "price" in site.slots else CREEPING[:-2])
+        seed, sheets = chance.random(), day.sheets()[:3]
+        strike(site, sheets, Random(seed))
+        if _data(gates.extract(site.spec, sheets)) != right:
+            return strike, seed
+
+
 def _decay(past, chance):
     """A fault reaches 2% more of the items each day. It must be caught by the time it has 30%."""
     day, baseline, site = past.day, past.baseline, past.day.site
-    priced = "price" in site.slots
-    strike = chance.choice(CREEPING if priced else CREEPING[:-2])
-    seed, plain = chance.random(), False
+    strike, seed = _creeping(day, chance)
+    plain = False
     order = [item.facts["id"] for item in chance.sample(day.items, len(day.items))]
     for days in range(1, CREEP_DAYS + 1):
         day = ordinary(day, chance)
