@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+import threading
 from functools import cache
 from importlib.resources import files
 
@@ -13,10 +14,14 @@ from pipeline.model import wording
 from pipeline.model.row import as_text
 from pipeline.report import charts, comparing, fields, formats, paths, story
 
+# Specs that finish together would each compile every template.
+_one_at_a_time = threading.Lock()
+
 
 def render(template: str, *, live: bool, **values: object) -> str:
     """`live` pages link to each other and offer actions. The others stand alone on disk."""
-    return _environment(live).get_template(template).render(values)
+    with _one_at_a_time:
+        return _environment(live).get_template(template).render(values)
 
 
 @cache

@@ -97,7 +97,8 @@ def _found(name: str, text: str) -> str:
 def _misspelt(file: EnvFile) -> Iterator[str]:
     """Other names are welcome, since they feed `${NAME}`, unless one is nearly a setting."""
     for name, line in file.lines.items():
-        if any(re.fullmatch(rf"{known}(?:_\w+|\d+)?|\w+_{known}", name) for known in _READERS):
+        derived = (re.fullmatch(rf"{known}(?:_\w+|\d+)|\w+_{known}", name) for known in _READERS)
+        if name in _READERS or any(derived):
             continue
         cut_short = (known for known in _READERS if "_" in name and known.startswith(name + "_"))
         if meant := closest(name, _READERS, 0.85) or next(cut_short, None):
