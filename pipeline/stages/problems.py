@@ -32,6 +32,7 @@ Kind = Literal[
     "space",
     "truncation",
     "robots",
+    "files",
 ]
 
 
@@ -44,7 +45,7 @@ class Problem(Record, frozen=True):
 
     @property
     def needs_person(self) -> bool:
-        return self.kind not in ("truncation", "robots")
+        return self.kind not in ("truncation", "robots", "files")
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.message}"

@@ -8,7 +8,7 @@ from pipeline.model.record import Record
 from pipeline.model.run import Run, State
 from pipeline.model.spec import Spec
 from pipeline.model.wording import span
-from pipeline.stages import deliver, locking, problems, schedule, specs
+from pipeline.stages import deliver, locking, media, problems, schedule, specs
 from pipeline.stages.problems import Problem
 from pipeline.stages.seeds import asked, seeds_of
 from pipeline.store import accepted, crawls, hosts, runs, usage
@@ -72,6 +72,8 @@ def _of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> SpecS
             found += _overdue(workspace, spec, busy=busy)
         if good and not busy and not any(problem.kind == "trouble" for problem in found):
             found += _undelivered(workspace, spec, good)
+        if spec.fetch.media and not busy:
+            found += (Problem("files", name, line) for line in media.shortfall(workspace, name))
         due = to_stamp(_next_due(workspace, spec)) if spec.enabled else None
     urgent, notices = _sorted_out(found)
     return SpecStatus(

@@ -124,6 +124,7 @@ def test_a_failed_download_is_reported_and_tried_again_without_its_page(site, pr
     assert f"{site.url('/1.png')}: the site sent an HTML page" in out
     assert (project.runs[0]["state"], project.runs[0]["complete"]) == ("succeeded", 1)
     assert project.json("artifacts/shop/run.json")["crawl"]["media"]["failed"] == 1
+    assert [notice["kind"] for notice in project.ask("status")["notices"]] == ["files"]
     assert gallery.contents == [png(0), None, png(2)]
     assert gallery.on_disk == with_sidecars(gallery.paths)
 
