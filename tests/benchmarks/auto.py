@@ -11,13 +11,17 @@ from collections import Counter
 from decimal import Decimal
 from urllib.parse import urlsplit
 
-from pipeline.extract.auto import read_products
 from pipeline.parse.document import read_document
-from pipeline.parse.values import Context
+from tests.extract.auto.layouts import hash_names, layouts, read, tally
 from tests.support.data import ROOT, cases
 
 FIELDS = ("price", "sku", "availability")
-VIEWS = ("whole page", "no structured data", "no scripts either")
+VIEWS = (
+    "whole page",
+    "no structured data",
+    "no scripts either",
+    "no structured data, names hashed",
+)
 ITEM_ATTRIBUTES = ("itemscope", "itemtype", "itemprop", "itemid", "typeof", "property", "content")
 
 
@@ -27,7 +31,7 @@ def load(folder, case, url):
 
 
 def strip(document, view):
-    """Takes out JSON-LD, microdata, RDFa and meta tags, and for the last view every script."""
+    """Takes out JSON-LD, microdata, RDFa and meta tags, then every script or every name."""
     if view == VIEWS[0]:
         return document
     for element in document.root.iter("*"):
@@ -35,12 +39,7 @@ def strip(document, view):
             element.text = None
         for name in ITEM_ATTRIBUTES:
             element.attrib.pop(name, None)
-    return document
-
-
-def read(document):
-    rows = read_products(document, "product", Context(document.url))
-    return rows[0] if rows else {}
+    return hash_names(document) if view == VIEWS[3] else document
 
 
 def shop(case):
@@ -54,12 +53,6 @@ def tuning_shops(pages):
     hosts = {urlsplit(case["url"]).hostname: shop(case) for case in pages}
     ordered = sorted(hosts, key=lambda host: hashlib.sha256(host.encode()).hexdigest())
     return {hosts[host] for host in ordered[::2]}
-
-
-def tally(field, found, expected):
-    accepted = [Decimal(one) if field == "price" else one.strip() for one in expected]
-    right = found in accepted
-    return Counter(tp=right, fp=found is not None and not right, fn=bool(accepted) and not right)
 
 
 def f1(counts):
@@ -86,6 +79,15 @@ def score(view, misses=False):
     return totals
 
 
+def score_layouts(hashed):
+    totals = {"price": Counter(), "sku": Counter()}
+    for case, document in layouts():
+        row = read(hash_names(document) if hashed else document)
+        for field, expected in case["expected"].items():
+            totals[field] += tally(field, row.get(field), expected)
+    return totals
+
+
 def book_is_right(case):
     expected = case["expected"]
     row = read(load("books", case, expected["url"]))
@@ -105,6 +107,9 @@ def main():
         print(f"{view}: {(time.process_time() - started) / len(cases('products')):.3f} s a page")
         for half, counts in totals.items():
             print(f"  {half:9}", *(f"{field} {f1(counts[field]):.3f}" for field in FIELDS))
+    for hashed in (False, True):
+        scores = (f"{field} {f1(counts):.3f}" for field, counts in score_layouts(hashed).items())
+        print("model-written pages, names hashed:" if hashed else "model-written pages:", *scores)
     books = cases("books")
     print(f"books: {sum(map(book_is_right, books))} of {len(books)}")
 

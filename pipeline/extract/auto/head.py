@@ -33,6 +33,7 @@ class Head:
     def facts(self, region: Region) -> Facts:
         context = region.machine
         amount = self._get("rdfa:price", "sale_price:amount", "price:amount")
+        card = self._card_price()
         currency = self._get("rdfa:pricecurrency", "price:currency", "sale_price:currency")
         gtin = self._get("rdfa:gtin13", "rdfa:gtin", "gtin", "ean", "upc", "isbn")
         return Facts(
@@ -40,12 +41,17 @@ class Head:
             sku=facts.text(self._get("rdfa:sku", "sku", "retailer_item_id", "retailer_part_no")),
             gtin=facts.typed("gtin", gtin, context),
             brand=facts.text(self._get("rdfa:brand", "brand")),
-            price=facts.price(amount, context),
-            currency=region.currency(currency),
+            price=facts.price(amount, context) or (region.price(card) if card else None),
+            currency=region.currency(currency or card),
             availability=read_availability(self._get("rdfa:availability", "availability")),
             url=facts.address(self.canonical or self._get("url"), context),
             image=facts.address(self._get("rdfa:image", "image", "twitter:image"), context),
         )
+
+    def _card_price(self) -> str | None:
+        """A Twitter card has two free fields, each with a label."""
+        labelled = (n for n in "12" if self._tags.get(f"twitter:label{n}", "").lower() == "price")
+        return self._get(*(f"twitter:data{n}" for n in labelled))
 
     def _get(self, *names: str) -> str | None:
         return next((self._tags[name] for name in names if name in self._tags), None)

@@ -41,8 +41,8 @@ class _Candidate:
         return any(pattern.search(box.names) for box in self.wrappers)
 
     def is_beside(self, other: "_Candidate") -> bool:
-        index = other.tag.index
-        return abs(self.tag.index - index) <= 5 and common_box(self.tag.box, index).size <= 12
+        gap = abs(self.tag.index - other.tag.index)
+        return gap <= 2 or (gap <= 5 and common_box(self.tag.box, other.tag.index).size <= 12)
 
     @cached_property
     def is_current(self) -> bool:
@@ -75,7 +75,7 @@ class _Candidate:
 
     @cached_property
     def is_conditional(self) -> bool:
-        """A price for members, with a code, or by the unit or the lot."""
+        """A price for members, with a code, by the unit or the lot, or in another currency."""
         return bool(
             vocabulary.CONDITIONAL_BEFORE.search(self.tag.before)
             or vocabulary.CONDITIONAL_AFTER.search(self.tag.after)
@@ -171,7 +171,7 @@ def _is_former(one: _Candidate, found: list[_Candidate], sold_out: bool) -> bool
     if one.is_called_former:
         return sold_out or bool(lower)
     return any(
-        (other.is_current or other.is_labelled)
+        (other.is_current or other.is_labelled or (one.is_beside(other) and not other.tag.worded))
         and not other.is_regular
         and other.tag.amount > one.tag.amount / 4
         for other in lower
@@ -199,6 +199,7 @@ def _merit(one: _Candidate, scene: Scene) -> float:
         (-2.0, one.excludes_tax),
         (-4.0, tag.box.hidden),
         (-2.5, one.is_conditional),
+        (-0.5, one.is_unexplained),
         (-2.0, one.choice is not None),
         (1.0, one.choice is not None and _is_chosen(one.choice)),
         (-1.0, scene.is_set_apart(tag.box)),
@@ -228,7 +229,7 @@ def _standing(
         and other.tag.alone
         and other.choice is one.choice
         and not (other.tag.box.hidden or other.excludes_tax or other.is_conditional)
-        and (one.tag.worded or not other.is_unexplained)
+        and (one.is_unexplained or not other.is_unexplained)
     ]
     # Where only a style sheet strikes a price out, the lower one beside it is today's.
     lower = [] if one.is_current else [r for r in rivals if amount / 4 < r.tag.amount < amount]

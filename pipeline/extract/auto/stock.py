@@ -36,7 +36,7 @@ def shown_availability(scene: Scene) -> str | None:
         for run in scene.own_runs
         if (distance := scene.remoteness(run.box) - 2 * _is_stock_line(run)) < _NEAR
         and (status := _phrase(run.text))
-        and not _is_about_something_else(run)
+        and not (_is_about_something_else(run) or _is_in_prose(run, scene))
         and not (buyable and status in UNAVAILABLE and _may_be_dormant(run, distance))
     )
     return notices[0][2] if notices else "InStock" if buyable else None
@@ -76,6 +76,10 @@ def _is_stock_line(run: Run) -> bool:
 def _may_be_dormant(run: Run, distance: float) -> bool:
     """Themes keep a "Sold out" notice in every page, and show it with a style when it is true."""
     return distance > _NEAR / 2 or any(markup.DORMANT.search(b.names) for b in run.box.outwards(2))
+
+
+def _is_in_prose(run: Run, scene: Scene) -> bool:
+    return run.box.tag == "p" and len(scene.layout.text(run.box)) > 2 * _PHRASE_CHARS
 
 
 def _is_about_something_else(run: Run) -> bool:

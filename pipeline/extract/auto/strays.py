@@ -1,4 +1,7 @@
-"""What attributes state outside any schema.org item: stray `itemprop`s and `data-price`."""
+"""What a page states outside any readable item: stray `itemprop`s, `data-price`, broken JSON-LD."""
+
+import json
+import re
 
 from pipeline.extract.auto import facts
 from pipeline.extract.auto.facts import Facts
@@ -7,6 +10,8 @@ from pipeline.extract.auto.scene import Scene
 from pipeline.parse.text import Element
 
 _PRICE_ATTRIBUTES = ("data-product-price", "data-item-price", "data-price")
+_PRODUCT = re.compile(r'"@type"\s*:\s*"Product"')
+_PAIR = re.compile(r'"(sku|price|priceCurrency)"\s*:\s*"?([^"{}\[\]]{1,40}?)(?=\s*(?:,\s*)?["}])')
 
 
 def stray_facts(scene: Scene, region: Region) -> Facts:
@@ -16,6 +21,9 @@ def stray_facts(scene: Scene, region: Region) -> Facts:
         name, content = element.get("itemprop"), element.get("content")
         if name and content and not box.foreign and not _is_in_product(element):
             stated.setdefault(name, set()).add(content)
+        if box.tag == "script" and "ld+json" in element.get("type", ""):
+            for name, content in _salvaged(element.text or "", scene.name):
+                stated.setdefault(name, set()).add(content)
     for landmark in filter(None, (scene.heading, scene.button)):
         for box in landmark.outwards(8):
             written = filter(None, map(box.element.get, _PRICE_ATTRIBUTES))
@@ -27,6 +35,17 @@ def stray_facts(scene: Scene, region: Region) -> Facts:
         price=facts.price(sole.get("price"), region.machine),
         currency=region.currency(sole.get("priceCurrency")),
     )
+
+
+def _salvaged(script: str, name: str | None) -> list[tuple[str, str]]:
+    """The values of the page's own product, from JSON-LD that an unescaped quote has broken."""
+    if not name or name not in script or len(_PRODUCT.findall(script)) != 1:
+        return []
+    try:
+        json.loads(script)
+    except (ValueError, RecursionError):
+        return _PAIR.findall(script)
+    return []
 
 
 def _is_in_product(element: Element) -> bool:

@@ -16,6 +16,7 @@ MAX_NUMBERED_LINES = 1000  # those nearest to the heading
 _LINE_CHARS = 200
 _PRICE_RUNS = 8
 _BLOCKS = frozenset({"div", "p", "li", "tr", "h2", "h3", "h4", "ul", "section"})
+_NARROW = str.maketrans("￥＄￡￦", "¥$£₩")
 _RANGE = re.compile(r" ?[-–~] ?\d")
 _DIGIT = re.compile(r"\d")
 _APOSTROPHE_CENTS = re.compile(r"(?<=\d)['’´](?=\d\d(?!\d))")
@@ -136,13 +137,12 @@ def _are_close(run: Run, other: Run) -> bool:
 def _is_sign(candidate: Run, run: Run) -> bool:
     if len(candidate.text) > 20 or _DIGIT.search(candidate.text) or not _are_close(run, candidate):
         return False
-    return any(
-        m.end == len(candidate.text.rstrip(".:")) for m in find_currencies(f"{candidate.text} 1")
-    )
+    text = candidate.text.translate(_NARROW)
+    return any(m.end == len(text.rstrip(".:")) for m in find_currencies(f"{text} 1"))
 
 
 def _has_currency(text: str) -> bool:
-    return next(find_currencies(text), None) is not None
+    return next(find_currencies(text.translate(_NARROW)), None) is not None
 
 
 def _read(
@@ -217,6 +217,8 @@ def _beside(runs: list[Run], run: Run, index: int) -> str:
 def _is_bare_price(found: Amount, run: Run, lead: str, button: Box | None) -> bool:
     """Whether a number is a price though no currency is written, as when a style draws the sign."""
     if len(found.after.strip()) > 4 and not _PRICE_NOTE.match(found.after):
+        return False
+    if found.after == "p" and len(found.text) <= 2:  # pence
         return False
     label = (found.before or lead).strip().lower()
     if (label.endswith(":") or _MONEY_SHAPE.search(found.text)) and vocabulary.PRICE.search(label):

@@ -14,20 +14,21 @@ def _phrases(table: str, before: str = "", after: str = "") -> re.Pattern[str]:
 
 BUY = _phrases("""
     add to (?:my |your |shopping )*(?:cart|bag|basket|trolley|order), buy(?: it)?(?: now)?$
-    pre-?order, order(?: now)?$, purchase$, (?:place|make an?) (?:bid|offer)
-    in den (?:warenkorb|einkaufswagen), zum warenkorb hinzu, (?:jetzt |sofort-)?kaufen
-    ajouter au panier, j.achète, acheter, (?:añadir|agregar)(?: a|$), comprar, aggiungi al, acquista
-    compra(?:lo)?\\b, adicionar (?:ao|à), in (?:de |het |mijn )?winkel, bestel(?:len)?\\b
-    commander$, προσθήκη$, замовити$, dodaj$, do kosza, pirkti, かごに(?:入れる|追加)
-    toevoegen aan winkel, do koszyka, kup(?: teraz)?$, do košík, koupit, kúpiť, kosárba, v košarico
-    u (?:košaricu|korpu), kupi\\b, adaug[aă] [iî]n co[sșş], cumpără, sepete ekle, satın al
-    lägg i (?:varu|kund)(?:korg|vagn), köp\\b, læg i (?:indkøbs)?kurv, tilføj til kurv, køb\\b
-    kjøp\\b, legg i handle, lisää (?:ostos)?koriin, osta\\b, į krepšelį, ielikt grozā
-    pievienot grozam, lisa (?:ostu)?korvi, в корзину, купить, заказать$, купити, (?:до|в|у) кошик
-    купи, в количката, (?:προσθήκη )?στο καλάθι, αγορά, [أا]ضف [إا]لى, [إا]ضافة (?:[إا]لى|لل), اشتر
-    افزودن به سبد, הוספה לסל, הוסף לסל, thêm vào giỏ, mua ngay, beli\\b
-    (?:tambah|masukkan) (?:ke )?keranjang, カートに(?:入れる|追加), 購入, 加入购物车, 加入購物車
-    立即购买, 立即購買, 장바구니, 구매하기, (?:ใส่|ลง)(?:ตะกร้า|รถเข็น), ซื้อเลย
+    pre-?order, order(?: now)?$, purchase$, add$, 放入購物車, 直接購買, קנ[הו] עכשיו
+    (?:place|make an?) (?:bid|offer), in den (?:warenkorb|einkaufswagen), zum warenkorb hinzu
+    (?:jetzt |sofort-)?kaufen, ajouter au panier, j.achète, acheter, (?:añadir|agregar)(?: a|$)
+    comprar, aggiungi al, acquista, compra(?:lo)?\\b, adicionar (?:ao|à)
+    in (?:de |het |mijn )?winkel, bestel(?:len)?\\b, commander$, προσθήκη$, замовити$, dodaj$
+    do kosza, pirkti, かごに(?:入れる|追加), toevoegen aan winkel, do koszyka, kup(?: teraz)?$
+    do košík, koupit, kúpiť, kosárba, v košarico, u (?:košaricu|korpu), kupi\\b
+    adaug[aă] [iî]n co[sșş], cumpără, sepete ekle, satın al, lägg i (?:varu|kund)(?:korg|vagn)
+    köp\\b, læg i (?:indkøbs)?kurv, tilføj til kurv, køb\\b, kjøp\\b, legg i handle
+    lisää (?:ostos)?koriin, osta\\b, į krepšelį, ielikt grozā, pievienot grozam, lisa (?:ostu)?korvi
+    в корзину, купить, заказать$, купити, (?:до|в|у) кошик, купи, в количката
+    (?:προσθήκη )?στο καλ[αά]θι, αγορά, [أا]ضف [إا]لى, [إا]ضافة (?:[إا]لى|لل), اشتر, افزودن به سبد
+    הוספה לסל, הוסף לסל, thêm vào giỏ, mua ngay, beli\\b, (?:tambah|masukkan) (?:ke )?keranjang
+    カートに(?:入れる|追加), 購入, 加入购物车, 加入購物車, 立即购买, 立即購買, 장바구니, 구매하기
+    (?:ใส่|ลง)(?:ตะกร้า|รถเข็น), ซื้อเลย
 """)
 
 NEIGHBOURS = _phrases(r"""
@@ -69,18 +70,19 @@ REGULAR = _phrases(
     after=r"[^\d]{0,12}$",
 )
 
-# Before and after an amount: it is the price for some buyers or amounts, or where no other is.
+# Before and after an amount: it is the price for some buyers or amounts, or a conversion.
 CONDITIONAL_BEFORE = _phrases(
     r"""
-    unit price, price per, total, members?, club, subscri, wholesale, trade price, mitglied, abo\b
-    adhérent, socio, medlem, klub, havale, опт, по карте, с картой, 会員, 会员, 會員, 회원
+    appro?x, aprox, circa, environ, ungefähr, ≈, unit price, price per, total, members?, club
+    subscri, wholesale, trade price, mitglied, abo\b, adhérent, socio, medlem, klub, havale, опт
+    по карте, с картой, 会員, 会员, 會員, 회원
     """,
     after=r"[^\d.!|]{0,22}$",
 )
 CONDITIONAL_AFTER = _phrases(
     r"""
     (?:with|mit|avec|con|com|met|med) (?:\w+ )?(?:auto|sub|abo|c[oó]d|c[ou]+p|[ck]ar)
-    (?:z|s|с|по) (?:k[oó]d|kart|карт|промокод)
+    (?:/ ?|per )(?:case|carton|pallet|dozen)\b, (?:z|s|с|по) (?:k[oó]d|kart|карт|промокод)
     """,
     before=r"^[ .(*]*",
 )
@@ -88,18 +90,19 @@ CONDITIONAL_AFTER = _phrases(
 # Before an amount: it is not a price of the product at all.
 OTHER_BEFORE = _phrases(
     r"""
-    sav(?:e|ing), discount, rebate, shipping, delivery, postage, orders\b, min\w* order, over\b
-    above, spend, sub-?total, \d off\b, payments? of, instal?lments?, as low as, financ, per month
-    monthly, deposit, coupon, voucher, gift (?:card|wrap), earn, cashback, warranty, ^(?:tax|vat):?$
-    fee\b, (?:buy|ab|vanaf|od|от|dès) (?:[2-9]|\d\d+)\b, ^(?:[2-9]|\d\d+) ?[-–] ?\d+$, ประหยัด
-    ค่าส่ง, ušted, sutaup, ietaup, sääst, economis, спест, under\b, up to, spar(?:en|e|a|ar)?\b
-    ersparnis, rabat, versand, lieferung, pfand, grundpreis, bestellwert, monatlich, rate[n]?\b
-    livraison, économi, [eé]co-?part, dont\b, soit\b, frais, (?:gratuit|offert)e?s? dès, env[ií]o
-    ahorr, descuento, cuotas, meses, frete, portes, desconto, economi, poup, parcela, spedizione
-    risparmi, sconto, verzend, bespaar, korting, dostaw, wysyłk, oszczędz, rat[ay]\b, doprav, doruč
-    ušet[rř], sleva, zľava, splátk, poštovn, poštnin, prihran, dostav, szállítás, megtakar, livrare
-    transport, kargo, taksit, frakt, fragt, toimitus, säästä, доставк, эконом, економ, скидк, знижк
-    выгода, рассрочк, кредит, бонус, к[еэ]шб[еэ]к, μεταφορικ, κερδίζ, δόσεις, شحن, توصيل, وفر, משלוח
+    sav(?:e|ing), discount, rebate, shipping, delivery, postage, franco\b, [满滿减減]$, вноск
+    līzing, lizing, leasing, emi\b, dop[lł]at, kupon, orders\b, min\w* order, over\b, above, spend
+    sub-?total, \d off\b, payments? of, instal?lments?, as low as, financ, per month, monthly
+    deposit, coupon, voucher, gift (?:card|wrap), earn, cashback, warranty, ^(?:tax|vat):?$, fee\b
+    (?:buy|ab|vanaf|od|от|dès) (?:[2-9]|\d\d+)\b, ^(?:[2-9]|\d\d+) ?[-–] ?\d+$, ประหยัด, ค่าส่ง
+    ušted, sutaup, ietaup, sääst, economis, спест, under\b, up to, spar(?:en|e|a|ar)?\b, ersparnis
+    rabat, versand, lieferung, pfand, grundpreis, bestellwert, monatlich, rate[n]?\b, livraison
+    économi, [eé]co-?part, dont\b, soit\b, frais, (?:gratuit|offert)e?s? dès, env[ií]o, ahorr
+    descuento, cuotas, meses, frete, portes, desconto, economi, poup, parcela, spedizione, risparmi
+    sconto, verzend, bespaar, korting, dostaw, wysyłk, oszczędz, rat[ay]\b, doprav, doruč, ušet[rř]
+    sleva, zľava, splátk, poštovn, poštnin, prihran, dostav, szállítás, megtakar, livrare, transport
+    kargo, taksit, frakt, fragt, toimitus, säästä, доставк, эконом, економ, скидк, знижк, выгода
+    рассрочк, кредит, бонус, к[еэ]шб[еэ]к, μεταφορικ, κερδίζ, δόσεις, شحن, توصيل, وفر, משלוח
     tiết kiệm, vận chuyển, ongkir, hemat, 送料, 运费, 運費, 节省, 배송비, 적립
     \d ?[x×](?: de| sem juros de| of)?\W*$, (?<!^1)(?<!^1 )\+ ?$
     """,
@@ -122,11 +125,12 @@ OTHER_AFTER = _phrases(
     (?:/ ?|(?:per|pro|par|por|al?|je|za) )(?:10* ?)?(?:k?g|kilo\w*|m?l|lit\w+|oz|lb)\b
     (?:/|per |pro |par |por |al |a |im |в )\s?(?:mo|mth|months?|monat|mois|m[eê]se?|maand|mnd)\b
     /\s?(?:wk|week|fl|mån|md|kk|mies|m[eě]s|hó|lună|ay\b|мес|міс|кг|л\b|100|月|월), в месяц, за кг
-    off\b, discount, cashback, (?:for )?(?:shipping|delivery|postage)\W*$, or more, and (?:up|over)
-    monthly, deposit, gespart, rabatt, pfand, mtl\b, monatlich, d.achat, de (?:réduction|remise)
-    d.[eé]co, de (?:descuento|desconto), di sconto, korting, m[eě]s[ií][cč]n, mesačne, miesięcznie
-    de (?:frais|livraison|env[ií]o), di spedizione, (?:versand|verzend)kosten$, sem juros, sin inter
-    [x×] ?\d\d? ?(?:мес|mo|m[eě]s|taksit|$), 以上, 引き, 이상
+    off\b, discount, cashback, (?:for )?(?:shipping|delivery|postage)\W*$, or more, value\b
+    and (?:up|over), monthly, deposit, gespart, rabatt, pfand, mtl\b, monatlich, d.achat
+    de (?:réduction|remise), d.[eé]co, de (?:descuento|desconto), di sconto, korting
+    m[eě]s[ií][cč]n, mesačne, miesięcznie, de (?:frais|livraison|env[ií]o), di spedizione
+    (?:versand|verzend)kosten$, sem juros, sin inter, [x×] ?\d\d? ?(?:мес|mo|m[eě]s|taksit|$), 以上
+    引き, 이상
     """,
     before=r"^[ .(*]*",
 )
@@ -141,18 +145,19 @@ EXCLUDING_TAX = _phrases(r"""
 
 PRICE = _phrases(
     r"""
-    price, now, only, sale, special, offer, angebot, aktion, promo, oferta, offerta, ราคา\S*, 特价
-    特價, preis, jetzt, nur, prix, precio, ahora, preço, por, prezzo, prijs, nu, cena, cijena, ár
-    pre[tț], fiyatı?, pris, hinta, hind, kaina, цена, ціна, стоимость, τιμή, السعر, قیمت, מחיר, giá
-    harga, 価格, 价格?, 價格?, 판매가, ราคา
+    price, bid, now, only, sale, special, offer, angebot, aktion, promo, oferta, offerta, ราคา\S*
+    特价, 特價, preis, jetzt, nur, prix, precio, ahora, preço, por, prezzo, prijs, voor, yours for
+    nu, cena, cijena, ár, pre[tț], fiyatı?, pris, hinta, hind, kaina, цена, ціна, стоимость, τιμή
+    السعر, قیمت, מחיר, giá, harga, 価格, 价格?, 價格?, 판매가, ราคา
     """,
-    after=r"(?: ?\(.{0,20}\))?\W*$",
+    after=r"(?:(?: [^\W\d]+){1,3} ?:| ?\(.{0,20}\))?\W*$",
 )
 
 # Each status with its phrases. An earlier one wins, since "not available" holds "available".
 STOCK = {
     "Discontinued": _phrases("""
-        discontinued, nicht mehr (?:verfügbar|lieferbar|erhältlich), descatalogado, 生産終了
+        discontinued, nicht mehr (?:verfügbar|lieferbar|erhältlich), descatalogado
+        no longer (?:sold|for sale), ya no está (?:a la venta|disponible), 生産終了
         fuori produzione, снят с производства, prodej (?:skončil|ukončen)
     """),
     "OutOfStock": _phrases("""
@@ -164,11 +169,12 @@ STOCK = {
         niedostępn, brak (?:w magazynie|na stanie|towaru), wyprzedan, vyprodán, vypredan, nedostupn
         (?:není|nie je) (?:sklad|na sklad|dostupn), ni na zalogi, razprodano, nema na, rasprodano
         elfogyott, nincs (?:raktáron|készleten), stoc epuizat, tükendi, stokta yok, slut i lager
-        slutsåld, (?:ej|inte) i lager, udsolgt, utsolgt, ikke på lager, loppuunmyyty, išparduota
-        ei (?:varastossa|saatavilla), pole (?:\\w+ )?(?:saadaval|laos), nav (?:pieejam|noliktavā)
-        нет в наличии, нет на складе, распродан, закончился, нема(?:є)? в наявності, изчерпан
-        εξαντλ, μη διαθέσιμο, غير متوفر, نفد, نفذ, ناموجود, אזל, hết hàng, stok habis, 在庫切れ
-        在庫なし, 売り切れ, 品切れ, 完売, 缺货, 缺貨, 售罄, 售完, 품절, สินค้าหมด
+        slutsåld, tillfälligt slut, (?:ej|inte) i lager, udsolgt, utsolgt, ikke på lager
+        loppuunmyyty, išparduota, ei (?:varastossa|saatavilla), pole (?:\\w+ )?(?:saadaval|laos)
+        nav (?:pieejam|noliktavā), нет в наличии, нет на складе, распродан, закончился
+        нема(?:є)? в наявності, изчерпан, εξαντλ, μη διαθέσιμο, غير متوفر, نفد, نفذ, ناموجود, אזל
+        hết hàng, stok habis, 在庫切れ, 在庫なし, 売り切れ, 品切れ, 完売, 缺货, 缺貨, 售罄, 售完
+        품절, สินค้าหมด
     """),
     "PreOrder": _phrases("""
         pre-?order, vorbestell, précommande, preventa, pré-venda, preordin, przedsprzedaż
@@ -188,12 +194,12 @@ STOCK = {
 # Stock phrases that are about something else: a branch, a service or a notice.
 STOCK_ELSEWHERE = _phrases(r"""
     \?, ؟, if\b, when\b, back in, in[ -]stores?\b, pick ?up, collect, deliver, image, review
-    variant, wenn\b, sobald, filiale, magasin, tienda
+    variant, wenn\b, sobald, filiale, magasin, plu, ^#, tienda
 """)
 
 _NUMBER = r"(?:number|no|nr|num|n[°º]|id|code|#)"
-_ITEM = r"(?<![^\W\d])(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|order)"
-_END = r"(?![^\W\d])[ .]*(?:\(\w+\))?[ :：#№.-]*"
+_ITEM = r"(?<![^\W\d])(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|design|order)"
+_END = r"(?:(?<=[#\u3040-\ud7ff])|(?![^\W\d]))[ .]*(?:\(\w+\))?[ :：#№.-]*"
 
 # From the label that most surely marks the shop's own number to the one that least does.
 SKU_LABELS = (
@@ -207,16 +213,17 @@ SKU_LABELS = (
         (?:artikel|produkt)-?(?:id|kod), varenummer, (?:kod|nr|numer) (?:artykułu|oferty)
         číslo produktu, номер (?:товара|объявления), кат\.? ?(?:№|номер), prekės nr, ürün no
         商品(?:货号|貨號|id)
-        (?:code|num[ée]ro|n[°º]) (?:d.|de l.|du |de )?(?:article|produit|art[ií]culo)
+        (?:code|num[ée]ro|n[°º]) (?:d.|de l.|du |de )?(?:article|produit|art[ií]culo|art)
         c[oó]d(?:igo|ice)?\.? (?:d[eo]l? )?(?:produc?to|prodotto|art[ií]c[ou]lo|art|produs)
         (?:artikel|product)(?:code|nummer), numero (?:dell.)?(?:articolo|oggetto), cikkszám
         k[oó]d (?:produktu|zboží|tovaru|towaru|výrobku), (?:nr|numer) (?:katalogowy|produktu)
-        (?:katal[oó]gové|objednací|objednávacie) číslo, obj\.? ?(?:číslo|kód), indeks, termékkód
-        šifra(?: (?:izdelka|artikla|proizvoda))?, (?:ürün|stok) kodu, tuote(?:numero|koodi)
-        tootekood, prekės kodas, (?:produkta|preces) kods, artikuls, varenr, kataloški broj, артикул
-        арт, код (?:товара|товару|продукта|на продукта), κωδικός(?: προϊόντος)?
-        (?:رمز|رقم|كود) المنتج, کد (?:محصول|کالا), מק.?ט, mã (?:sản phẩm|sp|hàng), kode produk
-        商品(?:番号|コード|编号|編號), 品番, 货号, 貨號, 상품 ?(?:코드|번호), รหัสสินค้า
+        (?:katal[oó]gové|objednací|objednávacie) (?:číslo|kód), obj\.? ?(?:číslo|kód), indeks
+        termékkód, šifra(?: (?:izdelka|artikla|proizvoda))?, (?:ürün|stok) kodu
+        tuote(?:numero|koodi), tootekood, prekės kodas, (?:produkta|preces) kods, artikuls, varenr
+        kataloški broj, артикул, арт, код (?:товара|товару|продукта|на продукта)
+        κωδικός(?: προϊόντος)?, (?:رمز|رقم|كود) المنتج, کد (?:محصول|کالا), מק.?ט
+        mã (?:sản phẩm|sp|hàng), kode produk, 商品(?:番号|コード|编号|編號), 品番, 品[号號]
+        (?:preces|prekės|toote|tuote|produktu|ürün) ?id, 货号, 貨號, 상품 ?(?:코드|번호), รหัสสินค้า
         """,
         after=_END,
     ),
@@ -230,8 +237,9 @@ SKU_LABELS = (
     _phrases(
         rf"""
         mpn, p/n, (?:mf[rg]\.?|manufacturer) (?:part ?)?{_NUMBER}
-        r[ée]f\w*\.? (?:fabrica|construct)\w+, kod producenta, model(?:l|o|lo)?(?: ?{_NUMBER})?
-        modèle, hersteller-?(?:artikel)?(?:nummer|nr), модель, 型番, 型号, isbn(?:-?1[03])?, upc
+        r[ée]f\w*\.? (?:fabrica|construct)\w+, kod producenta
+        (?:item )?model(?:l|o|lo)?(?: ?{_NUMBER})?, modèle, hersteller-?(?:artikel)?(?:nummer|nr)
+        модель, 型番, 型[号號], 모델명, isbn(?:-?1[03])?, upc
         """,
         after=_END,
     ),

@@ -80,10 +80,12 @@ def test_a_sold_out_product_never_takes_a_neighbours_price(neighbour):
         page("", CARDS),
         page("<p>Our founder sold her first mug for $5 at a market, many years ago.</p>"),
         page('<div class="filters"><span class="price">$10</span></div>', CARDS),
+        page('<a href="/support">Purchase</a>'),
+        page(f"<p>{'Glazes vary. ' * 12}<i>Cobalt</i> is not available to amateurs.</p>"),
         "<h1>Not found</h1>",
         "",
     ],
-    ids=["listing", "article", "filter", "error", "empty"],
+    ids=["listing", "article", "filter", "link", "prose", "error", "empty"],
 )
 def test_a_page_without_a_product_has_no_row(body):
     assert rows(body) == []
