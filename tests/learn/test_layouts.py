@@ -66,6 +66,16 @@ def test_the_sections_of_a_page_about_one_thing_are_no_rows():
     assert [row.data["name"] for row in rows] == ["Blue mug"]
 
 
+def test_a_row_without_a_price_does_not_get_its_postage():
+    prices = ["<p><span>£4.50</span></p>", "<p></p>", "<p><span>£6.00</span></p>"]
+    cards = (
+        f"<li><h3>{name}</h3>{price}<p><span>£2.99 delivery</span></p></li>"
+        for name, price in zip(("Mug", "Jug", "Pan"), prices, strict=True)
+    )
+    _, rows = learned({"/": "".join(cards)}, {"name": "Mug", "price": "4.50"})
+    assert [row.data["price"] for row in rows] == [4.5, None, 6]
+
+
 def test_a_page_past_the_limits_is_refused():
     with pytest.raises(PageError, match="too deep"):
         learned({"/": "<div>" * (MAX_DEPTH + 1) + "Mug"}, {"name": "Mug"})

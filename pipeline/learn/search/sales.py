@@ -61,6 +61,11 @@ def reduction_of(known: Decimal, scope: Scope, field: Field) -> Sale | None:
     return None
 
 
+def is_other_amount(text: str) -> bool:
+    """Whether it speaks of postage, a saving or an instalment."""
+    return bool(_NO_PRICE.search(" ".join(words(text))))
+
+
 def is_disowned(place: Element, scope: Scope) -> bool:
     """Whether it is struck out or called a former price. A "regular" one may well be today's."""
     name = re.sub(r"regular|orig\w*|price list", "", naming(place))

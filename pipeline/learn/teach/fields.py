@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from pipeline.learn.search.names import HEADINGS, meaningful
 from pipeline.learn.search.roles import other_role, same_role
+from pipeline.learn.search.sales import is_other_amount
 from pipeline.learn.search.scopes import Scope
 from pipeline.learn.search.sightings import NUMERIC, Sighting, Target, locales, sightings, surest
 from pipeline.learn.search.spots import Spot, spots_after, spots_in
@@ -127,7 +128,8 @@ class _Likeness:
             return 0.3
         if named or outcome.place is None or self._alike(model.text, outcome.text):
             return credit
-        if any(find_currencies(model.text)) and not any(find_currencies(outcome.text)):
+        unpriced = not any(find_currencies(outcome.text)) or is_other_amount(outcome.text)
+        if unpriced and any(find_currencies(model.text)):
             return -0.5  # some other number, in a row that has no price
         return 0.3 if self._numeric else 0.1
 
