@@ -1,24 +1,18 @@
 """Fetching given pages through the gate, without following their links."""
 
-from collections.abc import Sequence
-
 from pipeline.fetch.fetcher import Fetcher, Got
 from pipeline.fetch.gate import Gate
 from pipeline.fetch.leads import MALFORMED, Visit
-from pipeline.fetch.render import fetcher_for
 from pipeline.fetch.tally import entry
 from pipeline.model.crawl import Page
-from pipeline.model.spec import Spec
 from pipeline.parse.urls import identity, request_url
 from pipeline.store.workspace import Workspace
 
 
-def fetch_pages(
-    workspace: Workspace, spec: Spec | None, urls: Sequence[str], run_id: int | None = None
-) -> list[Page]:
-    """One entry for each URL, in order. The caller vouches for their hosts."""
-    with Gate(workspace, spec, urls, run_id) as gate, fetcher_for(gate, spec, run_id) as fetcher:
-        return [page_at(fetcher, url) for url in urls]
+def fetch_page(workspace: Workspace, url: str) -> Page:
+    """A page that no spec asks for. The caller vouches for its host."""
+    with Gate(workspace, None, [url]) as gate, Fetcher(gate) as fetcher:
+        return page_at(fetcher, url)
 
 
 def page_at(fetcher: Fetcher, written: str, source: str | None = None) -> Page:

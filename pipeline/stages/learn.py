@@ -101,11 +101,11 @@ def _obtain(workspace: Workspace, target: str, base: str | None) -> SavedPage:
 
 
 def _fetch(workspace: Workspace, url: str) -> Page:
-    from pipeline.fetch.single import fetch_pages
+    from pipeline.fetch.single import fetch_page
 
     if request_url(url) is None:
         raise PageError(f"{url} is not a well-formed URL")
-    return replace(fetch_pages(workspace, None, [url])[0], level=0)
+    return replace(fetch_page(workspace, url), level=0)
 
 
 def _sheet(file: SavedPage) -> Sheet:

@@ -5,7 +5,7 @@ import pytest
 
 from pipeline.fetch.preflight import check_robots
 from pipeline.fetch.scope import Scope
-from pipeline.fetch.single import fetch_pages
+from pipeline.fetch.single import fetch_page
 from pipeline.fetch.stops import BarredError
 from pipeline.net.addresses import Resolver
 from pipeline.store import fetches, hosts
@@ -148,7 +148,7 @@ def test_three_refusals_in_a_row_stop_all_requests_until_unblocked(crawler, site
     assert site.paths == ["/", *DETAILS[:3]]
     crawler.clock.time += 2 * 86400
     assert f"winnow unblock {site.host}" in crawler(FOLLOW).result.failure.detail
-    assert fetch_pages(crawler.workspace, None, [site.url("/")])[0].outcome == "failed"
+    assert fetch_page(crawler.workspace, site.url("/")).outcome == "failed"
     assert site.hits == []
     hosts.unblock(crawler.workspace.db, site.host)
     assert crawler("start: @/").result.failure is None
