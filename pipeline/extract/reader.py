@@ -34,10 +34,10 @@ class PageReader:
         self._columns = [field.source.column for field in extract.fields if field.source.column]
         self._maker = RowMaker(extract)
 
-    def read(self, job: Job, body: bytes) -> Reading:
-        """All of a page's rows or none of them."""
+    def read(self, job: Job, body: bytes, document: Document | None = None) -> Reading:
+        """All of a page's rows or none of them. `document` is the body, if that is parsed."""
         try:
-            parts = self._parts(job, body)
+            parts = self._parts(job, body, document)
             if self._link:
                 return Reading(parts=to_json(parts))
             return encoded(self._maker.row(part, job) for part in parts)
@@ -46,13 +46,13 @@ class PageReader:
         except RecursionError:
             return Reading(failure="its data is nested too deeply, or refers to itself")
 
-    def _parts(self, job: Job, body: bytes) -> list[Part]:
+    def _parts(self, job: Job, body: bytes, document: Document | None) -> list[Part]:
         recipe = self._recipe
         if not body.strip():
             if recipe.paged and not job.is_detail:  # how some sites say "no more pages"
                 return []
             raise PageError("it is empty")
-        document = read_document(body, job.content_type, job.address)
+        document = document or read_document(body, job.content_type, job.address)
         context = Context(document.base_url, recipe.extract.locale, job.seen_at, self._media_path)
         if job.is_detail:
             parts = [Part(*read_fields(self._detail, document.root, document, context))]

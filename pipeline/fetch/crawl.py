@@ -15,11 +15,14 @@ from pipeline.fetch.turns import fetch_in_turn
 from pipeline.model.crawl import MAX_FAILED_SHARE, CrawlResult, Page, Progress
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
+from pipeline.parse.document import Document
 from pipeline.store import turns
 from pipeline.store.workspace import Workspace
 
 # So many failed pages in a row end a crawl, if they have doomed its run already.
 MAX_FAILED_IN_A_ROW = 30
+
+OnParsed = Callable[[Page, bytes, Document], None]  # hears of each page that is parsed for links
 
 
 def crawl(
@@ -29,6 +32,7 @@ def crawl(
     seeds: Sequence[str],
     on_progress: Callable[[Progress], None],
     resume: Sequence[int] = (),
+    on_parsed: OnParsed | None = None,
 ) -> tuple[list[Page], CrawlResult]:
     """`resume` names runs that died just before: what they stored is not asked for again."""
     db = workspace.db
@@ -38,7 +42,7 @@ def crawl(
     ):
         gate.rulebook.take_over(spec.name)
         taken = turns.taken(db, spec.name)
-        walk = _Walk(spec, fetcher, in_turn=bool(taken))
+        walk = _Walk(spec, fetcher, on_parsed, in_turn=bool(taken))
         roots = walk.roots(seeds)
         if taken:
             fetch_in_turn(spec, fetcher, roots, taken, on_progress)
@@ -58,10 +62,13 @@ def crawl(
 class _Walk:
     """Visits the pages in the site's order, which is thereby the manifest's."""
 
-    def __init__(self, spec: Spec, fetcher: Fetcher, *, in_turn: bool) -> None:
+    def __init__(
+        self, spec: Spec, fetcher: Fetcher, on_parsed: OnParsed | None, *, in_turn: bool
+    ) -> None:
         self.tally = Tally()
         self._spec = spec
         self._fetcher = fetcher
+        self._on_parsed = on_parsed
         self._in_turn = in_turn
         self._reader = Reader(spec)
         self._frontier = Frontier()
@@ -107,14 +114,17 @@ class _Walk:
 
     def _expand(self, visit: Visit, got: Got) -> Got:
         """Adds the page's links to the frontier. Reading it may change what came of it."""
+        body = self._fetcher.body(got)
         try:
-            leads = self._reader.read(visit, got, self._fetcher.body(got))
+            leads = self._reader.read(visit, got, body)
         except PageError as error:
             return Got("failed", got.address, got.snapshot, got.content_type, reason=str(error))
         if leads.past_end:
             if visit.via == "next":
                 self.tally.notes.append(f"{visit.url}: {leads.past_end}")
             return Got("skipped", got.address, reason=leads.past_end)
+        if self._on_parsed and leads.document:
+            self._on_parsed(entry(visit, got), body, leads.document)
         if leads.gap:
             self.tally.gaps.append(leads.gap)
         for lead in leads.visits:

@@ -42,6 +42,7 @@ class Leads(Record, frozen=True):
     visits: list[Visit]
     past_end: str | None = None  # why this page is no part of the listing
     gap: str | None = None
+    document: Document | None = None  # the page, as it was parsed for these
 
 
 MALFORMED = "it is not a well-formed URL"
@@ -117,7 +118,7 @@ class Reader:
             visits += self._wanted(
                 linked(visit, got.address, k.href, "follow", k.url) for k in below
             )
-        return Leads(visits)
+        return Leads(visits, document=document)
 
     def _next_pages(self, visit: Visit, got: Got, found: list[Link]) -> list[Visit]:
         distinct = {link.url or link.href: link for link in found}.values()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from pipeline.extract import EXTRACTOR_VERSION
 from pipeline.model.crawl import Crawl, Unreadable
@@ -13,6 +13,9 @@ from pipeline.stages import lifecycle
 from pipeline.stages.fetch import publish_manifest
 from pipeline.store import crawls, media, runs
 from pipeline.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from pipeline.fetch.crawl import OnParsed
 
 
 class Extracted(Record, frozen=True):
@@ -50,12 +53,24 @@ def extract(workspace: Workspace, spec: Spec, *, forgotten: bool = False) -> Non
     if crawl is None:
         return
     artifacts, inputs = workspace.artifacts(spec.name), _inputs(workspace, spec, crawl)
-    cache = workspace.state / "cache" / f"{spec.name}.pages"
+    cache = _cache(workspace, spec)
+    # Before the first extraction there is nothing to forget, and the cache holds a head start.
+    reuse = not (forgotten and artifacts.was_ever_built("rows.jsonl"))
     with lifecycle.working(workspace, runs.get(workspace.db, crawl.id), "extract"):
         publish_manifest(workspace, crawl)
         with artifacts.building("rows.jsonl", inputs) as out:
-            unreadable = extract_crawl(workspace, spec, crawl, out, cache, reuse=not forgotten)
+            unreadable = extract_crawl(workspace, spec, crawl, out, cache, reuse=reuse)
             artifacts.write("unreadable.json", to_document(unreadable), inputs)
+
+
+def head_start(workspace: Workspace, spec: Spec) -> "OnParsed | None":
+    """For a crawl that `extract` will follow, so that no new page is parsed twice."""
+    from pipeline.stages.extraction.head_start import HeadStart
+
+    # The paths of files are part of what a page gives, and are only known after the crawl.
+    if spec.fetch.media or workspace.settings.extract_cluster:
+        return None
+    return HeadStart(spec, _cache(workspace, spec), workspace.clock.stamp()).read
 
 
 def extract_crawl(
@@ -101,6 +116,10 @@ def read_rows(path: Path) -> Iterator[Row]:
     with path.open("rb") as lines:
         for line in lines:
             yield from_json(line, Row)
+
+
+def _cache(workspace: Workspace, spec: Spec) -> Path:
+    return workspace.state / "cache" / f"{spec.name}.pages"
 
 
 def _inputs(workspace: Workspace, spec: Spec, crawl: Crawl) -> str:

@@ -1,6 +1,7 @@
 """The robots and fetch stages: a spec to a manifest of stored pages."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from pipeline.model.clock import from_stamp
 from pipeline.model.crawl import Crawl, Failure, Progress
@@ -11,6 +12,9 @@ from pipeline.stages import lifecycle, schedule
 from pipeline.stages.seeds import asked, seeds_of
 from pipeline.store import crawls, files, runs
 from pipeline.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from pipeline.fetch.crawl import OnParsed
 
 
 def is_due(workspace: Workspace, spec: Spec, *, patient: bool) -> bool:
@@ -26,7 +30,12 @@ def robots(workspace: Workspace, spec: Spec) -> None:
     workspace.artifacts(spec.name).write("robots.json", to_document(answers))
 
 
-def fetch(workspace: Workspace, spec: Spec, on_progress: Callable[[Progress], None]) -> Run:
+def fetch(
+    workspace: Workspace,
+    spec: Spec,
+    on_progress: Callable[[Progress], None],
+    on_parsed: "OnParsed | None" = None,
+) -> Run:
     from pipeline.fetch.crawl import crawl
 
     db, seeds = workspace.db, seeds_of(workspace, spec)
@@ -37,7 +46,7 @@ def fetch(workspace: Workspace, spec: Spec, on_progress: Callable[[Progress], No
         run = lifecycle.open_run(workspace, spec, "fetch")
         crawls.begin(db, run, asked(spec, seeds))
     with lifecycle.working(workspace, run, "fetch"):
-        pages, result = crawl(workspace, spec, run.id, seeds, on_progress, resume)
+        pages, result = crawl(workspace, spec, run.id, seeds, on_progress, resume, on_parsed)
         with db.write():
             ended = crawls.end(db, run, pages, result)
             run = runs.update(

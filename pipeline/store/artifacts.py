@@ -56,6 +56,10 @@ class Artifacts:
         now = files.signature(f"{self.folder}/{name}")
         return str(sha256) if now == signature else now and self._recheck(name, sha256, now)
 
+    def was_ever_built(self, name: str) -> bool:
+        sql = "SELECT 1 FROM builds WHERE spec = ? AND name = ?"
+        return bool(self._db.value(sql, (self._spec, name)))
+
     def archive(self, run_id: int, *names: str) -> None:
         """Keep the latest files for a run. One that equals the run before is a hard link to it."""
         earlier = [self.run_folder(n) for n in reversed(self.run_ids()) if n < run_id]

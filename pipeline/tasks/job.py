@@ -119,7 +119,10 @@ class Job:
             raise self._spec
         asked = self._invocation
         named, forgotten = asked.names(self._name), task.meta["forgotten"]
-        return Work(self._workspace, self._spec, asked.offline, asked.refresh, named, forgotten)
+        beyond = self._last_step != "fetch"
+        return Work(
+            self._workspace, self._spec, asked.offline, asked.refresh, named, forgotten, beyond
+        )
 
     def _refusal(self, step: Step) -> list[str] | None:
         if step.name != self._last_step:

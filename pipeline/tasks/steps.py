@@ -19,6 +19,7 @@ class Work(Record, frozen=True):
     refresh: bool
     named: bool
     forgotten: bool
+    beyond_fetch: bool  # a later stage is asked for too
 
 
 class Step(Record, frozen=True):
@@ -50,7 +51,8 @@ def _robots(work: Work) -> None:
 def _fetch(work: Work) -> None:
     if _crawl_is_due(work):
         with console.progress(work.spec.name) as update:
-            fetch.fetch(work.workspace, work.spec, update)
+            ahead = extract.head_start(work.workspace, work.spec) if work.beyond_fetch else None
+            fetch.fetch(work.workspace, work.spec, update, ahead)
     elif files := _files_due(work):
         with console.progress(work.spec.name, "downloading the files that it lacks") as update:
             media.retry(work.workspace, work.spec, files, update)

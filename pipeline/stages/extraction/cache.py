@@ -4,6 +4,7 @@ A record is a name, a length, a checksum and a packed Reading. Each extraction w
 with the records that it needs and no others, which is also where it keeps them out of memory.
 """
 
+import os
 import struct
 import tempfile
 import zlib
@@ -29,9 +30,15 @@ def pack_reading(reading: Reading) -> bytes:
     return pack(msgspec.msgpack.encode(reading))
 
 
+def add(path: Path, recipe: Recipe, job: Job, reading: Reading) -> None:
+    """One more record for the next extraction to find. The caller holds the spec's lock."""
+    with os.fdopen(files.create(path, os.O_WRONLY | os.O_APPEND), "ab", buffering=0) as file:
+        file.write(_record(_name(_hash_of(recipe), job), pack_reading(reading)))
+
+
 class Readings:
     def __init__(self, recipe: Recipe, file: BinaryIO, previous: Path | None) -> None:
-        self._recipe = blake2b(to_json(recipe), digest_size=16)
+        self._recipe = _hash_of(recipe)
         self._file = file
         self._previous = previous
         self._offsets: dict[Job, int] = {}
@@ -39,14 +46,14 @@ class Readings:
 
     def carry_over(self, jobs: Sequence[Job]) -> list[Job]:
         """Take what the previous file has for these jobs. Returns the jobs that remain."""
-        wanted = {self._name(job): job for job in jobs}
+        wanted = {_name(self._recipe, job): job for job in jobs}
         for name, packed in _records(self._previous) if self._previous else ():
             if job := wanted.pop(name, None):
                 self._append(job, name, packed)
         return list(wanted.values())
 
     def put(self, job: Job, packed: bytes) -> None:
-        self._append(job, self._name(job), packed)
+        self._append(job, _name(self._recipe, job), packed)
 
     def get(self, job: Job) -> Reading:
         """Only after the last `put`."""
@@ -56,12 +63,7 @@ class Readings:
 
     def _append(self, job: Job, name: bytes, packed: bytes) -> None:
         self._offsets[job] = self._file.tell()
-        self._file.write(_HEADER.pack(name, len(packed), zlib.crc32(name + packed)) + packed)
-
-    def _name(self, job: Job) -> bytes:
-        digest = self._recipe.copy()
-        digest.update(to_json(job))
-        return digest.digest()
+        self._file.write(_record(name, packed))
 
 
 @contextmanager
@@ -71,6 +73,20 @@ def open_readings(recipe: Recipe, path: Path | None) -> Iterator[Readings]:
         abandoned.unlink(missing_ok=True)
     with files.replacing(path) if path else tempfile.TemporaryFile() as file:
         yield Readings(recipe, file, path)
+
+
+def _hash_of(recipe: Recipe) -> blake2b:
+    return blake2b(to_json(recipe), digest_size=16)
+
+
+def _name(recipe: blake2b, job: Job) -> bytes:
+    digest = recipe.copy()
+    digest.update(to_json(job))
+    return digest.digest()
+
+
+def _record(name: bytes, packed: bytes) -> bytes:
+    return _HEADER.pack(name, len(packed), zlib.crc32(name + packed)) + packed
 
 
 def _records(path: Path) -> Iterator[tuple[bytes, bytes]]:
