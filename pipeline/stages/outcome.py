@@ -4,7 +4,7 @@ from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record
 from pipeline.model.spec import Spec
 from pipeline.stages import report
-from pipeline.stages.summary import summarize
+from pipeline.stages.summary import standing, summarize
 from pipeline.store import crawls, runs, specs, troubles
 from pipeline.store.troubles import Trouble
 from pipeline.store.workspace import Workspace
@@ -17,8 +17,8 @@ class Outcome(Record, frozen=True):
     lines: list[str]
 
 
-def conclude(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Outcome:
-    """Write the report, and sum up. The caller holds the spec's lock."""
+def conclude(workspace: Workspace, name: str, spec: Spec | WinnowError, idle: bool) -> Outcome:
+    """Write the report, and sum up. `idle` says that no stage ran. The caller holds the lock."""
     if isinstance(spec, WinnowError):
         report.publish(workspace, name, None)
         return Outcome(False, [f"{name}: the spec broke:", str(spec)])
@@ -28,8 +28,9 @@ def conclude(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Outco
     errors = [f"{name}: {stage} failed: {message}" for message, stage in stages.items()]
     if run is None or page is None:
         return Outcome(False, errors or [_never_crawled(name)])
-    lines = [*summarize(workspace, spec, run), f"  report: {workspace.shown(page)}", *errors]
-    return Outcome(run.state == "succeeded" and not errors, lines)
+    ok = run.state == "succeeded" and not errors
+    lines = standing(workspace, spec, run) if ok and idle else summarize(workspace, spec, run)
+    return Outcome(ok, [*lines, f"  report: {workspace.shown(page)}", *errors])
 
 
 def refusal(workspace: Workspace, name: str, stage: str) -> list[str] | None:

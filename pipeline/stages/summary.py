@@ -28,6 +28,16 @@ def summarize(
     return [headline(run), *(f"  {line}" for line in details)]
 
 
+def standing(workspace: Workspace, spec: Spec, run: Run) -> list[str]:
+    """For an invocation that had nothing to do, where old counts would read as a new delivery."""
+    details = [
+        f"nothing to do since then: {spec.deliver.to} is up to date",
+        *media.summary(workspace, run),
+        *stale_keys(workspace, run.spec, run),
+    ]
+    return [headline(run), *(f"  {line}" for line in details)]
+
+
 def headline(run: Run) -> str:
     state = {"running": "has no verdict yet", "quarantined": "is quarantined"}.get(run.state)
     reason = f": {run.reason}" if run.state == "failed" else ""

@@ -34,6 +34,7 @@ class Job:
         self._spec = spec
         self._lock: FileLock | None = None
         self._skipped: str | None = None
+        self._ending: dict[str, Any] = {"idle": True}  # the `meta` of `spec:<name>`
         asked = [step.name for step in STEPS if invocation.selects(step.name, name)]
         whole = invocation.selects("spec", name)
         # Where `spec:<name>` runs, it alone fails, so that its summary and report still come.
@@ -47,6 +48,7 @@ class Job:
             if not self._claim(task):
                 return True
             if step.is_due(self._work(task)):
+                self._ending["idle"] = False
                 return False
             outcome.note(self._workspace, self._name, step.name, None)
             return self._refusal(step) is None
@@ -75,7 +77,7 @@ class Job:
 
     def prepare(self, task: Task) -> bool:
         """The `uptodate` of `spec:<name>`, which always runs."""
-        task.meta = {}
+        task.meta = self._ending
         with suppress(*EXPECTED):
             self._claim(task)
         return False
@@ -87,7 +89,7 @@ class Job:
         try:
             if "error" in task.meta:
                 raise WinnowError(task.meta["error"])
-            result = outcome.conclude(self._workspace, self._name, self._spec)
+            result = outcome.conclude(self._workspace, self._name, self._spec, task.meta["idle"])
         except EXPECTED as error:
             return self._failed(explain(error))
         finally:

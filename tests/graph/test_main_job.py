@@ -60,7 +60,10 @@ def test_a_repeat_within_the_slot_does_nothing_and_a_new_crawl_costs_only_304s(s
     size = stored_bytes(project)
     site.hits.clear()
 
-    assert project.run("shop").ran == ["spec:shop"]
+    idle = project.run("shop")
+    assert idle.ran == ["spec:shop"]
+    assert "nothing to do" in idle.out
+    assert "delivered" not in idle.out
     assert site.hits == []
 
     result = project.crawl("shop")
