@@ -28,6 +28,10 @@ def _cut(path, body, **places):
     return Item(html.tostring(tree, encoding="unicode"), facts)
 
 
+def _manual(paths, **places):
+    return list(filter(None, (_cut(path, path.read_bytes(), **places) for path in sorted(paths))))
+
+
 def _some(pages):
     def choose(size, chance):
         if not pages():
@@ -80,17 +84,12 @@ BOOKS = Site(
 
 @cache
 def _postgresql():
-    found = (
-        _cut(
-            path,
-            path.read_bytes(),
-            key="//div[@class='refnamediv']/h2",
-            name="//div[@class='refnamediv']/p",
-            text="//pre[@class='synopsis']",
-        )
-        for path in sorted((DOCS / "postgresql-doc-15" / "html").glob("sql-*.html"))
+    return _manual(
+        (DOCS / "postgresql-doc-15" / "html").glob("sql-*.html"),
+        key="//div[@class='refnamediv']/h2",
+        name="//div[@class='refnamediv']/p",
+        text="//pre[@class='synopsis']",
     )
-    return list(filter(None, found))
 
 
 POSTGRESQL = Site(
@@ -111,17 +110,12 @@ POSTGRESQL = Site(
 
 @cache
 def _sqlite():
-    found = (
-        _cut(
-            path,
-            path.read_bytes(),
-            name="//div[@class='nosearch']/h2",
-            group="//blockquote/pre",
-            text="//blockquote/following-sibling::p",
-        )
-        for path in sorted((DOCS / "sqlite3" / "c3ref").glob("*.html"))
+    return _manual(
+        (DOCS / "sqlite3" / "c3ref").glob("*.html"),
+        name="//div[@class='nosearch']/h2",
+        group="//blockquote/pre",
+        text="//blockquote/following-sibling::p",
     )
-    return list(filter(None, found))
 
 
 SQLITE = Site(
@@ -142,17 +136,12 @@ SQLITE = Site(
 
 @cache
 def _releases():
-    found = (
-        _cut(
-            path,
-            path.read_bytes(),
-            group="//h2",
-            name="//ol[@class='lessindent']/li[1]",
-            text="//ol[@class='lessindent']/li[2]",
-        )
-        for path in sorted((DOCS / "sqlite3" / "releaselog").glob("3_*.html"))
+    return _manual(
+        (DOCS / "sqlite3" / "releaselog").glob("3_*.html"),
+        group="//h2",
+        name="//ol[@class='lessindent']/li[1]",
+        text="//ol[@class='lessindent']/li[2]",
     )
-    return list(filter(None, found))
 
 
 RELEASES = Site(
