@@ -35,6 +35,7 @@ _SIGNED = re.compile("change|delta|diff|difference|growth|temp|temperature")
 _PLACE = re.compile("rank|ranking|position|pos")
 _LOOKED_AT = 50
 _FEW_STATES = 3
+_PROSE = 50  # characters, on average
 _FEW_BADGES = 5
 BADGE_LENGTH = 30
 
@@ -106,14 +107,27 @@ def _text_role(column: Column, values: Sequence[Value]) -> Role:
         return Role.MOMENT
     few = 1 < len(set(map(str, values))) <= min(_FEW_STATES, len(values) / 2)
     if (
-        (few and not _named(column, _TRAIT))
-        or is_moving(column)
+        ((few or _are_counters(values)) and not _named(column, _TRAIT))
+        or (is_moving(column) and not _is_prose(values))
         or is_offer(column)
         or _mostly(values, signs.tells_stock)
         or _mostly(values, signs.is_switch)
     ):
         return Role.STATE
     return Role.TEXT
+
+
+def _are_counters(values: Sequence[Value]) -> bool:
+    """A few wordings around numbers that repeat, as stock is told in any language."""
+    texts = set(map(str, values))
+    wordings = set(map(signs.without_digits, texts))
+    return len(wordings) <= _FEW_STATES and len(wordings) < len(texts) <= 0.8 * len(values)
+
+
+def _is_prose(values: Sequence[Value]) -> bool:
+    """Long texts that differ describe their rows, whatever the field is called."""
+    texts = set(map(str, values))
+    return len(texts) > max(1, 0.8 * len(values)) and sum(map(len, texts)) > _PROSE * len(texts)
 
 
 def _mostly(values: Sequence[Value], test: Callable[[str], bool]) -> bool:

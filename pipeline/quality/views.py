@@ -13,7 +13,7 @@ from pipeline.model.spec import Column, Drift, Spec
 from pipeline.quality.memory import SETTLED_RUNS, Habits
 from pipeline.quality.pairing import Pairing
 from pipeline.quality.roles import Role, are_badges, is_offer, is_place, role_of
-from pipeline.quality.signs import number_in
+from pipeline.quality.signs import number_in, without_digits
 
 RESTLESS = 0.25
 _NOTICEABLE = 0.1
@@ -173,6 +173,10 @@ class FieldView:
     @cached_property
     def old_counts(self) -> Counter[str]:
         return Counter(filter(None, map(self.text, self.table.pairing.old)))
+
+    @cached_property
+    def old_wordings(self) -> set[str]:
+        return set(map(without_digits, self.old_counts))
 
     @cached_property
     def new_counts(self) -> Counter[str]:

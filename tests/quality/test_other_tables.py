@@ -130,3 +130,17 @@ def test_dates_may_move_on_but_not_go_back_to_one_or_change_order():
     assert gate.fires(edited(table, slice(10), day="1970-01-01")) == {("day", "identical_rate")}
     turned = edited(table, day=lambda row: f"2026-{row['day'][8:]}-{row['day'][5:7]}")
     assert gate.fires(turned) == {("day", "date_order")}
+
+
+def test_stock_told_in_unknown_words_may_move():
+    def day(step):
+        left = [n * step % 9 for n in range(30)]
+        rooms = [f"Wolne pokoje: {n}" if n else "Brak miejsc" for n in left]
+        return [row | {"pokoje": text} for row, text in zip(shop(30), rooms, strict=True)]
+
+    assert not alarms([day(1), day(3), day(2)])
+
+
+def test_prose_is_guarded_whatever_its_field_is_called():
+    table = edited(shop(20), first_change=lambda row: f"Reworked the glaze of the {row['name']}")
+    assert Gate(table).fires(rotated(table, "first_change")) == {("first_change", "wrong_key")}

@@ -111,7 +111,8 @@ def _is_state(field: FieldView, text: str) -> bool:
     """One of the values that this field switches between, so that many rows may take it."""
     if field.role is not Role.STATE:
         return False
-    known = text in field.old_counts or signs.tells_stock(text) or signs.is_switch(text)
+    known = signs.without_digits(text) in field.old_wordings
+    known = known or signs.tells_stock(text) or signs.is_switch(text)
     badge = is_offer(field.column) or (field.promotional and len(text) <= BADGE_LENGTH)
     return known or badge or field.column.type != "text" or field.column.many
 

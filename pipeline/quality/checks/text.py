@@ -193,7 +193,7 @@ def _is_misshapen(field: FieldView, cell: Cell, known: Counter[str]) -> bool:
 
 
 def _unknown_states(field: FieldView, fresh: list[Cell]) -> Reading | None:
-    seen = {signs.without_digits(text) for text in field.old_counts}
+    seen = field.old_wordings
     hits = [
         cell
         for cell in fresh
