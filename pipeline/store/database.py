@@ -20,7 +20,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 FORMAT_VERSION = 1
 # Accepting a million rows holds the write lock for some tens of seconds.
 BUSY_SECONDS = 300
-BULK_CACHE_KIB = 40_000  # most of the index of a million keys; a sort may take as much again
+BULK_CACHE_KIB = 32_000  # most of the index of a million keys; a sort may take as much again
 
 
 class Database:

@@ -29,6 +29,7 @@ def run(program, *arguments, cwd):
     """Runs a program of this environment, which must succeed."""
     env = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR") if name in os.environ}
     argv, ended, sizes = [PROGRAMS / program, *map(str, arguments)], Event(), [0]
+    os.sync()  # or its first fsync would wait for what the last run wrote
     with tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
         process = subprocess.Popen(argv, cwd=cwd, env=env, stdout=output, stderr=output)
