@@ -61,10 +61,11 @@ class Trial:
             self.shop.change(number, price=self.shop.products[number].price + Decimal("0.05"))
 
     def _attempt(self, may_kill):
-        """Delivery is a small part of a run, so every other kill is aimed at that part."""
+        """A run counts from its first task. Delivery is short, so every other kill aims at it."""
         phase = self.chance.choice(["run", "deliver"])
         process = self.project.start("doit", "run", "spec:mugs")
-        while phase == "deliver" and process.alive and ".  deliver:" not in process.out:
+        first_line = "deliver:" if phase == "deliver" else "robots:"
+        while process.alive and first_line not in process.out:
             time.sleep(0.001)
         started = time.monotonic()
         moment = started + self.chance.uniform(0, 1.2 * self.seconds[phase])
@@ -72,7 +73,7 @@ class Trial:
             time.sleep(0.001)
         result = process.kill()
         if result.code == -signal.SIGKILL:
-            self.kills[result.ran[-1].partition(":")[0] if result.ran else "start"] += 1
+            self.kills[result.ran[-1].partition(":")[0] if result.ran else "robots"] += 1
             self.seconds[phase] *= 1.05
             return False
         assert result.code == 0, result.text
@@ -103,7 +104,7 @@ def main(kills=1000, seed=1):
             )
             stages += trial.kills
             faults += lost + doubled
-    print("kills by stage:", ", ".join(f"{name} {stages[name]}" for name in ("start", *STAGES)))
+    print("kills by stage:", ", ".join(f"{name} {stages[name]}" for name in STAGES))
     return 1 if faults else 0
 
 

@@ -13,7 +13,7 @@ from pipeline.model.record import digest_of
 from pipeline.model.row import Row, key_of
 from pipeline.spec import load_settings, load_spec
 from pipeline.stages import deliver, lifecycle
-from pipeline.store import acceptance, editions, runs
+from pipeline.store import acceptance, crawls, editions, runs
 from pipeline.store.workspace import Workspace
 from tests.deliver.targets import expected, facts
 
@@ -82,6 +82,8 @@ class Depot:
         db = self.workspace.db
         rows = [self._row(data, valid=data.get("sku") not in invalid) for data in table]
         run = lifecycle.open_run(self.workspace, self.spec, "gate", crawl=again)
+        if again is None:
+            crawls.begin(db, run, "")
         self.workspace.artifacts(self.name).run_folder(run.id).mkdir(parents=True, exist_ok=True)
         edition = editions.store(db, self.name, digest_of(rows), rows)
         run = runs.update(db, run.id, edition=edition, complete=complete, step=None)
