@@ -42,6 +42,7 @@ def reporter(workspace: Workspace, specs: Specs) -> type[console.Reporter]:
             super().complete_run()
             if workspace.settings.notify_url:
                 _notify(workspace, specs)
+            workspace.db.close()  # the last to close it folds the write-ahead log into the file
 
     return Alerting
 

@@ -81,6 +81,12 @@ def test_a_repeat_within_the_slot_does_nothing_and_a_new_crawl_costs_only_304s(s
     assert len(project.sql("SELECT * FROM row_versions")) == 24
 
 
+def test_the_database_is_one_whole_file_once_doit_has_ended(site, project):
+    Shop(site, project)
+    project.doit()
+    assert [path.name for path in project.root.glob("state/pipeline.db*")] == ["pipeline.db"]
+
+
 def test_changes_additions_and_removals_reach_the_sink(site, project):
     shop = Shop(site, project, 25)
     newcomer = shop.products[24]
