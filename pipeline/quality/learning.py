@@ -10,11 +10,9 @@ from pipeline.quality.checks.table import turnover
 from pipeline.quality.memory import Habits
 from pipeline.quality.reading import Reading
 from pipeline.quality.roles import Role
-from pipeline.quality.views import FieldView, TableView
+from pipeline.quality.views import QUIET, FieldView, TableView
 
 Readings = Sequence[tuple[Check, Reading]]
-
-QUIET = 0.02  # the share of rows that may change in a field that stands still
 
 
 def learn_table(table: TableView, held: bool) -> Habits:
@@ -52,6 +50,7 @@ def learn_field(field: FieldView, readings: Readings) -> Habits:
         tallies=_tallies(field, readings),
         level=round(decay.level(field), 4),
         marked_down=_marked_down(field),
+        wordings=field.words.commonest() if field.role is Role.STATE and field.switches else (),
     )
 
 

@@ -21,6 +21,7 @@ class Habits(Record, frozen=True, omit_defaults=True):
     tallies: dict[str, float] = {}  # noqa: RUF012 - by check: what has added up over the runs
     level: float = 0  # the logarithm of how far the numbers have moved
     marked_down: float = 0  # how far below their peak the prices are, as a mean logarithm
+    wordings: tuple[str, ...] = ()  # those that its rows have been seen to switch between
 
     def usual(self, check: str, at_once: bool = False) -> float:
         """The share of rows that a check hits as a habit: twice lately, or else just last time."""

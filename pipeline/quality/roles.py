@@ -1,4 +1,7 @@
-"""What kind of thing a field holds, which sets how far it may move before there is any history."""
+"""What kind of thing a field holds, which sets how far it may move before there is any history.
+
+The values decide where they can. A name only settles what they leave open.
+"""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -7,6 +10,7 @@ from enum import Enum, auto
 from pipeline.model.row import Value
 from pipeline.model.spec import Column
 from pipeline.quality import signs
+from pipeline.quality.vocabulary import LABEL, Vocabulary
 
 
 class Role(Enum):
@@ -34,10 +38,7 @@ _MOVING = re.compile(
 _SIGNED = re.compile("change|delta|diff|difference|growth|temp|temperature")
 _PLACE = re.compile("rank|ranking|position|pos")
 _LOOKED_AT = 50
-_FEW_STATES = 3
-_PROSE = 50  # characters, on average
 _FEW_BADGES = 5
-BADGE_LENGTH = 30
 
 
 def _named(column: Column, words: re.Pattern[str]) -> bool:
@@ -49,7 +50,7 @@ def is_name(column: Column) -> bool:
 
 
 def is_code(column: Column) -> bool:
-    return column.type in ("gtin", "currency") or _named(column, _CODE)
+    return column.type in ("gtin", "currency") or (_named(column, _CODE) and not is_moving(column))
 
 
 def is_offer(column: Column) -> bool:
@@ -67,17 +68,19 @@ def is_place(column: Column) -> bool:
     return _named(column, _PLACE)
 
 
-def are_badges(column: Column, texts: Collection[str]) -> bool:
+def are_badges(column: Column, texts: Collection[str], shared: bool) -> bool:
     """Whether the distinct texts of a sparse field are a few short labels, such as `New`."""
     if column.type != "text" or is_name(column) or is_code(column) or _named(column, _TRAIT):
         return False
-    return len(texts) <= _FEW_BADGES and all(
-        len(text) <= BADGE_LENGTH and signs.number_in(text) is None for text in texts
+    return (shared or len(texts) <= _FEW_BADGES) and all(
+        len(text) <= LABEL and signs.number_in(text) is None for text in texts
     )
 
 
-def role_of(column: Column, values: Sequence[Value], numeric: bool) -> Role:
-    """From the field's type, its name and its accepted values. `numeric`: declared so."""
+def role_of(
+    column: Column, values: Sequence[Value], words: Vocabulary, numeric: bool, switches: bool
+) -> Role:
+    """`numeric`: declared so. `switches`: its rows were seen to move among shared wordings."""
     if column.many or column.type == "boolean":
         return Role.STATE
     if column.type in ("date", "datetime"):
@@ -88,13 +91,13 @@ def role_of(column: Column, values: Sequence[Value], numeric: bool) -> Role:
         return Role.TEXT
     if _mostly(values, lambda text: signs.number_in(text) is not None):
         return _number_role(column, values, numeric)
-    return Role.TEXT if is_name(column) else _text_role(column, values)
+    return Role.TEXT if is_name(column) else _text_role(column, values, words, switches)
 
 
 def _number_role(column: Column, values: Sequence[Value], numeric: bool) -> Role:
     if _named(column, _SIGNED) or any((signs.number_in(value) or 0) < 0 for value in values):
         return Role.COUNT
-    if column.type == "money" or _named(column, _PRICE):
+    if column.type == "money" or _named(column, _PRICE) or _mostly(values, signs.has_currency):
         return Role.PRICE
     fractional = any((signs.number_in(value) or 0) % 1 for value in values)
     if column.type == "number" or fractional or (numeric and not is_moving(column)):
@@ -102,32 +105,20 @@ def _number_role(column: Column, values: Sequence[Value], numeric: bool) -> Role
     return Role.COUNT
 
 
-def _text_role(column: Column, values: Sequence[Value]) -> Role:
+def _text_role(column: Column, values: Sequence[Value], words: Vocabulary, switches: bool) -> Role:
     if _mostly(values, signs.tells_time):
         return Role.MOMENT
-    few = 1 < len(set(map(str, values))) <= min(_FEW_STATES, len(values) / 2)
+    if words.describes:
+        return Role.TEXT
     if (
-        ((few or _are_counters(values)) and not _named(column, _TRAIT))
-        or (is_moving(column) and not _is_prose(values))
+        ((switches or words.is_narrow) and not _named(column, _TRAIT))
+        or is_moving(column)
         or is_offer(column)
         or _mostly(values, signs.tells_stock)
         or _mostly(values, signs.is_switch)
     ):
         return Role.STATE
     return Role.TEXT
-
-
-def _are_counters(values: Sequence[Value]) -> bool:
-    """A few wordings around numbers that repeat, as stock is told in any language."""
-    texts = set(map(str, values))
-    wordings = set(map(signs.without_digits, texts))
-    return len(wordings) <= _FEW_STATES and len(wordings) < len(texts) <= 0.8 * len(values)
-
-
-def _is_prose(values: Sequence[Value]) -> bool:
-    """Long texts that differ describe their rows, whatever the field is called."""
-    texts = set(map(str, values))
-    return len(texts) > max(1, 0.8 * len(values)) and sum(map(len, texts)) > _PROSE * len(texts)
 
 
 def _mostly(values: Sequence[Value], test: Callable[[str], bool]) -> bool:

@@ -79,6 +79,8 @@ _MOMENT = re.compile(
 _AMOUNT = re.compile(
     r"(?:[A-Z]{3} |[A-Z]{0,2}[$£€¥₹] ?|#)?([+-]?\d[\d.,]{0,20})(?: ?(?:[$£€¥₹%]|[A-Z]{3}|kr|zł))?"
 )
+_CURRENCY = re.compile("[$£€¥₹]|kr|zł")
+_CURRENCY_CODE = re.compile("[A-Z]{3}")
 _DECIMALS = re.compile(r"(.*)[.,](\d{1,2}|\d{4,})")
 _LETTERS = re.compile(r"[^\W\d_]+(?:[ '’-]+[^\W\d_]+)*")
 _DIGITS = re.compile(r"\d+")
@@ -130,6 +132,14 @@ def is_sold_out(text: str) -> bool:
 
 def tells_time(text: str) -> bool:
     return len(text) <= 60 and bool(_MOMENT.search(text.lower()))
+
+
+def has_currency(text: str) -> bool:
+    return bool(_CURRENCY.search(text))
+
+
+def is_currency_code(text: str) -> bool:
+    return bool(_CURRENCY_CODE.fullmatch(text))
 
 
 def number_in(value: Value) -> float | None:

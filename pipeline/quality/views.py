@@ -12,10 +12,12 @@ from pipeline.model.row import Row, Value, as_text
 from pipeline.model.spec import Column, Drift, Spec
 from pipeline.quality.memory import SETTLED_RUNS, Habits
 from pipeline.quality.pairing import Pairing
-from pipeline.quality.roles import Role, are_badges, is_offer, is_place, role_of
-from pipeline.quality.signs import number_in, without_digits
+from pipeline.quality.roles import Role, are_badges, is_code, is_moving, is_offer, is_place, role_of
+from pipeline.quality.signs import is_currency_code, number_in
+from pipeline.quality.vocabulary import TOO_FEW_ROWS, Vocabulary
 
 RESTLESS = 0.25
+QUIET = 0.02  # the share of rows that may change in a field that stands still
 _NOTICEABLE = 0.1
 
 
@@ -126,16 +128,61 @@ class FieldView:
         if not any(self.text(row) for row in rows):
             rows = [cell.row for cell in self.cells]
         values = [row.data[self.name] for row in rows if self.text(row)]
-        role = role_of(self.column, values, self.name in self.drift.numeric)
-        return Role.STATE if role is Role.TEXT and self.promotional else role
+        numeric = self.name in self.drift.numeric
+        role = role_of(self.column, values, self.words, numeric, self.switches)
+        badges = role is Role.TEXT and self.promotional and not self.words.describes
+        return Role.STATE if badges else role
+
+    @cached_property
+    def words(self) -> Vocabulary:
+        """Of the accepted values, or of today's where there are none."""
+        return Vocabulary(
+            (self.compared and self.old_counts) or self.new_counts, self.habits.wordings
+        )
+
+    @cached_property
+    def switched(self) -> int:
+        """The rows that moved among the wordings that rows share, if most changes were such."""
+        if not self.compared or self.column.type != "text" or not self.words.is_shared:
+            return 0
+        if self.words.is_one_label and 2 * len(self.changed) <= len(self.held):
+            # Nothing tells a label that all rows had from a state that none had left yet.
+            return 0 if self.coded else len(self.changed)
+        rows = sum(self.words.has(cell.new) for cell in self.changed)
+        return rows if 2 * rows >= len(self.changed) else 0
+
+    @property
+    def switches(self) -> bool:
+        """Today or ever. One row may be a correction, unless it is much of the table."""
+        rows = len(self.held)
+        corrections = max(QUIET * rows, rows >= TOO_FEW_ROWS)
+        return bool(self.habits.wordings) or self.switched > corrections
+
+    @cached_property
+    def moving(self) -> bool:
+        """It changes from day to day, however quiet it has been lately."""
+        named = is_moving(self.column) and self.role is not Role.TEXT
+        return named or (self.role is Role.STATE and self.switches)
+
+    @cached_property
+    def coded(self) -> bool:
+        """Any change makes it another value, as with an article number or a currency."""
+        constant = len(self.old_counts) == 1
+        return is_code(self.column) or (constant and is_currency_code(*self.old_counts))
 
     @cached_property
     def promotional(self) -> bool:
-        """It comes and goes with offers: it is named so, or is a sparse field of a few labels."""
+        """It comes and goes with offers: it is named so, or is a sparse amount or label."""
         if is_offer(self.column):
             return True
-        sparse = self.name in self.drift.sparse or (self.compared and self.old_fill < 0.5)
-        return sparse and are_badges(self.column, self.old_counts or self.new_counts)
+        if self.name not in self.drift.sparse and not (self.compared and self.old_fill < 0.5):
+            return False
+        texts = self.old_counts or self.new_counts
+        return self._is_second_amount or are_badges(self.column, texts, self.words.is_shared)
+
+    @property
+    def _is_second_amount(self) -> bool:
+        return self.column.type == "money" and any(c.type == "money" for c in self.others())
 
     def text(self, row: Row) -> str:
         return text_of(row.data.get(self.name))
@@ -173,10 +220,6 @@ class FieldView:
     @cached_property
     def old_counts(self) -> Counter[str]:
         return Counter(filter(None, map(self.text, self.table.pairing.old)))
-
-    @cached_property
-    def old_wordings(self) -> set[str]:
-        return set(map(without_digits, self.old_counts))
 
     @cached_property
     def new_counts(self) -> Counter[str]:

@@ -83,6 +83,16 @@ def test_two_odd_prices_that_change_places_are_held_but_two_tiers_are_not():
 
 
 @pytest.mark.parametrize(
+    ("field", "fresh"), [("price", Decimal(7)), ("about", "Now in a gift box.")]
+)
+def test_a_value_that_slips_to_the_next_key_is_held(field, fresh):
+    table = edited(shop(8), about=lambda row: row["name"])
+    table = edited(table, ONE, price=Decimal("12.37"), about="A set of six, each one different")
+    slipped = edited(edited(table, slice(1, 2), **{field: table[0][field]}), ONE, **{field: fresh})
+    assert Gate(table).fires(slipped) == {(field, "wrong_key")}
+
+
+@pytest.mark.parametrize(
     ("edit", "check"),
     [
         ("Name: {}".format, "label_leak"),

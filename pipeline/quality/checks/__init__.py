@@ -57,7 +57,7 @@ FIELD_CHECKS = (
     Check("markup", text.markup, always=True, adds_up=True),
     Check("unit", numbers.unit, _NUMBERS, damage=True, adds_up=True),
     Check("date_order", identity.day_for_month, damage=True),
-    Check("wrong_key", identity.wrong_key, _ANY - {Role.STATE}, motion=True, adds_up=True),
+    Check("wrong_key", identity.wrong_key, motion=True, adds_up=True),
     Check("cut_off", text.cut_off, _TEXT, adds_up=True),
     Check("label_leak", text.label_leak, adds_up=True),
     Check("wordless", text.wordless, _TEXT, adds_up=True),

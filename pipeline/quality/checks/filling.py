@@ -4,8 +4,9 @@ from collections import Counter
 
 from pipeline.quality import signs
 from pipeline.quality.reading import DAMNING, UNUSUAL, Limit, Reading, declare, percent, quoted
-from pipeline.quality.roles import BADGE_LENGTH, Role, is_moving, is_name, is_offer
+from pipeline.quality.roles import Role, is_name, is_offer
 from pipeline.quality.views import Cell, FieldView, text_of
+from pipeline.quality.vocabulary import LABEL
 
 ALWAYS_FILLED = 0.9
 _OFTEN_FILLED = 0.5
@@ -54,7 +55,7 @@ def _emptying_limit(field: FieldView) -> Limit | None:
         return None
     if field.old_fill >= ALWAYS_FILLED or field.drift.null_rate is not None:
         return Limit(UNUSUAL.chance, spare=1) if field.role is Role.TEXT else UNUSUAL
-    if is_offer(field.column):
+    if field.promotional:
         return None
     if field.old_fill > _OFTEN_FILLED:
         return Limit(0.1)
@@ -111,15 +112,16 @@ def _is_state(field: FieldView, text: str) -> bool:
     """One of the values that this field switches between, so that many rows may take it."""
     if field.role is not Role.STATE:
         return False
-    known = signs.without_digits(text) in field.old_wordings
-    known = known or signs.tells_stock(text) or signs.is_switch(text)
-    badge = is_offer(field.column) or (field.promotional and len(text) <= BADGE_LENGTH)
+    known = field.words.has(text) or signs.tells_stock(text) or signs.is_switch(text)
+    badge = is_offer(field.column) or (field.promotional and len(text) <= LABEL)
     return known or badge or field.column.type != "text" or field.column.many
 
 
 def _agreeing_limit(field: FieldView, text: str) -> Limit:
     revisited = field.restless and text in field.old_counts
-    if field.role is Role.COUNT or is_moving(field.column) or revisited:
+    if field.role is Role.STATE and field.moving and not revisited:
+        return Limit(0.2)
+    if field.role is Role.COUNT or field.moving or revisited:
         return Limit(0.4)
     if field.role is not Role.TEXT:
         return Limit(0.08, lenient=True)
@@ -134,7 +136,7 @@ def _turned_constant(field: FieldView) -> Reading | None:
     if rows < 2 or (rows < len(field.cells) and field.old_fill < _OFTEN_FILLED):
         return None
     if field.role is Role.MOMENT:
-        sound = len(was) < _MANY_DATES or is_moving(field.column) or field.volatile
+        sound = len(was) < _MANY_DATES or field.moving or field.volatile
     elif field.role is Role.COUNT or _is_state(field, text):
         chance = ((was[text] + 1) / (was.total() + 2)) ** rows
         sound = chance > _IMPROBABLE or len(hits) <= 2

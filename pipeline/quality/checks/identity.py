@@ -9,7 +9,7 @@ from pipeline.model.spec import Column
 from pipeline.quality import signs
 from pipeline.quality.checks.text import is_other_kind
 from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, declare
-from pipeline.quality.roles import Role, is_code, is_moving, is_name
+from pipeline.quality.roles import Role, is_moving, is_name, is_place
 from pipeline.quality.views import Cell, FieldView, Move, text_of
 
 _DECLARED_STABLE = Limit(0, exact=True)
@@ -72,6 +72,8 @@ def wrong_key(field: FieldView) -> Reading | None:
     limit = Limit(0.01, lenient=True)
     if field.role is Role.TEXT:
         hits, limit = _exchanged(field.changed, 0.5), Limit(0.005, spare=1)
+    elif field.role is Role.STATE:
+        hits = _dealt_anew(field)
     elif field.role is Role.MOMENT:
         # Dates that all advance land on each other too, but not every one of them.
         hits = _exchanged(field.changed, 1)
@@ -79,8 +81,28 @@ def wrong_key(field: FieldView) -> Reading | None:
         hits = _exchanged_numbers(field)
     what = "holds the value that another key had"
     reading = Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
-    odd = {(m.cell.new, m.cell.old) for m in field.moves if _is_odd(m.old) or _is_odd(m.new)}
-    return reading.or_damning(lambda cell: field.role is Role.PRICE and (cell.old, cell.new) in odd)
+    odd = _odd_landings(field) if hits and field.role is Role.PRICE else set()
+    own_words = field.role is Role.TEXT and field.words.describes
+    return reading.or_damning(lambda c: (c.old, c.new) in odd or (own_words and _is_foreign(c)))
+
+
+def _odd_landings(field: FieldView) -> set[tuple[str, str]]:
+    """Changes from and to that no pricing explains, if the new price was another key's."""
+    back = {(m.cell.new, m.cell.old) for m in field.moves if _is_odd(m.old) or _is_odd(m.new)}
+    if not field.moves or not _are_scattered(field.moves):
+        return back
+    return back | {(m.cell.old, m.cell.new) for m in field.moves if _is_odd(m.new) and _is_far(m)}
+
+
+def _is_far(move: Move) -> bool:
+    return not 0.85 < move.ratio < 1.18
+
+
+def _dealt_anew(field: FieldView) -> list[Cell]:
+    cells = [cell for cell in field.changed if cell.new in field.old_counts]
+    if is_place(field.column) or 2 * len(cells) <= len(field.changed):
+        return []
+    return cells if field.words.is_dealt_anew([(c.old, c.new) for c in cells]) else []
 
 
 def _is_odd(amount: float) -> bool:
@@ -91,7 +113,7 @@ def _is_odd(amount: float) -> bool:
 def _exchanged_numbers(field: FieldView) -> list[Cell]:
     if len(field.moves) < 2 or (field.role is not Role.PRICE and is_moving(field.column)):
         return []
-    far = [move.cell for move in field.moves if not 0.85 < move.ratio < 1.18]
+    far = [move.cell for move in field.moves if _is_far(move)]
     if _are_scattered(field.moves):
         return _exchanged(field.changed, 0.5) or _exchanged(far, 0.5)
     # Ranks, and prices on a tight grid, land on each other whenever they take a small step.
@@ -140,7 +162,7 @@ def rewritten(field: FieldView) -> Reading | None:
     if field.drift.changed_rate is not None:
         return None
     hits = [cell for cell in field.changed if _is_replaced(field, cell)]
-    if field.uniform and not (field.settled or is_code(field.column)):
+    if field.uniform and not (field.settled or field.coded):
         hits = [cell for cell in hits if is_other_kind(cell) or _is_renamed(field, cell)]
     elif len(field.old_counts) > 1 and _is_one_renaming(field, hits):
         hits = [cell for cell in hits if _has_collapsed(field, cell)]
@@ -162,7 +184,7 @@ def _is_one_renaming(field: FieldView, hits: Sequence[Cell]) -> bool:
 
 
 def _is_replaced(field: FieldView, cell: Cell) -> bool:
-    if is_code(field.column):
+    if field.coded:
         return True
     if len(field.held) <= 2 and _is_amended(cell):
         return False
@@ -217,6 +239,9 @@ def _may_wake(field: FieldView) -> bool:
     if field.role is Role.PRICE or field.column.type == "boolean":
         return True
     if field.name in field.drift.numeric or is_moving(field.column) or field.promotional:
+        return True
+    narrow = field.role is Role.STATE and (field.words.is_narrow or field.words.is_one_label)
+    if narrow and 2 * len(field.changed) <= len(field.held):
         return True
     runs_out = field.role is Role.COUNT and "0" in field.old_counts  # no year or size is zero
     return runs_out or any(map(signs.tells_stock, field.old_counts))

@@ -1,10 +1,11 @@
 """Checks on how far numbers moved, each key against itself."""
 
+from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
 from pipeline.quality.reading import DAMNING, Limit, Reading, declare, figure, percent
-from pipeline.quality.roles import Role, is_moving, is_offer
+from pipeline.quality.roles import Role, is_moving
 from pipeline.quality.statistics import quantile
 from pipeline.quality.views import FieldView, Move
 
@@ -22,6 +23,7 @@ _DECIMAL_SLIPS = (100, 1000, 10_000, 100_000, 1_000_000)
 # Imperial lengths, weights, areas and volumes to metric; tens, dozens, minutes and kibibytes.
 _TO_METRIC = (2.54, 25.4, 3.2808, 1.6093, 2.2046, 453.59, 28.35, 10.764, 2.59, 3.7854, 29.574)
 _UNITS = (*_TO_METRIC, 10, 12, 60, 1024)
+_PAGE_ROWS = 4
 _FEW = Limit(0.04, lenient=True)
 _MAJORITY = Limit(0.5, exact=True)
 
@@ -137,7 +139,7 @@ def _unpaired_shift(field: FieldView, low: float, high: float) -> Reading | None
 
 def jump(field: FieldView) -> Reading | None:
     """Numbers moved further than a sale takes them, as when a rating lands in the price."""
-    if is_offer(field.column) and field.old_fill < 1:
+    if field.promotional and field.old_fill < 1:
         return None
     shift = field.drift.numeric_shift or 0
     lone = len(field.held) <= 2 and not field.seasoned
@@ -185,14 +187,37 @@ def price_rise(field: FieldView) -> Reading | None:
     # Where prices wander, or one offer follows another, as many fall as rise.
     falls = sum(move.ratio < 1 / RISE for move in field.moves)
     undone = [move for move in rises if _undoes_discount(move)]
-    if field.seasoned and len(undone[falls:]) > _FEW.rows(of):
-        what = "rose as if a discount had ended, though none had begun,"
-        return _moved(field, undone[falls:], _FEW, what)
+    if reading := _undone_unseen(field, undone, len(rises), falls):
+        return reading
     general = all(move.ratio <= _GENERAL_RISE for move in rises)
     wide = [m for m in rises if (m.ratio > _WIDE_RISE and not general) or _undoes_discount(m)]
     if len(undone) < len(rises) and of < 5 and not field.seasoned:
         return None
     return _moved(field, wide[falls:], Limit(0.4), "rose by over a tenth, with no sale ending,")
+
+
+def _undone_unseen(
+    field: FieldView, undone: Sequence[Move], rises: int, falls: int
+) -> Reading | None:
+    """A sale that began before the first run may end, but not long after, nor page by page."""
+    if not field.seasoned:
+        undone = _on_whole_pages(field, undone)
+    if 2 * len(undone) > rises:
+        # So many round discounts are no accident of wandering prices: only new offers match them.
+        falls = sum(move.ratio < 1 / RISE and _is_discount(move) for move in field.moves)
+    if len(undone[falls:]) <= _FEW.rows(len(field.held)):
+        return None
+    what = "rose as if a discount had ended, though none had begun,"
+    return _moved(field, undone[falls:], _FEW, what)
+
+
+def _on_whole_pages(field: FieldView, moves: Sequence[Move]) -> list[Move]:
+    """The moves, if they fill some pages and leave the others alone."""
+    rows = Counter(cell.row.url for cell in field.held)
+    hit = Counter(move.cell.row.url for move in moves)
+    pages = {url for url in hit if hit[url] >= max(_PAGE_ROWS, 0.6 * rows[url])}
+    found = [move for move in moves if move.cell.row.url in pages]
+    return found if len(found) >= 0.9 * len(moves) and len(hit) < len(rows) else []
 
 
 def _ends_sale(field: FieldView, move: Move) -> bool:
@@ -204,8 +229,15 @@ def _ends_sale(field: FieldView, move: Move) -> bool:
 
 def _undoes_discount(move: Move) -> bool:
     """The old price was the new one less a round 10%, 15%, 20% and so on, to the cent."""
-    paid = round(20 / move.ratio) / 20
-    return abs(move.new * paid - move.old) <= 0.011
+    return _is_round_share(move.old, move.new)
+
+
+def _is_discount(move: Move) -> bool:
+    return _is_round_share(move.new, move.old)
+
+
+def _is_round_share(part: float, whole: float) -> bool:
+    return abs(whole * round(20 * part / whole) / 20 - part) <= 0.011
 
 
 def _moved(

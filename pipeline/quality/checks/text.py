@@ -45,6 +45,8 @@ def _lost_letters(cell: Cell) -> bool:
     foreign = {c for c in cell.old if not c.isascii() and c != "…"}
     marks = cell.new.count("?") > cell.old.count("?")
     longer = len(cell.new) > len(cell.old) and bool(foreign) and not cell.new.isascii()
+    # In a script with no ASCII letters, any two texts have the same ASCII part.
+    longer = longer and any(map(str.isalpha, _ascii(cell.old)))
     return (marks or longer) and foreign.isdisjoint(cell.new)
 
 
@@ -193,12 +195,7 @@ def _is_misshapen(field: FieldView, cell: Cell, known: Counter[str]) -> bool:
 
 
 def _unknown_states(field: FieldView, fresh: list[Cell]) -> Reading | None:
-    seen = field.old_wordings
-    hits = [
-        cell
-        for cell in fresh
-        if signs.without_digits(cell.new) not in seen and not signs.tells_stock(cell.new)
-    ]
+    hits = [c for c in fresh if not field.words.has(c.new) and not signs.tells_stock(c.new)]
     strange = [c for c in hits if c.old and (is_other_kind(c) or signs.is_furniture(c.new))]
     if strange:
         return _misshapen(field, strange, UNUSUAL)
