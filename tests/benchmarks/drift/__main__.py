@@ -3,14 +3,18 @@
 import argparse
 from collections import defaultdict
 
+from tests.benchmarks.drift.abroad import LODGINGS, WINES
 from tests.benchmarks.drift.generated import BOUTIQUE, GROCER, KEYLESS, PARTS, SHOP
-from tests.benchmarks.drift.held_out import LODGINGS, WINES
+from tests.benchmarks.drift.held_out import JOBS, PHARMACY, TICKETS
 from tests.benchmarks.drift.real import BOOKS, POSTGRESQL, RELEASES, SQLITE
 from tests.benchmarks.drift.trials import SIZES, trials
 
 SITES = {
-    "tuning": (SHOP, PARTS, BOUTIQUE, GROCER, KEYLESS, POSTGRESQL, BOOKS, SQLITE),
-    "held-out": (LODGINGS, WINES, RELEASES),
+    "tuning": (
+        *(SHOP, PARTS, BOUTIQUE, GROCER, KEYLESS, LODGINGS, WINES),
+        *(POSTGRESQL, BOOKS, SQLITE, RELEASES),
+    ),
+    "held-out": (TICKETS, PHARMACY, JOBS),
 }
 VIEWS = {
     "All": lambda trial: "all",
@@ -48,13 +52,14 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--largest", type=int, default=max(SIZES), metavar="ROWS")
     parser.add_argument("--errors", action="store_true", help="list each miss and false alarm")
+    parser.add_argument("--unnamed", action="store_true", help="call the fields f1, f2 and so on")
     options = parser.parse_args()
     results = [
         trial
         for size in SIZES
         for site in SITES[options.sites]
         if size <= min(site.most, options.largest)
-        for trial in trials(site, size, options.seed)
+        for trial in trials(site.unnamed() if options.unnamed else site, size, options.seed)
     ]
     for title, label in VIEWS.items():
         table(title, label, results)

@@ -1,127 +1,220 @@
 """Made-up sites that no rule was tuned on. Whoever studies their errors must write new ones."""
 
+from datetime import timedelta
+
 from tests.benchmarks.drift.generated import FRAME, amount, words
-from tests.benchmarks.drift.site import Item, Site, cents
+from tests.benchmarks.drift.site import FIRST_DAY, Item, Site, cents
 
 
-def _lodgings(size, chance):
+def _comma(number):
+    return f"{number:,.2f}".translate(str.maketrans(",.", ".,"))
+
+
+def _shows(size, chance):
     markup = (
-        '<li id="@@key@@"><h3>@@name@@</h3><address>@@group@@</address><p>@@text@@</p>'
-        "<mark>@@badge@@</mark><b>@@price@@</b><i>@@stock@@</i><u>@@rating@@</u></li>"
+        '<div class="evento"><a href="/e/@@key@@">@@name@@</a><span class="casa">@@group@@</span>'
+        '<time>@@night@@</time><span class="idade">@@age@@</span><del>@@was@@</del>'
+        '<span class="valor">@@price@@</span><span class="lugares">@@stock@@</span>'
+        '<span class="selo">@@badge@@</span></div>'
     )
     return [
         Item(
             markup,
             {
                 "id": n,
-                "key": f"ob-{81000 + 3 * n}",
+                "key": f"{2_310_000 + 11 * n}",
                 "name": words(
                     chance,
-                    "Willa,Pensjonat,Apartament,Hotel,Domek,Zajazd,Gościniec",
-                    "Pod Różą,Złoty Róg,Świt,Na Wzgórzu,Bursztyn,U Józefa,Leśna Cisza,Panorama",
+                    "Ana,João,Céu,Tião,Marília,Zé,Lúcia,Caetano,Bebel,Otávio,Inês,Raí",
+                    "Brandão,Araújo,do Sertão,Gonçalves,Paixão,da Viola,Nóbrega,Simões,Falcão",
+                    "– Acústico,– Turnê de Verão,e Orquestra,– Ao Vivo,convida,– 20 Anos",
                 ),
                 "group": words(
-                    chance, "Kraków,Gdańsk,Zakopane,Łódź,Sopot,Wisła,Toruń,Ełk,Hel,Poznań,Karpacz"
-                ),
-                "text": f"{chance.randrange(1, 40) * 50} m od centrum. "
-                + words(
                     chance,
-                    "Pokój dwuosobowy,Studio z aneksem,Pokój rodzinny,Cały dom",
-                    "z balkonem.,z widokiem na ogród.,ze śniadaniem.,z parkingiem.",
+                    "Teatro,Arena,Espaço,Auditório",
+                    "São Pedro,Ipê,Beira-Mar,das Nações,Guaíra,Pampulha",
                 ),
-                "badge": words(chance, "Polecamy,Nowość,Hit") if chance.random() < 0.2 else None,
-                "price": cents(round(amount(chance, 280, 0.45))),
-                "stock": chance.randrange(9),
-                "rating": chance.randrange(32, 51) / 10,
+                "night": f"{FIRST_DAY + timedelta(chance.randrange(30, 200)):%d/%m/%Y}",
+                "age": chance.choice(("Livre", "Livre", "14 anos", "16 anos", "18 anos")),
+                "price": cents(5 * round(amount(chance, 110, 0.6) / 5) + 5),
+                "was": None,
+                "stock": chance.randrange(45),
+                "badge": words(chance, "Estreia,Sessão extra") if chance.random() < 0.12 else None,
             },
         )
         for n in range(size)
     ]
 
 
-LODGINGS = Site(
-    "lodgings",
+def _seats(left):
+    if left < 10:
+        return f"Restam {left} ingressos" if left > 1 else ("Esgotado", "Último ingresso")[left]
+    return "Poucos lugares" if left < 20 else "À venda"
+
+
+TICKETS = Site(
+    "tickets",
     """
-      rows: li
-      key: obiekt
-      locale: pl_PL
+      rows: .evento
+      key: link
+      locale: pt_BR
       fields:
-        obiekt: "::attr(id)"
-        nazwa: h3
-        miasto: address
-        opis: p
-        znacznik: mark
-        za_noc: {css: b, as: money}
-        pokoje: i
-        ocena: {css: u, as: number}
+        link: {css: "a::attr(href)", as: url}
+        atracao: a
+        casa: .casa
+        data: {css: time, as: date}
+        classificacao: .idade
+        de: {css: del, as: money}
+        por: {css: .valor, as: money}
+        lugares: .lugares
+        selo: .selo
     """,
-    _lodgings,
-    frozenset({"key", "name", "group", "text", "badge", "price", "stock", "rating"}),
-    per_page=15,
-    frame=FRAME.format("<ul>@@cards@@</ul>"),
-    money=lambda price: f"{price:.2f} zł".replace(".", ","),
-    stock=lambda n: f"Wolne pokoje: {n}" if n else "Brak miejsc",
-    drift="{sparse: [znacznik]}",
-    formats={"rating": lambda stars: f"{stars}".replace(".", ",")},
+    _shows,
+    frozenset({"key", "name", "group", "price", "was", "stock", "badge"}),
+    per_page=20,
+    frame=FRAME.format("@@cards@@"),
+    money=lambda price: f"R$ {_comma(price)}",
+    stock=_seats,
+    drift="{sparse: [de, selo]}",
 )
 
 
-def _wines(size, chance):
+def _remedies(size, chance):
     markup = (
-        "<h1>@@name@@</h1><dl><dt>Referencia<dd>@@key@@<dt>Origen<dd>@@group@@"
-        "<dt>Añada<dd>@@year@@<dt>Litros<dd>@@weight@@<dt>Botellas<dd>@@stock@@</dl>"
-        "<strong>@@price@@</strong><blockquote>@@text@@</blockquote>"
+        '<main><h2>@@name@@</h2><a rel="tag">@@group@@</a><p class="desc">@@text@@</p>'
+        "<table><tr><th>Κωδικός<td>@@key@@<tr><th>Βάρος<td>@@weight@@"
+        "<tr><th>Αποστολή<td>@@stock@@</table><output>@@price@@</output><meter>@@rating@@</meter></main>"
     )
     return [
         Item(
             markup,
             {
                 "id": n,
-                "key": f"{chance.choice('TBR')}V{n:04}/{chance.randrange(10, 99)}",
+                "key": f"PH{chance.randrange(100, 999)}-{n:03}",
                 "name": words(
                     chance,
-                    "Viña,Pago,Señorío,Marqués,Finca,Dominio",
-                    "del Águila,de Peñalba,Albarín,la Ermita,de Otazú,los Olmos,del Río,Montaña",
-                    "Crianza,Reserva,Gran Reserva,Joven,Roble,Selección",
+                    "Κρέμα,Ορός,Σαμπουάν,Λάδι,Γαλάκτωμα,Αφρός,Μάσκα",
+                    "ενυδάτωσης,καθαρισμού,νυκτός,επανόρθωσης,λάμψης",
+                    "με αλόη,με μέλι,με χαμομήλι,με βιταμίνη C,με μαστίχα",
+                    "30ml,50ml,150ml,250ml",
                 ),
-                "group": words(chance, "Rioja,Rías Baixas,Priorat,Toro,Penedès,Bierzo,Cariñena"),
-                "year": chance.randrange(2009, 2025),
+                "group": words(
+                    chance, "Helia,Thalassa Lab,Dermia,Φύσις,Kalos,Oleon,Μελίνα,Aktis,Nea"
+                ),
                 "text": words(
                     chance,
-                    "Color rubí.,Rojo picota.,Amarillo pálido.,Granate con ribete teja.",
-                    "Aromas de cereza,Notas de cuero,Fondo de cítricos,Recuerdos de café",
-                    "y vainilla.,y pimienta.,y monte bajo.,y flor de azahar.",
-                    "Ideal con asados.,Servir a 16 °C.,Para guardar.,Acompaña al marisco.",
+                    "Ελαφριά σύνθεση,Πλούσια υφή,Απαλή φόρμουλα,Φυτική φροντίδα",
+                    "για ξηρό δέρμα.,για ευαίσθητες επιδερμίδες.,για όλη την οικογένεια.",
+                    "Απορροφάται αμέσως.,Χωρίς άρωμα.,Δερματολογικά ελεγμένη.,Διαρκεί 24 ώρες.",
+                    "Εφαρμόστε πρωί και βράδυ.,Ξεπλύνετε με χλιαρό νερό.,Μόνο για εξωτερική χρήση.",
                 ),
-                "weight": cents(chance.choice((0.75,) * 8 + (0.5, 1.5))),
-                "price": amount(chance, 16, 0.8),
-                "stock": chance.randrange(120),
+                "weight": amount(chance, 0.2, 0.5),
+                "price": amount(chance, 14, 0.6),
+                "stock": chance.randrange(30),
+                "rating": chance.randrange(35, 51) / 10,
             },
         )
         for n in range(size)
     ]
 
 
-WINES = Site(
-    "wines",
+def _dispatch(left):
+    if left < 8:
+        return "Σε 4 έως 10 ημέρες" if left else "Κατόπιν παραγγελίας"
+    return "Σε 1 έως 3 ημέρες" if left < 16 else "Άμεση παραλαβή"
+
+
+PHARMACY = Site(
+    "pharmacy",
     """
-      key: referencia
-      locale: es_ES
+      key: kodikos
+      locale: el_GR
       fields:
-        referencia: {label: Referencia}
-        vino: h1
-        origen: {label: Origen}
-        cosecha: {label: Añada, as: integer}
-        litros: {label: Litros, as: number}
-        botellas: {label: Botellas, as: integer}
-        pvp: {css: strong, as: money}
-        cata: blockquote
+        kodikos: {label: Κωδικός}
+        proion: h2
+        etaireia: a[rel=tag]
+        perigrafi: .desc
+        varos: {label: Βάρος, as: number}
+        apostoli: {label: Αποστολή}
+        timi: {css: output, as: money}
+        vathmos: {css: meter, as: number}
     """,
-    _wines,
-    frozenset({"key", "name", "group", "text", "weight", "price", "stock"}),
-    frame=FRAME.replace("<h1>Catalogue</h1>", "").format("@@cards@@"),
+    _remedies,
+    frozenset({"key", "name", "group", "text", "weight", "price", "stock", "rating"}),
+    frame=FRAME.format("@@cards@@"),
     most=150,
-    money=lambda price: f"{price:.2f} €".replace(".", ","),
-    stock=str,
-    formats={"weight": lambda litres: f"{litres}".replace(".", ",")},
+    money=lambda price: f"{_comma(price)} €",
+    stock=_dispatch,
+    formats={"weight": lambda kilos: f"{_comma(kilos)} kg", "rating": _comma},
+)
+
+
+def _vacancies(size, chance):
+    markup = (
+        '<article data-ilan="@@key@@"><h3>@@name@@</h3><b>@@group@@</b><i>@@city@@</i>'
+        "<u>@@terms@@</u><p>@@text@@</p><small>@@posted@@</small><em>@@badge@@</em></article>"
+    )
+    return [
+        Item(
+            markup,
+            {
+                "id": n,
+                "key": f"{chance.getrandbits(32):08X}",
+                "name": words(
+                    chance,
+                    "Kıdemli,Yardımcı,Stajyer,Bölge,Saha",
+                    "Satış,Muhasebe,Yazılım,Üretim,Lojistik,İnsan Kaynakları,Kalite",
+                    "Uzmanı,Müdürü,Sorumlusu,Mühendisi,Danışmanı",
+                ),
+                "group": words(
+                    chance,
+                    "Yıldız,Öztürk,Ege,Boğaziçi,Çınar,Güneş,Anadolu,Kuzey",
+                    "Gıda A.Ş.,Tekstil,Holding,Bilişim Ltd.,İnşaat",
+                ),
+                "city": words(chance, "İstanbul,İstanbul,İstanbul,Ankara,İzmir,Bursa,Eskişehir"),
+                "terms": words(chance, "Tam zamanlı,Tam zamanlı,Yarı zamanlı,Uzaktan"),
+                "text": f"En az {chance.randrange(1, 9)} yıl deneyimli, "
+                + words(
+                    chance,
+                    "İngilizce bilen,ehliyet sahibi,seyahat engeli olmayan,üniversite mezunu",
+                    "çalışma arkadaşı arıyoruz.,adaylar değerlendirilecektir.",
+                    "Yemek ve servis sağlanır.,Özel sağlık sigortası vardır.,Prim verilir.",
+                ),
+                "age": chance.randrange(25),
+                "badge": words(chance, "Acil,Öne çıkan") if chance.random() < 0.15 else None,
+            },
+        )
+        for n in range(size)
+    ]
+
+
+def _posted(facts, day):
+    days = facts["age"] + day
+    if days < 7:
+        return {"posted": f"{days} gün önce" if days > 1 else ("Bugün", "Dün")[days]}
+    return {"posted": f"{days // 7} hafta önce" if days < 30 else f"{days // 30} ay önce"}
+
+
+JOBS = Site(
+    "jobs",
+    """
+      rows: article
+      key: ilan_no
+      fields:
+        ilan_no: "::attr(data-ilan)"
+        pozisyon: h3
+        firma: b
+        sehir: i
+        calisma: u
+        ozet: p
+        yayin: small
+        etiket: em
+    """,
+    _vacancies,
+    frozenset({"key", "name", "group", "text", "badge"}),
+    per_page=10,
+    frame=FRAME.format("@@cards@@"),
+    most=1000,
+    drift="{sparse: [etiket]}",
+    daily=_posted,
 )

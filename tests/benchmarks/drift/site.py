@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache, cached_property
@@ -11,6 +11,7 @@ from html import escape
 from pipeline.spec import parse_spec
 
 SLOT = re.compile(r"@@(\w+)@@")
+_FIELD_NAME = re.compile(r"(?<= {8})\w+(?=:)|(?<=key: )\w+|\w+(?=[\w, ]*\])")
 FIRST_DAY = date(2026, 2, 20)
 
 
@@ -71,11 +72,22 @@ class Site:
     stock: Callable = "{} in stock".format
     drift: str = "{}"
     formats: dict = field(default_factory=dict)
+    daily: Callable = lambda facts, day: {}  # the slots that change with the calendar
 
     @cached_property
     def spec(self):
         head = f"fetch: {{start: 'http://127.0.0.1/', next: .next}}\ndrift: {self.drift}\nextract:"
         return parse_spec(self.name, head + self.extract)
+
+    def unnamed(self):
+        """The same site under a spec whose fields are called f1, f2 and so on."""
+        columns = enumerate(self.spec.extract.columns, start=1)
+        names = {column.name: f"f{n}" for n, column in columns}
+        extract, drift = (
+            _FIELD_NAME.sub(lambda found: names.get(found[0], found[0]), text)
+            for text in (self.extract, self.drift)
+        )
+        return replace(self, extract=extract, drift=drift)
 
     def card(self, item, day):
         formats = {"price": self.money, "was": self.money, "stock": self.stock} | self.formats
@@ -83,6 +95,7 @@ class Site:
             name: "" if fact is None else escape(formats.get(name, str)(fact))
             for name, fact in item.facts.items()
         }
+        slots |= self.daily(item.facts, day)
         today = FIRST_DAY + timedelta(day)
         return Card(item, slots | {"date": formats.get("date", str)(today)}, item.markup)
 
