@@ -64,7 +64,7 @@ class TaskState:
         self._execute("DELETE FROM state")
 
     def dump(self) -> None:
-        """Nothing is left to save."""
+        """Each change is saved already, so this only closes the file."""
         if self._connection:
             self._connection.close()
             self._connection = None

@@ -36,7 +36,7 @@ class Invocation(Record, frozen=True):
 
     def names(self, spec: str) -> bool:
         """Whether one of the spec's tasks is named in full."""
-        return any(word.partition(":")[2] == spec for word in self.words)
+        return spec in self.specs()
 
     def specs(self) -> list[str]:
         """The specs whose tasks are named in full."""
