@@ -10,7 +10,7 @@ from pipeline.cli.context import echo_json, echo_lines, json_option, pass_worksp
 from pipeline.model.row import Change, Data
 from pipeline.model.wording import contrasted, shown
 from pipeline.stages import changes
-from pipeline.store.history import Sighting
+from pipeline.store.rows.history import Sighting
 from pipeline.store.workspace import Workspace
 
 _KINDS = ("added", "changed", "removed")

@@ -13,7 +13,7 @@ from pipeline.fetch.scope import split, without_credentials
 from pipeline.model.errors import NotFoundError
 from pipeline.parse.urls import request_url
 from pipeline.spec import load_settings, product_token
-from pipeline.store import hosts
+from pipeline.store.crawl import hosts
 from pipeline.store.workspace import Workspace
 
 

@@ -12,7 +12,7 @@ from pipeline.model.delivery import Delivered, Entry
 from pipeline.model.record import to_json
 from pipeline.model.wording import count, printable
 from pipeline.stages import deliver, report
-from pipeline.store import runs
+from pipeline.store.db import runs
 from pipeline.store.workspace import Workspace
 
 

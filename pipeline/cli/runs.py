@@ -20,7 +20,9 @@ from pipeline.model.wording import shown
 from pipeline.spec import load_spec, spec_names
 from pipeline.stages import gate, lifecycle, report
 from pipeline.stages.summary import summarize
-from pipeline.store import crawls, editions, judgements, runs
+from pipeline.store.crawl import crawls
+from pipeline.store.db import runs, verdicts
+from pipeline.store.rows import row_sets
 from pipeline.store.workspace import Workspace
 
 _LISTED = 10
@@ -53,16 +55,16 @@ def show(workspace: Workspace, run_id: int, as_json: bool) -> None:
     """Show one run, with the evidence for a failure or a quarantine."""
     db = workspace.db
     run = runs.get(db, run_id)
-    judgement = judgements.find(db, run.id)
-    findings = judgement.verdict.findings if judgement else ()
-    invalid = editions.invalid_rows(db, run, _LISTED) if run.rows_invalid else []
+    recorded = verdicts.find(db, run.id)
+    findings = recorded.verdict.findings if recorded else ()
+    invalid = row_sets.invalid_rows(db, run, _LISTED) if run.rows_invalid else []
     if as_json:
         details = {"findings": findings, "invalid_rows": invalid}
         echo_json(lifecycle.describe(workspace, run) | details)
         return
     echo_lines(summarize(workspace, _spec_of(workspace, run), run, examples=None))
     echo_lines([f"  started {run.started_at}, of pages observed {run.observed_at}"])
-    _section("Notes", list(judgement.verdict.notes) if judgement else [])
+    _section("Notes", list(recorded.verdict.notes) if recorded else [])
     _section("Pages that were not read", list(_unread(workspace, run)))
     _section(
         "Invalid rows",

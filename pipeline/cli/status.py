@@ -10,7 +10,7 @@ from pipeline.stages.problems import Problem
 from pipeline.stages.status import SpecStatus, Status, report
 from pipeline.stages.summary import stale_keys
 from pipeline.stages.upkeep import notifier
-from pipeline.store.hosts import HostState
+from pipeline.store.crawl.hosts import HostState
 from pipeline.store.workspace import Workspace
 
 

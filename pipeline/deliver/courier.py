@@ -10,8 +10,9 @@ from pipeline.deliver.sink import Context, Parcel, Sink
 from pipeline.model.delivery import Delivered, Entry, Kind
 from pipeline.model.run import Run
 from pipeline.model.spec import Extract
-from pipeline.store import ledger, specs
-from pipeline.store.outbox import Outbox
+from pipeline.store.db import specs
+from pipeline.store.ledger import deliveries
+from pipeline.store.ledger.outbox import Outbox
 
 MAX_LISTED = 200
 Listener = Callable[[Entry], None]
@@ -25,7 +26,7 @@ class Courier:
     ) -> None:
         self.sink = sink
         self.spec = context.spec
-        self.account = context.account
+        self.sink_record = context.sink_record
         self.destination = context.destination
         self.db = context.workspace.db
         self.clock = context.workspace.clock
@@ -67,14 +68,14 @@ class Courier:
 
     def remember(self, **columns: object) -> None:
         """Note how we leave the sink."""
-        ledger.update(self.db, self.account.id, memo=self.sink.memo, **columns)
+        deliveries.update(self.db, self.sink_record.id, memo=self.sink.memo, **columns)
 
     def start_over(self) -> None:
-        """Open a fresh account with the same sink. The old one stays, as history."""
-        fresh = msgspec.structs.replace(self.account, id=0, memo=None, ahead=False)
+        """Open a fresh record of the same sink. The old one stays, as history."""
+        fresh = msgspec.structs.replace(self.sink_record, id=0, memo=None, ahead=False)
         if not self.dry_run:
-            fresh = msgspec.structs.replace(fresh, id=ledger.open_account(self.db, fresh))
-        self.account = fresh
+            fresh = msgspec.structs.replace(fresh, id=deliveries.add_sink_record(self.db, fresh))
+        self.sink_record = fresh
 
     def result(self) -> Delivered:
         counts = self._counts

@@ -11,7 +11,7 @@ from pipeline.model.errors import DeliveryError
 from pipeline.model.record import Record, digest_of
 from pipeline.model.spec import Mode, Spec
 from pipeline.spec import load_environment
-from pipeline.store import files
+from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
 
@@ -39,7 +39,7 @@ class Destination(Record, frozen=True):
         found = []
         for path in (self.path, f"{self.path}-wal") if self.path else ():
             with suppress(OSError):
-                if (signature := files.signature(path)) and not signature.startswith("0 "):
+                if (signature := disk.signature(path)) and not signature.startswith("0 "):
                     found.append(signature)
         return " ".join(found)
 

@@ -8,10 +8,10 @@ from pipeline.deliver import cells, planning
 from pipeline.deliver.courier import Courier
 from pipeline.deliver.sink import CHANGE, Receipt, RefusalError
 from pipeline.model.run import Run
-from pipeline.store import ledger, outbox, readback
-from pipeline.store.ledger import Plan
-from pipeline.store.outbox import Outbox
-from pipeline.store.readback import Readback
+from pipeline.store.ledger import deliveries, outbox, readback
+from pipeline.store.ledger.deliveries import Plan
+from pipeline.store.ledger.outbox import Outbox
+from pipeline.store.ledger.readback import Readback
 
 
 def deliver(courier: Courier) -> None:
@@ -20,9 +20,9 @@ def deliver(courier: Courier) -> None:
     if holding.lost:
         courier.notes.append("rows that were delivered are gone, so they are sent again")
         courier.start_over()
-    waiting = ledger.waiting(db, courier.account)
-    plans = ledger.open_plans(db, courier.account.id)
-    with readback.opened(db, courier.account.id) as ahead:
+    waiting = deliveries.waiting(db, courier.sink_record)
+    plans = deliveries.open_plans(db, courier.sink_record.id)
+    with readback.opened(db, courier.sink_record.id) as ahead:
         arrived = _reconcile(courier, holding.receipts, waiting, ahead)
         planner = planning.Planner(courier, ahead)
         for run in waiting:
@@ -39,14 +39,14 @@ def _reconcile(
     courier: Courier, receipts: tuple[Receipt, ...], waiting: list[Run], ahead: Readback
 ) -> Counter[int]:
     """Take the sink's word for what the ledger missed. Returns the rows that arrived, by run."""
-    db, account = courier.db, courier.account
+    db, sink_record = courier.db, courier.sink_record
     expected = {(run.id, run.observed_at) for run in waiting}
     arrived: Counter[int] = Counter()
     unknown = []
     for receipt in receipts:
         if (receipt.run, receipt.observed_at) in expected:
             arrived[receipt.run] += receipt.rows
-        elif ledger.finished_at(db, account.id, receipt.run, receipt.observed_at):
+        elif deliveries.finished_at(db, sink_record.id, receipt.run, receipt.observed_at):
             raise RefusalError(
                 f"it has more rows of run {receipt.run} than Winnow wrote. Take them out, or move "
                 "it away and the next run writes it anew"
@@ -58,9 +58,9 @@ def _reconcile(
     if receipts and not courier.dry_run:
         with db.write():
             for run_id, rows in arrived.items():
-                plan = ledger.plan_id(db, account.id, run_id)
-                ledger.advance(db, plan, rows, courier.clock.stamp())
-            ahead.save(account.id)
+                plan = deliveries.plan_id(db, sink_record.id, run_id)
+                deliveries.advance(db, plan, rows, courier.clock.stamp())
+            ahead.save(sink_record.id)
             courier.remember(ahead=bool(ahead))
     return arrived
 
@@ -85,22 +85,22 @@ def _read_ahead(courier: Courier, receipts: tuple[Receipt, ...], ahead: Readback
 
 
 def _send(courier: Courier, box: Outbox, plan: Plan | None, skip: int, ahead: Readback) -> None:
-    db, account = courier.db, courier.account
+    db, sink_record = courier.db, courier.sink_record
     parcel = courier.parcel(box, skip)
     batch = plan.batch if plan and plan.batch else courier.spec.deliver.batch
     # Durable, because a plan worked out afresh after a power cut might not be the one half sent.
     with db.write(durable=parcel.size > 0):
-        plan_id = ledger.plan_id(db, account.id, box.run.id)
+        plan_id = deliveries.plan_id(db, sink_record.id, box.run.id)
         if plan is None or plan.total is None:
             box.save(plan_id, batch)
-            ahead.save(account.id)
+            ahead.save(sink_record.id)
 
     def confirm(entries: int) -> None:
         with db.write(durable=True):
-            ledger.advance(db, plan_id, entries, courier.clock.stamp())
+            deliveries.advance(db, plan_id, entries, courier.clock.stamp())
 
     if parcel.size or courier.sink.memo is None:
         courier.sink.send(msgspec.structs.replace(parcel, batch=batch, confirm=confirm))
     with db.write():
-        ledger.finish(db, plan_id, courier.clock.stamp())
+        deliveries.finish(db, plan_id, courier.clock.stamp())
         courier.remember(ahead=bool(ahead))

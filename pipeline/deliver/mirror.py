@@ -5,8 +5,9 @@ from pipeline.deliver.courier import Courier
 from pipeline.deliver.sink import Receipt
 from pipeline.model.errors import NotFoundError
 from pipeline.model.run import Run
-from pipeline.store import ledger, outbox, readback, runs
-from pipeline.store.outbox import Outbox
+from pipeline.store.db import runs
+from pipeline.store.ledger import deliveries, outbox, readback
+from pipeline.store.ledger.outbox import Outbox
 
 
 def deliver(courier: Courier) -> None:
@@ -22,7 +23,7 @@ def deliver(courier: Courier) -> None:
     elif receipt and _is_newer(receipt, target):
         _wait(courier, target)
         return
-    if receipt is None and courier.account.memo:
+    if receipt is None and courier.sink_record.memo:
         courier.notes.append("the table was gone, so all of it is sent again")
     with outbox.opened(db, target) as box:
         if receipt and (holding.touched or not held):
@@ -49,7 +50,7 @@ def _is_newer(receipt: Receipt, run: Run) -> bool:
 
 def _catch_up(courier: Courier, held: Run) -> None:
     """Record a delivery that arrived, but whose process died before it could say so."""
-    reached = ledger.reached(courier.db, courier.account.id)
+    reached = deliveries.reached(courier.db, courier.sink_record.id)
     if held.id > reached:
         with outbox.opened(courier.db, held) as box:
             box.take_changes(since=reached)
@@ -98,10 +99,10 @@ def _send(courier: Courier, box: Outbox, held: Run | None) -> None:
 def _record(courier: Courier, box: Outbox, *, ahead: bool = False) -> None:
     if courier.dry_run:
         return
-    db, account = courier.db, courier.account
+    db, sink_record = courier.db, courier.sink_record
     with db.write():
-        if box.counts() or box.run.id > ledger.reached(db, account.id):
-            plan = ledger.plan_id(db, account.id, box.run.id)
+        if box.counts() or box.run.id > deliveries.reached(db, sink_record.id):
+            plan = deliveries.plan_id(db, sink_record.id, box.run.id)
             box.save(plan)
-            ledger.finish(db, plan, courier.clock.stamp())
+            deliveries.finish(db, plan, courier.clock.stamp())
         courier.remember(ahead=ahead)

@@ -7,10 +7,10 @@ from pipeline.deliver.courier import Courier
 from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.model.spec import Column
-from pipeline.store import ledger, readback
-from pipeline.store.ledger import Plan
-from pipeline.store.outbox import Outbox
-from pipeline.store.readback import Readback
+from pipeline.store.ledger import deliveries, readback
+from pipeline.store.ledger.deliveries import Plan
+from pipeline.store.ledger.outbox import Outbox
+from pipeline.store.ledger.readback import Readback
 
 
 class Planner:
@@ -20,7 +20,7 @@ class Planner:
         self._courier = courier
         self._db = courier.db
         self._ahead = ahead
-        self._reached = ledger.reached(courier.db, courier.account.id)
+        self._reached = deliveries.reached(courier.db, courier.sink_record.id)
         self._planned: list[Run] = []
 
     def fill(self, box: Outbox, saved: Plan | None) -> None:
@@ -39,7 +39,7 @@ class Planner:
 
     def _observations(self, box: Outbox) -> None:
         run = box.run
-        earlier = ledger.finished_of_crawl(self._db, self._courier.account.id, run)
+        earlier = deliveries.finished_of_crawl(self._db, self._courier.sink_record.id, run)
         earlier += [r for r in self._planned if r.crawl_id == run.crawl_id and r not in earlier]
         box.take_rows(earlier)
         if not self._ahead:

@@ -11,7 +11,7 @@ from pipeline.model.record import Record
 from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.model.spec import Column, Mode, Spec
-from pipeline.store.ledger import Account
+from pipeline.store.ledger.deliveries import SinkRecord
 from pipeline.store.workspace import Workspace
 
 RUN, OBSERVED_AT, CHANGE, OLD = "_run", "_observed_at", "_change", "_old"
@@ -27,9 +27,14 @@ class Context(Record, frozen=True):
     workspace: Workspace
     spec: Spec
     destination: Destination
-    account: Account  # what the ledger knows of it
+    sink_record: SinkRecord  # what the ledger knows of it
     owner: str
     interrupted: bool  # the ledger has an unfinished plan for it
+
+    @property
+    def account(self) -> SinkRecord:
+        """An alias of `sink_record`."""
+        return self.sink_record
 
 
 class Receipt(Record, frozen=True):
@@ -85,7 +90,7 @@ class Sink(ABC):
     def __init__(self, context: Context) -> None:
         self.context = context
         self.destination = context.destination
-        self.memo = context.account.memo
+        self.memo = context.sink_record.memo
 
     @abstractmethod
     def survey(self) -> Holding:

@@ -14,9 +14,9 @@ from pipeline.model.delivery import Delivered
 from pipeline.model.errors import DeliveryError
 from pipeline.model.spec import Spec
 from pipeline.model.wording import printable
-from pipeline.store import ledger
-from pipeline.store.ledger import Account
-from pipeline.store.locks import FileLock
+from pipeline.store.files.locks import FileLock
+from pipeline.store.ledger import deliveries
+from pipeline.store.ledger.deliveries import SinkRecord
 from pipeline.store.workspace import Workspace
 
 MAX_REASON_CHARACTERS = 400
@@ -30,57 +30,61 @@ def deliver(
     dry_run: bool = False,
     listener: Listener | None = None,
 ) -> Delivered:
-    account = _account_of(workspace, spec, destination, store=not dry_run)
-    with _visiting(workspace, spec, destination, account) as sink:
+    sink_record = _record_of(workspace, spec, destination, store=not dry_run)
+    with _visiting(workspace, spec, destination, sink_record) as sink:
         courier = Courier(sink.context, sink, dry_run=dry_run, listener=listener)
         (mirror if destination.mirrors else log).deliver(courier)
         sink.close()  # before the signature is taken, as closing may still write
         if not dry_run:
             # A mirror that is ahead has to be recognised once more, when a crawl overtakes it.
-            now = ledger.account(workspace.db, spec.name, account.identity, account.mode)
+            now = deliveries.sink_record(
+                workspace.db, spec.name, sink_record.identity, sink_record.mode
+            )
             waits = destination.mirrors and now and now.ahead
             courier.remember(
                 sink=destination.shown,
                 signature=destination.signature(),
-                restored_at=account.restored_at if waits else None,
+                restored_at=sink_record.restored_at if waits else None,
             )
     return courier.result()
 
 
 def expect_restored(workspace: Workspace, spec: Spec, destination: Destination) -> None:
     """The first delivery there may have come after the backup, unless the ledger says otherwise."""
-    account = _account_of(workspace, spec, destination, store=False)
-    if not account.id and not ledger.last_writer(workspace.db, account.identity):
+    sink_record = _record_of(workspace, spec, destination, store=False)
+    if not sink_record.id and not deliveries.last_writer(workspace.db, sink_record.identity):
         now = workspace.clock.stamp()
-        ledger.open_account(workspace.db, msgspec.structs.replace(account, restored_at=now))
+        deliveries.add_sink_record(
+            workspace.db, msgspec.structs.replace(sink_record, restored_at=now)
+        )
 
 
 def highest_run(workspace: Workspace, spec: Spec, destination: Destination) -> int:
     """The highest run id that the sink has seen and the ledger may not have."""
-    account = _account_of(workspace, spec, destination, store=False)
-    with _visiting(workspace, spec, destination, account) as sink:
+    sink_record = _record_of(workspace, spec, destination, store=False)
+    with _visiting(workspace, spec, destination, sink_record) as sink:
         return max((receipt.run for receipt in sink.survey().receipts), default=0)
 
 
-def _account_of(
+def _record_of(
     workspace: Workspace, spec: Spec, destination: Destination, *, store: bool
-) -> Account:
+) -> SinkRecord:
     db, name = workspace.db, spec.name
-    if found := ledger.account(db, name, destination.identity, destination.mode):
+    if found := deliveries.sink_record(db, name, destination.identity, destination.mode):
         return found
-    start = ledger.first_run(db, name)
-    new = Account(0, name, destination.identity, destination.mode, destination.shown, start)
-    return msgspec.structs.replace(new, id=ledger.open_account(db, new)) if store else new
+    start = deliveries.first_run(db, name)
+    new = SinkRecord(0, name, destination.identity, destination.mode, destination.shown, start)
+    return msgspec.structs.replace(new, id=deliveries.add_sink_record(db, new)) if store else new
 
 
 @contextmanager
 def _visiting(
-    workspace: Workspace, spec: Spec, destination: Destination, account: Account
+    workspace: Workspace, spec: Spec, destination: Destination, sink_record: SinkRecord
 ) -> Iterator[Sink]:
     db = workspace.db
-    interrupted = bool(ledger.open_plans(db, account.id))
-    owner = ledger.owner(db, spec.name)
-    sink = _connect(Context(workspace, spec, destination, account, owner, interrupted))
+    interrupted = bool(deliveries.open_plans(db, sink_record.id))
+    owner = deliveries.owner(db, spec.name)
+    sink = _connect(Context(workspace, spec, destination, sink_record, owner, interrupted))
     # Two specs aimed at one sink must not both find it empty.
     lock = FileLock(workspace.state / "locks" / f"sink.{destination.identity}.lock")
     expected: tuple[type[Exception], ...] = (RefusalError, OSError, *sink.errors)

@@ -9,7 +9,7 @@ from pipeline.model.crawl import Cause
 from pipeline.net.client import Response
 from pipeline.net.retry import http_date, retry_after
 from pipeline.parse.urls import resolve, sendable
-from pipeline.store.fetches import Answer
+from pipeline.store.crawl.fetches import Answer
 
 REFUSALS = (401, 403)
 _REDIRECTS = (301, 302, 303, 307, 308)

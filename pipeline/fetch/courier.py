@@ -13,8 +13,8 @@ from pipeline.model.clock import to_stamp
 from pipeline.model.record import Record
 from pipeline.net.client import Client, NetworkError, Response
 from pipeline.net.errors import Fault
-from pipeline.store import fetches, hosts
-from pipeline.store.fetches import Answer
+from pipeline.store.crawl import fetches, hosts
+from pipeline.store.crawl.fetches import Answer
 from pipeline.store.workspace import Workspace
 
 # A host has a request this soon after it left, or when it answers if that is sooner. Counting the

@@ -16,7 +16,7 @@ from pipeline.model.crawl import MAX_FAILED_SHARE, CrawlResult, Page, Progress
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
 from pipeline.parse.document import Document
-from pipeline.store import turns
+from pipeline.store.crawl import rotation
 from pipeline.store.workspace import Workspace
 
 # So many failed pages in a row end a crawl, if they have doomed its run already.
@@ -41,7 +41,7 @@ def crawl(
         fetcher_for(gate, spec, run_id, resume) as fetcher,
     ):
         gate.rulebook.take_over(spec.name)
-        taken = turns.taken(db, spec.name)
+        taken = rotation.taken(db, spec.name)
         walk = _Walk(spec, fetcher, on_parsed, in_turn=bool(taken))
         roots = walk.roots(seeds)
         if taken:
@@ -53,9 +53,9 @@ def crawl(
 
             pages, result = after_pages(gate, spec, run_id, pages, result, on_progress)
     if result.truncated:
-        turns.record(db, spec.name, fetcher.got)
+        rotation.record(db, spec.name, fetcher.got)
     elif taken and result.failure is None:
-        turns.clear(db, spec.name)
+        rotation.clear(db, spec.name)
     return pages, result
 
 

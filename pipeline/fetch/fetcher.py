@@ -14,8 +14,8 @@ from pipeline.fetch.stops import BarredError, StopError
 from pipeline.model.crawl import Cause, Outcome
 from pipeline.model.record import Record
 from pipeline.parse.urls import identity
-from pipeline.store import fetches
-from pipeline.store.fetches import MAX_REDIRECTS, Answer
+from pipeline.store.crawl import fetches
+from pipeline.store.crawl.fetches import MAX_REDIRECTS, Answer
 
 BACK_OFF_SECONDS = (0.25, 0.75)
 PATIENCE = 3  # after this many failed pages in a row, a host's pages get one attempt each

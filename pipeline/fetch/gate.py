@@ -13,8 +13,8 @@ from pipeline.fetch.scope import Scope, split
 from pipeline.fetch.stops import BarredError, StopError
 from pipeline.model.spec import Fetch, Spec
 from pipeline.net.client import Client
-from pipeline.store import hosts
-from pipeline.store.fetches import Answer
+from pipeline.store.crawl import hosts
+from pipeline.store.crawl.fetches import Answer
 from pipeline.store.workspace import Workspace
 
 MAX_REFUSALS = 3

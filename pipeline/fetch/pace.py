@@ -11,7 +11,7 @@ from pipeline.fetch.ceilings import Ceilings
 from pipeline.fetch.stops import StopError
 from pipeline.model import wording
 from pipeline.model.clock import to_stamp
-from pipeline.store.traffic import Traffic, TrafficFile
+from pipeline.store.crawl.traffic import Traffic, TrafficFile
 from pipeline.store.workspace import Workspace
 
 MAX_PAUSE_SECONDS = 7 * 86400

@@ -19,8 +19,8 @@ from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
 from pipeline.parse.urls import identity
-from pipeline.store import crawls, fetches
-from pipeline.store.database import Database
+from pipeline.store.crawl import crawls, fetches
+from pipeline.store.db.database import Database
 from pipeline.store.workspace import Workspace
 
 

@@ -12,9 +12,9 @@ from pipeline.fetch.stops import BarredError
 from pipeline.model.crawl import Failure
 from pipeline.model.errors import WinnowError
 from pipeline.spec import product_token
-from pipeline.store import sites
-from pipeline.store.fetches import Answer
-from pipeline.store.sites import Site
+from pipeline.store.crawl import sites
+from pipeline.store.crawl.fetches import Answer
+from pipeline.store.crawl.sites import Site
 from pipeline.store.workspace import Workspace
 
 MAX_ROBOTS_HOPS = 5

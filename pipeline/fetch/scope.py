@@ -11,7 +11,7 @@ from pipeline.net.addresses import Resolver, is_loopback
 from pipeline.parse.urls import request_url
 from pipeline.spec import is_example_agent
 from pipeline.spec.addresses import MAX_URL_LENGTH
-from pipeline.store import accepted
+from pipeline.store.rows import accepted
 from pipeline.store.workspace import Workspace
 
 _PARTS = re.compile(r"(https?)://(?:[^/]*@)?(\[[^\]]*\]|[^/:]*)(:[0-9]+)?(.*)", re.DOTALL)

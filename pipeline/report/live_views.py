@@ -8,7 +8,7 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Column
 from pipeline.report.charts import Reading
 from pipeline.report.views import Listing
-from pipeline.store.history import Sighting
+from pipeline.store.rows.history import Sighting
 
 T = TypeVar("T")
 

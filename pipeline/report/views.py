@@ -10,7 +10,7 @@ from pipeline.model.quality import Finding, Stats
 from pipeline.model.record import Record
 from pipeline.model.row import FieldError
 from pipeline.model.run import Approval, Run, Stale
-from pipeline.store.troubles import Trouble
+from pipeline.store.db.stage_errors import StageError
 
 T = TypeVar("T")
 
@@ -94,7 +94,7 @@ class Standing(Record, frozen=True):
     overtaken: bool  # a later run has been accepted
     delivery: DeliveryState | None = None  # None: the spec cannot be read, so its sink is unknown
     spec_error: str | None = None
-    troubles: tuple[Trouble, ...] = ()
+    stage_errors: tuple[StageError, ...] = ()
 
 
 class RunView(Record, frozen=True):

@@ -8,8 +8,10 @@ from pipeline.model.row import Change, Data
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.stages import preview
-from pipeline.store import crawls, editions, history, runs
-from pipeline.store.history import Sighting
+from pipeline.store.crawl import crawls
+from pipeline.store.db import runs
+from pipeline.store.rows import history, row_sets
+from pipeline.store.rows.history import Sighting
 from pipeline.store.workspace import Workspace
 
 
@@ -65,7 +67,7 @@ def revisions(workspace: Workspace, spec: Spec) -> Iterator[Revision]:
 def _revise(workspace: Workspace, spec: Spec, run: Run) -> list[Change] | None:
     try:
         pages = list(crawls.pages(workspace.db, crawls.get(workspace.db, run.crawl_id)))
-        before = {r.key: to_json(r.data) for r in editions.rows(workspace.db, run) if r.valid}
+        before = {r.key: to_json(r.data) for r in row_sets.rows(workspace.db, run) if r.valid}
         changes = []
         for row in preview.extract(workspace, spec, pages):
             if row.valid and row.key is not None:

@@ -11,8 +11,10 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.spec import load_spec, spec_names
 from pipeline.stages import locking, specs
-from pipeline.store import files, ledger, runs, troubles
-from pipeline.store.ledger import Account, Plan
+from pipeline.store.db import runs, stage_errors
+from pipeline.store.files import disk
+from pipeline.store.ledger import deliveries
+from pipeline.store.ledger.deliveries import Plan, SinkRecord
 from pipeline.store.workspace import Workspace
 
 LEDGER = "ledger.jsonl"
@@ -26,12 +28,12 @@ def owed(workspace: Workspace, spec: Spec) -> bool:
         destination = resolve(workspace, spec)
     except WinnowError:
         return True
-    account = _account(workspace, spec, destination)
+    sink_record = _sink_record(workspace, spec, destination)
     return (
-        account is None
-        or _lacks_rows(workspace, destination, account)
-        or _has_news(workspace, destination, account)
-        or not workspace.artifacts(spec.name).built(LEDGER, _ledger_inputs(workspace, account))
+        sink_record is None
+        or _lacks_rows(workspace, destination, sink_record)
+        or _has_news(workspace, destination, sink_record)
+        or not workspace.artifacts(spec.name).built(LEDGER, _ledger_inputs(workspace, sink_record))
     )
 
 
@@ -45,8 +47,8 @@ def deliver(
     if runs.baseline(workspace.db, spec.name) is None:
         return Delivered(destination.shown, destination.mode)
     delivered = visit.deliver(workspace, spec, destination, listener=listener)
-    if account := _account(workspace, spec, destination):
-        _write_ledgers(workspace, account, delivered)
+    if sink_record := _sink_record(workspace, spec, destination):
+        _write_ledgers(workspace, sink_record, delivered)
     return delivered
 
 
@@ -68,7 +70,7 @@ def replay(
             destination = resolve(workspace, spec)
             return visit.deliver(workspace, spec, destination, dry_run=True, listener=listener)
         delivered = deliver(workspace, spec, listener)
-        troubles.clear(workspace.db, name, "deliver")
+        stage_errors.clear(workspace.db, name, "deliver")
         return delivered
 
 
@@ -79,15 +81,15 @@ def state(workspace: Workspace, spec: Spec, run: Run) -> DeliveryState:
         destination = resolve(workspace, spec)
     except WinnowError:
         shown, mode = spec.deliver.to, spec.deliver.mode or "upsert"
-        return DeliveryState(shown, mode, ledger.sent(db, run, None), accepted)
-    account = _account(workspace, spec, destination)
+        return DeliveryState(shown, mode, deliveries.sent(db, run, None), accepted)
+    sink_record = _sink_record(workspace, spec, destination)
     lacking = accepted and (run.applied or destination.mode == "append")
-    if lacking and account:
-        lacking = _is_disturbed(destination, account) or (
-            _lacks_rows(workspace, destination, account)
-            and any(waiting.id == run.id for waiting in ledger.waiting(db, account))
+    if lacking and sink_record:
+        lacking = _is_disturbed(destination, sink_record) or (
+            _lacks_rows(workspace, destination, sink_record)
+            and any(waiting.id == run.id for waiting in deliveries.waiting(db, sink_record))
         )
-    sent = ledger.sent(db, run, account)
+    sent = deliveries.sent(db, run, sink_record)
     return DeliveryState(destination.shown, destination.mode, sent, lacking)
 
 
@@ -99,13 +101,13 @@ def after_restore(workspace: Workspace) -> None:
     from pipeline.deliver import visit
 
     db = workspace.db
-    ledger.mark_restored(db, workspace.clock.stamp())
+    deliveries.mark_restored(db, workspace.clock.stamp())
     for name in spec_names(workspace.root):
         with suppress(WinnowError):
             spec = load_spec(workspace.root, name)
             destination = resolve(workspace, spec)
             visit.expect_restored(workspace, spec, destination)
-            ledger.skip_run_ids(db, visit.highest_run(workspace, spec, destination))
+            deliveries.skip_run_ids(db, visit.highest_run(workspace, spec, destination))
 
 
 def _check_accepted(run: Run) -> None:
@@ -119,49 +121,56 @@ def _check_accepted(run: Run) -> None:
         raise QuarantinedError(f"run {run.id} {why}, so it has nothing to deliver")
 
 
-def _account(workspace: Workspace, spec: Spec, destination: Destination) -> Account | None:
-    return ledger.account(workspace.db, spec.name, destination.identity, destination.mode)
+def _sink_record(workspace: Workspace, spec: Spec, destination: Destination) -> SinkRecord | None:
+    return deliveries.sink_record(workspace.db, spec.name, destination.identity, destination.mode)
 
 
-def _is_disturbed(destination: Destination, account: Account) -> bool:
-    return account.signature != destination.signature()
+def _is_disturbed(destination: Destination, sink_record: SinkRecord) -> bool:
+    return sink_record.signature != destination.signature()
 
 
-def _lacks_rows(workspace: Workspace, destination: Destination, account: Account) -> bool:
+def _lacks_rows(workspace: Workspace, destination: Destination, sink_record: SinkRecord) -> bool:
     db = workspace.db
-    if _is_disturbed(destination, account):
+    if _is_disturbed(destination, sink_record):
         return True
-    if account.mode == "append":
-        return bool(ledger.waiting(db, account, limit=1))
-    return ledger.changed_since(db, account.spec, ledger.reached(db, account.id))
+    if sink_record.mode == "append":
+        return bool(deliveries.waiting(db, sink_record, limit=1))
+    return deliveries.changed_since(db, sink_record.spec, deliveries.reached(db, sink_record.id))
 
 
-def _has_news(workspace: Workspace, destination: Destination, account: Account) -> bool:
+def _has_news(workspace: Workspace, destination: Destination, sink_record: SinkRecord) -> bool:
     """A run that changed nothing still matters to a sink that is ahead, or that no stat can see."""
     unseen = destination.kind.readable and destination.path is None
-    return (account.ahead or unseen) and bool(ledger.waiting(workspace.db, account, limit=1))
+    return (sink_record.ahead or unseen) and bool(
+        deliveries.waiting(workspace.db, sink_record, limit=1)
+    )
 
 
-def _ledger_inputs(workspace: Workspace, account: Account) -> str:
-    plan = ledger.last_plan(workspace.db, account.id)
-    return f"{account.id} {plan and plan.id}"
+def _ledger_inputs(workspace: Workspace, sink_record: SinkRecord) -> str:
+    plan = deliveries.last_plan(workspace.db, sink_record.id)
+    return f"{sink_record.id} {plan and plan.id}"
 
 
-def _write_ledgers(workspace: Workspace, account: Account, delivered: Delivered) -> None:
+def _write_ledgers(workspace: Workspace, sink_record: SinkRecord, delivered: Delivered) -> None:
     """`ledger.jsonl` shows the last run that sent anything, and each run keeps its own."""
-    db, artifacts = workspace.db, workspace.artifacts(account.spec)
-    inputs, last = _ledger_inputs(workspace, account), ledger.last_plan(db, account.id)
+    db, artifacts = workspace.db, workspace.artifacts(sink_record.spec)
+    inputs, last = _ledger_inputs(workspace, sink_record), deliveries.last_plan(db, sink_record.id)
     for run_id in delivered.runs:
-        plan, folder = ledger.last_plan(db, account.id, run_id), artifacts.run_folder(run_id)
+        plan, folder = (
+            deliveries.last_plan(db, sink_record.id, run_id),
+            artifacts.run_folder(run_id),
+        )
         if plan and plan != last and folder.is_dir():
-            with files.replacing(folder / LEDGER) as file:
-                file.writelines(_lines(workspace, account, plan))
+            with disk.replacing(folder / LEDGER) as file:
+                file.writelines(_lines(workspace, sink_record, plan))
     if not artifacts.built(LEDGER, inputs):
         with artifacts.building(LEDGER, inputs) as file:
-            file.writelines(_lines(workspace, account, last) if last else ())
+            file.writelines(_lines(workspace, sink_record, last) if last else ())
     if last and artifacts.run_folder(last.run_id).is_dir():
         artifacts.archive(last.run_id, LEDGER)
 
 
-def _lines(workspace: Workspace, account: Account, plan: Plan) -> Iterator[bytes]:
-    return (to_json(line) + b"\n" for line in ledger.lines(workspace.db, plan, account.sink))
+def _lines(workspace: Workspace, sink_record: SinkRecord, plan: Plan) -> Iterator[bytes]:
+    return (
+        to_json(line) + b"\n" for line in deliveries.lines(workspace.db, plan, sink_record.sink)
+    )

@@ -11,7 +11,8 @@ from pipeline.model.row import Row
 from pipeline.model.spec import Spec
 from pipeline.stages import lifecycle
 from pipeline.stages.fetch import publish_manifest
-from pipeline.store import crawls, media, runs
+from pipeline.store.crawl import crawls, media
+from pipeline.store.db import runs
 from pipeline.store.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -10,7 +10,9 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.stages import lifecycle, schedule
 from pipeline.stages.seeds import asked, seeds_of
-from pipeline.store import crawls, files, runs
+from pipeline.store.crawl import crawls
+from pipeline.store.db import runs
+from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -82,7 +84,7 @@ def _resumable(workspace: Workspace, spec: Spec) -> list[int]:
 
 
 def _publish(workspace: Workspace, run: Run, crawl: Crawl) -> None:
-    from pipeline.store import fetches
+    from pipeline.store.crawl import fetches
 
     artifacts = workspace.artifacts(run.spec)
     with artifacts.building("fetches.jsonl") as out:
@@ -94,6 +96,6 @@ def _publish(workspace: Workspace, run: Run, crawl: Crawl) -> None:
         publish_manifest(workspace, crawl)
         artifacts.archive(run.id, "manifest.jsonl")
     else:  # the last good manifest stays in place, beside the rows that came from it
-        with files.replacing(artifacts.run_folder(run.id) / "manifest.jsonl") as out:
+        with disk.replacing(artifacts.run_folder(run.id) / "manifest.jsonl") as out:
             out.writelines(crawls.manifest(workspace.db, crawl))
     lifecycle.publish(workspace, run)

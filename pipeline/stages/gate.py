@@ -8,7 +8,10 @@ from pipeline.model.run import Approval, Run
 from pipeline.model.spec import Spec
 from pipeline.stages import extract, lifecycle, locking, specs
 from pipeline.stages.extract import Extracted
-from pipeline.store import crawls, editions, files, runs
+from pipeline.store.crawl import crawls
+from pipeline.store.db import runs
+from pipeline.store.files import disk
+from pipeline.store.rows import row_sets
 from pipeline.store.workspace import Workspace
 
 MAX_REASON_CHARACTERS = 2000
@@ -40,7 +43,7 @@ def gate(workspace: Workspace, spec: Spec) -> Run | None:
     run = verdict.conclude(workspace, spec, extracted.crawl, rows)
     report = to_document(verdict.describe(workspace, run))
     artifacts.archive(run.id, "manifest.jsonl", "rows.jsonl", "unreadable.json", "stats.json")
-    files.write(artifacts.run_folder(run.id) / "drift.json", report)
+    disk.write(artifacts.run_folder(run.id) / "drift.json", report)
     for changed in {run, runs.current(workspace.db, spec.name) or run}:
         lifecycle.publish(workspace, changed)
     artifacts.write("drift.json", report, _inputs(workspace, spec, extracted))
@@ -63,12 +66,12 @@ def approve(workspace: Workspace, run_id: int, reason: str) -> Run:
             raise WinnowError(
                 f"the state of run {run.id} is {run.state}: only a quarantined run can be approved"
             )
-        rows = editions.sha256_of(db, run) or ""
+        rows = row_sets.sha256_of(db, run) or ""
         with db.write(durable=True):
             runs.add_approval(db, Approval(run.id, rows, reason, workspace.clock.stamp()))
             run = verdict.accept(workspace, spec, run)
         report = to_document(verdict.describe(workspace, run))
-        files.write(workspace.artifacts(spec.name).run_folder(run.id) / "drift.json", report)
+        disk.write(workspace.artifacts(spec.name).run_folder(run.id) / "drift.json", report)
         lifecycle.publish(workspace, run)
     return run
 
@@ -101,17 +104,17 @@ def _revisit(workspace: Workspace, spec: Spec, crawl_id: int) -> None:
 
     crawl, artifacts = crawls.get(workspace.db, crawl_id), workspace.artifacts(spec.name)
     artifacts.folder.mkdir(parents=True, exist_ok=True)
-    path = files.aside(artifacts.path("rows.jsonl"))
+    path = disk.aside(artifacts.path("rows.jsonl"))
     try:
         with path.open("x+b") as out:
             unreadable = tuple(extract.extract_crawl(workspace, spec, crawl, out))
         stats = profile(spec, extract.read_rows(path))
-        rows = verdict.RowsFile(path, files.sha256_of(path), stats, unreadable)
+        rows = verdict.RowsFile(path, disk.sha256_of(path), stats, unreadable)
         run = verdict.conclude(workspace, spec, crawl, rows)
         folder = artifacts.run_folder(run.id)
-        files.write(folder / "stats.json", to_document(stats))
-        files.write(folder / "unreadable.json", to_document(unreadable))
-        files.write(folder / "drift.json", to_document(verdict.describe(workspace, run)))
+        disk.write(folder / "stats.json", to_document(stats))
+        disk.write(folder / "unreadable.json", to_document(unreadable))
+        disk.write(folder / "drift.json", to_document(verdict.describe(workspace, run)))
         path.replace(folder / "rows.jsonl")
     finally:
         path.unlink(missing_ok=True)

@@ -24,7 +24,7 @@ from pipeline.parse.urls import identity, request_url
 from pipeline.spec import parse_spec, spec_names
 from pipeline.spec.catalog import name_problem
 from pipeline.stages.preview import SavedPage, is_url, read_file
-from pipeline.store import files
+from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
 MAX_PAGES = 20
@@ -177,9 +177,9 @@ def _create(workspace: Workspace, spec: Spec) -> None:
     """The file appears whole or not at all, and a link refuses to replace one made meanwhile."""
     path = workspace.root / spec.file
     _check_name(workspace, spec.name)
-    partial = files.aside(path)
+    partial = disk.aside(path)
     try:
-        with files.replacing(partial, durable=True) as file:
+        with disk.replacing(partial, durable=True) as file:
             file.write(spec.text.encode())
         path.hardlink_to(partial)
     except FileExistsError:

@@ -12,7 +12,9 @@ from pipeline.model.record import to_document
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.stages.errors import EXPECTED, explain
-from pipeline.store import crawls, files, logs, runs, specs
+from pipeline.store.crawl import crawls
+from pipeline.store.db import runs, specs
+from pipeline.store.files import disk, logs
 from pipeline.store.workspace import Workspace
 
 
@@ -57,7 +59,7 @@ def describe(workspace: Workspace, run: Run) -> dict[str, Any]:
 def publish(workspace: Workspace, run: Run) -> None:
     artifacts = workspace.artifacts(run.spec)
     document = to_document(describe(workspace, run))
-    files.write(artifacts.run_folder(run.id) / "run.json", document)
+    disk.write(artifacts.run_folder(run.id) / "run.json", document)
     if run == runs.current(workspace.db, run.spec):
         artifacts.write("run.json", document)
     logs.run_state(workspace, run)

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from pipeline.model.crawl import Failure
 from pipeline.model.errors import BusyError
 from pipeline.stages import lifecycle
-from pipeline.store import files, runs
-from pipeline.store.locks import FileLock
+from pipeline.store.db import runs
+from pipeline.store.files import disk
+from pipeline.store.files.locks import FileLock
 from pipeline.store.workspace import Workspace
 
 
@@ -49,6 +50,6 @@ def _looking(workspace: Workspace) -> FileLock:
 
 def _recover(workspace: Workspace, name: str) -> None:
     dead = [(run_id, step) for run_id, step in runs.running(workspace.db, name) if step]
-    files.sweep(workspace.artifacts(name).folder, deep=bool(dead))
+    disk.sweep(workspace.artifacts(name).folder, deep=bool(dead))
     for run_id, step in dead:
         lifecycle.fail(workspace, run_id, Failure("interrupted", f"its process ended in {step}"))

@@ -11,9 +11,9 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.model.wording import count, printable
 from pipeline.stages.seeds import seeds_of
-from pipeline.store import crawls, media
-from pipeline.store.media import MediaFile
-from pipeline.store.media_folder import MediaFolder
+from pipeline.store.crawl import crawls, media
+from pipeline.store.crawl.media import MediaFile
+from pipeline.store.files.media_folder import MediaFolder
 from pipeline.store.workspace import Workspace
 
 _EXAMPLES = 3

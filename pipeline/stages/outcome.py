@@ -5,8 +5,9 @@ from pipeline.model.record import Record
 from pipeline.model.spec import Spec
 from pipeline.stages import report
 from pipeline.stages.summary import standing, summarize
-from pipeline.store import crawls, runs, specs, troubles
-from pipeline.store.troubles import Trouble
+from pipeline.store.crawl import crawls
+from pipeline.store.db import runs, specs, stage_errors
+from pipeline.store.db.stage_errors import StageError
 from pipeline.store.workspace import Workspace
 
 _NOT_ACCEPTED = ("failed", "quarantined")
@@ -24,7 +25,7 @@ def conclude(workspace: Workspace, name: str, spec: Spec | WinnowError, idle: bo
         return Outcome(False, [f"{name}: the spec broke:", str(spec)])
     specs.register(workspace.db, spec, workspace.clock.stamp())
     run, page = runs.current(workspace.db, name), report.publish(workspace, name, spec)
-    stages = {trouble.message: trouble.stage for trouble in troubles.of_spec(workspace.db, name)}
+    stages = {error.message: error.stage for error in stage_errors.of_spec(workspace.db, name)}
     errors = [f"{name}: {stage} failed: {message}" for message, stage in stages.items()]
     if run is None or page is None:
         return Outcome(False, errors or [_never_crawled(name)])
@@ -45,9 +46,9 @@ def refusal(workspace: Workspace, name: str, stage: str) -> list[str] | None:
 def note(workspace: Workspace, name: str, stage: str, error: str | None) -> None:
     """Remember a stage's error for the summary and `winnow status`, or that it has none."""
     if error is None:
-        troubles.clear(workspace.db, name, stage)
+        stage_errors.clear(workspace.db, name, stage)
     else:
-        troubles.note(workspace.db, Trouble(name, stage, error, workspace.clock.stamp()))
+        stage_errors.note(workspace.db, StageError(name, stage, error, workspace.clock.stamp()))
 
 
 def _never_crawled(name: str) -> str:

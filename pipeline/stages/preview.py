@@ -26,8 +26,8 @@ from pipeline.parse.sources import links
 from pipeline.stages.extraction import write_rows
 from pipeline.stages.sampling import Sampler, sampling
 from pipeline.stages.seeds import seeds_of
-from pipeline.store import crawls, fetches, renderings
-from pipeline.store.snapshots import name_of
+from pipeline.store.crawl import crawls, fetches, renderings
+from pipeline.store.files.snapshots import name_of
 from pipeline.store.workspace import Workspace
 
 

@@ -12,7 +12,9 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.model.wording import size
 from pipeline.stages import locking
-from pipeline.store import crawls, hosts, runs, sites, troubles, usage
+from pipeline.store.crawl import crawls, hosts, sites
+from pipeline.store.db import runs, stage_errors
+from pipeline.store.files import usage
 from pipeline.store.workspace import Workspace
 
 ROBOTS_NEWS_SECONDS = 7 * 86400
@@ -73,7 +75,7 @@ def of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Iterat
     elif run and run.state == "quarantined":
         message = f"run {run.id} is quarantined: {run.reason} See `winnow show {run.id}`"
         yield Problem("quarantine", name, message, run.id, run.started_at)
-    yield from _troubles(workspace, name)
+    yield from _stage_errors(workspace, name)
     crawl = crawls.latest(workspace.db, name, fetched=True)
     if crawl and crawl.result and crawl.result.truncated:
         message = f"run {crawl.id} was truncated by the ceiling on {crawl.result.truncated}"
@@ -95,7 +97,7 @@ def of_hosts(workspace: Workspace) -> Iterator[Problem]:
 
 
 def of_disk(workspace: Workspace) -> Iterator[Problem]:
-    yield from _troubles(workspace, SNAPSHOTS)
+    yield from _stage_errors(workspace, SNAPSHOTS)
     used = usage.of_snapshots(workspace)
     if used.bytes > used.alert_bytes:
         message = (
@@ -129,7 +131,7 @@ def _low_space(workspace: Workspace) -> Iterator[Problem]:
             return
 
 
-def _troubles(workspace: Workspace, subject: str) -> Iterator[Problem]:
-    for trouble in troubles.of_spec(workspace.db, subject):
-        message = f"{trouble.stage} failed: {trouble.message}"
-        yield Problem("trouble", subject, message, since=trouble.since)
+def _stage_errors(workspace: Workspace, subject: str) -> Iterator[Problem]:
+    for error in stage_errors.of_spec(workspace.db, subject):
+        message = f"{error.stage} failed: {error.message}"
+        yield Problem("trouble", subject, message, since=error.since)

@@ -18,7 +18,10 @@ from pipeline.model.spec import Spec
 from pipeline.spec import parse_spec
 from pipeline.spec.text import decode, encoding_of
 from pipeline.stages import locking, preview, specs
-from pipeline.store import accepted, crawls, files, judgements, runs
+from pipeline.store.crawl import crawls
+from pipeline.store.db import runs, verdicts
+from pipeline.store.files import disk
+from pipeline.store.rows import accepted
 from pipeline.store.workspace import Workspace
 
 MAX_KNOWN_ROWS = 100_000
@@ -66,10 +69,10 @@ def _case(workspace: Workspace, spec: Spec) -> Case:
     before: list[Page] = []
     with suppress(SnapshotError):  # pruned: the accepted rows still name their own pages
         before = list(crawls.pages(db, crawls.get(db, baseline.crawl_id)))
-    judgement = judgements.find(db, run.id)
+    recorded = verdicts.find(db, run.id)
     named = (
-        frozenset(f.field for f in judgement.verdict.findings if f.field)
-        if judgement
+        frozenset(f.field for f in recorded.verdict.findings if f.field)
+        if recorded
         else frozenset()
     )
     pages = list(crawls.pages(db, crawls.get(db, run.crawl_id)))
@@ -116,6 +119,6 @@ def _rewrite(workspace: Workspace, old: Spec, new: Spec, changes: Sequence[Chang
         raise SpecError(f"{old.file}: {encoding} cannot hold the edit; save it in UTF-8") from None
     if _parse(workspace, old, decode(content, old.file)).extract != new.extract:
         raise SpecError(f"{old.file} cannot be edited in place; save it in UTF-8")
-    with files.replacing(path, durable=True) as file:
+    with disk.replacing(path, durable=True) as file:
         file.write(content)
         os.fchmod(file.fileno(), path.stat().st_mode & 0o7777)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from pipeline.model.clock import from_stamp
 from pipeline.model.spec import Schedule, Spec
-from pipeline.store import crawls
+from pipeline.store.crawl import crawls
 from pipeline.store.workspace import Workspace
 
 FIRST_RETRY_SECONDS = 5 * 60

@@ -8,7 +8,7 @@ from pipeline.model.errors import SpecError
 from pipeline.model.record import digest_of
 from pipeline.model.spec import Chain, Limits, Problem, Spec
 from pipeline.spec import read_url_list
-from pipeline.store import accepted
+from pipeline.store.rows import accepted
 from pipeline.store.workspace import Workspace
 
 

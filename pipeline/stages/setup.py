@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pipeline.model.errors import NotFoundError, WinnowError
 from pipeline.spec import env_example, schema_text
-from pipeline.store import files
+from pipeline.store.files import disk
 
 DODO = '''\
 """This file makes its folder a Winnow workspace. Run `doit` here, or `doit -f` it from anywhere."""
@@ -60,8 +60,8 @@ def init(folder: Path) -> list[str]:
     }
     made = [name for name in contents if not (folder / name).exists()]
     for name in made:
-        files.write(folder / name, contents[name].encode())
+        disk.write(folder / name, contents[name].encode())
     if ".env" in made:
         (folder / ".env").chmod(0o600)  # it will hold the secrets of sinks
-    files.write(folder / "specs" / "spec.schema.json", schema_text().encode())
+    disk.write(folder / "specs" / "spec.schema.json", schema_text().encode())
     return made

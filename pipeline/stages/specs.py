@@ -11,7 +11,7 @@ from pipeline.model.errors import SpecError, WinnowError
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.model.spec import Chain, Problem, Spec
 from pipeline.spec import load_spec, spec_names
-from pipeline.store import files
+from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
 
@@ -43,7 +43,7 @@ def load_all(workspace: Workspace) -> dict[str, Spec | WinnowError]:
 def _load_alone(workspace: Workspace, name: str) -> Spec:
     # Validation needs libraries that take longer to import than an idle `doit` takes to run.
     folder = workspace.root / "specs"
-    own_files = [folder / entry for entry in files.names_in(folder) if entry.startswith(f"{name}.")]
+    own_files = [folder / entry for entry in disk.names_in(folder) if entry.startswith(f"{name}.")]
     if not own_files:
         return _check(workspace, name)
     cache = workspace.state / "cache" / f"{name}.spec.json"
@@ -56,7 +56,7 @@ def _load_alone(workspace: Workspace, name: str) -> Spec:
     spec = _check(workspace, name)
     with suppress(OSError):
         includes = _fingerprint(map(workspace.path, spec.includes))
-        files.write(cache, to_json(_Checked(own, includes, spec)))
+        disk.write(cache, to_json(_Checked(own, includes, spec)))
     return spec
 
 
@@ -71,10 +71,10 @@ def _check(workspace: Workspace, name: str) -> Spec:
 
 def _fingerprint(paths: Iterable[Path]) -> str:
     """Changes when one of the files does, and when Winnow is installed anew."""
-    marks = [("", files.signature(pipeline.__file__))]
+    marks = [("", disk.signature(pipeline.__file__))]
     for path in sorted(paths):
         with suppress(OSError):
-            marks.append((path.name, files.signature(path)))
+            marks.append((path.name, disk.signature(path)))
     return ascii(marks)
 
 

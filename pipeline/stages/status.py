@@ -11,9 +11,12 @@ from pipeline.model.wording import span
 from pipeline.stages import deliver, locking, media, problems, schedule, specs
 from pipeline.stages.problems import Problem
 from pipeline.stages.seeds import asked, seeds_of
-from pipeline.store import accepted, crawls, hosts, runs, usage
-from pipeline.store.hosts import HostState
-from pipeline.store.usage import Usage
+from pipeline.store.crawl import crawls, hosts
+from pipeline.store.crawl.hosts import HostState
+from pipeline.store.db import runs
+from pipeline.store.files import usage
+from pipeline.store.files.usage import Usage
+from pipeline.store.rows import accepted
 from pipeline.store.workspace import Workspace
 
 MAX_STALE_LISTED = 100

@@ -7,7 +7,9 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.model.wording import count, span
 from pipeline.stages import deliver, findings, media
-from pipeline.store import accepted, crawls, editions, judgements, runs
+from pipeline.store.crawl import crawls
+from pipeline.store.db import runs, verdicts
+from pipeline.store.rows import accepted, row_sets
 from pipeline.store.workspace import Workspace
 
 _LISTED = 5
@@ -92,24 +94,24 @@ def _rows(workspace: Workspace, run: Run) -> Iterator[str]:
             f": {changes.added:,} added, {changes.changed:,} changed, {changes.removed:,} removed"
         )
     yield line
-    for row in editions.invalid_rows(workspace.db, run, 1) if run.rows_invalid else ():
+    for row in row_sets.invalid_rows(workspace.db, run, 1) if run.rows_invalid else ():
         error = row.errors[0]
         yield f"invalid, for example: {row.key or row.url}: {error.field or 'row'}: {error.message}"
 
 
 def _verdict(workspace: Workspace, run: Run, examples: int | None) -> Iterator[str]:
-    judgement = judgements.find(workspace.db, run.id)
-    if judgement is None or run.state == "failed":
+    recorded = verdicts.find(workspace.db, run.id)
+    if recorded is None or run.state == "failed":
         return
-    if pages := judgement.unreadable:
+    if pages := recorded.unreadable:
         unread = count(len(pages), "page")
         yield f"{unread} could not be read, such as {pages[0].url}: {pages[0].reason}"
     if approval := runs.approval(workspace.db, run.id):
         yield f"approved: {approval.reason}"
-    elif not judgement.verdict.compared:
+    elif not recorded.verdict.compared:
         yield "not compared with an earlier run: only the absolute checks applied"
     if run.quarantined or examples is None:
-        for finding in judgement.verdict.findings:
+        for finding in recorded.verdict.findings:
             yield from findings.as_lines(finding, examples)
     if run.quarantined:
         yield f"nothing of it was delivered. For more: winnow show {run.id}, winnow diff {run.id}"

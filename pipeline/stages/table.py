@@ -2,7 +2,8 @@
 
 from pipeline.model.record import digest_of, to_json
 from pipeline.model.spec import Spec
-from pipeline.store import accepted, runs
+from pipeline.store.db import runs
+from pipeline.store.rows import accepted
 from pipeline.store.workspace import Workspace
 
 _NAME = "accepted.jsonl"

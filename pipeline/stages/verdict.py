@@ -14,9 +14,11 @@ from pipeline.model.wording import count
 from pipeline.quality import judge
 from pipeline.stages import lifecycle, media
 from pipeline.stages.extract import read_rows
-from pipeline.store import acceptance, accepted, crawls, editions, judgements, runs, specs
-from pipeline.store.database import Database
-from pipeline.store.judgements import Judgement
+from pipeline.store.crawl import crawls
+from pipeline.store.db import runs, specs, verdicts
+from pipeline.store.db.database import Database
+from pipeline.store.db.verdicts import VerdictRecord
+from pipeline.store.rows import acceptance, accepted, row_sets
 from pipeline.store.workspace import Workspace
 
 
@@ -30,7 +32,7 @@ class RowsFile(Record, frozen=True):
 def conclude(workspace: Workspace, spec: Spec, crawl: Crawl, rows: RowsFile) -> Run:
     """The run that holds these rows of this crawl. An accepted run is never judged again."""
     run = runs.last_of_crawl(workspace.db, spec.name, crawl.id)
-    same = editions.sha256_of(workspace.db, run) == rows.sha256
+    same = row_sets.sha256_of(workspace.db, run) == rows.sha256
     if same and run.state == "succeeded":
         specs.register(workspace.db, spec, workspace.clock.stamp())
         return run
@@ -53,22 +55,22 @@ def accept(workspace: Workspace, spec: Spec, run: Run) -> Run:
 
 def describe(workspace: Workspace, run: Run) -> dict[str, Any]:
     """The content of `drift.json`."""
-    judgement = judgements.find(workspace.db, run.id)
+    recorded = verdicts.find(workspace.db, run.id)
     return {
         "run": run.id,
         "state": run.state,
         "quarantined": run.quarantined,
-        "compared": bool(judgement and judgement.verdict.compared),
+        "compared": bool(recorded and recorded.verdict.compared),
         "baseline": run.baseline_id,
-        "findings": judgement.verdict.findings if judgement else (),
-        "notes": judgement.verdict.notes if judgement else (),
+        "findings": recorded.verdict.findings if recorded else (),
+        "notes": recorded.verdict.notes if recorded else (),
         "approval": runs.approval(workspace.db, run.id),
     }
 
 
 def _decide(workspace: Workspace, spec: Spec, run: Run, result: CrawlResult, rows: RowsFile) -> Run:
     db = workspace.db
-    edition = editions.store(db, spec.name, rows.sha256, read_rows(rows.path))
+    edition = row_sets.store(db, spec.name, rows.sha256, read_rows(rows.path))
     withheld = acceptance.count_withheld(db, spec.name, edition, _forbidden(db, run))
     complete = not (result.truncated or result.gaps or rows.unreadable)
     gone = frozenset(crawls.urls_with(db, run.crawl_id, "gone"))
@@ -82,7 +84,7 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, result: CrawlResult, row
     verdict = judge(lenient, candidate, baseline, workspace.settings.drift_row_count_tolerance)
     now = workspace.clock.stamp()
     with db.write(durable=True):
-        judgements.save(db, run.id, Judgement(rows.stats, verdict, rows.unreadable))
+        verdicts.save(db, run.id, VerdictRecord(rows.stats, verdict, rows.unreadable))
         run = runs.update(
             db,
             run.id,
@@ -135,10 +137,10 @@ def _baseline(db: Database, spec: Spec, run: Run, standard: Run) -> Baseline | N
     def rows() -> Iterable[Row]:
         if standard == runs.baseline(db, spec.name):
             return accepted.rows(db, spec.name)
-        return (row for row in editions.rows(db, standard) if row.valid)
+        return (row for row in row_sets.rows(db, standard) if row.valid)
 
-    judgement = judgements.find(db, standard.id)
-    if judgement is None:
+    recorded = verdicts.find(db, standard.id)
+    if recorded is None:
         return None
     whole = runs.accepted_as_of(db, spec.name, run.crawl_id, complete=True)
     then, same_crawl = specs.get(db, standard.spec_id).extract, standard.crawl_id == run.crawl_id
@@ -146,8 +148,8 @@ def _baseline(db: Database, spec: Spec, run: Run, standard: Run) -> Baseline | N
     key = spec.extract.key_fields
     return Baseline(
         rows=rows,
-        stats=judgement.stats,
-        memory=judgement.verdict.memory,
+        stats=recorded.stats,
+        memory=recorded.verdict.memory,
         complete_rows=whole.rows_extracted + whole.rows_withheld if whole else None,
         same_crawl=same_crawl,
         edited=edited,

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Self
 from pipeline.model.clock import Clock
 from pipeline.model.settings import Settings
 from pipeline.spec import load_settings
-from pipeline.store.artifacts import Artifacts
-from pipeline.store.claims import Claims
-from pipeline.store.database import Database
-from pipeline.store.locks import FileLock
+from pipeline.store.db.database import Database
+from pipeline.store.files.artifacts import Artifacts
+from pipeline.store.files.locks import FileLock
+from pipeline.store.files.snapshot_pins import SnapshotPins
 
 if TYPE_CHECKING:
-    from pipeline.store.snapshots import Snapshots
+    from pipeline.store.files.snapshots import Snapshots
 
 
 class Workspace:
@@ -23,7 +23,7 @@ class Workspace:
         self.clock = clock or Clock()
         self.state = root / "state"
         self.db = Database(self.path(settings.database_path))
-        self.claims = Claims(self.state)
+        self.snapshot_pins = SnapshotPins(self.state)
         self._artifacts: dict[str, Artifacts] = {}
 
     @classmethod
@@ -45,9 +45,9 @@ class Workspace:
 
     @cached_property
     def snapshots(self) -> "Snapshots":
-        from pipeline.store.snapshots import Snapshots
+        from pipeline.store.files.snapshots import Snapshots
 
-        return Snapshots(self.path(self.settings.snapshot_dir), self.claims.add)
+        return Snapshots(self.path(self.settings.snapshot_dir), self.snapshot_pins.add)
 
     def artifacts(self, spec: str) -> Artifacts:
         if spec not in self._artifacts:
@@ -64,7 +64,7 @@ class Workspace:
 
     def close(self) -> None:
         self.db.close()
-        self.claims.close()
+        self.snapshot_pins.close()
 
     def __enter__(self) -> Self:
         return self

@@ -14,8 +14,8 @@ from pipeline.model.errors import BusyError, WinnowError
 from pipeline.model.spec import Spec
 from pipeline.stages import locking, outcome
 from pipeline.stages.errors import EXPECTED, explain
-from pipeline.store import logs
-from pipeline.store.locks import FileLock
+from pipeline.store.files import logs
+from pipeline.store.files.locks import FileLock
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import console
 from pipeline.tasks.invocation import Invocation

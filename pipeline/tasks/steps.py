@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pipeline.model.record import Record
 from pipeline.model.spec import Spec
 from pipeline.stages import deliver, extract, fetch, gate, media, table
-from pipeline.store.media import MediaFile
+from pipeline.store.crawl.media import MediaFile
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import console
 

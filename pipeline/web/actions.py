@@ -12,7 +12,7 @@ from pipeline.model.record import to_json
 from pipeline.model.run import Run
 from pipeline.report import paths
 from pipeline.stages import deliver, gate, report
-from pipeline.store import runs
+from pipeline.store.db import runs
 from pipeline.web.context import page, workspace
 
 blueprint = Blueprint("actions", __name__, url_prefix="/runs/<int:run_id>")

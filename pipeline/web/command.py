@@ -11,7 +11,7 @@ import click
 from pipeline.model.errors import WinnowError
 from pipeline.stages.errors import EXPECTED, explain
 from pipeline.stages.setup import find_root
-from pipeline.store import browsing
+from pipeline.store.rows import browsing
 from pipeline.store.workspace import Workspace
 
 HOST = "127.0.0.1"

@@ -13,7 +13,8 @@ from pipeline.stages.errors import EXPECTED, explain
 from pipeline.stages.gate import MAX_REASON_CHARACTERS
 from pipeline.stages.report import evidence, run_page, spec_page, tables
 from pipeline.stages.report.standing import load, standing_of
-from pipeline.store import browsing, runs
+from pipeline.store.db import runs
+from pipeline.store.rows import browsing
 from pipeline.store.workspace import Workspace
 from pipeline.web.context import page, root, workspace
 

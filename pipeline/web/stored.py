@@ -5,7 +5,7 @@ from flask import Blueprint, Response, request
 from pipeline.report import inert
 from pipeline.report.live_views import StoredView
 from pipeline.stages.report import evidence
-from pipeline.store import runs
+from pipeline.store.db import runs
 from pipeline.web.context import page, workspace
 
 blueprint = Blueprint("stored", __name__, url_prefix="/runs/<int:run_id>/page")

@@ -13,7 +13,9 @@ from pipeline.model.record import digest_of
 from pipeline.model.row import Row, key_of
 from pipeline.spec import load_settings, load_spec
 from pipeline.stages import deliver, lifecycle
-from pipeline.store import acceptance, crawls, editions, runs
+from pipeline.store.crawl import crawls
+from pipeline.store.db import runs
+from pipeline.store.rows import acceptance, row_sets
 from pipeline.store.workspace import Workspace
 from tests.deliver.targets import expected, facts
 
@@ -85,7 +87,7 @@ class Depot:
         if again is None:
             crawls.begin(db, run, "")
         self.workspace.artifacts(self.name).run_folder(run.id).mkdir(parents=True, exist_ok=True)
-        edition = editions.store(db, self.name, digest_of(rows), rows)
+        edition = row_sets.store(db, self.name, digest_of(rows), rows)
         run = runs.update(db, run.id, edition=edition, complete=complete, step=None)
         if applied:
             acceptance.apply(db, run, (), self.key, self.spec.deliver.removed_after)

@@ -9,9 +9,9 @@ from tests.deliver.depot import DAYS, FIELDS
 from tests.support.process import killed_at
 
 SINKS = "pipeline.deliver.sinks"
-RECORDING = killed_at("pipeline.store.ledger:finish", after=True)  # not yet committed
-RECORDED = killed_at("pipeline.store.artifacts:Artifacts.building")
-RECOVERING = killed_at("pipeline.store.ledger:update")
+RECORDING = killed_at("pipeline.store.ledger.deliveries:finish", after=True)  # not yet committed
+RECORDED = killed_at("pipeline.store.files.artifacts:Artifacts.building")
+RECOVERING = killed_at("pipeline.store.ledger.deliveries:update")
 # A write that the kernel cuts short: whole records, and part of the next.
 TORN = f"""
 import os, {SINKS}.log_file as sink

@@ -7,13 +7,14 @@ from decimal import Decimal
 import pytest
 
 from pipeline.stages import deliver
-from pipeline.store import ledger, runs
+from pipeline.store.db import runs
+from pipeline.store.ledger import deliveries
 from tests.deliver.targets import MODES, expected
 
 
 def interrupted(depot, monkeypatch, call):
     """A delivery that stops as it is about to note something in the ledger."""
-    update, calls = ledger.update, iter(range(1, 1000))
+    update, calls = deliveries.update, iter(range(1, 1000))
 
     def stopping(*arguments, **columns):
         if next(calls) == call:
@@ -21,7 +22,7 @@ def interrupted(depot, monkeypatch, call):
         update(*arguments, **columns)
 
     with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
-        patch.setattr(ledger, "update", stopping)
+        patch.setattr(deliveries, "update", stopping)
         depot.deliver()
 
 

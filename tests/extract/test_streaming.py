@@ -15,7 +15,7 @@ from pipeline.extract import duplicates
 from pipeline.model.errors import SnapshotError, WinnowError
 from pipeline.model.record import to_json
 from pipeline.stages.extraction import workers, write_rows
-from pipeline.store.snapshots import Snapshots
+from pipeline.store.files.snapshots import Snapshots
 from tests.support.data import REPOSITORY
 from tests.support.pages import Crawled, spec_of
 

@@ -8,8 +8,8 @@ from pipeline.fetch.scope import Scope
 from pipeline.fetch.single import fetch_page
 from pipeline.fetch.stops import BarredError
 from pipeline.net.addresses import Resolver
-from pipeline.store import fetches, hosts
-from pipeline.store.traffic import Traffic, TrafficFile
+from pipeline.store.crawl import fetches, hosts
+from pipeline.store.crawl.traffic import Traffic, TrafficFile
 from tests.support.site import Reply, Site
 
 FOLLOW = "start: @/; follow: a.d"

@@ -5,7 +5,7 @@ import pytest
 
 from pipeline.fetch.sitemap import MAX_SITEMAP_BYTES, MAX_SITEMAP_URLS, read_sitemap
 from pipeline.model.errors import PageError
-from pipeline.store import fetches
+from pipeline.store.crawl import fetches
 from tests.support.site import Reply
 
 BOTH = "start: @/; next: a[rel=next]; follow: a.d"

@@ -145,14 +145,14 @@ def test_an_interrupted_crawl_is_marked_failed_and_no_stored_page_is_asked_for_a
 @pytest.mark.parametrize(
     ("target", "after", "expected"),
     [
-        ("pipeline.store.crawls:end", True, ["failed", "succeeded"]),
+        ("pipeline.store.crawl.crawls:end", True, ["failed", "succeeded"]),
         ("pipeline.stages.fetch:publish_manifest", False, ["failed", "succeeded"]),
         ("pipeline.stages.extraction:write_rows", True, ["failed", "succeeded"]),
         ("pipeline.quality:profile", True, ["failed", "succeeded"]),
-        ("pipeline.store.editions:store", True, ["failed", "succeeded"]),
-        ("pipeline.store.acceptance:apply", True, ["failed", "succeeded"]),
+        ("pipeline.store.rows.row_sets:store", True, ["failed", "succeeded"]),
+        ("pipeline.store.rows.acceptance:apply", True, ["failed", "succeeded"]),
         ("pipeline.stages.verdict:conclude", True, ["succeeded"]),
-        ("pipeline.store.accepted:rows", False, ["succeeded"]),
+        ("pipeline.store.rows.accepted:rows", False, ["succeeded"]),
     ],
 )
 def test_a_kill_after_the_crawl_costs_no_request_and_loses_no_row(

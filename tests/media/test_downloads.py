@@ -207,7 +207,7 @@ def test_a_kill_around_the_rename_in_a_retry_is_mended_a_day_later(site, project
     gallery = Gallery(site, project, 1)
     site["/0.png"] = [picture(""), picture(png())]
     project.run("shop")
-    kill = killed_at("pipeline.store.media_folder:MediaFolder.install", after=after)
+    kill = killed_at("pipeline.store.files.media_folder:MediaFolder.install", after=after)
     assert project.run("shop", before=kill, code=None).code == -9
     project.shift = DAY
     project.doit()

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from pipeline.store.database import Database
+from pipeline.store.db.database import Database
 
 
 def test_a_connection_serves_another_thread_only_once_it_is_released(tmp_path):

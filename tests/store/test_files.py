@@ -7,9 +7,16 @@ from contextlib import closing
 import pytest
 
 from pipeline.model.errors import SnapshotError, StoreError
-from pipeline.store import files
-from pipeline.store.database import FORMAT_VERSION, Database
-from pipeline.store.snapshots import Snapshots, name_of, pack, pack_lines, unpack, unpack_lines
+from pipeline.store.db.database import FORMAT_VERSION, Database
+from pipeline.store.files import disk
+from pipeline.store.files.snapshots import (
+    Snapshots,
+    name_of,
+    pack,
+    pack_lines,
+    unpack,
+    unpack_lines,
+)
 from tests.support.nginx import require
 
 BODY = b"<p>Blue mug</p>" * 500
@@ -52,8 +59,8 @@ def test_damage_shows_before_the_first_line(damage):
 
 def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
     path = tmp_path / "rows.jsonl"
-    files.write(path, b"old")
-    with pytest.raises(ZeroDivisionError), files.replacing(path) as file:
+    disk.write(path, b"old")
+    with pytest.raises(ZeroDivisionError), disk.replacing(path) as file:
         file.writelines(b"%d" % (1 // n) for n in (1, 0))
     assert [(p.name, p.read_bytes()) for p in tmp_path.iterdir()] == [("rows.jsonl", b"old")]
 

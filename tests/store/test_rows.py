@@ -7,8 +7,9 @@ import pytest
 
 from pipeline.model.record import digest_of, to_json
 from pipeline.model.row import Evidence, FieldError, Row
-from pipeline.store import acceptance, accepted, editions, history, runs
-from pipeline.store.database import Database
+from pipeline.store.db import runs
+from pipeline.store.db.database import Database
+from pipeline.store.rows import acceptance, accepted, history, row_sets
 
 ERRORS = (FieldError("price", "not a price", "Call us"),)
 
@@ -35,7 +36,7 @@ def random_rows(chance):
 
 def add_run(db, spec, rows, complete):
     run = runs.open_run(db, spec, 1, "2027-01-01T00:00:00.000Z", "gate", None)
-    edition = editions.store(db, spec, digest_of(rows), rows)
+    edition = row_sets.store(db, spec, digest_of(rows), rows)
     return runs.update(db, run.id, edition=edition, complete=complete, state="succeeded")
 
 
@@ -60,7 +61,7 @@ def test_runs_the_accepted_table_and_changes_agree_with_plain_copies(db, seed):
         }
 
     for run, rows in copies.items():
-        assert sorted(map(to_json, editions.rows(db, run))) == sorted(map(to_json, rows))
+        assert sorted(map(to_json, row_sets.rows(db, run))) == sorted(map(to_json, rows))
         view = db.execute("SELECT row_key, snapshot_sha256 FROM rows WHERE run_id = ?", (run.id,))
         assert sorted(map(repr, view)) == sorted(repr((row.key, row.snapshot)) for row in rows)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.store import archive
+from pipeline.store.files import archive
 from tests.support.data import REPOSITORY
 from tests.support.process import killed_at
 from tests.support.shop import Shop, states, table

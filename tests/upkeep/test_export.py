@@ -136,7 +136,7 @@ def test_no_secret_travels_in_an_export_or_a_backup(site, project, folder, tmp_p
 
 
 def test_an_export_appears_whole_or_not_at_all(shop, project, folder):
-    kill = killed_at("pipeline.store.dump:tables")
+    kill = killed_at("pipeline.store.db.dump:tables")
     project.winnow("export", folder, before=kill, code=-signal.SIGKILL)
     refusal = project.winnow("export", folder, "--warc", before=HIDE_WARCIO, code="fail")
     assert "winnow[warc]" in refusal.err

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from pipeline.model.settings import Settings
-from pipeline.store import logs
+from pipeline.store.files import logs
 from pipeline.store.workspace import Workspace
 from tests.support.shop import Shop
 from tests.support.site import Reply

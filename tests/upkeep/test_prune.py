@@ -149,7 +149,7 @@ def test_a_snapshot_that_a_crawl_has_just_found_is_not_deleted_under_it(
     project.shift = 31 * DAY
     pause = f"""
 import pipeline.store.snapshots as s
-{paused_at("pipeline.store.snapshots:Snapshots.put", tmp_path, after=True)}
+{paused_at("pipeline.store.files.snapshots:Snapshots.put", tmp_path, after=True)}
 s.Snapshots.put = lambda self, body: (paused if b"product" in body else original)(self, body)
 """
     crawl = project.start("doit", "run", "spec:shop", before=pause)
@@ -192,7 +192,7 @@ def test_prune_leaves_the_snapshots_to_a_backup(shop, project, fresh, tmp_path):
     assert "prune" in project.doit().ran
 
 
-@pytest.mark.parametrize("step", ["pipeline.store.retention:drop_manifests", "shutil:rmtree"])
+@pytest.mark.parametrize("step", ["pipeline.store.db.retention:drop_manifests", "shutil:rmtree"])
 def test_a_killed_prune_leaves_no_crawl_half_there(shop, project, step):
     project.shift = 31 * DAY
     project.winnow("prune", before=killed_at(step), code=-signal.SIGKILL)

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.store.locks import FileLock
+from pipeline.store.files.locks import FileLock
 from tests.report.market import SPEC, attributes, inflate, listing, open_market, products, words
 from tests.support.site import Reply
 

@@ -13,7 +13,8 @@ from typing import Any, BinaryIO
 from pipeline.deliver.sink import Context, RefusalError, Sink
 from pipeline.model.row import Data
 from pipeline.model.spec import Column
-from pipeline.store import files, ledger
+from pipeline.store.files import disk
+from pipeline.store.ledger import deliveries
 
 
 class Format(ABC):
@@ -46,11 +47,11 @@ class FileSink(Sink):
         return status.st_size == 0
 
     def is_untouched(self) -> bool:
-        return self.context.account.signature == self.destination.signature()
+        return self.context.sink_record.signature == self.destination.signature()
 
     def refusal(self) -> RefusalError:
         """Why the file that is there will not be written to."""
-        writer = ledger.last_writer(self.context.workspace.db, self.destination.identity)
+        writer = deliveries.last_writer(self.context.workspace.db, self.destination.identity)
         if writer and writer.spec != self.context.spec.name:
             found = (
                 f"the spec {writer.spec} delivers to that file. Give each spec its own or, "
@@ -88,10 +89,10 @@ class FileSink(Sink):
     @contextmanager
     def replacing(self) -> Iterator[BinaryIO]:
         """Write aside, sync and rename. The new file keeps the old one's permissions."""
-        for leftover in self.path.parent.glob(f".{glob.escape(self.path.name)}.*{files.PARTIAL}"):
+        for leftover in self.path.parent.glob(f".{glob.escape(self.path.name)}.*{disk.PARTIAL}"):
             leftover.unlink(missing_ok=True)
         before = self.destination.signature()
-        with files.replacing(self.path, durable=True) as file:
+        with disk.replacing(self.path, durable=True) as file:
             with suppress(FileNotFoundError, PermissionError):
                 old = self.path.stat()
                 os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))

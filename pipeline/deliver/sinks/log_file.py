@@ -26,7 +26,7 @@ from pipeline.deliver.sink import (
 from pipeline.deliver.sinks.file import FileSink
 from pipeline.deliver.sinks.lines import LineFormat
 from pipeline.model.record import Record, from_json, to_json
-from pipeline.store import ledger, readback
+from pipeline.store.ledger import deliveries, readback
 
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 _BLOCK_BYTES = 1 << 20
@@ -127,13 +127,14 @@ class LogFile(FileSink):
 
     def _check_ours(self, receipts: tuple[Receipt, ...]) -> None:
         context = self.context
-        if context.account.restored_at:
+        if context.sink_record.restored_at:
             return
         if self._torn and not context.interrupted:
             raise self.refusal()
         db, spec = context.workspace.db, context.spec.name
         vouched = self._confirmed.rows or (
-            self.memo and ledger.last_writer(db, self.destination.identity) == context.account
+            self.memo
+            and deliveries.last_writer(db, self.destination.identity) == context.sink_record
         )
         first = receipts[0] if receipts and not vouched else None
         if first and not readback.has_crawl(db, spec, first.observed_at, first.run):
@@ -142,7 +143,7 @@ class LogFile(FileSink):
     def _append(self, lines: Iterator[bytes]) -> None:
         first = next(lines, b"")
         # A power cut can leave zeros where the data had not reached the disk.
-        ours = first.startswith(self._torn.rstrip(b"\0")) or self.context.account.restored_at
+        ours = first.startswith(self._torn.rstrip(b"\0")) or self.context.sink_record.restored_at
         if not ours:
             raise self.refusal()
         start = self._end.offset

@@ -12,7 +12,8 @@ from typing import Any
 from pipeline.deliver.sink import Context, Holding, Parcel, Receipt
 from pipeline.deliver.sinks.file import FileSink, Format
 from pipeline.model.record import Record, from_json, to_json
-from pipeline.store import files, ledger
+from pipeline.store.files import disk
+from pipeline.store.ledger import deliveries
 
 
 class Version(Record, frozen=True):
@@ -48,7 +49,7 @@ class MirrorFile(FileSink):
             file.seek(0)
             digest = self._format.digest(file)
             version = Version(self.context.spec.name, digest, parcel.receipt(parcel.size))
-            with files.replacing(self._receipts, durable=True) as receipts:
+            with disk.replacing(self._receipts, durable=True) as receipts:
                 receipts.write(to_json([v for v in (self._version, version) if v]))
         self._version = version
         self.memo = to_json(version).decode()
@@ -61,7 +62,7 @@ class MirrorFile(FileSink):
                 raise self.refusal() from None
 
     def _recognise(self) -> Version:
-        name, restored_at = self.context.spec.name, self.context.account.restored_at
+        name, restored_at = self.context.spec.name, self.context.sink_record.restored_at
         with self.path.open("rb") as file:
             digest = self._format.digest(file)
         for version in reversed([*self._noted(), *self._written()]):
@@ -78,12 +79,12 @@ class MirrorFile(FileSink):
         """A file that was taken on trust might hold somebody's edits."""
         artifacts = self.context.workspace.artifacts(self.context.spec.name)
         copy = artifacts.path(f"before-restore{self.path.suffix}")
-        with self.path.open("rb") as original, files.replacing(copy, durable=True) as file:
+        with self.path.open("rb") as original, disk.replacing(copy, durable=True) as file:
             shutil.copyfileobj(original, file)
 
     def _noted(self) -> Iterator[Version]:
         """Any file that the spec has delivered to, as one may have been moved here."""
-        for memo in ledger.memos(self.context.workspace.db, self.context.spec.name, "upsert"):
+        for memo in deliveries.memos(self.context.workspace.db, self.context.spec.name, "upsert"):
             with suppress(ValueError):  # another kind of sink's
                 yield from_json(memo, Version)
 

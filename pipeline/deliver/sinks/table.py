@@ -114,7 +114,7 @@ class TableSink(Sink):
             raise RefusalError(
                 f"the spec {last.spec} delivers to {table}. {advice}, or drop it if that is gone"
             )
-        if last.owner != context.owner and not context.account.restored_at:
+        if last.owner != context.owner and not context.sink_record.restored_at:
             raise RefusalError(f"another workspace delivers to {table}. {advice}, or drop it")
         if last.mode != self.destination.mode:
             raise RefusalError(f"{table} was written in {last.mode} mode. {advice}, or drop it")
@@ -124,7 +124,7 @@ class TableSink(Sink):
         if not last.layout.kinds.keys() <= self._sql.columns(self._name).keys():
             return True
         if self.destination.path:
-            return self.context.account.signature != self.destination.signature()
+            return self.context.sink_record.signature != self.destination.signature()
         return self._count() != last.receipt.rows
 
     def _count(self) -> int:

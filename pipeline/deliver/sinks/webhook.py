@@ -15,7 +15,7 @@ from pipeline.model.record import digest_of, to_json
 from pipeline.model.spec import Column
 from pipeline.net.client import Client, NetworkError
 from pipeline.net.retry import retry_after
-from pipeline.store import ledger
+from pipeline.store.ledger import deliveries
 
 MAX_ATTEMPTS = 4
 MAX_WAIT_SECONDS = 60
@@ -94,7 +94,7 @@ class Webhook(Sink):
 
     def _pause(self, until: float) -> None:
         self.memo = str(until)
-        ledger.update(self.context.workspace.db, self.context.account.id, memo=self.memo)
+        deliveries.update(self.context.workspace.db, self.context.sink_record.id, memo=self.memo)
 
     def _headers(self, message_id: str, body: bytes) -> dict[str, str]:
         timestamp = str(int(self._clock.now()))

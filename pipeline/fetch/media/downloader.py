@@ -11,10 +11,10 @@ from pipeline.fetch.stops import StopError
 from pipeline.model.clock import to_stamp
 from pipeline.model.crawl import Outcome
 from pipeline.model.errors import PageError
-from pipeline.store import media
-from pipeline.store.fetches import Answer
-from pipeline.store.media import MediaFile
-from pipeline.store.media_folder import MediaFolder
+from pipeline.store.crawl import media
+from pipeline.store.crawl.fetches import Answer
+from pipeline.store.crawl.media import MediaFile
+from pipeline.store.files.media_folder import MediaFolder
 
 FIRST_RETRY_SECONDS = 5 * 60
 LONGEST_RETRY_SECONDS = 6 * 3600

@@ -16,9 +16,9 @@ from pipeline.parse.sources import Link, links_in, select
 from pipeline.parse.text import Element
 from pipeline.parse.urls import identity
 from pipeline.spec.addresses import MAX_URL_LENGTH
-from pipeline.store import media
-from pipeline.store.database import Database
-from pipeline.store.media import MediaFile
+from pipeline.store.crawl import media
+from pipeline.store.crawl.media import MediaFile
+from pipeline.store.db.database import Database
 
 MAX_FILES = 100_000
 

@@ -12,9 +12,9 @@ from pipeline.fetch.stops import StopError
 from pipeline.model.crawl import CrawlResult, MediaCounts, Page, Progress
 from pipeline.model.spec import Spec
 from pipeline.model.wording import count
-from pipeline.store import media
-from pipeline.store.database import Database
-from pipeline.store.media import MediaFile
+from pipeline.store.crawl import media
+from pipeline.store.crawl.media import MediaFile
+from pipeline.store.db.database import Database
 
 
 def after_pages(

@@ -8,8 +8,8 @@ from typing import Self
 from pipeline.fetch.ceilings import Ceilings
 from pipeline.fetch.courier import Reply
 from pipeline.fetch.media.kinds import HEAD_BYTES
-from pipeline.store.fetches import Answer
-from pipeline.store.media import MediaFile
+from pipeline.store.crawl.fetches import Answer
+from pipeline.store.crawl.media import MediaFile
 
 
 class Transfer:

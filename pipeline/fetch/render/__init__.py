@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pipeline.fetch.fetcher import Fetcher
 from pipeline.fetch.gate import Gate
 from pipeline.model.spec import Spec
-from pipeline.store import fetches
+from pipeline.store.crawl import fetches
 
 
 def fetcher_for(

@@ -16,8 +16,8 @@ from pipeline.model.spec import Render
 from pipeline.model.wording import printable
 from pipeline.parse.document import read_document
 from pipeline.parse.shells import is_script_shell
-from pipeline.store import fetches, renderings
-from pipeline.store.renderings import CONTENT_TYPE, Rendering
+from pipeline.store.crawl import fetches, renderings
+from pipeline.store.crawl.renderings import CONTENT_TYPE, Rendering
 
 _NO_SANDBOX = "Chromium could not start its sandbox, and ran the site's scripts without"
 

@@ -8,7 +8,7 @@ from pipeline.fetch.render.asks import Ask, Supplied
 from pipeline.fetch.stops import BarredError
 from pipeline.model.record import digest_of
 from pipeline.parse.encoding import decode
-from pipeline.store.fetches import Answer
+from pipeline.store.crawl.fetches import Answer
 
 _MAX_AGE = re.compile(r"(?<![\w-])max-age=(\d{1,10})", re.I)
 _UNSHARED = re.compile(r"no-store|no-cache", re.I)

@@ -16,7 +16,7 @@ from pipeline.model.record import Record
 from pipeline.model.spec import Render
 from pipeline.model.wording import printable
 from pipeline.parse.urls import request_url
-from pipeline.store.fetches import MAX_REDIRECTS, Answer
+from pipeline.store.crawl.fetches import MAX_REDIRECTS, Answer
 
 MAX_PAGE_REQUESTS = 1000
 _POLL_SECONDS = 1

@@ -11,7 +11,7 @@ from pipeline.model.crawl import Page, Unreadable
 from pipeline.model.spec import Spec
 from pipeline.stages.extraction.cache import open_readings
 from pipeline.stages.extraction.workers import read_pages
-from pipeline.store.snapshots import Snapshots
+from pipeline.store.files.snapshots import Snapshots
 
 
 def write_rows(

@@ -19,8 +19,8 @@ import zstandard
 
 from pipeline.extract.plan import Job, Reading, Recipe
 from pipeline.model.record import to_json
-from pipeline.store import files
-from pipeline.store.snapshots import pack
+from pipeline.store.files import disk
+from pipeline.store.files.snapshots import pack
 
 _HEADER = struct.Struct("<16sII")
 _DECODER = msgspec.msgpack.Decoder(Reading)
@@ -32,7 +32,7 @@ def pack_reading(reading: Reading) -> bytes:
 
 def add(path: Path, recipe: Recipe, job: Job, reading: Reading) -> None:
     """One more record for the next extraction to find. The caller holds the spec's lock."""
-    with os.fdopen(files.create(path, os.O_WRONLY | os.O_APPEND), "ab", buffering=0) as file:
+    with os.fdopen(disk.create(path, os.O_WRONLY | os.O_APPEND), "ab", buffering=0) as file:
         file.write(_record(_name(_hash_of(recipe), job), pack_reading(reading)))
 
 
@@ -69,9 +69,9 @@ class Readings:
 @contextmanager
 def open_readings(recipe: Recipe, path: Path | None) -> Iterator[Readings]:
     """Readings that take the place of those at `path` if the block ends without an error."""
-    for abandoned in path.parent.glob(f".{path.name}.*{files.PARTIAL}") if path else ():
+    for abandoned in path.parent.glob(f".{path.name}.*{disk.PARTIAL}") if path else ():
         abandoned.unlink(missing_ok=True)
-    with files.replacing(path) if path else tempfile.TemporaryFile() as file:
+    with disk.replacing(path) if path else tempfile.TemporaryFile() as file:
         yield Readings(recipe, file, path)
 
 

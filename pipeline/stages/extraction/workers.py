@@ -17,7 +17,7 @@ from pipeline.extract.plan import Job, Recipe
 from pipeline.model.errors import SettingsError, WinnowError
 from pipeline.model.record import from_json, to_json
 from pipeline.stages.extraction.cache import pack_reading
-from pipeline.store.snapshots import Snapshots, unpack
+from pipeline.store.files.snapshots import Snapshots, unpack
 
 if TYPE_CHECKING:
     from pipeline.extract.reader import PageReader

@@ -15,8 +15,9 @@ from pipeline.report.formats import moment
 from pipeline.report.live_views import HistoryView, StoredView
 from pipeline.report.views import first
 from pipeline.stages import changes
-from pipeline.store import browsing, runs, specs
-from pipeline.store.history import Sighting
+from pipeline.store.db import runs, specs
+from pipeline.store.rows import browsing
+from pipeline.store.rows.history import Sighting
 from pipeline.store.workspace import Workspace
 
 MAX_SIGHTINGS = 200

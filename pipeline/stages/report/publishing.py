@@ -10,7 +10,9 @@ from pipeline.model.spec import Spec
 from pipeline.report.views import Standing
 from pipeline.stages import locking
 from pipeline.stages.report.standing import is_overtaken, load, standing_of
-from pipeline.store import excerpts, files, runs
+from pipeline.store.db import runs
+from pipeline.store.files import disk
+from pipeline.store.rows import excerpts
 from pipeline.store.workspace import Workspace
 
 REPORT = "report.html"
@@ -33,7 +35,7 @@ def publish(workspace: Workspace, name: str, spec: Spec | None) -> Path | None:
         sent = excerpts.rows_sent(db, name, run.id).get(run.id)
         page = _render(workspace, run, now, _mark(run, sent, now))
         if run.id in kept:
-            files.write(artifacts.run_folder(run.id) / REPORT, page)
+            disk.write(artifacts.run_folder(run.id) / REPORT, page)
         artifacts.write(REPORT, page, inputs)
     return artifacts.path(REPORT)
 
@@ -59,12 +61,12 @@ def _write_earlier(
             continue
         now = standing_of(workspace, spec, run)
         if (mark := _mark(run, sent.get(run.id), now)) not in head:
-            files.write(path, _render(workspace, run, now, mark))
+            disk.write(path, _render(workspace, run, now, mark))
 
 
 def _mark(run: Run, sent: int | None, now: Standing) -> str:
     """What a report was made from. One with nothing pending does not depend on today's spec."""
-    pending = now.spec_error or now.troubles or (now.delivery and now.delivery.owed)
+    pending = now.spec_error or now.stage_errors or (now.delivery and now.delivery.owed)
     return digest_of(run, sent, now.overtaken, now if pending else None)[:32]
 
 

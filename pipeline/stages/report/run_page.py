@@ -3,7 +3,8 @@
 from pipeline.model.run import Run
 from pipeline.report.views import RunView, Standing, first
 from pipeline.stages.report import samples
-from pipeline.store import crawls, judgements, runs, specs
+from pipeline.store.crawl import crawls
+from pipeline.store.db import runs, specs, verdicts
 from pipeline.store.workspace import Workspace
 
 MAX_FINDINGS = 10
@@ -12,8 +13,8 @@ MAX_FINDINGS = 10
 def gather(workspace: Workspace, run: Run, standing: Standing) -> RunView:
     db = workspace.db
     version = specs.get(db, run.spec_id)
-    judged = judgements.find(db, run.id)
-    compared = judgements.find(db, run.baseline_id) if run.baseline_id else None
+    judged = verdicts.find(db, run.id)
+    compared = verdicts.find(db, run.baseline_id) if run.baseline_id else None
     return RunView(
         run=run,
         standing=standing,

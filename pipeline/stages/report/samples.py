@@ -26,18 +26,11 @@ from pipeline.report.views import (
     RowChange,
     first,
 )
-from pipeline.store import (
-    accepted,
-    crawls,
-    editions,
-    excerpts,
-    fetches,
-    files,
-    history,
-    runs,
-    specs,
-)
-from pipeline.store.database import Database
+from pipeline.store.crawl import crawls, fetches
+from pipeline.store.db import runs, specs
+from pipeline.store.db.database import Database
+from pipeline.store.files import disk
+from pipeline.store.rows import accepted, excerpts, history, row_sets
 from pipeline.store.workspace import Workspace
 
 T = TypeVar("T")
@@ -62,7 +55,7 @@ def keep(workspace: Workspace, run: Run) -> None:
     """Store them in the run's folder, if it has one and has ended."""
     path = _path(workspace, run)
     if run.state != "running" and path.parent.is_dir() and not _kept(workspace, run):
-        files.write(path, to_json(_Kept(run, _take(workspace.db, run))))
+        disk.write(path, to_json(_Kept(run, _take(workspace.db, run))))
 
 
 def _path(workspace: Workspace, run: Run) -> Path:
@@ -80,7 +73,7 @@ def _take(db: Database, run: Run) -> Excerpts:
     statuses = excerpts.statuses(db, run.crawl_id)
     log = fetches.of_run(db, run.crawl_id)
     requests = (Request(f.url, f.status, f.bytes, f.error, f.robots_decision) for f in log)
-    invalid = editions.invalid_rows(db, run, MAX_LISTED) if run.rows_invalid else []
+    invalid = row_sets.invalid_rows(db, run, MAX_LISTED) if run.rows_invalid else []
     earlier_id = excerpts.earlier_spec_id(db, run)
     earlier = specs.get(db, earlier_id) if earlier_id else None
     difference = text_difference(earlier.text, specs.get(db, run.spec_id).text) if earlier else ()

@@ -11,7 +11,8 @@ from pipeline.report.formats import percent
 from pipeline.report.live_views import PAGE_SIZE, Paged, RunsView, Trends, page_count
 from pipeline.spec import spec_names
 from pipeline.stages.report.standing import load
-from pipeline.store import browsing, judgements, runs, specs
+from pipeline.store.db import runs, specs, verdicts
+from pipeline.store.rows import browsing
 from pipeline.store.workspace import Workspace
 
 TREND_RUNS = 30
@@ -44,8 +45,8 @@ def trends(workspace: Workspace, name: str) -> Trends:
     fields: defaultdict[str, list[Reading]] = defaultdict(list)
     latest: list[str] = []
     for at, run in enumerate(reversed(runs.newest_first(workspace.db, name, TREND_RUNS))):
-        if judgement := judgements.find(workspace.db, run.id):
-            stats = judgement.stats
+        if recorded := verdicts.find(workspace.db, run.id):
+            stats = recorded.stats
             label = f"run {run.id}: {count(stats.rows, 'row')}"
             rows.append(Reading(at, stats.rows, label, run.state))
             filled += _share(at, run, fill_rate(*stats.fields.values()))

@@ -5,7 +5,7 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.report.views import Standing
 from pipeline.stages import deliver, specs
-from pipeline.store import runs, troubles
+from pipeline.store.db import runs, stage_errors
 from pipeline.store.workspace import Workspace
 
 
@@ -21,7 +21,7 @@ def standing_of(workspace: Workspace, spec: Spec | WinnowError, run: Run) -> Sta
     db = workspace.db
     overtaken = is_overtaken(run, runs.baseline(db, run.spec))
     current = run == runs.current(db, run.spec)
-    errors = tuple(troubles.of_spec(db, run.spec)) if current else ()
+    errors = tuple(stage_errors.of_spec(db, run.spec)) if current else ()
     if isinstance(spec, WinnowError):
         others = tuple(error for error in errors if error.message != str(spec))
         return Standing(overtaken, None, str(spec), others)

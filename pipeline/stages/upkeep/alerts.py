@@ -18,8 +18,9 @@ from pipeline.stages import problems
 from pipeline.stages.errors import EXPECTED, explain
 from pipeline.stages.problems import Kind, Problem
 from pipeline.stages.upkeep import notifier
-from pipeline.store import files, logs, runs
-from pipeline.store.locks import FileLock
+from pipeline.store.db import runs
+from pipeline.store.files import disk, logs
+from pipeline.store.files.locks import FileLock
 from pipeline.store.workspace import Workspace
 
 MAX_WAITING = 200
@@ -68,7 +69,7 @@ def notify(workspace: Workspace, specs: Mapping[str, Spec | WinnowError]) -> boo
             if not _send(workspace, url, batch):
                 return False
             told = _Told(told.open, told.waiting[len(batch) :])
-            files.write(path, to_json(told))
+            disk.write(path, to_json(told))
     return True
 
 
@@ -85,7 +86,7 @@ def _record(
         waiting += (_News(_WHOLE, f"{_WHOLE}: recovered: it keeps its records again", False),)
     told = _updated(_Told(lasting, waiting), found, specs)
     if told != before:
-        files.write(path, to_json(told))
+        disk.write(path, to_json(told))
     return told
 
 

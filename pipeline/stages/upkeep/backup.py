@@ -10,10 +10,11 @@ from pipeline.model.errors import SnapshotError, StoreError
 from pipeline.model.record import Record
 from pipeline.model.wording import count
 from pipeline.stages.upkeep import user_files
-from pipeline.store import archive, files, integrity, logs
-from pipeline.store.database import Database
-from pipeline.store.locks import FileLock
-from pipeline.store.snapshots import unpack
+from pipeline.store.db import integrity
+from pipeline.store.db.database import Database
+from pipeline.store.files import archive, disk, logs
+from pipeline.store.files.locks import FileLock
+from pipeline.store.files.snapshots import unpack
 from pipeline.store.workspace import Workspace
 
 NO_SECRETS = ".env is not included, as it holds secrets: keep it safe separately"
@@ -43,7 +44,7 @@ def backup(workspace: Workspace, path: Path) -> Copied:
     names, notes = user_files.collect(workspace)
     turn = FileLock(workspace.state / "locks" / "upkeep.backup.lock")
     with turn, workspace.snapshot_lock(shared=True):
-        for leftover in path.parent.glob(f".{glob.escape(path.name)}.*{files.PARTIAL}"):
+        for leftover in path.parent.glob(f".{glob.escape(path.name)}.*{disk.PARTIAL}"):
             leftover.unlink()
         with archive.writing(path, origin) as out:
             runs = _add_database(workspace, out)
@@ -71,7 +72,7 @@ def _check_replaceable(path: Path, origin: str) -> None:
 
 
 def _add_database(workspace: Workspace, out: ZipFile) -> int:
-    path = workspace.state / f".backup{files.PARTIAL}"
+    path = workspace.state / f".backup{disk.PARTIAL}"
     leftovers = [Path(f"{path}{suffix}") for suffix in ("", "-journal", "-wal", "-shm")]
     try:
         for leftover in leftovers:

@@ -11,8 +11,9 @@ from pipeline.model.errors import StoreError
 from pipeline.model.record import Record, to_document
 from pipeline.stages.upkeep import user_files, warc
 from pipeline.stages.upkeep.backup import NO_SECRETS, Copied
-from pipeline.store import dump, files, logs
-from pipeline.store.database import FORMAT_VERSION
+from pipeline.store.db import dump
+from pipeline.store.db.database import FORMAT_VERSION
+from pipeline.store.files import disk, logs
 from pipeline.store.workspace import Workspace
 
 FORMAT = 1
@@ -38,16 +39,16 @@ def export(workspace: Workspace, folder: Path, *, with_pages: bool = False) -> C
     folder.mkdir(parents=True, exist_ok=True)
     if any(path.name != "lost+found" for path in folder.glob("[!.]*")):
         raise StoreError(f"{folder} exists and is not an empty folder: choose another")
-    for leftover in folder.glob(f".{INDEX}.*{files.PARTIAL}"):
+    for leftover in folder.glob(f".{INDEX}.*{disk.PARTIAL}"):
         shutil.rmtree(leftover, ignore_errors=True)
-    partial = files.aside(folder / INDEX)  # inside, as the folder may be a mount point
+    partial = disk.aside(folder / INDEX)  # inside, as the folder may be a mount point
     try:
         copied = _fill(workspace, partial, with_pages=with_pages)
         for path in sorted(partial.iterdir(), key=lambda path: path.name == INDEX):
             path.replace(folder / path.name)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
-    files.sync_folder(folder)
+    disk.sync_folder(folder)
     logs.write(workspace, "export", message=str(copied))
     return copied
 
@@ -61,7 +62,7 @@ def lines(path: Path) -> Iterator[bytes]:
 
 def digest(path: Path) -> str:
     if path.name == PAGES:
-        return files.sha256_of(path)
+        return disk.sha256_of(path)
     sha256 = hashlib.sha256()
     for line in lines(path):
         sha256.update(line)
@@ -85,11 +86,11 @@ def _fill(workspace: Workspace, folder: Path, *, with_pages: bool) -> Copied:
     written = sorted(path for path in folder.rglob("*") if path.is_file())
     hashes = {os.path.relpath(path, folder): digest(path) for path in written}
     index = Index(FORMAT, FORMAT_VERSION, workspace.clock.stamp(), hashes)
-    with files.replacing(folder / INDEX, durable=True) as file:
+    with disk.replacing(folder / INDEX, durable=True) as file:
         file.write(to_document(index))
     return Copied(runs, pages, len(names), (*notes, NO_SECRETS))
 
 
 def _write(path: Path, records: Iterable[bytes]) -> None:
-    with files.replacing(path, durable=True) as file:
+    with disk.replacing(path, durable=True) as file:
         file.writelines(record + b"\n" for record in records)

@@ -6,8 +6,10 @@ from typing import Literal
 from pipeline.model.errors import SnapshotError, StoreError
 from pipeline.model.record import Record
 from pipeline.stages.upkeep import takeover
-from pipeline.store import crawls, files, integrity, logs, media, retention, specs
-from pipeline.store.database import Database
+from pipeline.store.crawl import crawls, media
+from pipeline.store.db import integrity, retention, specs
+from pipeline.store.db.database import Database
+from pipeline.store.files import disk, logs
 from pipeline.store.workspace import Workspace
 
 Kind = Literal["database", "damaged", "lost", "file", "media"]
@@ -112,7 +114,7 @@ def _media(workspace: Workspace) -> tuple[list[Damage], int]:
         path = workspace.root / (file.path or "")
         if not path.is_file():
             absent += 1
-        elif files.sha256_of(path) != file.sha256:
+        elif disk.sha256_of(path) != file.sha256:
             altered.append(Damage("media", f"{file.path} does not match its hash", MENDS["media"]))
     return altered, absent
 
@@ -129,7 +131,7 @@ def _run_files(workspace: Workspace) -> Iterator[Damage]:
             path = workspace.artifacts(spec).run_folder(run_id) / name
             if expected and path.is_file():
                 inode = path.stat().st_ino
-                hashes[inode] = hashes.get(inode) or files.sha256_of(path)
+                hashes[inode] = hashes.get(inode) or disk.sha256_of(path)
                 if hashes[inode] != expected:
                     message = f"{workspace.shown(path)} does not match its hash"
                     yield Damage("file", message, MENDS["file"])

@@ -13,8 +13,9 @@ from pipeline.model.wording import count, printable
 from pipeline.stages.upkeep import export, fsck, takeover, user_files, warc
 from pipeline.stages.upkeep.backup import Copied
 from pipeline.stages.upkeep.export import FILES, FORMAT, INDEX, PAGES, TABLES, Index
-from pipeline.store import dump, integrity, logs
-from pipeline.store.database import FORMAT_VERSION, Database
+from pipeline.store.db import dump, integrity
+from pipeline.store.db.database import FORMAT_VERSION, Database
+from pipeline.store.files import logs
 from pipeline.store.workspace import Workspace
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pipeline.model.errors import SettingsError
 from pipeline.model.record import digest_of
-from pipeline.store import files
+from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def check(workspace: Workspace) -> None:
             return
     _service(url)
     with suppress(OSError):
-        files.write(checked, digest)
+        disk.write(checked, digest)
 
 
 def send(url: str, title: str, body: str, *, trouble: bool) -> bool:

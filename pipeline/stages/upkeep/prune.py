@@ -18,9 +18,10 @@ from pipeline.stages import deliver, outcome, specs
 from pipeline.stages.errors import EXPECTED, explain
 from pipeline.stages.problems import SNAPSHOTS
 from pipeline.stages.upkeep import prune_schedule
-from pipeline.store import files, logs, retention
-from pipeline.store import specs as versions
-from pipeline.store.claims import Watch
+from pipeline.store.db import retention
+from pipeline.store.db import specs as versions
+from pipeline.store.files import disk, logs
+from pipeline.store.files.snapshot_pins import Watch
 from pipeline.store.workspace import Workspace
 
 PARTIAL_SECONDS = 86400
@@ -52,7 +53,7 @@ def prune(workspace: Workspace, *, dry_run: bool = False, wait: bool = True) -> 
     if not lock.acquire(wait=wait):
         return None
     try:
-        with workspace.claims.watching() as watch:
+        with workspace.snapshot_pins.watching() as watch:
             pruned = _prune(workspace, watch, dry_run=dry_run)
     except EXPECTED as error:
         with suppress(*EXPECTED):
@@ -135,8 +136,8 @@ def _run_folders(workspace: Workspace, dropping: set[int]) -> Iterator[Path]:
 
 def _partials(workspace: Workspace) -> Iterator[Path]:
     """What killed writers left where no spec's next run tidies up."""
-    oldest = files.disk_time(workspace.state / "locks") / 1e9 - PARTIAL_SECONDS
-    pattern = f".*{files.PARTIAL}"
+    oldest = disk.disk_time(workspace.state / "locks") / 1e9 - PARTIAL_SECONDS
+    pattern = f".*{disk.PARTIAL}"
     for found in (
         workspace.snapshots.folder.glob(f"??/{pattern}"),
         workspace.state.glob(pattern),

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from pipeline.store import files
+from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
 
@@ -13,7 +13,7 @@ def is_due(workspace: Workspace) -> bool:
 
 
 def note_done(workspace: Workspace) -> None:
-    files.write(workspace.state / "cache" / "pruned.slot", _slot(workspace))
+    disk.write(workspace.state / "cache" / "pruned.slot", _slot(workspace))
 
 
 def _slot(workspace: Workspace) -> bytes:

@@ -9,9 +9,10 @@ from pipeline.model.errors import SnapshotError, StoreError
 from pipeline.model.wording import printable, size
 from pipeline.stages.upkeep import takeover, user_files
 from pipeline.stages.upkeep.backup import Copied
-from pipeline.store import archive, files, integrity, logs
-from pipeline.store.database import Database
-from pipeline.store.snapshots import unpack
+from pipeline.store.db import integrity
+from pipeline.store.db.database import Database
+from pipeline.store.files import archive, disk, logs
+from pipeline.store.files.snapshots import unpack
 from pipeline.store.workspace import Workspace
 
 
@@ -24,7 +25,7 @@ def restore(workspace: Workspace, path: Path) -> Copied:
         snapshots, names = _members(source, path)
         _check_room(workspace, source, folder, snapshots)
         for member in (archive.DATABASE, *(archive.FILES + name for name in names)):
-            with source.open(member) as original, files.replacing(folder / member) as file:
+            with source.open(member) as original, disk.replacing(folder / member) as file:
                 shutil.copyfileobj(original, file)
         with closing(Database(folder / archive.DATABASE)) as new:
             _verify(source, new, snapshots, path)
@@ -76,4 +77,4 @@ def _add_snapshots(workspace: Workspace, source: ZipFile, snapshots: list[str]) 
     for sha256 in snapshots:
         if not workspace.snapshots.intact(sha256):
             packed = source.read(archive.snapshot_name(sha256))
-            files.write(workspace.snapshots.path(sha256), packed)
+            disk.write(workspace.snapshots.path(sha256), packed)

@@ -15,9 +15,12 @@ from pipeline.model.errors import BusyError, StoreError
 from pipeline.spec import spec_names
 from pipeline.stages import deliver, lifecycle
 from pipeline.stages.upkeep import user_files
-from pipeline.store import files, hosts, integrity, ledger, runs, specs
-from pipeline.store.database import Database
-from pipeline.store.locks import FileLock
+from pipeline.store.crawl import hosts
+from pipeline.store.db import integrity, runs, specs
+from pipeline.store.db.database import Database
+from pipeline.store.files import disk
+from pipeline.store.files.locks import FileLock
+from pipeline.store.ledger import deliveries
 from pipeline.store.workspace import Workspace
 
 _DAMAGE = (StoreError, sqlite3.DatabaseError)
@@ -40,7 +43,7 @@ def alone(workspace: Workspace) -> Iterator[None]:
 @contextmanager
 def staging(workspace: Workspace) -> Iterator[Path]:
     """An empty folder on the workspace's disk. The caller is `alone`."""
-    folder = workspace.state / f".incoming{files.PARTIAL}"
+    folder = workspace.state / f".incoming{disk.PARTIAL}"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     try:
@@ -90,12 +93,12 @@ def _prepare(new: Database, old: Database | None, now: str) -> list[int]:
         for run_id in running:
             runs.fail(new, run_id, Failure("interrupted", "it was running when copied"), now)
         new.execute("DELETE FROM builds")
-        ledger.mark_restored(new, now)
+        deliveries.mark_restored(new, now)
         if old:
             # A site's refusal still stands, and a run id that was used keeps its one meaning.
             for refusal in hosts.refusals(old):
                 hosts.block(new, refusal)
-            ledger.skip_run_ids(new, old.value("SELECT max(id) FROM runs") or 0)
+            deliveries.skip_run_ids(new, old.value("SELECT max(id) FROM runs") or 0)
     return running
 
 

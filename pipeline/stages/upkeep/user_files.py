@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from pipeline.model.spec import Spec
 from pipeline.stages import specs
-from pipeline.store import files
+from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
 INCOMING = ".incoming"
@@ -51,7 +51,7 @@ def place(workspace: Workspace, source: Path, names: Iterable[str]) -> Iterator[
 
 
 def copy(source: Path, target: Path) -> None:
-    with source.open("rb") as original, files.replacing(target, durable=True) as file:
+    with source.open("rb") as original, disk.replacing(target, durable=True) as file:
         shutil.copyfileobj(original, file)
 
 

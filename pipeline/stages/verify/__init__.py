@@ -11,7 +11,7 @@ from pipeline.model.spec import Spec
 from pipeline.stages.seeds import seeds_of
 from pipeline.stages.verify.comparison import RowCheck, compare
 from pipeline.stages.verify.search import Search
-from pipeline.store import accepted
+from pipeline.store.rows import accepted
 from pipeline.store.workspace import Workspace
 
 

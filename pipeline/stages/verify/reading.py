@@ -13,7 +13,7 @@ from pipeline.parse.document import read_document
 from pipeline.parse.raw import clipped
 from pipeline.parse.sources import links
 from pipeline.parse.urls import identity
-from pipeline.store import fetches, renderings
+from pipeline.store.crawl import fetches, renderings
 from pipeline.store.workspace import Workspace
 
 

@@ -11,7 +11,7 @@ from pipeline.model.spec import Spec
 from pipeline.model.wording import count
 from pipeline.stages.verify.comparison import Found
 from pipeline.stages.verify.reading import Rereader
-from pipeline.store import crawls, renderings
+from pipeline.store.crawl import crawls, renderings
 from pipeline.store.workspace import Workspace
 
 MAX_OTHER_PAGES = 10

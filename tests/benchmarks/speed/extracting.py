@@ -4,7 +4,7 @@ import json
 from contextlib import contextmanager
 from itertools import count, zip_longest
 
-from pipeline.store.files import sha256_of
+from pipeline.store.files.disk import sha256_of
 from tests.benchmarks.speed import shop
 from tests.benchmarks.speed.measure import require, run, side_by_side, target
 from tests.benchmarks.speed.workspaces import PEERS, doit, fresh

@@ -1,0 +1,1 @@
+"""What is recorded of crawls: pages, requests, hosts and downloads."""

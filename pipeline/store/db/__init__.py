@@ -1,0 +1,1 @@
+"""The database itself, and its tables of specs and runs."""

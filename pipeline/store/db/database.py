@@ -1,0 +1,168 @@
+"""The SQLite database, safe to share between threads and processes."""
+
+import os
+import sqlite3
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from pipeline.model.errors import StoreError
+from pipeline.store.files.locks import FileLock
+
+T = TypeVar("T")
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+FORMAT_VERSION = 1
+# Accepting a million rows holds the write lock for some tens of seconds.
+BUSY_SECONDS = 300
+BULK_CACHE_KIB = 32_000  # most of the index of a million keys; a sort may take as much again
+
+
+class Database:
+    """Each thread gets its own connection. Outside `write`, every statement commits at once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connections: dict[tuple[int, int], sqlite3.Connection] = {}
+        self._spares: defaultdict[int, list[sqlite3.Connection]] = defaultdict(list)  # by process
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        owner = (os.getpid(), threading.get_ident())
+        if owner not in self._connections:
+            self._connections[owner] = self._spare() or self._connect()
+        return self._connections[owner]
+
+    def release(self) -> None:
+        """Leave this thread's connection, with its parsed schema and statements, to the next."""
+        if connection := self._connections.pop((os.getpid(), threading.get_ident()), None):
+            self._spares[os.getpid()].append(connection)
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        return self.connection.execute(sql, parameters)
+
+    def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
+        self.connection.executemany(sql, rows)
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.execute(sql, parameters).fetchall()
+        return rows[0][0] if rows else None
+
+    def records(self, kind: type[T], sql: str, parameters: Parameters = ()) -> Iterator[T]:
+        """Each row as a record whose fields are named like the columns."""
+        cursor = self.execute(sql, parameters)
+        names = [column[0] for column in cursor.description]
+        for row in cursor:
+            yield msgspec.convert(dict(zip(names, row, strict=True)), kind, strict=False)
+
+    def record(self, kind: type[T], sql: str, parameters: Parameters = ()) -> T | None:
+        found = list(self.records(kind, f"{sql} LIMIT 1", parameters))
+        return found[0] if found else None
+
+    @contextmanager
+    def write(self, *, durable: bool = False) -> Iterator[None]:
+        """A transaction that holds the write lock from its start. A nested one joins the outer.
+
+        Any commit survives a kill. A `durable` one survives a power cut too.
+        """
+        if self.connection.in_transaction:
+            yield
+            return
+        if durable:
+            self.execute("PRAGMA synchronous = FULL")
+        try:
+            with self._transaction("IMMEDIATE"):
+                yield
+        finally:
+            if durable:
+                self.execute("PRAGMA synchronous = NORMAL")
+
+    @contextmanager
+    def read(self) -> Iterator[None]:
+        """One consistent view for several statements. Temporary tables may be written in it."""
+        if self.connection.in_transaction:
+            yield
+            return
+        with self._transaction("DEFERRED"):
+            yield
+
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """A larger cache, for work on all of a table's keys: they reach their index in no order."""
+        usual = self.value("PRAGMA cache_size")
+        self.execute(f"PRAGMA cache_size = -{BULK_CACHE_KIB}")
+        try:
+            yield
+        finally:
+            self.execute(f"PRAGMA cache_size = {usual}")
+
+    @contextmanager
+    def scratch(self, name: str, columns: str) -> Iterator[None]:
+        """An empty temporary table, which spills to disk and takes no lock from other writers."""
+        self.execute(f"CREATE TEMP TABLE IF NOT EXISTS {name} {columns}")
+        self.execute("PRAGMA temp.secure_delete = OFF")  # some builds would overwrite every page
+        try:
+            yield
+        finally:
+            self.execute(f"DELETE FROM temp.{name}")
+
+    def close(self) -> None:
+        for (process, _), connection in self._connections.items():
+            if process == os.getpid():
+                connection.close()
+        self._connections.clear()
+        while spare := self._spare():
+            spare.close()
+
+    def _spare(self) -> sqlite3.Connection | None:
+        try:
+            return self._spares[os.getpid()].pop()
+        except IndexError:
+            return None
+
+    @contextmanager
+    def _transaction(self, kind: str) -> Iterator[None]:
+        self.execute(f"BEGIN {kind}")
+        try:
+            yield
+            self.connection.commit()
+        except BaseException:
+            self.connection.rollback()
+            raise
+
+    def _connect(self) -> sqlite3.Connection:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        connection = sqlite3.connect(
+            self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        try:
+            self._prepare(connection)
+        except BaseException as error:
+            connection.close()
+            if isinstance(error, sqlite3.Error):
+                raise StoreError(f"{self.path} cannot be opened: {error}") from error
+            raise
+        return connection
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"{self.path} has format {version}, and this Winnow reads up to "
+                f"{FORMAT_VERSION}: upgrade Winnow"
+            )
+        if version < FORMAT_VERSION:
+            from pipeline.store.db.migrations import migrate
+
+            with FileLock(self.path.with_name(f".{self.path.name}.lock")):
+                migrate(connection)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA journal_size_limit = 20000000")
+        connection.execute("PRAGMA wal_autocheckpoint = 4000")  # a checkpoint costs two fsyncs

@@ -1,0 +1,114 @@
+"""The `runs` table, and approvals."""
+
+from pipeline.model.crawl import Failure
+from pipeline.model.errors import NotFoundError
+from pipeline.model.run import Approval, Run
+from pipeline.store.db.database import Database
+
+_MAX_ID = 2**63 - 1
+
+
+def open_run(db: Database, spec: str, spec_id: int, now: str, step: str, crawl: Run | None) -> Run:
+    """A new run: one that will crawl, or one that extracts the crawl of the run `crawl` again."""
+    with db.write():
+        run_id = db.value(
+            "INSERT INTO runs (spec, spec_id, started_at, observed_at, truncated, step)"
+            " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+            (
+                spec,
+                spec_id,
+                now,
+                crawl.observed_at if crawl else now,
+                crawl and crawl.truncated,
+                step,
+            ),
+        )
+        return update(db, run_id, crawl_id=crawl.crawl_id if crawl else run_id)
+
+
+def update(db: Database, run_id: int, **columns: object) -> Run:
+    assignments = ", ".join(f"{name} = :{name}" for name in columns)
+    db.execute(f"UPDATE runs SET {assignments} WHERE id = :id", {**columns, "id": run_id})
+    return get(db, run_id)
+
+
+def fail(db: Database, run_id: int, failure: Failure, now: str) -> Run:
+    return update(
+        db,
+        run_id,
+        state="failed",
+        quarantined=False,
+        cause=failure.cause,
+        reason=str(failure),
+        finished_at=now,
+        step=None,
+    )
+
+
+def get(db: Database, run_id: int) -> Run:
+    run = _newest(db, "id = ?", run_id) if 0 < run_id <= _MAX_ID else None
+    if run is None:
+        raise NotFoundError(f"there is no run {run_id}: `winnow runs` lists them")
+    return run
+
+
+def newest_first(db: Database, spec: str | None = None, limit: int = -1) -> list[Run]:
+    where = "WHERE spec = :spec" if spec else ""
+    sql = f"SELECT * FROM runs {where} ORDER BY id DESC LIMIT :limit"
+    return list(db.records(Run, sql, {"spec": spec, "limit": limit}))
+
+
+def running(db: Database, spec: str) -> list[tuple[int, str | None]]:
+    """The runs that have no verdict yet, each with the stage that was last at work on it."""
+    sql = "SELECT id, step FROM runs WHERE spec = ? AND state = 'running'"
+    return db.execute(sql, (spec,)).fetchall()
+
+
+def current(db: Database, spec: str) -> Run | None:
+    """The run that a spec's latest files show: the newest, unless that revisited an old crawl."""
+    return _newest(
+        db,
+        """spec = ? AND crawl_id >= coalesce(
+            (SELECT id FROM crawls WHERE spec = ? AND fetched ORDER BY id DESC LIMIT 1), 0)""",
+        spec,
+        spec,
+    )
+
+
+def last_of_crawl(db: Database, spec: str, crawl_id: int) -> Run:
+    further = _newest(db, "spec = ? AND id > ? AND crawl_id = ?", spec, crawl_id, crawl_id)
+    return further or get(db, crawl_id)
+
+
+def baseline(db: Database, spec: str) -> Run | None:
+    """The last run that moved the accepted table."""
+    return _newest(db, "spec = ? AND applied", spec)
+
+
+def accepted_as_of(db: Database, spec: str, crawl_id: int, *, complete: bool = False) -> Run | None:
+    """The last accepted run of that crawl or, failing that, of the nearest crawl before it."""
+    return db.record(
+        Run,
+        "SELECT * FROM runs WHERE spec = ? AND state = 'succeeded' AND crawl_id <= ?"
+        " AND complete >= ? ORDER BY crawl_id DESC, id DESC",
+        (spec, crawl_id, complete),
+    )
+
+
+def previous(db: Database, run: Run) -> Run | None:
+    return _newest(db, "spec = ? AND id < ?", run.spec, run.id)
+
+
+def add_approval(db: Database, approval: Approval) -> None:
+    db.execute(
+        "INSERT INTO approvals VALUES (?, ?, ?, ?)",
+        (approval.run_id, approval.rows_sha256, approval.reason, approval.approved_at),
+    )
+
+
+def approval(db: Database, run_id: int) -> Approval | None:
+    return db.record(Approval, "SELECT * FROM approvals WHERE run_id = ?", (run_id,))
+
+
+def _newest(db: Database, where: str, *parameters: object) -> Run | None:
+    return db.record(Run, f"SELECT * FROM runs WHERE {where} ORDER BY id DESC", parameters)

@@ -1,0 +1,31 @@
+"""Errors of a stage that no run records, kept until that stage next succeeds."""
+
+from pipeline.model.record import Record
+from pipeline.store.db.database import Database
+
+
+class StageError(Record, frozen=True):
+    spec: str
+    stage: str
+    message: str
+    since: str
+
+
+def note(db: Database, error: StageError) -> None:
+    db.execute(
+        "INSERT INTO troubles VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET message = excluded.message",
+        (error.spec, error.stage, error.message, error.since),
+    )
+
+
+def clear(db: Database, spec: str, stage: str) -> None:
+    # Reading first keeps the usual case from waiting for another spec's write lock.
+    if any(error.stage == stage for error in of_spec(db, spec)):
+        db.execute("DELETE FROM troubles WHERE spec = ? AND stage = ?", (spec, stage))
+
+
+def of_spec(db: Database, spec: str) -> list[StageError]:
+    return list(
+        db.records(StageError, "SELECT * FROM troubles WHERE spec = ? ORDER BY since", (spec,))
+    )

@@ -1,0 +1,27 @@
+"""What the gate saw and said about each run."""
+
+import hashlib
+
+from pipeline.model.crawl import Unreadable
+from pipeline.model.quality import Stats, Verdict
+from pipeline.model.record import Record, from_json, to_json
+from pipeline.store.db.database import Database
+from pipeline.store.files.snapshots import pack, unpack
+
+
+class VerdictRecord(Record, frozen=True):
+    stats: Stats
+    verdict: Verdict
+    unreadable: tuple[Unreadable, ...]
+
+
+def save(db: Database, run_id: int, recorded: VerdictRecord) -> None:
+    body = to_json(recorded)
+    sha256 = hashlib.sha256(body).hexdigest()
+    db.execute("REPLACE INTO judgements VALUES (?, ?, ?)", (run_id, sha256, pack(body)))
+
+
+def find(db: Database, run_id: int) -> VerdictRecord | None:
+    """None for a run that never reached the gate."""
+    found = db.execute("SELECT sha256, body FROM judgements WHERE run_id = ?", (run_id,)).fetchall()
+    return from_json(unpack(*found[0]), VerdictRecord) if found else None

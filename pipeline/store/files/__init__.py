@@ -1,0 +1,1 @@
+"""The files of a workspace: artifacts, snapshots, locks and logs."""

@@ -1,0 +1,1 @@
+"""What each sink was sent, and what it is owed."""

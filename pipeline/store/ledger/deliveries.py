@@ -1,0 +1,224 @@
+"""The ledger: each spec's destinations, and how far every run's plan has got with each."""
+
+from collections.abc import Iterator
+
+from pipeline.model.record import Record, digest_of
+from pipeline.model.run import Run
+from pipeline.model.spec import Mode
+from pipeline.store.db.database import Database
+
+
+class SinkRecord(Record, frozen=True):
+    """A row of `destinations`. One that is not stored yet has the id 0."""
+
+    id: int
+    spec: str
+    identity: str
+    mode: Mode
+    sink: str
+    first_run: int
+    memo: str | None = None
+    signature: str | None = None
+    ahead: bool = False
+    restored_at: str | None = None
+
+
+class Plan(Record, frozen=True):
+    id: int
+    run_id: int
+    total: int | None
+    sent: int
+    whole: bool
+    batch: int | None
+
+
+class Line(Record, frozen=True):
+    """A line of `ledger.jsonl`."""
+
+    run_id: int
+    sink: str
+    row_key: str
+    change: str
+    delivered_at: str
+
+
+def owner(db: Database, spec: str) -> str:
+    """Tells this spec from one of the same name elsewhere. It survives a move and a restore."""
+    born = db.value("SELECT started_at FROM runs WHERE spec = ? ORDER BY id LIMIT 1", (spec,))
+    return digest_of(spec, born)[:16]
+
+
+def sink_record(db: Database, spec: str, identity: str, mode: Mode) -> SinkRecord | None:
+    sql = "SELECT * FROM destinations WHERE identity = ? AND spec = ? AND mode = ? ORDER BY id DESC"
+    return db.record(SinkRecord, sql, (identity, spec, mode))
+
+
+def last_writer(db: Database, identity: str) -> SinkRecord | None:
+    """Whichever spec, in whichever mode, most recently began to write there."""
+    sql = "SELECT * FROM destinations WHERE identity = ? AND memo IS NOT NULL ORDER BY id DESC"
+    return db.record(SinkRecord, sql, (identity,))
+
+
+def memos(db: Database, spec: str, mode: Mode) -> list[str]:
+    """How the spec left each sink that it has used in that mode."""
+    sql = "SELECT memo FROM destinations WHERE spec = ? AND mode = ? AND memo IS NOT NULL"
+    return [memo for (memo,) in db.execute(sql, (spec, mode))]
+
+
+def first_run(db: Database, spec: str) -> int:
+    """Where a new log of changes starts: the first run that no sink has had, or else the last."""
+    sql = """
+        SELECT coalesce(min(id) FILTER (WHERE id > coalesce((
+            SELECT max(run_id) FROM plans
+            WHERE finished AND destination_id IN (SELECT id FROM destinations WHERE spec = :spec)
+        ), 0)), max(id), 0)
+        FROM runs WHERE spec = :spec AND applied
+        """
+    return int(db.value(sql, {"spec": spec}))
+
+
+def add_sink_record(db: Database, new: SinkRecord) -> int:
+    sql = (
+        "INSERT INTO destinations (spec, identity, mode, sink, first_run, restored_at)"
+        " VALUES (?, ?, ?, ?, ?, ?) RETURNING id"
+    )
+    values = (new.spec, new.identity, new.mode, new.sink, new.first_run, new.restored_at)
+    return int(db.value(sql, values))
+
+
+def update(db: Database, sink_id: int, **columns: object) -> None:
+    assignments = ", ".join(f"{name} = :{name}" for name in columns)
+    db.execute(f"UPDATE destinations SET {assignments} WHERE id = :id", {**columns, "id": sink_id})
+
+
+def mark_restored(db: Database, now: str) -> None:
+    """Every sink that was written to may have moved on, in the hands of its last writer."""
+    db.execute(
+        """
+        UPDATE destinations SET restored_at = ?, signature = NULL
+        WHERE id IN (SELECT max(id) FROM destinations WHERE memo IS NOT NULL GROUP BY identity)
+        """,
+        (now,),
+    )
+
+
+def skip_run_ids(db: Database, highest: int) -> None:
+    """Make the ids of new runs start above one that a sink has seen."""
+    with db.write():
+        last = db.value("DELETE FROM sqlite_sequence WHERE name = 'runs' RETURNING seq") or 0
+        db.execute("INSERT INTO sqlite_sequence VALUES ('runs', ?)", (max(last, highest),))
+
+
+def reached(db: Database, sink_id: int) -> int:
+    """The newest run whose plan is finished, or 0."""
+    sql = "SELECT max(run_id) FROM plans WHERE destination_id = ? AND finished = 1"
+    return int(db.value(sql, (sink_id,)) or 0)
+
+
+def waiting(db: Database, sink_record: SinkRecord, limit: int = -1) -> list[Run]:
+    """The accepted runs that have no finished plan, in order, an interrupted one first."""
+    plan = "SELECT 1 FROM plans WHERE destination_id = :id AND run_id = runs.id AND finished ="
+    unsent = (
+        f"state = 'succeeded' AND NOT EXISTS ({plan} 1) ORDER BY NOT EXISTS ({plan} 0), id"
+        if sink_record.mode == "append"
+        else "applied AND id >= :start ORDER BY id"
+    )
+    values = {
+        "id": sink_record.id,
+        "spec": sink_record.spec,
+        "start": max(sink_record.first_run, reached(db, sink_record.id) + 1),
+        "limit": limit,
+    }
+    sql = f"SELECT * FROM runs WHERE spec = :spec AND {unsent} LIMIT :limit"
+    return list(db.records(Run, sql, values))
+
+
+def changed_since(db: Database, spec: str, run_id: int) -> bool:
+    """Whether a later run changed the accepted table."""
+    sql = """
+        SELECT 1 FROM runs WHERE spec = ? AND id > ?
+        AND EXISTS (SELECT 1 FROM changes WHERE run_id = runs.id) LIMIT 1
+        """
+    return db.value(sql, (spec, run_id)) is not None
+
+
+def finished_of_crawl(db: Database, sink_id: int, run: Run) -> list[Run]:
+    """The delivered runs that extracted the same crawl, in the order of their delivery."""
+    sql = """
+        SELECT r.* FROM plans AS p JOIN runs AS r ON r.id = p.run_id
+        WHERE p.destination_id = ? AND p.finished = 1 AND p.run_id >= ? AND r.crawl_id = ?
+        ORDER BY p.id
+        """
+    return list(db.records(Run, sql, (sink_id, run.crawl_id, run.crawl_id)))
+
+
+def finished_at(db: Database, sink_id: int, run_id: int, observed_at: str) -> bool:
+    """Whether the run with this id and time has been delivered there."""
+    sql = """
+        SELECT 1 FROM plans AS p JOIN runs AS r ON r.id = p.run_id
+        WHERE p.destination_id = ? AND p.finished = 1 AND p.run_id = ? AND r.observed_at = ?
+        """
+    return db.value(sql, (sink_id, run_id, observed_at)) is not None
+
+
+def open_plans(db: Database, sink_id: int) -> dict[int, Plan]:
+    """The unfinished plans, by run."""
+    sql = "SELECT * FROM plans WHERE destination_id = ? AND finished = 0"
+    return {plan.run_id: plan for plan in db.records(Plan, sql, (sink_id,))}
+
+
+def plan_id(db: Database, sink_id: int, run_id: int) -> int:
+    """The run's unfinished plan, which is opened if there is none."""
+    keys = (sink_id, run_id)
+    found = db.value(
+        "SELECT id FROM plans WHERE destination_id = ? AND finished = 0 AND run_id = ?", keys
+    ) or db.value("INSERT INTO plans (destination_id, run_id) VALUES (?, ?) RETURNING id", keys)
+    return int(found)
+
+
+def advance(db: Database, plan: int, entries: int, now: str) -> None:
+    db.execute(
+        "UPDATE plans SET sent = sent + ?, delivered_at = ? WHERE id = ?", (entries, now, plan)
+    )
+
+
+def finish(db: Database, plan: int, now: str) -> None:
+    db.execute(
+        "UPDATE plans SET sent = total, finished = 1, delivered_at = ? WHERE id = ?", (now, plan)
+    )
+
+
+def sent(db: Database, run: Run, sink_record: SinkRecord | None) -> int:
+    """How many of the run's rows went to that destination or, if none did, to any other."""
+    sql = (
+        "SELECT sent FROM plans WHERE run_id = ? AND sent"
+        " ORDER BY destination_id = ? DESC, id DESC LIMIT 1"
+    )
+    return int(db.value(sql, (run.id, sink_record and sink_record.id)) or 0)
+
+
+def last_plan(db: Database, sink_id: int, up_to: int = 2**62) -> Plan | None:
+    """The latest plan that delivered anything, of the runs up to that one."""
+    sql = """
+        SELECT * FROM plans WHERE destination_id = ? AND finished = 1 AND run_id <= ? AND sent
+        ORDER BY run_id DESC, id DESC
+        """
+    return db.record(Plan, sql, (sink_id, up_to))
+
+
+def lines(db: Database, plan: Plan, sink: str) -> Iterator[Line]:
+    """A finished plan's entries."""
+    moment = db.value("SELECT delivered_at FROM plans WHERE id = ?", (plan.id,))
+    if plan.whole:
+        cursor = db.execute(
+            """
+            SELECT v.row_key, 'added' FROM runs AS r
+            JOIN row_spans AS s ON s.spec = r.spec AND s.since <= r.edition AND s.until > r.edition
+            JOIN row_versions AS v ON v.id = s.version_id WHERE r.id = ? AND v.valid ORDER BY s.id
+            """,
+            (plan.run_id,),
+        )
+    else:
+        sql = "SELECT row_key, change FROM plan_entries WHERE plan_id = ? ORDER BY position"
+        cursor = db.execute(sql, (plan.id,))
+    return (Line(plan.run_id, sink, key, change, moment) for key, change in cursor)

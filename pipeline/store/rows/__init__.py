@@ -1,0 +1,1 @@
+"""Every run's rows, and the accepted table."""

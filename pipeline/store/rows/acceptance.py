@@ -1,0 +1,170 @@
+"""Moving the current table to an accepted run. This is the only place where a row is removed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from pipeline.model.record import from_json
+from pipeline.model.row import Data, key_of
+from pipeline.model.run import Run
+from pipeline.store.db import runs
+from pipeline.store.db.database import Database
+from pipeline.store.rows.row_sets import IN_EDITION
+
+_PRESENT = """(
+    row_key TEXT PRIMARY KEY, position INTEGER, valid INTEGER,
+    version_id INTEGER, url_id INTEGER, detail_url_id INTEGER
+) WITHOUT ROWID"""
+# In the order of the keys, so that both tables are read from end to end and not at random.
+_FIND_ABSENT = """
+    INSERT INTO absent SELECT id FROM accepted
+    WHERE spec = :spec AND row_key NOT IN (SELECT row_key FROM present) ORDER BY row_key
+"""
+_BEHIND = "(url_id IN behind OR coalesce(detail_url_id IN behind, false))"
+
+
+def count_withheld(db: Database, spec: str, edition: int, forbidden: Sequence[str]) -> int:
+    """How many accepted rows an edition lacks only because robots.txt now forbids their pages."""
+    if not forbidden:
+        return 0
+    with _compared(db, spec, edition, forbidden):
+        sql = "SELECT count(*) FROM accepted WHERE id IN absent AND url_id IN behind"
+        return int(db.value(sql))
+
+
+def apply(
+    db: Database, run: Run, forbidden: Sequence[str], key: Sequence[str], removed_after: int
+) -> None:
+    """Make `run` the baseline. Its valid rows replace the table's; absent keys may be removed."""
+    with (
+        db.in_bulk(),
+        db.write(),
+        _compared(db, run.spec, run.edition, forbidden),
+        db.scratch("leaving", "(id INTEGER PRIMARY KEY)"),
+    ):
+        before = runs.baseline(db, run.spec)
+        values = {
+            "spec": run.spec,
+            "run": run.id,
+            "crawl": run.crawl_id,
+            "before": before and before.id,
+            "removed_after": removed_after,
+        }
+        for statement in _TAKE_ROWS + (_FIND_LEAVING if run.complete else ()):
+            db.execute(statement, values)
+        db.execute_many("INSERT OR IGNORE INTO leaving VALUES (?)", _rekeyed(db, key))
+        for statement in _REMOVE:
+            db.execute(statement, values)
+        runs.update(db, run.id, applied=True)
+
+
+@contextmanager
+def _compared(
+    db: Database, spec: str, edition: int | None, forbidden: Sequence[str]
+) -> Iterator[None]:
+    """Fills `present` with an edition's keys, `absent` with the accepted rows that it lacks, and
+    `behind` with the pages behind closed links.
+    """
+    values = {"spec": spec, "edition": edition}
+    with (
+        db.read(),
+        db.scratch("present", _PRESENT),
+        db.scratch("absent", "(id INTEGER PRIMARY KEY)"),
+        db.scratch("behind", "(url_id INTEGER PRIMARY KEY)"),
+    ):
+        db.execute(
+            f"""
+            INSERT OR IGNORE INTO present
+            SELECT v.row_key, s.id, v.valid, v.id, s.url_id, s.detail_url_id
+            FROM row_spans AS s JOIN row_versions AS v ON v.id = s.version_id
+            WHERE {IN_EDITION} AND v.row_key != '' ORDER BY v.row_key, v.valid DESC
+            """,
+            values,
+        )
+        db.execute(_FIND_ABSENT, values)
+        if forbidden:
+            db.execute_many(
+                "INSERT OR IGNORE INTO behind SELECT id FROM urls WHERE url = ?",
+                ((url,) for url in forbidden),
+            )
+            db.execute(_DESCEND, values)
+        yield
+
+
+def _rekeyed(db: Database, key: Sequence[str]) -> list[tuple[int]]:
+    """Rows that the run has under another key, since `extract.key` was edited."""
+    if not key:
+        return []
+    absent = db.execute(
+        """
+        SELECT id, row_key, (SELECT data_json FROM row_versions WHERE id = version_id)
+        FROM accepted WHERE id IN absent AND id NOT IN leaving
+        """
+    )
+    return [
+        (row_id,)
+        for row_id, old_key, data in absent
+        if (new_key := key_of(from_json(data, Data), key)) != old_key
+        and db.value("SELECT valid FROM present WHERE row_key = ?", (new_key,))
+    ]
+
+
+_DESCEND = """
+    WITH RECURSIVE below (url_id) AS (
+        SELECT url_id FROM behind
+        UNION
+        SELECT l.url_id FROM below JOIN links AS l ON l.spec = :spec AND l.parent_id = below.url_id
+    )
+    INSERT OR IGNORE INTO behind SELECT url_id FROM below
+"""
+
+_TAKE_ROWS = (
+    """
+    INSERT INTO changes (run_id, row_key, old_version, new_version)
+    SELECT :run, p.row_key, a.version_id, p.version_id
+    FROM present AS p LEFT JOIN accepted AS a ON a.spec = :spec AND a.row_key = p.row_key
+    WHERE p.valid AND a.version_id IS NOT p.version_id ORDER BY p.position
+    """,
+    """
+    UPDATE accepted SET confirmed_run = :before
+    WHERE confirmed_run IS NULL AND id IN (
+        SELECT id FROM absent
+        UNION ALL
+        SELECT a.id FROM present AS p
+        CROSS JOIN accepted AS a ON a.spec = :spec AND a.row_key = p.row_key WHERE NOT p.valid)
+    """,
+    """
+    UPDATE accepted SET stale = true, missed = 0, missed_crawl = NULL
+    WHERE spec = :spec AND row_key IN (SELECT row_key FROM present WHERE NOT valid)
+    """,
+    """
+    INSERT INTO accepted (spec, row_key, version_id, url_id, detail_url_id)
+    SELECT :spec, row_key, version_id, url_id, detail_url_id FROM present WHERE valid
+    ORDER BY position
+    ON CONFLICT (spec, row_key) DO UPDATE SET
+        version_id = excluded.version_id, url_id = excluded.url_id,
+        detail_url_id = excluded.detail_url_id,
+        confirmed_run = NULL, stale = false, missed = 0, missed_crawl = NULL
+    WHERE confirmed_run IS NOT NULL OR version_id != excluded.version_id
+        OR url_id != excluded.url_id OR detail_url_id IS NOT excluded.detail_url_id
+    """,
+)
+
+_FIND_LEAVING = (
+    f"""
+    UPDATE accepted SET missed = missed + 1, missed_crawl = :crawl
+    WHERE id IN absent AND missed_crawl IS NOT :crawl AND NOT {_BEHIND}
+    """,
+    """
+    INSERT INTO leaving
+    SELECT id FROM accepted
+    WHERE id IN absent AND missed >= :removed_after AND missed_crawl = :crawl
+    """,
+)
+
+_REMOVE = (
+    """
+    INSERT INTO changes (run_id, row_key, old_version)
+    SELECT :run, row_key, version_id FROM accepted WHERE id IN leaving ORDER BY id
+    """,
+    "DELETE FROM accepted WHERE id IN leaving",
+)

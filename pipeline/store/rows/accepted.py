@@ -1,0 +1,85 @@
+"""The current table of a spec, which sinks mirror, and the log of its changes."""
+
+from collections.abc import Iterator
+
+from pipeline.model.record import Record, from_json
+from pipeline.model.row import Change, Data, Row
+from pipeline.model.run import Run, Stale
+from pipeline.store.db import runs
+from pipeline.store.db.database import Database
+from pipeline.store.rows import row_sets
+
+
+class ChangeCounts(Record, frozen=True):
+    added: int
+    changed: int
+    removed: int
+
+
+def rows(db: Database, spec: str) -> Iterator[Row]:
+    """Each key as last accepted, with the page that last confirmed it."""
+    baseline = runs.baseline(db, spec)
+    edition = "coalesce((SELECT edition FROM runs WHERE id = a.confirmed_run), :edition)"
+    cursor = db.execute(
+        f"""
+        SELECT {row_sets.row_columns("a", edition)}
+        FROM accepted AS a INDEXED BY accepted_in_order
+        JOIN row_versions AS v ON v.id = a.version_id
+        WHERE a.spec = :spec ORDER BY a.id
+        """,
+        {"spec": spec, "edition": baseline and baseline.edition},
+    )
+    return map(row_sets.to_row, cursor)
+
+
+def size(db: Database, spec: str) -> int:
+    return int(db.value("SELECT count(*) FROM accepted WHERE spec = ?", (spec,)))
+
+
+def stale(db: Database, spec: str) -> list[Stale]:
+    """The keys whose latest row was invalid or pending, those that waited longest first."""
+    sql = """
+        SELECT a.row_key AS key, r.observed_at AS since
+        FROM accepted AS a INDEXED BY accepted_stale JOIN runs AS r ON r.id = a.confirmed_run
+        WHERE a.spec = ? AND stale ORDER BY since, key
+        """
+    return list(db.records(Stale, sql, (spec,)))
+
+
+def changes(db: Database, run: Run, limit: int = -1) -> Iterator[Change]:
+    """What accepting the run did to the table."""
+    cursor = db.execute(
+        """
+        SELECT row_key,
+            (SELECT data_json FROM row_versions WHERE id = old_version),
+            (SELECT data_json FROM row_versions WHERE id = new_version)
+        FROM changes WHERE run_id = ? ORDER BY id LIMIT ?
+        """,
+        (run.id, limit),
+    )
+    return (to_change(*columns) for columns in cursor)
+
+
+def to_change(key: str, old_json: str | None, new_json: str | None) -> Change:
+    old, new = (from_json(text, Data) if text else None for text in (old_json, new_json))
+    return Change(
+        "added" if old is None else "removed" if new is None else "changed", key, old, new
+    )
+
+
+def count_changes(db: Database, run: Run) -> ChangeCounts:
+    total, had, has = db.execute(
+        "SELECT count(*), count(old_version), count(new_version) FROM changes WHERE run_id = ?",
+        (run.id,),
+    ).fetchall()[0]
+    return ChangeCounts(added=total - had, changed=had + has - total, removed=total - has)
+
+
+def last_change(db: Database, spec: str) -> int | None:
+    """The last run that changed the table."""
+    found: int | None = db.value(
+        "SELECT id FROM runs WHERE spec = ? AND applied"
+        " AND EXISTS (SELECT 1 FROM changes WHERE run_id = runs.id) ORDER BY id DESC LIMIT 1",
+        (spec,),
+    )
+    return found
