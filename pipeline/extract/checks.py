@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pipeline.model.errors import SpecError
 from pipeline.model.spec import Problem, Source, Spec
-from pipeline.parse.sources import compile_source
+from pipeline.parse.selectors.sources import compile_source
 from pipeline.parse.values import field_problems
 
 

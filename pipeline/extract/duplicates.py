@@ -13,8 +13,7 @@ from typing import BinaryIO
 from msgspec.structs import replace
 
 from pipeline.model.record import digest_of, from_json, to_json
-from pipeline.model.row import KEY_CONFLICT, Data, FieldError, Row
-from pipeline.parse.raw import clipped
+from pipeline.model.row import KEY_CONFLICT, Data, FieldError, Row, clipped
 
 _NO_KEY = bytes(8)
 _FEW = 100

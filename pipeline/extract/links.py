@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from pipeline.model.spec import Source
 from pipeline.parse.document import Document
-from pipeline.parse.items import Item
-from pipeline.parse.jmes import listed
-from pipeline.parse.json import Json
-from pipeline.parse.matches import Node, place_of
-from pipeline.parse.sources import compile_source, links_in
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
+from pipeline.parse.selectors.matches import Node, place_of
+from pipeline.parse.selectors.sources import compile_source, links_in
+from pipeline.parse.structured.items import Item
+from pipeline.parse.structured.jmes import listed
+from pipeline.parse.structured.json import Json
 from pipeline.parse.urls import identity
 
 Holders = dict[int, tuple[Json, str | None]]  # by a container's id: what holds it, and as what

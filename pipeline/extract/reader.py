@@ -9,10 +9,10 @@ from pipeline.model.errors import PageError
 from pipeline.model.record import to_json
 from pipeline.model.spec import Field, Source
 from pipeline.parse.document import Document, read_document
-from pipeline.parse.fields import FieldReader, read_fields
-from pipeline.parse.matches import Node
-from pipeline.parse.shells import is_script_shell, shell_error
-from pipeline.parse.sources import compile_source, table_of
+from pipeline.parse.markup.needs_scripts import is_script_shell, shell_error
+from pipeline.parse.selectors.fields import FieldReader, read_fields
+from pipeline.parse.selectors.matches import Node
+from pipeline.parse.selectors.sources import compile_source, table_of
 from pipeline.parse.urls import identity
 from pipeline.parse.values import Context
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from pipeline.extract.duplicates import mark_of
 from pipeline.extract.plan import Job, Part, Reading
 from pipeline.model.record import digest_of, to_json
-from pipeline.model.row import Data, Evidence, FieldError, Row, key_of
+from pipeline.model.row import Data, Evidence, FieldError, Row, clipped, key_of
 from pipeline.model.spec import Extract
-from pipeline.parse.raw import clipped
 
 
 class RowMaker:

@@ -12,9 +12,8 @@ import jsonschema_rs
 
 from pipeline.model.errors import SpecError
 from pipeline.model.record import from_json, to_json
-from pipeline.model.row import Data, FieldError
+from pipeline.model.row import Data, FieldError, clipped
 from pipeline.model.wording import printable
-from pipeline.parse.raw import clipped
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

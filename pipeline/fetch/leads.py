@@ -13,8 +13,8 @@ from pipeline.model.errors import PageError
 from pipeline.model.record import Record, digest_of
 from pipeline.model.spec import Paging, Spec
 from pipeline.parse.document import Document, read_document
-from pipeline.parse.shells import is_script_shell, shell_error
-from pipeline.parse.sources import Link, links, texts
+from pipeline.parse.markup.needs_scripts import is_script_shell, shell_error
+from pipeline.parse.selectors.sources import Link, links, texts
 from pipeline.parse.urls import request_url, resolve, sendable
 
 MATCH_SECONDS = 1

@@ -72,3 +72,11 @@ def key_of(data: Mapping[str, Value], fields: Sequence[str]) -> str | None:
     if not any(parts):
         return None
     return "|".join(part.replace("\\", "\\\\").replace("|", "\\|") for part in parts)
+
+
+MAX_RAW_CHARS = 500
+
+
+def clipped(value: Value) -> str:
+    text = as_text(value)
+    return text if len(text) <= MAX_RAW_CHARS else text[: MAX_RAW_CHARS - 1] + "…"

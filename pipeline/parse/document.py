@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 from pipeline.model.errors import PageError
 from pipeline.parse.encoding import codec_of, decode
-from pipeline.parse.html import parse_html
-from pipeline.parse.json import embedded_json, parse_json
+from pipeline.parse.markup.html import parse_html
+from pipeline.parse.markup.xml import parse_xml
+from pipeline.parse.structured.json import embedded_json, parse_json
 from pipeline.parse.urls import resolve
-from pipeline.parse.xml import parse_xml
 
 T = TypeVar("T")
 Kind = Literal["html", "xml", "json"]

@@ -19,7 +19,7 @@ from pipeline.model.errors import PageError, SpecError, WinnowError
 from pipeline.model.record import Record
 from pipeline.model.row import Row
 from pipeline.model.spec import Source, Spec
-from pipeline.parse.shells import is_script_shell
+from pipeline.parse.markup.needs_scripts import is_script_shell
 from pipeline.parse.urls import identity, request_url
 from pipeline.spec import parse_spec, spec_names
 from pipeline.spec.catalog import name_problem

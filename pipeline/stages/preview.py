@@ -22,7 +22,7 @@ from pipeline.model.spec import Source, Spec
 from pipeline.model.wording import size
 from pipeline.parse import urls
 from pipeline.parse.document import read_document
-from pipeline.parse.sources import links
+from pipeline.parse.selectors.sources import links
 from pipeline.stages.extraction import write_rows
 from pipeline.stages.sampling import Sampler, sampling
 from pipeline.stages.seeds import seeds_of

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.model.spec import Source
-from pipeline.parse.direct import direct_search
 from pipeline.parse.document import read_document
-from pipeline.parse.sources import compile_source
+from pipeline.parse.selectors.direct import direct_search
+from pipeline.parse.selectors.sources import compile_source
 
 pytestmark = pytest.mark.disable_socket
 

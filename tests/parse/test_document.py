@@ -8,7 +8,7 @@ from pipeline.model.errors import PageError
 from pipeline.model.spec import Source
 from pipeline.parse.document import MAX_TAGS, read_document
 from pipeline.parse.encoding import decode
-from pipeline.parse.sources import texts
+from pipeline.parse.selectors.sources import texts
 from tests.support.data import cases
 
 pytestmark = pytest.mark.disable_socket

@@ -3,7 +3,7 @@ import pytest
 from pipeline.model.errors import PageError, SpecError
 from pipeline.model.spec import Source
 from pipeline.parse.document import read_document
-from pipeline.parse.sources import Link, compile_source, links, texts
+from pipeline.parse.selectors.sources import Link, compile_source, links, texts
 
 pytestmark = pytest.mark.disable_socket
 

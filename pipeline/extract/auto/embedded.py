@@ -20,8 +20,8 @@ from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.scene import Scene
 from pipeline.model.errors import PageError
 from pipeline.parse.document import Document
-from pipeline.parse.jmes import listed
-from pipeline.parse.json import Json, embedded_json
+from pipeline.parse.structured.jmes import listed
+from pipeline.parse.structured.json import Json, embedded_json
 
 MAX_SCRIPT_CHARS = 2_000_000  # for all of a page's scripts together
 

@@ -10,7 +10,7 @@ from pipeline.model.errors import BadValueError
 from pipeline.model.record import Record
 from pipeline.model.row import Value
 from pipeline.model.spec import ValueType
-from pipeline.parse.text import collapse
+from pipeline.parse.markup.text import collapse
 from pipeline.parse.values import Context, read_value
 
 MAX_TEXT_CHARS = 500

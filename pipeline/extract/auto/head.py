@@ -7,8 +7,8 @@ from pipeline.extract.auto.facts import Facts
 from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.stock import read_availability
 from pipeline.parse.document import Document
-from pipeline.parse.microdata import short_name
-from pipeline.parse.text import text_of
+from pipeline.parse.markup.text import text_of
+from pipeline.parse.structured.microdata import short_name
 
 _RDFA_PRODUCTS = etree.XPath("//*[contains(@typeof, 'Product')]")
 _CANONICAL = etree.XPath("//link[@rel='canonical']/@href")

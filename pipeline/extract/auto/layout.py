@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from pipeline.extract.auto import markup
-from pipeline.parse.text import Element, collapse
+from pipeline.parse.markup.text import Element, collapse
 
 MAX_ELEMENTS = 100_000
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
 
 _NAMING = (
     "class",

@@ -11,8 +11,8 @@ from pipeline.extract.auto import facts
 from pipeline.extract.auto.facts import Facts, Product
 from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.stock import read_availability
-from pipeline.parse.jmes import listed
-from pipeline.parse.json import Json
+from pipeline.parse.structured.jmes import listed
+from pipeline.parse.structured.json import Json
 
 Fields = dict[str, Any]
 

@@ -12,10 +12,10 @@ from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.stock import read_availability
 from pipeline.model.errors import PageError
 from pipeline.parse.document import Document
-from pipeline.parse.items import Item
-from pipeline.parse.jmes import listed
-from pipeline.parse.jsonld import Thing
-from pipeline.parse.ownership import own_items
+from pipeline.parse.structured.items import Item
+from pipeline.parse.structured.jmes import listed
+from pipeline.parse.structured.jsonld import Thing
+from pipeline.parse.structured.ownership import own_items
 
 _GTINS = ("gtin", "gtin13", "gtin12", "gtin14", "gtin8", "isbn", "ean")
 _TRAITS = ("color", "size", "material", "pattern")

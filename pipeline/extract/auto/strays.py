@@ -7,7 +7,7 @@ from pipeline.extract.auto import facts
 from pipeline.extract.auto.facts import Facts
 from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.scene import Scene
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
 
 _PRICE_ATTRIBUTES = ("data-product-price", "data-item-price", "data-price")
 _PRODUCT = re.compile(r'"@type"\s*:\s*"Product"')

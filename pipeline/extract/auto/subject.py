@@ -7,7 +7,7 @@ from pipeline.extract.auto.facts import overlap, words
 from pipeline.extract.auto.scene import Scene
 from pipeline.extract.auto.schema import by_name
 from pipeline.parse.document import Document
-from pipeline.parse.items import Item
+from pipeline.parse.structured.items import Item
 from pipeline.parse.urls import identity
 
 _SAME_NAME = 0.8

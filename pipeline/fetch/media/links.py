@@ -11,9 +11,9 @@ from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
 from pipeline.model.wording import count
 from pipeline.parse.document import Document, read_document
-from pipeline.parse.matches import Node
-from pipeline.parse.sources import Link, links_in, select
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
+from pipeline.parse.selectors.matches import Node
+from pipeline.parse.selectors.sources import Link, links_in, select
 from pipeline.parse.urls import identity
 from pipeline.spec.addresses import MAX_URL_LENGTH
 from pipeline.store.crawl import media

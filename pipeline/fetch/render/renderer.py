@@ -15,7 +15,7 @@ from pipeline.model.record import digest_of
 from pipeline.model.spec import Render
 from pipeline.model.wording import printable
 from pipeline.parse.document import read_document
-from pipeline.parse.shells import is_script_shell
+from pipeline.parse.markup.needs_scripts import is_script_shell
 from pipeline.store.crawl import fetches, renderings
 from pipeline.store.crawl.renderings import CONTENT_TYPE, Rendering
 

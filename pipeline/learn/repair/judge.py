@@ -18,7 +18,7 @@ from pipeline.learn.search.trial import Outcome, shape
 from pipeline.model.record import to_json
 from pipeline.model.row import Row, Value
 from pipeline.model.spec import Field, Source
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
 
 MAX_MODELS = 12
 WRONG = -3.0

@@ -13,7 +13,7 @@ from pipeline.learn.search.steps import paths
 from pipeline.model.record import Record
 from pipeline.model.row import as_text
 from pipeline.model.spec import Paging, Source
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
 from pipeline.parse.urls import identity
 
 MAX_SELECTORS = 120

@@ -14,7 +14,7 @@ from pipeline.learn.search.sightings import Target
 from pipeline.learn.search.spots import spots_in
 from pipeline.model.row import Row, as_text
 from pipeline.model.spec import Field, Source
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
 
 MAX_ROWS = 400
 MAX_SEEDS = 3

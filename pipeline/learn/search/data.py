@@ -13,9 +13,9 @@ from pipeline.model.errors import PageError
 from pipeline.model.record import Record
 from pipeline.model.spec import Source
 from pipeline.parse.document import Document
-from pipeline.parse.items import page_items
-from pipeline.parse.json import Json, embedded_json
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
+from pipeline.parse.structured.items import page_items
+from pipeline.parse.structured.json import Json, embedded_json
 
 MAX_LEAVES = 50_000
 MAX_PATH = 12

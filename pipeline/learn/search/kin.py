@@ -11,8 +11,8 @@ from pipeline.learn.search.labels import headers
 from pipeline.learn.search.names import aside_of, children, classes, meaningful, naming
 from pipeline.learn.search.scopes import MAX_TAIL, Sheet
 from pipeline.learn.search.spots import Spot
-from pipeline.parse.sources import table_of
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.selectors.sources import table_of
 
 MAX_ROW_ELEMENTS = 400
 

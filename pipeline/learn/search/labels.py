@@ -8,8 +8,8 @@ from lxml import etree
 
 from pipeline.learn.search.names import lineage, naming, resembles
 from pipeline.learn.search.spots import Spot, cells_of
-from pipeline.parse.tables import Table
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.tabular.tables import Table
 
 MAX_LABEL = 60
 

@@ -13,7 +13,7 @@ from pipeline.learn.search.scopes import Scope, Sheet, matches, scopes_of
 from pipeline.learn.search.sightings import Sighting, Target, sightings
 from pipeline.learn.search.spots import spots_in
 from pipeline.model.spec import Source
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
 
 MAX_ROW_CANDIDATES = 40
 MAX_LISTS = 200

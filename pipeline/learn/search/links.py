@@ -10,8 +10,8 @@ from pipeline.learn.search.scopes import Sheet
 from pipeline.learn.search.steps import POSITION, attribute_test, paths
 from pipeline.model.errors import PageError, SpecError
 from pipeline.model.spec import Source
-from pipeline.parse.sources import links
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.selectors.sources import links
 from pipeline.parse.urls import identity
 
 Priced = tuple[Source, float]

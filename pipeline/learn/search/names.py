@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from lxml import etree
 
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 STRUCK = ("del", "s", "strike")

@@ -5,7 +5,7 @@ from lxml import etree
 from pipeline.learn.search.labels import label_before
 from pipeline.learn.search.names import classes, meaningful
 from pipeline.learn.search.scopes import Scope
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
 
 Role = tuple[object, frozenset[str], str | None]
 

@@ -10,8 +10,8 @@ from pipeline.learn.search.names import classes, fragility, lineage
 from pipeline.learn.search.scopes import Sheet, matches
 from pipeline.learn.search.steps import Step, css_tag, paths, positions, steps
 from pipeline.model.spec import Source
-from pipeline.parse.sources import table_of
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
+from pipeline.parse.selectors.sources import table_of
 
 MAX_SELECTORS = 150
 

@@ -14,7 +14,7 @@ from pipeline.learn.search.sightings import locales
 from pipeline.learn.search.spots import Spot, spots_after, spots_in
 from pipeline.model.errors import BadValueError
 from pipeline.model.spec import Field, Source
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
 from pipeline.parse.values import find_amounts, read_value
 
 MAX_PRICE_TEXT = 40

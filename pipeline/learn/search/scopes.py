@@ -11,9 +11,9 @@ from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Source
 from pipeline.parse.document import Document, read_document
-from pipeline.parse.matches import Node
-from pipeline.parse.sources import select
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
+from pipeline.parse.selectors.matches import Node
+from pipeline.parse.selectors.sources import select
 from pipeline.parse.values import Context
 
 MAX_ELEMENTS = 100_000

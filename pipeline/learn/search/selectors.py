@@ -16,8 +16,8 @@ from pipeline.learn.search.scopes import Scope
 from pipeline.learn.search.spots import Spot, cells_of
 from pipeline.learn.search.steps import Step, css_tag, like_siblings, paths, steps
 from pipeline.model.spec import Source
-from pipeline.parse.sources import table_of
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
+from pipeline.parse.selectors.sources import table_of
 
 Priced = tuple[Source, float]
 

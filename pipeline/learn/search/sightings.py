@@ -15,8 +15,8 @@ from pipeline.learn.search.spots import Spot
 from pipeline.model.errors import BadValueError
 from pipeline.model.row import Value, as_text
 from pipeline.model.spec import Field
-from pipeline.parse.figures import figure_of, price_of
-from pipeline.parse.matches import View, html_of
+from pipeline.parse.markup.number_text import figure_of, price_of
+from pipeline.parse.selectors.matches import View, html_of
 from pipeline.parse.values import converter, territory_locale
 
 NUMERIC = ("money", "number", "integer")

@@ -13,11 +13,11 @@ from pipeline.learn.search.scopes import Scope
 from pipeline.model.errors import PageError
 from pipeline.model.row import Value, as_text
 from pipeline.model.spec import Source
-from pipeline.parse.items import Item
-from pipeline.parse.ownership import own_items
-from pipeline.parse.sources import table_of
-from pipeline.parse.tables import MAX_COLUMNS, Table
-from pipeline.parse.text import Element, collapse, text_of
+from pipeline.parse.markup.text import Element, collapse, text_of
+from pipeline.parse.selectors.sources import table_of
+from pipeline.parse.structured.items import Item
+from pipeline.parse.structured.ownership import own_items
+from pipeline.parse.tabular.tables import MAX_COLUMNS, Table
 
 MAX_TEXT = 20_000
 MAX_ITEM_LEAVES = 300

@@ -26,7 +26,7 @@ from pipeline.learn.search.names import (
     tag_of,
 )
 from pipeline.model.record import Record
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
 
 POSITION = 6.5
 MAX_STEPS = 8

@@ -17,10 +17,10 @@ from pipeline.model.errors import PageError, SpecError
 from pipeline.model.record import to_json
 from pipeline.model.row import FieldError, Value, as_text
 from pipeline.model.spec import Field, Source
-from pipeline.parse.fields import FieldReader
-from pipeline.parse.matches import place_of, url_of, value_of
-from pipeline.parse.sources import compile_source
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.selectors.fields import FieldReader
+from pipeline.parse.selectors.matches import place_of, url_of, value_of
+from pipeline.parse.selectors.sources import compile_source
 
 MAX_SIGHTINGS = 12
 MAX_OPTIONS = 60

@@ -14,7 +14,7 @@ from pipeline.learn.search.steps import steps
 from pipeline.learn.search.trial import Option, Outcome, choose, options_from, read, shape, tried
 from pipeline.model.row import Value
 from pipeline.model.spec import Source
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
 
 MAX_SEEDS = 6
 

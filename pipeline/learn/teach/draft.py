@@ -18,7 +18,7 @@ from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record
 from pipeline.model.spec import Extract, Field, Paging, Source
 from pipeline.model.wording import printable
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
 
 MAX_ROWS = 300
 MAX_LAYOUTS = 6

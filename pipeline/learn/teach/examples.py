@@ -14,7 +14,7 @@ from pipeline.learn.search.spots import spots_in
 from pipeline.model.errors import BadValueError, WinnowError
 from pipeline.model.spec import Field, Source, ValueType
 from pipeline.model.wording import printable
-from pipeline.parse.text import collapse
+from pipeline.parse.markup.text import collapse
 from pipeline.parse.values import find_amounts, find_currencies, read_value
 
 MAX_EXAMPLES = 200

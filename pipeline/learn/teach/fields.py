@@ -24,7 +24,7 @@ from pipeline.learn.teach.corrections import corrected, is_shortened
 from pipeline.learn.teach.examples import is_money, targets_for
 from pipeline.model.row import Value
 from pipeline.model.spec import Field
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.values import find_currencies
 
 Given = Mapping[int, str]  # the examples, by the index of their row among the scopes

@@ -15,8 +15,8 @@ from pipeline.learn.search.scopes import Scope, Sheet, scopes_of
 from pipeline.learn.search.spots import cells_of, spots_in
 from pipeline.learn.teach.examples import Example
 from pipeline.model.spec import Field, Source
-from pipeline.parse.sources import table_of
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.selectors.sources import table_of
 
 MAX_FIELDS = 12
 MIN_ROWS = 2

@@ -7,11 +7,10 @@ from pipeline.fetch.media.links import without_downloading
 from pipeline.fetch.revisit import Revisit
 from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError
-from pipeline.model.row import Row
+from pipeline.model.row import Row, clipped
 from pipeline.model.spec import Spec
 from pipeline.parse.document import read_document
-from pipeline.parse.raw import clipped
-from pipeline.parse.sources import links
+from pipeline.parse.selectors.sources import links
 from pipeline.parse.urls import identity
 from pipeline.store.crawl import fetches, renderings
 from pipeline.store.workspace import Workspace

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from lxml import etree
 
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
 
 Direct = Callable[[Element], Element | str | None]
 

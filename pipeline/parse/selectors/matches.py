@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 from pipeline.model.row import Value
 from pipeline.parse.document import Document
-from pipeline.parse.items import Item
-from pipeline.parse.text import Element, collapse, markup_of, text_of
+from pipeline.parse.markup.text import Element, collapse, markup_of, text_of
+from pipeline.parse.structured.items import Item
 
 # An element, a schema.org item, a text or a JSON value. A row is one too: the scope of its fields.
 Node: TypeAlias = Any

@@ -6,7 +6,7 @@ from html.entities import html5
 from lxml import etree
 
 from pipeline.model.errors import PageError
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
 
 _CDATA_OR_ENTITY = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(\w+;|#\d+;|#x[0-9a-fA-F]+;)?", re.S)
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")

@@ -9,7 +9,7 @@ from jmespath import exceptions, functions, visitor
 
 from pipeline.model.errors import PageError, SpecError
 from pipeline.model.record import to_json
-from pipeline.parse.json import Json, parse_json
+from pipeline.parse.structured.json import Json, parse_json
 
 
 class _ExactFunctions(functions.Functions):

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from pipeline.model.row import Value
 from pipeline.parse.document import Document
-from pipeline.parse.matches import Node, value_of
-from pipeline.parse.text import Element, collapse, gap_around, is_seen, text_of
+from pipeline.parse.markup.text import Element, collapse, gap_around, is_seen, text_of
+from pipeline.parse.selectors.matches import Node, value_of
 from pipeline.parse.values.numerals import RAISED_DIGITS
 
 MAX_PARTS = 50

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from lxml import etree
 
 from pipeline.parse.document import Document
-from pipeline.parse.json import Json
-from pipeline.parse.text import Element, collapse, text_of
+from pipeline.parse.markup.text import Element, collapse, text_of
+from pipeline.parse.structured.json import Json
 
 _SCOPES = etree.XPath("//*[@itemscope or @itemtype]")
 _SHOWN = etree.XPath("//*[@itemprop and not(@content or @value or @datetime or @itemscope)]")

@@ -9,8 +9,8 @@ import re
 from lxml import etree
 
 from pipeline.model.errors import PageError
-from pipeline.parse.html5 import TOO_DEEP, parse_html5
-from pipeline.parse.text import Element
+from pipeline.parse.markup.html5 import TOO_DEEP, parse_html5
+from pipeline.parse.markup.text import Element
 
 # The standard's recovery takes quadratic time on deep nesting, and copies each formatting element
 # that was left open into every later block. Past these, libxml2's answer stands.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from pipeline.parse.text import Element, collapse, heading_key, text_of
+from pipeline.parse.markup.text import Element, collapse, heading_key, text_of
 
 MAX_LABEL_LENGTH = 120
 

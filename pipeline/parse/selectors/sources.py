@@ -8,18 +8,18 @@ from pipeline.model.errors import PageError, SpecError
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.model.row import as_text
 from pipeline.model.spec import Source
-from pipeline.parse.css import css_to_xpaths
 from pipeline.parse.document import Document
-from pipeline.parse.items import Item
-from pipeline.parse.jmes import JsonPath, listed
-from pipeline.parse.json import Json, embedded_json
-from pipeline.parse.labels import labelled
-from pipeline.parse.matches import Node, View, hrefs_of, value_of
-from pipeline.parse.ownership import own_items
-from pipeline.parse.tables import Table
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
+from pipeline.parse.selectors.css import css_to_xpaths
+from pipeline.parse.selectors.labels import labelled
+from pipeline.parse.selectors.matches import Node, View, hrefs_of, value_of
+from pipeline.parse.selectors.xpath import Query, xpath_variants
+from pipeline.parse.structured.items import Item
+from pipeline.parse.structured.jmes import JsonPath, listed
+from pipeline.parse.structured.json import Json, embedded_json
+from pipeline.parse.structured.ownership import own_items
+from pipeline.parse.tabular.tables import Table
 from pipeline.parse.urls import sendable
-from pipeline.parse.xpath import Query, xpath_variants
 
 Finder: TypeAlias = Callable[[Node, Document], Sequence[Node]]
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from pipeline.model.errors import PageError
 from pipeline.parse.document import Document
-from pipeline.parse.jmes import JsonPath, listed
-from pipeline.parse.json import Json
-from pipeline.parse.jsonld import JsonLd, Thing
-from pipeline.parse.microdata import read_microdata
-from pipeline.parse.text import Element, collapse
+from pipeline.parse.markup.text import Element, collapse
+from pipeline.parse.structured.jmes import JsonPath, listed
+from pipeline.parse.structured.json import Json
+from pipeline.parse.structured.jsonld import JsonLd, Thing
+from pipeline.parse.structured.microdata import read_microdata
 
 # The properties that put a thing in its place, even when it is described elsewhere on the page.
 RELATED = frozenset(

@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from pipeline.model.errors import BadValueError
-from pipeline.model.row import Data, FieldError, Value
+from pipeline.model.row import Data, FieldError, Value, clipped
 from pipeline.model.spec import Field
-from pipeline.parse.direct import direct_search
 from pipeline.parse.document import Document
-from pipeline.parse.figures import figure_of, price_of
-from pipeline.parse.items import Item
-from pipeline.parse.matches import Node, View, html_of, moment_of, url_of, value_of
-from pipeline.parse.microdata import shown_texts
-from pipeline.parse.raw import clipped
-from pipeline.parse.sources import compile_source, table_of
-from pipeline.parse.text import Element
+from pipeline.parse.markup.number_text import figure_of, price_of
+from pipeline.parse.markup.text import Element
+from pipeline.parse.selectors.direct import direct_search
+from pipeline.parse.selectors.matches import Node, View, html_of, moment_of, url_of, value_of
+from pipeline.parse.selectors.sources import compile_source, table_of
+from pipeline.parse.structured.items import Item
+from pipeline.parse.structured.microdata import shown_texts
 from pipeline.parse.values import Context, converter
 
 # What a type wants of a match, where that is more than its text.

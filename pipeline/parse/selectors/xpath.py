@@ -10,7 +10,7 @@ from lxml import etree
 from parsel.xpathfuncs import has_class
 
 from pipeline.model.errors import PageError, SpecError
-from pipeline.parse.text import Element, text_of
+from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.values.fields import PATTERN_SECONDS
 
 _NAME = r"[^\W\d][\w.-]*"

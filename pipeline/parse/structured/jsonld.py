@@ -6,10 +6,10 @@ from typing import Any
 
 from pipeline.model.errors import PageError
 from pipeline.parse.document import Document
-from pipeline.parse.jmes import listed
-from pipeline.parse.json import Json, embedded_json
-from pipeline.parse.microdata import short_name
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
+from pipeline.parse.structured.jmes import listed
+from pipeline.parse.structured.json import Json, embedded_json
+from pipeline.parse.structured.microdata import short_name
 
 Thing = dict[str, Any]
 

@@ -6,7 +6,7 @@ from lxml import etree
 
 from pipeline.model.errors import PageError
 from pipeline.parse.document import Document
-from pipeline.parse.text import text_of
+from pipeline.parse.markup.text import text_of
 
 MAX_SHELL_TEXT = 500
 

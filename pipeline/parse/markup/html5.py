@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from lxml import etree
 
 from pipeline.model.errors import PageError
-from pipeline.parse.text import Element
+from pipeline.parse.markup.text import Element
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode

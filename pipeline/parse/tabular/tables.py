@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from pipeline.model.errors import PageError
 from pipeline.model.wording import printable
-from pipeline.parse.text import Element, heading_key, text_of
+from pipeline.parse.markup.text import Element, heading_key, text_of
 
 MAX_COLUMNS = 1000
 MAX_CELLS = 2_000_000

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from pipeline.parse.document import Document
-from pipeline.parse.items import RELATED, Item, check_readable, page_items
-from pipeline.parse.jmes import listed
-from pipeline.parse.microdata import short_name
-from pipeline.parse.text import Element, heading_key, text_of
+from pipeline.parse.markup.text import Element, heading_key, text_of
+from pipeline.parse.structured.items import RELATED, Item, check_readable, page_items
+from pipeline.parse.structured.jmes import listed
+from pipeline.parse.structured.microdata import short_name
 from pipeline.parse.urls import identity
 
 _SUBTYPES = {

@@ -1,0 +1,1 @@
+"""A spec's selectors, compiled and applied to a document."""

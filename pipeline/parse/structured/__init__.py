@@ -1,0 +1,1 @@
+"""Data that is published for programs: JSON, JSON-LD and microdata."""

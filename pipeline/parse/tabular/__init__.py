@@ -1,0 +1,1 @@
+"""Tables: a grid of cells, with columns known by their headers."""
