@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from pipeline.cli.context import echo_json, echo_lines, json_option, pass_workspace, workspace_root
-from pipeline.fetch.gate import Gate
+from pipeline.fetch.policy import Policy
 from pipeline.fetch.preflight import RobotsAnswer, check
 from pipeline.fetch.robots import MAX_ROBOTS_BYTES, Decision, Robots
 from pipeline.fetch.scope import split, without_credentials
@@ -72,10 +72,10 @@ def _from_file(urls: Sequence[str], file: Path, agent: str | None) -> list[Robot
 
 def _from_sites(urls: Sequence[str], agent: str | None) -> list[RobotsAnswer]:
     checked = [_sendable(url, "URL") for url in urls]
-    with Workspace.open(workspace_root()) as workspace, Gate(workspace, None, checked) as gate:
+    with Workspace.open(workspace_root()) as workspace, Policy(workspace, None, checked) as policy:
         if agent is not None:
-            gate.rulebook.agent = product_token(agent)
-        return [check(gate, url) for url in urls]
+            policy.robots_cache.agent = product_token(agent)
+        return [check(policy, url) for url in urls]
 
 
 def _sendable(written: str, argument: str) -> str:

@@ -1,1 +1,1 @@
-"""Finding and fetching a spec's pages. Every request to a site passes `gate.Gate`."""
+"""Finding and fetching a spec's pages. Every request to a site passes `policy.Policy`."""

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from pipeline.fetch.fetcher import Fetcher, Got
+from pipeline.fetch.discovery import LinkFinder, Visit, linked, names_a_site, starting_points
+from pipeline.fetch.fetcher import Fetcher, PageResult
 from pipeline.fetch.frontier import MAX_KNOWN_PAGES, Frontier
-from pipeline.fetch.gate import Gate
-from pipeline.fetch.leads import Reader, Visit, linked, names_a_site, starting_points
+from pipeline.fetch.manifest import Manifest, entry
+from pipeline.fetch.policy import Policy
 from pipeline.fetch.render import fetcher_for
+from pipeline.fetch.rotation import fetch_in_turn
 from pipeline.fetch.stops import BarredError, StopError
-from pipeline.fetch.tally import Tally, entry
-from pipeline.fetch.turns import fetch_in_turn
 from pipeline.model.crawl import MAX_FAILED_SHARE, CrawlResult, Page, Progress
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
@@ -37,21 +37,21 @@ def crawl(
     """`resume` names runs that died just before: what they stored is not asked for again."""
     db = workspace.db
     with (
-        Gate(workspace, spec, seeds, run_id) as gate,
-        fetcher_for(gate, spec, run_id, resume) as fetcher,
+        Policy(workspace, spec, seeds, run_id) as policy,
+        fetcher_for(policy, spec, run_id, resume) as fetcher,
     ):
-        gate.rulebook.take_over(spec.name)
+        policy.robots_cache.take_over(spec.name)
         taken = rotation.taken(db, spec.name)
         walk = _Walk(spec, fetcher, on_parsed, in_turn=bool(taken))
         roots = walk.roots(seeds)
         if taken:
             fetch_in_turn(spec, fetcher, roots, taken, on_progress)
         pages = walk.run(roots, None if taken else on_progress)
-        result = walk.tally.result(fetcher)
+        result = walk.manifest.result(fetcher)
         if spec.fetch.media and result.failure is None:
             from pipeline.fetch.media.rounds import after_pages
 
-            pages, result = after_pages(gate, spec, run_id, pages, result, on_progress)
+            pages, result = after_pages(policy, spec, run_id, pages, result, on_progress)
     if result.truncated:
         rotation.record(db, spec.name, fetcher.got)
     elif taken and result.failure is None:
@@ -65,12 +65,12 @@ class _Walk:
     def __init__(
         self, spec: Spec, fetcher: Fetcher, on_parsed: OnParsed | None, *, in_turn: bool
     ) -> None:
-        self.tally = Tally()
+        self.manifest = Manifest()
         self._spec = spec
         self._fetcher = fetcher
         self._on_parsed = on_parsed
         self._in_turn = in_turn
-        self._reader = Reader(spec)
+        self._reader = LinkFinder(spec)
         self._frontier = Frontier()
         self._stored_listings: dict[int, Page] = {}  # by their place in the manifest
 
@@ -82,24 +82,28 @@ class _Walk:
         ]
 
     def run(self, roots: list[Visit], on_progress: Callable[[Progress], None] | None) -> list[Page]:
-        frontier, tally = self._frontier, self.tally
+        frontier, manifest = self._frontier, self.manifest
         for visit in roots:
             frontier.add(visit)
         for done, (key, visit) in enumerate(frontier, 1):
             self._visit(key, visit)
-            failed = tally.outcomes["failed"]
+            failed = manifest.outcomes["failed"]
             doomed = failed > MAX_FAILED_SHARE * frontier.known
-            if doomed and tally.failed_in_a_row >= MAX_FAILED_IN_A_ROW and not self._fetcher.stop:
-                self._fetcher.stop = tally.giving_up()
+            if (
+                doomed
+                and manifest.failed_in_a_row >= MAX_FAILED_IN_A_ROW
+                and not self._fetcher.stop
+            ):
+                self._fetcher.stop = manifest.giving_up()
             if on_progress and not self._fetcher.stop:
                 on_progress(Progress(done, frontier.known, self._fetcher.from_cache, failed))
         if frontier.overflowed:
-            tally.gaps.append(f"the site has more than the limit of {MAX_KNOWN_PAGES:,} pages")
-        return self._with_needed_listings(tally.pages)
+            manifest.gaps.append(f"the site has more than the limit of {MAX_KNOWN_PAGES:,} pages")
+        return self._with_needed_listings(manifest.pages)
 
     def _visit(self, key: str, visit: Visit) -> None:
         if visit.flaw:
-            self.tally.add(visit, Got("skipped", visit.url, reason=visit.flaw))
+            self.manifest.add(visit, PageResult("skipped", visit.url, reason=visit.flaw))
             return
         got = self._fetcher.get(visit.url, key, visit.source, sitemap=visit.is_sitemap)
         paging = self._spec.fetch.paging
@@ -110,34 +114,36 @@ class _Walk:
             expected = got.outcome == "skipped"
         elif self._in_turn and got.outcome in ("unreached", "failed"):
             self._expand_stored(visit, got)
-        self.tally.add(visit, got, expected=expected)
+        self.manifest.add(visit, got, expected=expected)
 
-    def _expand(self, visit: Visit, got: Got) -> Got:
+    def _expand(self, visit: Visit, got: PageResult) -> PageResult:
         """Adds the page's links to the frontier. Reading it may change what came of it."""
         body = self._fetcher.body(got)
         try:
             leads = self._reader.read(visit, got, body)
         except PageError as error:
-            return Got("failed", got.address, got.snapshot, got.content_type, reason=str(error))
+            return PageResult(
+                "failed", got.address, got.snapshot, got.content_type, reason=str(error)
+            )
         if leads.past_end:
             if visit.via == "next":
-                self.tally.notes.append(f"{visit.url}: {leads.past_end}")
-            return Got("skipped", got.address, reason=leads.past_end)
+                self.manifest.notes.append(f"{visit.url}: {leads.past_end}")
+            return PageResult("skipped", got.address, reason=leads.past_end)
         if self._on_parsed and leads.document:
             self._on_parsed(entry(visit, got), body, leads.document)
         if leads.gap:
-            self.tally.gaps.append(leads.gap)
+            self.manifest.gaps.append(leads.gap)
         for lead in leads.visits:
             if not self._frontier.add(lead) and lead.via == "paging":
-                self.tally.notes.append(f"paging ends at {visit.url}, which leads back")
+                self.manifest.notes.append(f"paging ends at {visit.url}, which leads back")
         return got
 
-    def _expand_stored(self, visit: Visit, got: Got) -> None:
+    def _expand_stored(self, visit: Visit, got: PageResult) -> None:
         stored = self._fetcher.stored(visit.url) if self._reader.leads_on(visit) else None
         if stored and self._expand(visit, stored).outcome == "ok":
             has_rows = self._spec.extract.detail and visit.level == len(self._spec.fetch.follow) - 1
             if has_rows and not visit.is_sitemap and got.outcome == "unreached":
-                self._stored_listings[len(self.tally.pages)] = entry(visit, stored)
+                self._stored_listings[len(self.manifest.pages)] = entry(visit, stored)
 
     def _with_needed_listings(self, pages: list[Page]) -> list[Page]:
         """A fresh detail page gives no row without its listing, so the stored one stands in."""
@@ -151,19 +157,19 @@ class _Walk:
 
     def _sitemaps_of(self, site: Visit) -> list[Visit]:
         try:
-            rules = self._fetcher.gate.rules(site.url)
+            rules = self._fetcher.policy.rules(site.url)
         except BarredError as barred:
-            got = Got(barred.outcome, site.url, reason=str(barred), cause=barred.cause)
+            got = PageResult(barred.outcome, site.url, reason=str(barred), cause=barred.cause)
         except StopError as stop:
             self._fetcher.stop = stop
-            got = Got("unreached", site.url, reason="the crawl stopped first")
+            got = PageResult("unreached", site.url, reason="the crawl stopped first")
         else:
             if listed := rules.robots.sitemaps:
                 found = (linked(site, site.url, url, "child sitemap") for url in listed)
                 return [replace(visit, parent=None) for visit in found]
             why = "its robots.txt lists no sitemap: put the sitemap's own URL in fetch.sitemap"
-            got = Got("failed", site.url, reason=why)
+            got = PageResult("failed", site.url, reason=why)
             if rules.failure:
                 got = replace(got, reason=rules.failure.detail, cause=rules.failure.cause)
-        self.tally.add(site, got)
+        self.manifest.add(site, got)
         return []

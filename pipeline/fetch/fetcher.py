@@ -1,4 +1,4 @@
-"""Getting one page through the gate: redirects, retries, and never the same page twice."""
+"""Getting one page through the policy: redirects, retries, and never the same page twice."""
 
 import sys
 from collections import Counter
@@ -6,9 +6,9 @@ from collections.abc import Collection
 from typing import Self
 
 from pipeline.fetch.answers import cause_of
-from pipeline.fetch.courier import Order, Reply
-from pipeline.fetch.gate import Gate
+from pipeline.fetch.policy import Policy
 from pipeline.fetch.scope import split
+from pipeline.fetch.sender import Reply, RequestOptions
 from pipeline.fetch.sitemap import MAX_SITEMAP_BYTES
 from pipeline.fetch.stops import BarredError, StopError
 from pipeline.model.crawl import Cause, Outcome
@@ -22,7 +22,7 @@ PATIENCE = 3  # after this many failed pages in a row, a host's pages get one at
 MAX_SILENT_PAGES = 5  # after this many in a row without any answer, they get none
 
 
-class Got(Record, frozen=True, gc=False):
+class PageResult(Record, frozen=True, gc=False):
     """What came of a page."""
 
     outcome: Outcome
@@ -41,38 +41,40 @@ class Fetcher:
     A subclass that makes something else of a page's bytes overrides `finish`.
     """
 
-    def __init__(self, gate: Gate, resumed: Collection[str] = ()) -> None:
-        self.gate = gate
+    def __init__(self, policy: Policy, resumed: Collection[str] = ()) -> None:
+        self.policy = policy
         self.stop: StopError | None = None
-        self.got: dict[str, Got] = {}  # by identity, in the order in which they were asked for
+        self.got: dict[
+            str, PageResult
+        ] = {}  # by identity, in the order in which they were asked for
         self.fetched = 0
         self.from_cache = 0
         self.gaps: list[str] = []  # as in a CrawlResult
         self.notes: list[str] = []
-        self._workspace = gate.workspace
+        self._workspace = policy.workspace
         self._resumed = resumed
         self._failing: Counter[str] = Counter()
         self._silent: Counter[str] = Counter()
         self._last_body: tuple[str | None, bytes] = (None, b"")
 
-    def get(self, url: str, key: str, source: str | None, *, sitemap: bool = False) -> Got:
+    def get(self, url: str, key: str, source: str | None, *, sitemap: bool = False) -> PageResult:
         """`key` is the URL's identity. Once the crawl has stopped, a new page is unreached."""
         if key in self.got:
             return self.got[key]
         try:
-            self.gate.scope.check(url, source)
+            self.policy.scope.check(url, source)
         except BarredError as barred:
             return _barred(url, barred)
         if self.stop is None:
             limit = MAX_SITEMAP_BYTES if sitemap else self._workspace.settings.page_max_bytes
             try:
-                self.got[key] = self.obtain(url, source, Order(limit))
+                self.got[key] = self.obtain(url, source, RequestOptions(limit))
                 return self.got[key]
             except StopError as stop:
                 self.stop = stop
-        return Got("unreached", url, reason="the crawl stopped first")
+        return PageResult("unreached", url, reason="the crawl stopped first")
 
-    def obtain(self, url: str, source: str | None, order: Order) -> Got:
+    def obtain(self, url: str, source: str | None, order: RequestOptions) -> PageResult:
         hops = [url]
         while True:
             try:
@@ -86,25 +88,25 @@ class Fetcher:
             source, url = url, answer.location
             if url in hops or len(hops) > MAX_REDIRECTS:
                 reason = f"its redirects loop, or are more than {MAX_REDIRECTS}"
-                return Got("failed", hops[0], reason=reason, cause="down")
+                return PageResult("failed", hops[0], reason=reason, cause="down")
             if (known := self.got.get(identity(url))) is not None:
                 return known
             hops.append(url)
         self.got.update((identity(hop), got) for hop in hops[1:])
         return got
 
-    def finish(self, got: Got, *, cached: bool) -> Got:
+    def finish(self, got: PageResult, *, cached: bool) -> PageResult:
         """What becomes of a page that was read. `cached` says that its stored bytes still held."""
         self.fetched += 1
         self.from_cache += cached
         return got
 
-    def stored(self, url: str) -> Got | None:
+    def stored(self, url: str) -> PageResult | None:
         """The page as some earlier crawl left it."""
         found = fetches.stored_copy(self._workspace.db, url)
         return _settle(*found) if found and self._is_sound(found[1]) else None
 
-    def body(self, got: Got) -> bytes:
+    def body(self, got: PageResult) -> bytes:
         snapshot, body = self._last_body
         return (
             body if snapshot == got.snapshot else self._workspace.snapshots.get(got.snapshot or "")
@@ -119,10 +121,10 @@ class Fetcher:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _answer(self, url: str, source: str | None, order: Order) -> tuple[Answer, bool]:
+    def _answer(self, url: str, source: str | None, order: RequestOptions) -> tuple[Answer, bool]:
         answer = fetches.settled(self._workspace.db, url) if url in self._resumed else None
         if answer and (not answer.ok or self._is_sound(answer)):
-            self.gate.admit(url, source)
+            self.policy.admit(url, source)
             cached = True
         else:
             reply = self.persist(url, source, order)
@@ -130,18 +132,18 @@ class Fetcher:
             self._last_body = (None if cached else answer.snapshot, reply.body)
         return answer, cached
 
-    def persist(self, url: str, source: str | None, order: Order) -> Reply:
+    def persist(self, url: str, source: str | None, order: RequestOptions) -> Reply:
         """`Gate.request`, tried again while that may help."""
         host = split(url).host
         if self._silent[host] >= MAX_SILENT_PAGES:
             raise BarredError("failed", "down", f"not asked, since {host} has stopped answering")
-        reply = self.gate.request(url, source, order)
+        reply = self.policy.request(url, source, order)
         for wait in BACK_OFF_SECONDS if self._failing[host] < PATIENCE else ():
             if not reply.transient:
                 break
-            self.gate.ceilings.check_time(wait)
+            self.policy.ceilings.check_time(wait)
             self._workspace.clock.sleep(wait)
-            reply = self.gate.request(url, source, order)
+            reply = self.policy.request(url, source, order)
         silent = reply.fault in ("connect", "timeout")
         self._failing[host] = self._failing[host] + 1 if reply.transient else 0
         self._silent[host] = self._silent[host] + 1 if silent else 0
@@ -151,16 +153,16 @@ class Fetcher:
         return self._workspace.snapshots.intact(answer.snapshot or "")
 
 
-def _settle(url: str, answer: Answer) -> Got:
+def _settle(url: str, answer: Answer) -> PageResult:
     if answer.ok:
         content_type = answer.content_type and sys.intern(answer.content_type)
-        return Got("ok", url, answer.snapshot, content_type, answer.first_seen, answer.link)
+        return PageResult("ok", url, answer.snapshot, content_type, answer.first_seen, answer.link)
     reason = answer.error or f"HTTP {answer.status}"
-    return Got(
+    return PageResult(
         "gone" if answer.gone else "failed", url, reason=reason, cause=cause_of(answer.status)
     )
 
 
-def _barred(url: str, barred: BarredError, *, redirected: bool = False) -> Got:
+def _barred(url: str, barred: BarredError, *, redirected: bool = False) -> PageResult:
     reason = f"it redirects to {url}, and {barred}" if redirected else str(barred)
-    return Got(barred.outcome, url, reason=reason, cause=barred.cause)
+    return PageResult(barred.outcome, url, reason=reason, cause=barred.cause)

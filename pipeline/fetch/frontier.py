@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterator, Mapping
 
-from pipeline.fetch.leads import Visit
+from pipeline.fetch.discovery import Visit
 from pipeline.parse.urls import identity
 
 MAX_KNOWN_PAGES = 500_000

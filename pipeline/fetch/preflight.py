@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from pipeline.fetch.gate import Gate
-from pipeline.fetch.leads import MALFORMED, starting_points
+from pipeline.fetch.discovery import MALFORMED, starting_points
+from pipeline.fetch.policy import Policy
 from pipeline.fetch.scope import split, without_credentials
 from pipeline.fetch.stops import BarredError, StopError
 from pipeline.model.record import Record
@@ -29,18 +29,18 @@ class RobotsAnswer(Record, frozen=True):
 def check_robots(workspace: Workspace, spec: Spec, seeds: Sequence[str]) -> list[RobotsAnswer]:
     """The crawl that follows takes over any failure found here, instead of asking again."""
     urls = dict.fromkeys(visit.url for visit in starting_points(spec, seeds[:MAX_CHECKED_URLS]))
-    with Gate(workspace, spec, urls) as gate:
-        answers = [check(gate, url) for url in urls]
-        gate.rulebook.hand_over(spec.name)
+    with Policy(workspace, spec, urls) as policy:
+        answers = [check(policy, url) for url in urls]
+        policy.robots_cache.hand_over(spec.name)
     return answers
 
 
-def check(gate: Gate, written: str) -> RobotsAnswer:
+def check(policy: Policy, written: str) -> RobotsAnswer:
     url, shown = request_url(written), without_credentials(written)
     if url is None:
         return RobotsAnswer(shown, False, MALFORMED)
     try:
-        rules = gate.rules(url)
+        rules = policy.rules(url)
     except (BarredError, StopError) as error:
         return RobotsAnswer(shown, False, str(error))
     decision, site = rules.decide(split(url).target), rules.site
@@ -50,6 +50,6 @@ def check(gate: Gate, written: str) -> RobotsAnswer:
         rule=decision.rule,
         status=site.robots_status,
         fetched_at=site.robots_fetched_at,
-        age_seconds=int(site.age(gate.workspace.clock.now()) or 0),
+        age_seconds=int(site.age(policy.workspace.clock.now()) or 0),
         crawl_delay=rules.robots.crawl_delay or None,
     )

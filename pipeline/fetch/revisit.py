@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from msgspec.structs import replace
 
 from pipeline.fetch.answers import REFUSALS
-from pipeline.fetch.courier import Order, Reply
+from pipeline.fetch.discovery import LinkFinder, Visit
 from pipeline.fetch.fetcher import Fetcher
-from pipeline.fetch.gate import Gate
-from pipeline.fetch.leads import Reader, Visit
+from pipeline.fetch.policy import Policy
 from pipeline.fetch.render import fetcher_for
-from pipeline.fetch.rulebook import Rules
+from pipeline.fetch.robots_cache import Rules
 from pipeline.fetch.scope import split
+from pipeline.fetch.sender import Reply, RequestOptions
 from pipeline.fetch.single import page_at
 from pipeline.fetch.stops import BarredError
 from pipeline.model.crawl import Page
@@ -29,14 +29,14 @@ class Revisit:
 
     def __init__(self, spec: Spec, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
-        self._reader = Reader(spec)
+        self._reader = LinkFinder(spec)
         self._paged = spec.fetch.paging is not None
         self._further: dict[str, list[str]] = {}
         self.partial: set[str] = set()  # the rendered pages that may have had more to show
 
     @property
     def requests(self) -> int:
-        return self._fetcher.gate.ceilings.requests
+        return self._fetcher.policy.ceilings.requests
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -65,23 +65,23 @@ class Revisit:
 
 @contextmanager
 def revisiting(workspace: Workspace, spec: Spec, seeds: Iterable[str]) -> Iterator[Revisit]:
-    with _Onlooker(workspace, spec, seeds) as gate, fetcher_for(gate, spec, None) as fetcher:
+    with _Onlooker(workspace, spec, seeds) as policy, fetcher_for(policy, spec, None) as fetcher:
         yield Revisit(spec, fetcher)
 
 
-class _Onlooker(Gate):
+class _Onlooker(Policy):
     """It trusts no validator, as a wrong ETag is one way for a table to go stale unnoticed."""
 
     def __init__(self, workspace: Workspace, spec: Spec, seeds: Iterable[str]) -> None:
         super().__init__(workspace, spec, seeds)
         self._unwelcome = _refused_last_crawl(workspace.db, spec.name)
 
-    def request(self, url: str, source: str | None, order: Order) -> Reply:
+    def request(self, url: str, source: str | None, order: RequestOptions) -> Reply:
         return super().request(url, source, replace(order, conditional=False, keep=False))
 
     def rules(self, url: str, source: str | None = None) -> Rules:
         host = split(url).host
-        self._courier.check_welcome(host)
+        self._sender.check_welcome(host)
         if host in self._unwelcome:
             reason = f"not asked, since {host} refused the last crawl"
             raise BarredError("failed", "refused", reason)

@@ -45,13 +45,13 @@ def retry(
     files: list[MediaFile],
     on_progress: Callable[[Progress], None],
 ) -> None:
-    from pipeline.fetch.gate import Gate
     from pipeline.fetch.media.rounds import between_crawls
+    from pipeline.fetch.policy import Policy
 
     crawl = _last_crawl(workspace, spec.name)
     complete = bool(crawl and crawl.result and crawl.result.media and crawl.result.media.all_seen)
-    with Gate(workspace, spec, seeds_of(workspace, spec)) as gate:
-        between_crawls(gate, spec, files, on_progress, complete=complete)
+    with Policy(workspace, spec, seeds_of(workspace, spec)) as policy:
+        between_crawls(policy, spec, files, on_progress, complete=complete)
 
 
 def summary(workspace: Workspace, run: Run) -> Iterator[str]:

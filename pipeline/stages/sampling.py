@@ -1,4 +1,4 @@
-"""The few pages that a preview fetches, all through one gate and one browser."""
+"""The few pages that a preview fetches, all through one policy and one browser."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -44,11 +44,11 @@ def sampling(
     workspace: Workspace, spec: Spec, named: Sequence[str], on_note: Callable[[str], None]
 ) -> Iterator[Sampler]:
     """The hosts of the `named` URLs count as the spec's own."""
-    from pipeline.fetch.gate import Gate
+    from pipeline.fetch.policy import Policy
     from pipeline.fetch.render import fetcher_for
     from pipeline.fetch.single import page_at
 
-    with Gate(workspace, spec, named) as gate, fetcher_for(gate, spec, None) as fetcher:
+    with Policy(workspace, spec, named) as policy, fetcher_for(policy, spec, None) as fetcher:
         sampler = Sampler(partial(page_at, fetcher))
         yield sampler
         for note in (*fetcher.gaps, *fetcher.notes, *sampler.notes):

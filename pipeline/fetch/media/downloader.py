@@ -1,12 +1,12 @@
-"""Asking for one file through the gate, and recording what came of it."""
+"""Asking for one file through the policy, and recording what came of it."""
 
 from msgspec.structs import replace
 
-from pipeline.fetch.courier import Order, Reply
-from pipeline.fetch.fetcher import Fetcher, Got
-from pipeline.fetch.gate import Gate
+from pipeline.fetch.fetcher import Fetcher, PageResult
 from pipeline.fetch.media.kinds import Claim, identify
 from pipeline.fetch.media.transfer import Transfer
+from pipeline.fetch.policy import Policy
+from pipeline.fetch.sender import Reply, RequestOptions
 from pipeline.fetch.stops import StopError
 from pipeline.model.clock import to_stamp
 from pipeline.model.crawl import Outcome
@@ -24,15 +24,15 @@ _WHOLE = (200, 203)
 class Downloader:
     """`complete` says that the crawl saw every link, so a URL that it lacks is linked no more."""
 
-    def __init__(self, gate: Gate, spec: str, *, complete: bool) -> None:
+    def __init__(self, policy: Policy, spec: str, *, complete: bool) -> None:
         self.stop: StopError | None = None
         self.downloaded = 0
-        self._gate = gate
-        self._workspace = gate.workspace
-        self._db = gate.workspace.db
+        self._policy = policy
+        self._workspace = policy.workspace
+        self._db = policy.workspace.db
         self._complete = complete
-        self._fetcher = Fetcher(gate)
-        self._folder = MediaFolder(gate.workspace, spec)
+        self._fetcher = Fetcher(policy)
+        self._folder = MediaFolder(policy.workspace, spec)
         self._folder.tidy()
 
     def get(self, file: MediaFile) -> MediaFile:
@@ -50,8 +50,8 @@ class Downloader:
 
     def _ask(self, file: MediaFile) -> MediaFile:
         self._fetcher.got.clear()  # two URLs that redirect to one are still two files
-        with Transfer(file, self._folder.scratch(), self._gate.ceilings) as transfer:
-            order = Order(self._workspace.settings.media_max_bytes, receiver=transfer)
+        with Transfer(file, self._folder.scratch(), self._policy.ceilings) as transfer:
+            order = RequestOptions(self._workspace.settings.media_max_bytes, receiver=transfer)
             got = self._fetcher.obtain(file.url, file.page, order)
             if got.outcome != "ok" or transfer.reply is None:
                 reason = _reason(got, transfer.reply)
@@ -119,7 +119,7 @@ class Downloader:
         return to_stamp(self._workspace.clock.now() + seconds)
 
 
-def _may_pass(got: Got, reply: Reply | None) -> bool:
+def _may_pass(got: PageResult, reply: Reply | None) -> bool:
     """Whether to ask again before the next crawl. An answer or a refusal stands until then."""
     if got.outcome != "failed":
         return False
@@ -128,7 +128,7 @@ def _may_pass(got: Got, reply: Reply | None) -> bool:
     return reply.transient or (reply.answer.location is not None and got.cause == "down")
 
 
-def _reason(got: Got, reply: Reply | None) -> str:
+def _reason(got: PageResult, reply: Reply | None) -> str:
     reason = got.reason or got.outcome
     if reply and reply.fault == "size":
         return f"{reason} (MEDIA_MAX_BYTES)"

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
-from pipeline.fetch.gate import Gate
 from pipeline.fetch.media.downloader import Downloader
 from pipeline.fetch.media.links import Linked
+from pipeline.fetch.policy import Policy
 from pipeline.fetch.stops import StopError
 from pipeline.model.crawl import CrawlResult, MediaCounts, Page, Progress
 from pipeline.model.spec import Spec
@@ -18,7 +18,7 @@ from pipeline.store.db.database import Database
 
 
 def after_pages(
-    gate: Gate,
+    policy: Policy,
     spec: Spec,
     run_id: int,
     pages: Sequence[Page],
@@ -26,27 +26,27 @@ def after_pages(
     on_progress: Callable[[Progress], None],
 ) -> tuple[list[Page], CrawlResult]:
     """The manifest and the result with the files added. No file fails the crawl."""
-    workspace = gate.workspace
+    workspace = policy.workspace
     linked = Linked(spec, pages, workspace.snapshots.get)
     with workspace.db.write():
         files = {key: _enrol(workspace.db, file, run_id) for key, file in linked.files.items()}
     complete = not (result.truncated or result.gaps or linked.overflowed)
-    downloader = Downloader(gate, spec.name, complete=complete)
+    downloader = Downloader(policy, spec.name, complete=complete)
     for done, file in enumerate(sorted(files.values(), key=lambda file: file.turn), 1):
         files[file.key] = downloader.get(file)
         on_progress(Progress(done, len(files), unit="files"))
     entries = [file.entry(linked.levels[key]) for key, file in files.items()]
     return [*pages, *entries], replace(
         _truncated(result, downloader.stop, files.values()),
-        requests=gate.ceilings.requests,
-        bytes=gate.ceilings.bytes,
+        requests=policy.ceilings.requests,
+        bytes=policy.ceilings.bytes,
         notes=(*result.notes, *linked.notes),
         media=_counted(list(files.values()), downloader.downloaded, all_seen=complete),
     )
 
 
 def between_crawls(
-    gate: Gate,
+    policy: Policy,
     spec: Spec,
     files: Sequence[MediaFile],
     on_progress: Callable[[Progress], None],
@@ -54,7 +54,7 @@ def between_crawls(
     complete: bool,
 ) -> None:
     """Ask for these files from their records. No page is fetched."""
-    downloader = Downloader(gate, spec.name, complete=complete)
+    downloader = Downloader(policy, spec.name, complete=complete)
     for done, file in enumerate(files, 1):
         downloader.get(file)
         on_progress(Progress(done, len(files), unit="files"))

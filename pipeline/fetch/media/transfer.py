@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Self
 
 from pipeline.fetch.ceilings import Ceilings
-from pipeline.fetch.courier import Reply
 from pipeline.fetch.media.kinds import HEAD_BYTES
+from pipeline.fetch.sender import Reply
 from pipeline.store.crawl.fetches import Answer
 from pipeline.store.crawl.media import MediaFile
 
@@ -17,7 +17,7 @@ class Transfer:
 
     def __init__(self, file: MediaFile, path: Path, ceilings: Ceilings) -> None:
         self.path = path
-        self.reply: Reply | None = None  # None if the gate let no request go
+        self.reply: Reply | None = None  # None if the policy let no request go
         self.head = b""
         self.digest = hashlib.sha256()
         self._known = file
@@ -40,7 +40,7 @@ class Transfer:
 
     def end(self, reply: Reply) -> None:
         self.reply = reply
-        if reply.fault:  # the gate counts whole bodies only
+        if reply.fault:  # the policy counts whole bodies only
             self._ceilings.bytes += self._out.tell()
 
     def flush(self) -> None:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
-from pipeline.fetch.render.asks import LOCALE
+from pipeline.fetch.render.subrequests import LOCALE
 from pipeline.model.errors import SettingsError
 from pipeline.model.wording import printable
 
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 START_SECONDS = 60
 _CLOSE_SECONDS = 10
-# Whatever is not answered by the gate has nowhere to go: no name resolves, and no address either.
+# Whatever is not answered by the policy has nowhere to go: no name resolves, and no address either.
 _NO_NETWORK = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
     # Behind a proxy that does not exist, a failure is no DNS error, which Chromium would look
@@ -110,7 +110,7 @@ class Chromium:
             service_workers="block",
             accept_downloads=False,
         )
-        context.set_default_timeout(0)  # the tab keeps the time, without the gate's waits
+        context.set_default_timeout(0)  # the tab keeps the time, without the policy's waits
         await context.add_init_script(self._script)
         return context
 

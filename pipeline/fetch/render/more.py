@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from pipeline.fetch.render.errors import RenderError
-from pipeline.fetch.render.supply import Supply
+from pipeline.fetch.render.interception import Interceptor
 from pipeline.fetch.render.tab import Tab
 from pipeline.model.spec import Render
 from pipeline.model.wording import count
@@ -16,10 +16,10 @@ _WORD = re.compile(r"[^\W\d]{2}")
 class More:
     """Each public method returns why content may be missing, if it may."""
 
-    def __init__(self, tab: Tab, supply: Supply, options: Render) -> None:
+    def __init__(self, tab: Tab, interceptor: Interceptor, options: Render) -> None:
         self.clicks = 0
         self._tab = tab
-        self._supply = supply
+        self._interceptor = interceptor
         self._options = options
         self._scrolls = 0
         self._clicked_out = options.click is None
@@ -42,11 +42,11 @@ class More:
         """Whether one more scroll would bring more. It sends nothing, and so spoils the page."""
         if self._scrolled_out:
             return None
-        self._supply.closed = True
-        before, missed = self._tab.marks(), len(self._supply.misses)
+        self._interceptor.closed = True
+        before, missed = self._tab.marks(), len(self._interceptor.misses)
         self._tab.scroll()
         self._tab.settle()
-        asked = any(miss.lack == "denied" for miss in self._supply.misses[missed:])
+        asked = any(miss.lack == "denied" for miss in self._interceptor.misses[missed:])
         if asked or len(self._tab.marks()) > len(before):
             scrolls = count(self._scrolls, "scroll")
             return f"it still loads more after {scrolls}: raise fetch.render.scroll"
@@ -60,7 +60,7 @@ class More:
             clicks = count(self.clicks, "click")
             return f"it still offers more after {clicks}: raise fetch.render.clicks"
         self.clicks += 1
-        step = _Step("a click", self._tab, self._supply)
+        step = _Step("a click", self._tab, self._interceptor)
         self._tab.press(self._options.click or "")
         gap = step.finish()
         self._scrolled_out = self._options.scroll == 0
@@ -72,7 +72,7 @@ class More:
 
     def _scroll(self) -> str | None:
         self._scrolls += 1
-        step = _Step("scrolling", self._tab, self._supply)
+        step = _Step("scrolling", self._tab, self._interceptor)
         self._tab.scroll()
         gap = step.finish()
         self._scrolled_out = not step.grew
@@ -82,25 +82,25 @@ class More:
 class _Step:
     """One click or scroll, from just before it."""
 
-    def __init__(self, name: str, tab: Tab, supply: Supply) -> None:
+    def __init__(self, name: str, tab: Tab, interceptor: Interceptor) -> None:
         self.grew = self.changed = self.answered = False
         self._name = name
         self._tab = tab
-        self._supply = supply
+        self._interceptor = interceptor
         self._before = tab.marks()
-        self._documents, self._missed = supply.documents, len(supply.misses)
-        self._answers = supply.answers
+        self._documents, self._missed = interceptor.documents, len(interceptor.misses)
+        self._answers = interceptor.answers
 
     def finish(self) -> str | None:
         self._tab.settle()
-        if self._supply.documents != self._documents:
+        if self._interceptor.documents != self._documents:
             raise RenderError(f"{self._name} leads to another page: follow that with fetch.next")
         after = self._tab.marks()
         self.grew, self.changed = len(after) > len(self._before), after != self._before
-        self.answered = self._supply.answers > self._answers
+        self.answered = self._interceptor.answers > self._answers
         if _replaces(self._before, after):
             return f"{self._name} replaces its content, so only a part was read"
-        for miss in self._supply.misses[self._missed :]:
+        for miss in self._interceptor.misses[self._missed :]:
             # A page may answer a failure with a message, which is no growth to trust.
             if miss.lack == "denied" or (miss.lack == "withheld" and not self.answered):
                 return f"after {self._name}, {miss}"

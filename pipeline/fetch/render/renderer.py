@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from pipeline.fetch.fetcher import Fetcher, Got
-from pipeline.fetch.gate import Gate
+from pipeline.fetch.fetcher import Fetcher, PageResult
+from pipeline.fetch.policy import Policy
 from pipeline.fetch.render.chromium import Chromium
 from pipeline.fetch.render.errors import RenderError
-from pipeline.fetch.render.stock import Stock, document
-from pipeline.fetch.render.supply import Supply
+from pipeline.fetch.render.interception import Interceptor
+from pipeline.fetch.render.resource_cache import ResourceCache, document
 from pipeline.fetch.render.tab import Tab
 from pipeline.fetch.render.viewing import View, Viewing, telling
 from pipeline.model.errors import PageError
@@ -25,25 +25,25 @@ _NO_SANDBOX = "Chromium could not start its sandbox, and ran the site's scripts 
 class Renderer(Fetcher):
     def __init__(
         self,
-        gate: Gate,
+        policy: Policy,
         program: str,
         spec: str,
         options: Render,
         run_id: int | None,
         resume: Sequence[int],
     ) -> None:
-        super().__init__(gate, fetches.settled_in(gate.workspace.db, resume))
+        super().__init__(policy, fetches.settled_in(policy.workspace.db, resume))
         self._spec = spec
         self._options = options
         self._digest = digest_of(options)
         self._run_id = run_id
         self._resume = resume
-        self._stock = Stock(self)
+        self._resources = ResourceCache(self)
         self._noted: set[str] = set()
         self._no_button = f"fetch.render.click, {options.click}, found no button on any page"
-        self._chromium = Chromium(program, gate.workspace.settings.user_agent)
+        self._chromium = Chromium(program, policy.workspace.settings.user_agent)
 
-    def finish(self, got: Got, *, cached: bool) -> Got:
+    def finish(self, got: PageResult, *, cached: bool) -> PageResult:
         """HTML that is unchanged is rendered all the same, since its data may not be."""
         body = self.body(got)
         if not _is_html(body, got):
@@ -55,13 +55,13 @@ class Renderer(Fetcher):
             try:
                 rendering = self._keep(got.address, self._view(body, got), before)
             except RenderError as error:
-                return Got(error.outcome, got.address, reason=str(error), cause=error.cause)
+                return PageResult(error.outcome, got.address, reason=str(error), cause=error.cause)
         if rendering.gap:
             self.gaps.append(f"{printable(got.address, 200)}: {rendering.gap}")
         same = before is not None and before.snapshot == rendering.snapshot
         return super().finish(_rendered(got, rendering), cached=cached and same)
 
-    def stored(self, url: str) -> Got | None:
+    def stored(self, url: str) -> PageResult | None:
         got = super().stored(url)
         if got is None or not _is_html(self.body(got), got):
             return got
@@ -71,12 +71,14 @@ class Renderer(Fetcher):
     def close(self) -> None:
         self._chromium.close()
 
-    def _view(self, body: bytes, got: Got) -> View:
+    def _view(self, body: bytes, got: PageResult) -> View:
         settings = self._workspace.settings
-        supply = Supply(self._stock, self._options, got.address, document(body, got.content_type))
+        interceptor = Interceptor(
+            self._resources, self._options, got.address, document(body, got.content_type)
+        )
         seconds = settings.request_timeout_seconds
-        with Tab(self._chromium, supply, self.gate.ceilings, seconds) as tab:
-            view = Viewing(tab, supply, self._options, settings.page_max_bytes).view()
+        with Tab(self._chromium, interceptor, self.policy.ceilings, seconds) as tab:
+            view = Viewing(tab, interceptor, self._options, settings.page_max_bytes).view()
         if view.misses and self._options.wait_for is None and _is_empty(view):
             clues = "; ".join(map(str, telling(view.misses)))
             raise RenderError(f"its scripts left it empty: {clues}")
@@ -123,12 +125,12 @@ class Renderer(Fetcher):
         return rendering
 
 
-def _rendered(got: Got, rendering: Rendering) -> Got:
+def _rendered(got: PageResult, rendering: Rendering) -> PageResult:
     address, snapshot = rendering.address, rendering.snapshot
-    return Got("ok", address, snapshot, CONTENT_TYPE, rendering.first_seen, got.link)
+    return PageResult("ok", address, snapshot, CONTENT_TYPE, rendering.first_seen, got.link)
 
 
-def _is_html(body: bytes, got: Got) -> bool:
+def _is_html(body: bytes, got: PageResult) -> bool:
     """JSON, feeds and sitemaps are read as they came."""
     try:
         return b"<" in body and read_document(body, got.content_type, got.address).kind == "html"

@@ -10,10 +10,10 @@ from typing import Any, Self, TypeVar
 from playwright.async_api import Error, Request
 
 from pipeline.fetch.ceilings import Ceilings
-from pipeline.fetch.render.asks import Supplied, read_ask
 from pipeline.fetch.render.chromium import START_SECONDS, Chromium, summary
 from pipeline.fetch.render.errors import OverdueError, RenderError
-from pipeline.fetch.render.supply import Supply
+from pipeline.fetch.render.interception import Interceptor
+from pipeline.fetch.render.subrequests import Resource, read_ask
 from pipeline.fetch.stops import StopError
 from pipeline.parse.urls import request_url
 
@@ -29,15 +29,15 @@ _PATIENCE_SECONDS = 1
 
 
 class Tab:
-    """The gate blocks and belongs to this thread, so it works between turns of the event loop."""
+    """The policy blocks and belongs to this thread, so it works between turns of the event loop."""
 
     def __init__(
-        self, chromium: Chromium, supply: Supply, ceilings: Ceilings, seconds: float
+        self, chromium: Chromium, interceptor: Interceptor, ceilings: Ceilings, seconds: float
     ) -> None:
         self.script_error: str | None = None
         self._chromium = chromium
         self._loop = chromium.loop
-        self._supply = supply
+        self._interceptor = interceptor
         self._ceilings = ceilings
         self._seconds = seconds
         self._deadline = 0.0
@@ -63,16 +63,16 @@ class Tab:
         self._run(self._page.goto(url, wait_until="commit"))
 
     def start_step(self) -> None:
-        self._deadline = self._supply.clock() + self._seconds
-        self._supply.forget()
+        self._deadline = self._interceptor.clock() + self._seconds
+        self._interceptor.forget()
 
     def settle(self) -> None:
         """Until nothing happens, or only what goes on for ever, such as a clock or a poll."""
         calm = restless = 0
         while calm < _CALM_LOOKS and restless < _RESTLESS_LOOKS:
-            novel = self._supply.novel
+            novel = self._interceptor.novel
             busy = self.is_busy()
-            asked = self._supply.novel != novel
+            asked = self._interceptor.novel != novel
             calm = 0 if busy or asked else calm + 1
             restless = 0 if asked else restless + 1
 
@@ -167,13 +167,15 @@ class Tab:
         if self._crashed:
             raise RenderError("the browser crashed on it", "local")
         self._ceilings.check_time()
-        if self._supply.clock() > self._deadline:
+        if self._interceptor.clock() > self._deadline:
             raise OverdueError(f"within {self._seconds:g} s (REQUEST_TIMEOUT_SECONDS)")
 
     def _serve(self, arrived: float, paused: dict[str, Any]) -> None:
-        ask, number = read_ask(paused, self._frame), paused["requestId"]
-        self._urls[number] = request_url(ask.url)
-        supplied = self._supply.answer(ask, self._urls.get(paused.get("redirectedRequestId", "")))
+        subrequest, number = read_ask(paused, self._frame), paused["requestId"]
+        self._urls[number] = request_url(subrequest.url)
+        supplied = self._interceptor.answer(
+            subrequest, self._urls.get(paused.get("redirectedRequestId", ""))
+        )
         method, message = _command(supplied)
         try:
             sending = self._session.send(method, {"requestId": number} | message)
@@ -181,11 +183,11 @@ class Tab:
                 self._chromium.wait(sending, self._seconds)
         except Error:
             waited = self._loop.time() - arrived
-            if supplied and ask.kind == "data" and waited > _PATIENCE_SECONDS:
-                self._supply.abandoned(ask)
+            if supplied and subrequest.kind == "data" and waited > _PATIENCE_SECONDS:
+                self._interceptor.abandoned(subrequest)
 
 
-def _command(supplied: Supplied | None) -> tuple[str, dict[str, Any]]:
+def _command(supplied: Resource | None) -> tuple[str, dict[str, Any]]:
     if supplied is None:
         return "Fetch.failRequest", {"errorReason": "BlockedByClient"}
     return "Fetch.fulfillRequest", {

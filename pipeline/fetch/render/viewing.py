@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pipeline.fetch.render.errors import OverdueError, RenderError
+from pipeline.fetch.render.interception import Interceptor, Miss
 from pipeline.fetch.render.more import More
-from pipeline.fetch.render.supply import Miss, Supply
 from pipeline.fetch.render.tab import Tab
 from pipeline.model import wording
 from pipeline.model.record import Record
@@ -23,29 +23,29 @@ class View(Record, frozen=True):
 
 
 class Viewing:
-    def __init__(self, tab: Tab, supply: Supply, options: Render, limit: int) -> None:
+    def __init__(self, tab: Tab, interceptor: Interceptor, options: Render, limit: int) -> None:
         self._tab = tab
-        self._supply = supply
+        self._interceptor = interceptor
         self._options = options
         self._limit = limit
 
     def view(self) -> View:
         """Raises RenderError or StopError."""
         with self._explaining("its scripts did not come to rest"):
-            self._tab.load(self._supply.address)
+            self._tab.load(self._interceptor.address)
             self._tab.settle()
             self._await_content()
-            more = More(self._tab, self._supply, self._options)
+            more = More(self._tab, self._interceptor, self._options)
             gap = more.load()
             self._tab.start_step()
             body, address = self._snapshot()
-            misses = list(self._supply.misses)
+            misses = list(self._interceptor.misses)
             return View(body, address, gap or more.probe(), misses, more.clicks > 0)
 
     def _await_content(self) -> None:
         selector = self._options.wait_for
         if selector is None:
-            for miss in self._supply.misses:
+            for miss in self._interceptor.misses:
                 if miss.lack in ("gone", "denied"):
                     advice = "If it is whole without, set fetch.render.wait_for to prove that"
                     raise RenderError(f"{miss}. {advice}", miss.cause)
@@ -63,7 +63,7 @@ class Viewing:
         if len(body) > self._limit:
             raise RenderError(f"rendered, it is over {wording.size(self._limit)} (PAGE_MAX_BYTES)")
         # Links are relative to the path that a script has put in the address bar.
-        address, shown = self._supply.address, request_url(location)
+        address, shown = self._interceptor.address, request_url(location)
         moved = shown and shown.partition("?")[0] != address.partition("?")[0]
         return body, shown if shown and moved else address
 
@@ -72,7 +72,7 @@ class Viewing:
         try:
             yield
         except OverdueError as overdue:
-            clues = [f"{what} {overdue}", *map(str, telling(self._supply.misses))]
+            clues = [f"{what} {overdue}", *map(str, telling(self._interceptor.misses))]
             if self._tab.script_error:
                 clues.append(f"a script failed: {self._tab.script_error}")
             raise RenderError("; ".join(clues)) from None

@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from pipeline.fetch.render.asks import Ask, objection
+from pipeline.fetch.render.subrequests import Subrequest, objection
 from pipeline.model.errors import SpecError
 
 
 def is_sent(method, path, body):
     url = f"https://shop.example{path}"
     body = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-    return objection(Ask("data", method, url, {}, body), url, ["/search"]) is None
+    return objection(Subrequest("data", method, url, {}, body), url, ["/search"]) is None
 
 
 @pytest.mark.parametrize(

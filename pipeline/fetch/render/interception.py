@@ -6,9 +6,9 @@ import time
 from typing import Literal
 
 from pipeline.fetch.answers import cause_of, is_transient
-from pipeline.fetch.render.asks import Ask, Supplied, objection
 from pipeline.fetch.render.errors import RenderError
-from pipeline.fetch.render.stock import Stock
+from pipeline.fetch.render.resource_cache import ResourceCache
+from pipeline.fetch.render.subrequests import Resource, Subrequest, objection
 from pipeline.fetch.scope import without_credentials
 from pipeline.fetch.stops import BarredError
 from pipeline.model.crawl import Cause
@@ -22,7 +22,7 @@ MAX_PAGE_REQUESTS = 1000
 _POLL_SECONDS = 1
 _BUSTER = re.compile(r"(?<=[?=])(?:0\.\d{10,}|(\d{13}))(?=&|$)")
 # A picture that failed would make a page swap its address for a placeholder's.
-_PIXEL = Supplied(
+_PIXEL = Resource(
     200,
     {"content-type": "image/gif"},
     base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"),
@@ -49,53 +49,55 @@ class Miss(Record, frozen=True):
         return f"it did not get {printable(without_credentials(self.url), 200)} ({self.why})"
 
 
-class Supply:
-    """Serves one page. `shell` is its HTML, which the gate has fetched already."""
+class Interceptor:
+    """Serves one page. `shell` is its HTML, which the policy has fetched already."""
 
-    def __init__(self, stock: Stock, options: Render, address: str, shell: Supplied) -> None:
+    def __init__(
+        self, resources: ResourceCache, options: Render, address: str, shell: Resource
+    ) -> None:
         self.address = address
         self.misses: list[Miss] = []
         self.novel = 0  # how many distinct requests there were
         self.answers = 0  # and how often the site gave data, or said that there is none
         self.documents = 0
         self.closed = False  # nothing more is sent
-        self._stock = stock
+        self._resources = resources
         self._options = options
         self._shell = shell
         self._waited = 0.0
         self._requests = 0
-        self._recent: dict[tuple[str, str, bytes | None], tuple[float, Supplied | None]] = {}
+        self._recent: dict[tuple[str, str, bytes | None], tuple[float, Resource | None]] = {}
 
     def clock(self) -> float:
-        """Seconds that stand still while the gate is at work."""
+        """Seconds that stand still while the policy is at work."""
         return time.monotonic() - self._waited
 
     def forget(self) -> None:
         """From now on, a request that was made before is a new one and no poll."""
         self._recent.clear()
 
-    def answer(self, ask: Ask, source: str | None) -> Supplied | None:
+    def answer(self, subrequest: Subrequest, source: str | None) -> Resource | None:
         """None is a network error. `source` is the URL that redirected here, if one did."""
-        url = request_url(ask.url)
-        if url is None or ask.kind == "unwanted":
+        url = request_url(subrequest.url)
+        if url is None or subrequest.kind == "unwanted":
             return None
-        if ask.kind == "preflight":
-            return _shared(ask, Supplied(204, {}))
-        if ask.kind == "image":
-            return _shared(ask, _PIXEL)
+        if subrequest.kind == "preflight":
+            return _shared(subrequest, Resource(204, {}))
+        if subrequest.kind == "image":
+            return _shared(subrequest, _PIXEL)
         started = time.monotonic()
         try:
-            if ask.kind == "document":
-                return self._navigate(ask, url)
-            supplied = self._unless_polled(ask, url, source or self.address)
-            return supplied and _shared(ask, supplied)
+            if subrequest.kind == "document":
+                return self._navigate(subrequest, url)
+            supplied = self._unless_polled(subrequest, url, source or self.address)
+            return supplied and _shared(subrequest, supplied)
         finally:
             self._waited += time.monotonic() - started
 
-    def abandoned(self, ask: Ask) -> None:
-        self._miss(ask, "denied", "the page stopped waiting for it")
+    def abandoned(self, subrequest: Subrequest) -> None:
+        self._miss(subrequest, "denied", "the page stopped waiting for it")
 
-    def _navigate(self, ask: Ask, url: str) -> Supplied:
+    def _navigate(self, subrequest: Subrequest, url: str) -> Resource:
         self.documents += 1
         self.novel += 1
         self.misses.clear()
@@ -105,12 +107,12 @@ class Supply:
         leaves = f"its scripts lead to {printable(without_credentials(url), 200)}"
         if self.closed:
             raise RenderError(f"{leaves} when it is scrolled")
-        if ask.method != "GET":
+        if subrequest.method != "GET":
             raise RenderError(f"{leaves} by posting a form, which we never do")
         if self.documents > MAX_REDIRECTS + 1:
             raise RenderError(f"{leaves}, in a loop or after over {MAX_REDIRECTS} pages", "down")
         try:
-            answer, supplied = self._stock.get(ask, url, self.address)
+            answer, supplied = self._resources.get(subrequest, url, self.address)
         except BarredError as barred:
             raise RenderError(f"{leaves}, and {barred}", barred.cause, barred.outcome) from None
         if not (answer.ok or answer.location):
@@ -121,47 +123,47 @@ class Supply:
         self.address = url
         return supplied
 
-    def _unless_polled(self, ask: Ask, url: str, source: str) -> Supplied | None:
+    def _unless_polled(self, subrequest: Subrequest, url: str, source: str) -> Resource | None:
         """A page that polls faster than the host's pace would never be done with."""
-        key, now = (ask.method, _without_cache_buster(url), ask.body), self.clock()
+        key, now = (subrequest.method, _without_cache_buster(url), subrequest.body), self.clock()
         if key not in self._recent:
-            self.novel += ask.kind != "style"
+            self.novel += subrequest.kind != "style"
         elif now - self._recent[key][0] < _POLL_SECONDS:
             return self._recent[key][1]
-        supplied = self._request(ask, url, source)
+        supplied = self._request(subrequest, url, source)
         self._recent[key] = (now, supplied)
         return supplied
 
-    def _request(self, ask: Ask, url: str, source: str) -> Supplied | None:
+    def _request(self, subrequest: Subrequest, url: str, source: str) -> Resource | None:
         self._requests += 1
         if self._requests > MAX_PAGE_REQUESTS:
             raise RenderError(f"it makes more than {MAX_PAGE_REQUESTS:,} requests")
-        if why := self._stock.out_of_scope(url, source):
-            self._miss(ask, "foreign", why)
-        elif why := objection(ask, url, self._options.post):
-            self._miss(ask, "withheld", why)
+        if why := self._resources.out_of_scope(url, source):
+            self._miss(subrequest, "foreign", why)
+        elif why := objection(subrequest, url, self._options.post):
+            self._miss(subrequest, "withheld", why)
         elif self.closed:
-            self._miss(ask, "denied", "it was not sent")
+            self._miss(subrequest, "denied", "it was not sent")
         else:
-            return self._send(ask, url, source)
+            return self._send(subrequest, url, source)
         return None
 
-    def _send(self, ask: Ask, url: str, source: str) -> Supplied | None:
+    def _send(self, subrequest: Subrequest, url: str, source: str) -> Resource | None:
         try:
-            answer, supplied = self._stock.get(ask, url, source)
+            answer, supplied = self._resources.get(subrequest, url, source)
         except BarredError as barred:
             lack: Lack = "failed" if barred.outcome == "failed" else "withheld"
-            self._miss(ask, lack, str(barred), barred.cause)
+            self._miss(subrequest, lack, str(barred), barred.cause)
             return None
-        self.answers += ask.kind == "data" and (answer.ok or answer.gone)
+        self.answers += subrequest.kind == "data" and (answer.ok or answer.gone)
         if not (answer.ok or answer.location):
-            self._miss(ask, _lack_of(answer), _trouble(answer), cause_of(answer.status))
+            self._miss(subrequest, _lack_of(answer), _trouble(answer), cause_of(answer.status))
         return None if answer.error else supplied
 
-    def _miss(self, ask: Ask, lack: Lack, why: str, cause: Cause = "spec") -> None:
-        if ask.kind == "style":
+    def _miss(self, subrequest: Subrequest, lack: Lack, why: str, cause: Cause = "spec") -> None:
+        if subrequest.kind == "style":
             return
-        miss = Miss(lack, ask.url, why, cause)
+        miss = Miss(lack, subrequest.url, why, cause)
         if lack == "failed":
             raise RenderError(str(miss), cause)
         self.misses.append(miss)
@@ -184,15 +186,17 @@ def _trouble(answer: Answer) -> str:
     return answer.error or f"HTTP {answer.status}"
 
 
-def _shared(ask: Ask, supplied: Supplied) -> Supplied:
-    """The gate has decided who may be asked, and with no credentials CORS has nothing to guard."""
-    if "origin" not in ask.headers:
+def _shared(subrequest: Subrequest, supplied: Resource) -> Resource:
+    """The policy has decided who may be asked, and with no credentials CORS has nothing to guard."""
+    if "origin" not in subrequest.headers:
         return supplied
     granted = {
-        "access-control-allow-origin": ask.headers["origin"],
+        "access-control-allow-origin": subrequest.headers["origin"],
         "access-control-allow-credentials": "true",
-        "access-control-allow-methods": ask.headers.get("access-control-request-method", ""),
-        "access-control-allow-headers": ask.headers.get("access-control-request-headers", ""),
+        "access-control-allow-methods": subrequest.headers.get("access-control-request-method", ""),
+        "access-control-allow-headers": subrequest.headers.get(
+            "access-control-request-headers", ""
+        ),
         "access-control-expose-headers": ", ".join(supplied.headers),
     }
-    return Supplied(supplied.status, supplied.headers | granted, supplied.body)
+    return Resource(supplied.status, supplied.headers | granted, supplied.body)

@@ -22,7 +22,7 @@ _KINDS: dict[str, Kind] = {
     "Fetch": "data",
     "Image": "image",
 }
-# Who we are and how a body travels is the gate's to say, and we never log in.
+# Who we are and how a body travels is the policy's to say, and we never log in.
 _NOT_SENT = re.compile(
     r"cookie2?|authorization|user-agent|accept-encoding|host|connection|content-length"
     r"|transfer-encoding|range|(?:if|sec|proxy|x-forwarded)-.*|x-(?:http-)?method(?:-override)?"
@@ -32,7 +32,7 @@ _GRAPHQL_QUERY = re.compile(r"\s*(?:\{\s*[A-Za-z_.]|(?:query|fragment)\b[^{]*\{)
 _GRAPHQL_WRITE = re.compile(r"\}[\s,]*(?:mutation|subscription)\b")
 
 
-class Ask(Record, frozen=True):
+class Subrequest(Record, frozen=True):
     kind: Kind
     method: str
     url: str
@@ -48,7 +48,7 @@ class Ask(Record, frozen=True):
         }
 
 
-class Supplied(Record, frozen=True):
+class Resource(Record, frozen=True):
     """What the browser gets for an ask."""
 
     status: int
@@ -56,7 +56,7 @@ class Supplied(Record, frozen=True):
     body: bytes = b""
 
 
-def read_ask(paused: dict[str, Any], main_frame: str) -> Ask:
+def read_ask(paused: dict[str, Any], main_frame: str) -> Subrequest:
     """From the DevTools event `Fetch.requestPaused`."""
     request = paused["request"]
     headers = {name.lower(): value for name, value in request["headers"].items()}
@@ -69,18 +69,18 @@ def read_ask(paused: dict[str, Any], main_frame: str) -> Ask:
         kind = "preflight"
     elif aside or "sec-purpose" in headers or headers.get("accept") == "text/event-stream":
         kind = "unwanted"
-    return Ask(kind, request["method"], request["url"], headers, _body(request))
+    return Subrequest(kind, request["method"], request["url"], headers, _body(request))
 
 
-def objection(ask: Ask, url: str, readable: Sequence[str]) -> str | None:
+def objection(subrequest: Subrequest, url: str, readable: Sequence[str]) -> str | None:
     """Why a data request is not sent. `readable` is `fetch.render.post`."""
-    if ask.method in ("GET", "HEAD"):
+    if subrequest.method in ("GET", "HEAD"):
         return None
-    if ask.method != "POST":
-        return f"a {ask.method} would change something on the site"
-    if ask.body is None:
+    if subrequest.method != "POST":
+        return f"a {subrequest.method} would change something on the site"
+    if subrequest.body is None:
         return f"its body is a file, a stream, or over {MAX_QUERY_BYTES:,} bytes"
-    operations = _graphql(ask.body)
+    operations = _graphql(subrequest.body)
     if any(_GRAPHQL_WRITE.search("}" + operation) for operation in operations):
         return "a GraphQL mutation would change something on the site"
     if operations and all(map(_GRAPHQL_QUERY.match, operations)):

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from pipeline.fetch import paging
-from pipeline.fetch.fetcher import Got
+from pipeline.fetch.fetcher import PageResult
 from pipeline.fetch.scope import split
 from pipeline.fetch.sitemap import MAX_SITEMAP_URLS, read_sitemap
 from pipeline.model.errors import PageError
@@ -38,7 +38,7 @@ class Visit(Record, frozen=True, gc=False):
         return self.via in ("sitemap", "child sitemap")
 
 
-class Leads(Record, frozen=True):
+class Links(Record, frozen=True):
     visits: list[Visit]
     past_end: str | None = None  # why this page is no part of the listing
     gap: str | None = None
@@ -78,7 +78,7 @@ def linked(visit: Visit, address: str, href: str, via: Via, url: str | None = No
     return Visit(url or href, via, level, visit.root, visit.url, address, flaw)
 
 
-class Reader:
+class LinkFinder:
     """Serves one walk over a site, since it remembers what each paged listing has shown."""
 
     def __init__(self, spec: Spec) -> None:
@@ -93,39 +93,39 @@ class Reader:
         listing = visit.level < max(len(self._fetch.follow), self._next_levels)
         return listing or visit.is_sitemap or self._paging(visit) is not None
 
-    def read(self, visit: Visit, got: Got, body: bytes) -> Leads:
+    def read(self, visit: Visit, result: PageResult, body: bytes) -> Links:
         """Raises PageError."""
         if visit.is_sitemap:
-            return self._entries(visit, got, body)
-        if got.snapshot == visit.source_snapshot and got.address != visit.source:
-            return Leads([], past_end="the next links end here: it repeats the page before")
+            return self._entries(visit, result, body)
+        if result.snapshot == visit.source_snapshot and result.address != visit.source:
+            return Links([], past_end="the next links end here: it repeats the page before")
         if visit.via == "paging" and not body.strip():
-            return Leads([], past_end="paging ends here: it is empty")
+            return Links([], past_end="paging ends here: it is empty")
         fetch, paged = self._fetch, self._paging(visit)
-        document = read_document(body, got.content_type, got.address)
+        document = read_document(body, result.content_type, result.address)
         visits: list[Visit] = []
         if paged:
-            end = self._end(visit, got, document, paged)
+            end = self._end(visit, result, document, paged)
             if end and visit.via == "paging":
-                return Leads([], past_end=end)
-            visits += [] if end else _further_page(visit, got, document, paged)
+                return Links([], past_end=end)
+            visits += [] if end else _further_page(visit, result, document, paged)
         if fetch.next and visit.level < self._next_levels:
-            visits += self._next_pages(visit, got, links(document, fetch.next))
+            visits += self._next_pages(visit, result, links(document, fetch.next))
         if visit.level < len(fetch.follow):
             below = links(document, fetch.follow[visit.level])
             if not below and is_script_shell(document):
                 raise shell_error(bool(fetch.render))
             visits += self._wanted(
-                linked(visit, got.address, k.href, "follow", k.url) for k in below
+                linked(visit, result.address, k.href, "follow", k.url) for k in below
             )
-        return Leads(visits, document=document)
+        return Links(visits, document=document)
 
-    def _next_pages(self, visit: Visit, got: Got, found: list[Link]) -> list[Visit]:
+    def _next_pages(self, visit: Visit, result: PageResult, found: list[Link]) -> list[Visit]:
         distinct = {link.url or link.href: link for link in found}.values()
         visits = [
             replace(
-                linked(visit, got.address, link.href, "next", link.url),
-                source_snapshot=got.snapshot,
+                linked(visit, result.address, link.href, "next", link.url),
+                source_snapshot=result.snapshot,
                 among_others=len(distinct) > 1,
             )
             for link in distinct
@@ -136,23 +136,25 @@ class Reader:
     def _paging(self, visit: Visit) -> Paging | None:
         return self._fetch.paging if visit.via in ("start", "paging") else None
 
-    def _end(self, visit: Visit, got: Got, document: Document, paged: Paging) -> str | None:
+    def _end(
+        self, visit: Visit, result: PageResult, document: Document, paged: Paging
+    ) -> str | None:
         items = texts(document, paged.items) if paged.items else None
         if items == [] and paged.kind == "count":
             return "paging ends here: it has no items"
         # Items that are only pictures have no text to tell one page from the next.
-        shown = (visit.root, digest_of(items if items and any(items) else got.snapshot))
+        shown = (visit.root, digest_of(items if items and any(items) else result.snapshot))
         if shown in self._shown:
             return "paging ends here: it repeats an earlier page"
         self._shown.add(shown)
         return None
 
-    def _entries(self, visit: Visit, got: Got, body: bytes) -> Leads:
+    def _entries(self, visit: Visit, result: PageResult, body: bytes) -> Links:
         sitemap = read_sitemap(body)
         via: Via = "child sitemap" if sitemap.index else "entry"
-        visits = [linked(visit, got.address, url, via) for url in sitemap.urls]
+        visits = [linked(visit, result.address, url, via) for url in sitemap.urls]
         gap = f"{visit.url} lists more than a sitemap's {MAX_SITEMAP_URLS:,} URLs"
-        return Leads(
+        return Links(
             visits if sitemap.index else self._wanted(visits), gap=gap if sitemap.overfull else None
         )
 
@@ -160,9 +162,11 @@ class Reader:
         return [visit for visit in visits if self._matches(visit.url)]
 
 
-def _further_page(visit: Visit, got: Got, document: Document, paged: Paging) -> list[Visit]:
+def _further_page(
+    visit: Visit, result: PageResult, document: Document, paged: Paging
+) -> list[Visit]:
     if paged.kind == "link":
-        href = paging.next_in_link_header(got.link)
+        href = paging.next_in_link_header(result.link)
     elif paged.cursor:
         cursor = next(iter(texts(document, paged.cursor)), "")
         if cursor in ("", "false"):
@@ -171,7 +175,7 @@ def _further_page(visit: Visit, got: Got, document: Document, paged: Paging) -> 
         href = cursor if is_url else paging.with_parameter(visit.url, paged.param or "", cursor)
     else:
         href = paging.page_after(visit.url, paged.param or "", paged.step)
-    return [linked(visit, got.address, href, "paging")] if href else []
+    return [linked(visit, result.address, href, "paging")] if href else []
 
 
 def _matcher(pattern: str | None) -> Callable[[str], bool]:

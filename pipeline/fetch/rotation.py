@@ -3,9 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 
-from pipeline.fetch.fetcher import Fetcher, Got
+from pipeline.fetch.discovery import LinkFinder, Visit
+from pipeline.fetch.fetcher import Fetcher, PageResult
 from pipeline.fetch.frontier import Frontier
-from pipeline.fetch.leads import Reader, Visit
 from pipeline.model.crawl import Progress
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
@@ -20,11 +20,11 @@ def fetch_in_turn(
 ) -> None:
     """Leaves what it gets in the fetcher. Stored listings show the way, at no request."""
     frontier = Frontier(turns)
-    stored_reader, fresh_reader = Reader(spec), Reader(spec)
+    stored_reader, fresh_reader = LinkFinder(spec), LinkFinder(spec)
 
-    def leads(reader: Reader, visit: Visit, got: Got | None) -> list[Visit]:
+    def leads(reader: LinkFinder, visit: Visit, result: PageResult | None) -> list[Visit]:
         try:
-            return reader.read(visit, got, fetcher.body(got)).visits if got else []
+            return reader.read(visit, result, fetcher.body(result)).visits if result else []
         except PageError:
             return []
 
@@ -37,9 +37,9 @@ def fetch_in_turn(
 
     discover(roots)
     for done, (key, visit) in enumerate(frontier, 1):
-        got = fetcher.get(visit.url, key, visit.source, sitemap=visit.is_sitemap)
+        result = fetcher.get(visit.url, key, visit.source, sitemap=visit.is_sitemap)
         if fetcher.stop:
             return
-        if got.outcome == "ok" and fresh_reader.leads_on(visit):
-            discover(leads(fresh_reader, visit, got))
+        if result.outcome == "ok" and fresh_reader.leads_on(visit):
+            discover(leads(fresh_reader, visit, result))
         on_progress(Progress(done, frontier.known, fetcher.from_cache, 0))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from pipeline.fetch import answers
-from pipeline.fetch.courier import Courier, Order, Reply
 from pipeline.fetch.robots import MAX_ROBOTS_BYTES, Decision, Robots
 from pipeline.fetch.scope import Scope, split
+from pipeline.fetch.sender import Reply, RequestOptions, Sender
 from pipeline.fetch.stops import BarredError
 from pipeline.model.crawl import Failure
 from pipeline.model.errors import WinnowError
@@ -20,7 +20,7 @@ from pipeline.store.workspace import Workspace
 MAX_ROBOTS_HOPS = 5
 MAX_RULES_SECONDS = 86400
 _HANDOVER_SECONDS = 900
-_ORDER = Order(MAX_ROBOTS_BYTES, cut=True, conditional=False)
+_ORDER = RequestOptions(MAX_ROBOTS_BYTES, cut=True, conditional=False)
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ class Rules:
         return self.robots.decide(target)
 
 
-class Rulebook:
-    def __init__(self, workspace: Workspace, scope: Scope, courier: Courier, rate: float) -> None:
+class RobotsCache:
+    def __init__(self, workspace: Workspace, scope: Scope, sender: Sender, rate: float) -> None:
         self._workspace = workspace
         self._scope = scope
-        self._courier = courier
+        self._sender = sender
         self._rate = rate
         self._known: dict[str, Rules] = {}
         self.agent = product_token(workspace.settings.user_agent)
@@ -108,14 +108,14 @@ class Rulebook:
 
     def _follow(self, url: str) -> Reply:
         decision = "allow robots.txt itself is always allowed"
-        reply = self._courier.send(url, self.gap(split(url).origin), decision, _ORDER)
+        reply = self._sender.send(url, self.gap(split(url).origin), decision, _ORDER)
         for _ in range(MAX_ROBOTS_HOPS):
             if reply.answer.location is None:
                 return reply
             source, url = url, reply.answer.location
             try:
                 self._scope.check_address(url, source)
-                reply = self._courier.send(url, self.gap(split(url).origin), decision, _ORDER)
+                reply = self._sender.send(url, self.gap(split(url).origin), decision, _ORDER)
             except BarredError as barred:
                 return _unusable(reply, barred)
         if reply.answer.location:

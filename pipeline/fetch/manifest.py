@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from pipeline.fetch.fetcher import Fetcher, Got
-from pipeline.fetch.leads import MALFORMED, Visit
+from pipeline.fetch.discovery import MALFORMED, Visit
+from pipeline.fetch.fetcher import Fetcher, PageResult
 from pipeline.fetch.scope import without_credentials
 from pipeline.fetch.stops import StopError
 from pipeline.model.crawl import MAX_FAILED_SHARE, Cause, CrawlResult, Failure, Page
@@ -14,7 +14,7 @@ MAX_SENTENCES = 10
 _SHOWN_URL = 2000
 
 
-def entry(visit: Visit, got: Got) -> Page:
+def entry(visit: Visit, got: PageResult) -> Page:
     url = visit.url
     if got.outcome == "skipped":
         url = without_credentials(url)[:_SHOWN_URL]
@@ -33,7 +33,7 @@ def entry(visit: Visit, got: Got) -> Page:
     )
 
 
-class Tally:
+class Manifest:
     def __init__(self) -> None:
         self.pages: list[Page] = []
         self.gaps: list[str] = []
@@ -44,7 +44,7 @@ class Tally:
         self._unread_start: Failure | None = None
         self._starts: Counter[str] = Counter()
 
-    def add(self, visit: Visit, got: Got, *, expected: bool = False) -> None:
+    def add(self, visit: Visit, got: PageResult, *, expected: bool = False) -> None:
         """An `expected` outcome needs no explaining, whatever it is."""
         outcome = got.outcome
         self.outcomes[outcome] += 1
@@ -58,7 +58,7 @@ class Tally:
             self._explain(visit, got, f"{printable(page.url, 200)}: {got.reason}")
 
     def result(self, fetcher: Fetcher) -> CrawlResult:
-        stop, ceilings = fetcher.stop, fetcher.gate.ceilings
+        stop, ceilings = fetcher.stop, fetcher.policy.ceilings
         gaps, notes = _shortened(self.gaps + fetcher.gaps), _shortened(self.notes + fetcher.notes)
         if failed := self.outcomes["failed"]:
             gaps.insert(0, f"{count(failed, 'page')} failed, such as {self._main_failure().detail}")
@@ -84,7 +84,7 @@ class Tally:
         main, failed = self._main_failure(), self.failed_in_a_row
         return StopError(main.cause, f"{failed} pages in a row failed, such as {main.detail}")
 
-    def _explain(self, visit: Visit, got: Got, detail: str) -> None:
+    def _explain(self, visit: Visit, got: PageResult, detail: str) -> None:
         if visit.via not in ("next", "paging", "follow") and self._unread_start is None:
             self._unread_start = Failure(got.cause, f"no start page could be read: {detail}")
         if got.outcome == "failed":
@@ -127,7 +127,7 @@ _LINKS = {
 }
 
 
-def _is_lost(visit: Visit, got: Got) -> bool:
+def _is_lost(visit: Visit, got: PageResult) -> bool:
     """Whether pages that should have been there may lie behind this one."""
     if visit.via not in _LINKS or got.outcome == "forbidden":
         return False

@@ -1,4 +1,4 @@
-"""One paced and recorded request. Only the gate and the rulebook behind it hold a courier."""
+"""One paced and recorded request. Only the policy and its robots cache hold a sender."""
 
 from typing import Protocol
 
@@ -33,7 +33,7 @@ class Receiver(Protocol):
     def end(self, reply: "Reply") -> None: ...
 
 
-class Order(Record, frozen=True):
+class RequestOptions(Record, frozen=True):
     """How to ask, and how to take the body."""
 
     limit: int
@@ -54,7 +54,7 @@ class Reply(Record, frozen=True):
     headers: dict[str, str] | None = None
 
 
-class Courier:
+class Sender:
     def __init__(
         self, workspace: Workspace, client: Client, ceilings: Ceilings, run_id: int | None
     ) -> None:
@@ -69,14 +69,14 @@ class Courier:
             "Accept-Encoding": "gzip, deflate",
         }
 
-    def send(self, url: str, gap: float, decision: str, order: Order) -> Reply:
+    def send(self, url: str, gap: float, decision: str, options: RequestOptions) -> Reply:
         self.check_welcome(split(url).host)
-        if order.receiver:
-            reply = self._send(url, gap, decision, order, order.receiver.begin(url))
-            order.receiver.end(reply)
+        if options.receiver:
+            reply = self._send(url, gap, decision, options, options.receiver.begin(url))
+            options.receiver.end(reply)
             return reply
-        before = fetches.settled(self._workspace.db, url) if order.headers is None else None
-        return self._send(url, gap, decision, order, before)
+        before = fetches.settled(self._workspace.db, url) if options.headers is None else None
+        return self._send(url, gap, decision, options, before)
 
     def record(self, url: str, at: float, answer: Answer, *, keep: bool = True) -> None:
         fetches.log(self._workspace.db, self._run_id, url, at, answer, keep=keep)
@@ -89,12 +89,12 @@ class Courier:
         self.pacer.close()
 
     def _send(
-        self, url: str, gap: float, decision: str, order: Order, before: Answer | None
+        self, url: str, gap: float, decision: str, options: RequestOptions, before: Answer | None
     ) -> Reply:
-        keep = order.keep and order.receiver is None and order.headers is None
-        decision += "" if order.query is None else " (POST)"
-        conditions = self._conditions(before, order)
-        at, response = self._exchange(url, split(url).host, gap, conditions, order)
+        keep = options.keep and options.receiver is None and options.headers is None
+        decision += "" if options.query is None else " (POST)"
+        conditions = self._conditions(before, options)
+        at, response = self._exchange(url, split(url).host, gap, conditions, options)
         if isinstance(response, NetworkError):
             failed = Answer(decision, error=str(response))
             self.record(url, at, failed)
@@ -102,7 +102,7 @@ class Courier:
                 self._ceilings.check_time()
             return Reply(failed, fault=response.fault, transient=response.transient)
         answer = answers.interpret(url, response, decision, to_stamp(at), before, bool(conditions))
-        if order.receiver and answer.ok:
+        if options.receiver and answer.ok:
             answer = replace(answer, snapshot=None)
         elif not (answer.ok and answer.status == 304):
             self._workspace.snapshots.put(response.body)
@@ -111,16 +111,16 @@ class Courier:
             answer, response.body, None, answers.is_transient(answer.status), response.headers
         )
 
-    def _conditions(self, before: Answer | None, order: Order) -> dict[str, str]:
-        if not (order.conditional and before and before.ok):
+    def _conditions(self, before: Answer | None, options: RequestOptions) -> dict[str, str]:
+        if not (options.conditional and before and before.ok):
             return {}
         found = answers.validators(before)
         snapshots = self._workspace.snapshots
-        sound = found and (order.receiver or snapshots.intact(before.snapshot or ""))
+        sound = found and (options.receiver or snapshots.intact(before.snapshot or ""))
         return found if sound else {}
 
     def _exchange(
-        self, url: str, host: str, gap: float, conditions: dict[str, str], order: Order
+        self, url: str, host: str, gap: float, conditions: dict[str, str], options: RequestOptions
     ) -> tuple[float, Response | NetworkError]:
         clock = self._workspace.clock
         with self.pacer.turn(host, gap) as turn:
@@ -129,12 +129,12 @@ class Courier:
             try:
                 response = self._client.read(
                     url,
-                    self._headers | (order.headers or conditions),
+                    self._headers | (options.headers or conditions),
                     min(timeout, self._ceilings.seconds_left),
-                    order.limit,
-                    cut=order.cut,
-                    write=order.receiver.write if order.receiver else None,
-                    query=order.query,
+                    options.limit,
+                    cut=options.cut,
+                    write=options.receiver.write if options.receiver else None,
+                    query=options.query,
                 )
             except NetworkError as error:
                 return at, error
