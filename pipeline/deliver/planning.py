@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pipeline.deliver import cells
-from pipeline.deliver.courier import Courier
+from pipeline.deliver.session import Session
 from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.model.spec import Column
@@ -16,15 +16,15 @@ from pipeline.store.ledger.readback import Readback
 class Planner:
     """Plans runs in the order of their delivery. `ahead` is what the sink has from lost runs."""
 
-    def __init__(self, courier: Courier, ahead: Readback) -> None:
-        self._courier = courier
-        self._db = courier.db
+    def __init__(self, session: Session, ahead: Readback) -> None:
+        self._session = session
+        self._db = session.db
         self._ahead = ahead
-        self._reached = deliveries.reached(courier.db, courier.sink_record.id)
+        self._reached = deliveries.reached(session.db, session.sink_record.id)
         self._planned: list[Run] = []
 
     def fill(self, box: Outbox, saved: Plan | None) -> None:
-        mode = self._courier.destination.mode
+        mode = self._session.destination.mode
         with self._db.read():
             if saved and saved.total is not None:
                 box.take_plan(saved)
@@ -39,12 +39,12 @@ class Planner:
 
     def _observations(self, box: Outbox) -> None:
         run = box.run
-        earlier = deliveries.finished_of_crawl(self._db, self._courier.sink_record.id, run)
+        earlier = deliveries.finished_of_crawl(self._db, self._session.sink_record.id, run)
         earlier += [r for r in self._planned if r.crawl_id == run.crawl_id and r not in earlier]
         box.take_rows(earlier)
         if not self._ahead:
             return
-        extract = self._courier.extract(run)
+        extract = self._session.extract(run)
         columns, key_fields = extract.columns, extract.key_fields
         for n, entry in box.numbered():
             held = self._ahead.get(cells.handle(entry.data, key_fields) or "", run.observed_at)
@@ -52,7 +52,7 @@ class Planner:
                 box.drop(n)
 
     def _events(self, box: Outbox) -> None:
-        extract = self._courier.extract(box.run)
+        extract = self._session.extract(box.run)
         columns = extract.columns
         watched = self._watched(columns)
         for n, old, new in box.changed():
@@ -104,5 +104,5 @@ class Planner:
                 yield key, held
 
     def _watched(self, columns: tuple[Column, ...]) -> set[str]:
-        deliver = self._courier.spec.deliver
+        deliver = self._session.spec.deliver
         return set(deliver.watch or (column.name for column in columns)) - set(deliver.ignore)

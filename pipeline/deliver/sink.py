@@ -1,4 +1,4 @@
-"""What every sink does: say what it holds, take a parcel, and give rows back."""
+"""What every sink does: say what it holds, take a batch, and give rows back."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -46,7 +46,7 @@ class Receipt(Record, frozen=True):
     started_at: str = ""
 
 
-class Holding(Record, frozen=True):
+class SinkState(Record, frozen=True):
     """What a look at the sink found."""
 
     receipts: tuple[Receipt, ...] = ()  # a mirror's last one; of a log, those since the memo
@@ -54,7 +54,7 @@ class Holding(Record, frozen=True):
     touched: bool = False  # someone else may have changed a mirror's rows
 
 
-class Parcel(Record, frozen=True):
+class Batch(Record, frozen=True):
     """What one run sends. Each callable starts a fresh pass, as the rows may not fit in memory."""
 
     run: Run
@@ -65,12 +65,17 @@ class Parcel(Record, frozen=True):
     entries: Callable[[], Iterator[Entry]]
     table: Callable[[], Iterator[Data]]  # all accepted rows, for a mirror that is written anew
     event_id: Callable[[Entry], str]
-    batch: int | None = None
+    per_request: int | None = None  # `deliver.batch`, as it was when the plan was saved
     confirm: Callable[[int], None] = lambda entries: None  # so many more have arrived for good
 
     @property
     def columns(self) -> tuple[Column, ...]:
         return self.fields + EXTRA_COLUMNS[self.mode]
+
+    @property
+    def batch(self) -> int | None:
+        """An alias of `per_request`."""
+        return self.per_request
 
     def receipt(self, rows: int) -> Receipt:
         return Receipt(self.run.id, self.run.observed_at, rows, self.run.started_at)
@@ -93,11 +98,11 @@ class Sink(ABC):
         self.memo = context.sink_record.memo
 
     @abstractmethod
-    def survey(self) -> Holding:
+    def survey(self) -> SinkState:
         """Look, changing nothing. DeliveryError if what is there may not be written to."""
 
     @abstractmethod
-    def send(self, parcel: Parcel) -> None:
+    def send(self, batch: Batch) -> None:
         """Write so that, after a kill at any moment, `survey` can tell what arrived."""
 
     def read(self, receipts: tuple[Receipt, ...]) -> Iterator[tuple[Receipt, dict[str, Any]]]:
@@ -110,3 +115,6 @@ class Sink(ABC):
 
 class RefusalError(DeliveryError):
     """Our own words about a sink. They hold no secret, and follow the sink's name."""
+
+
+Parcel, Holding = Batch, SinkState  # aliases, for sinks written outside this package

@@ -41,12 +41,12 @@ def deliver(
     workspace: Workspace, spec: Spec, listener: Callable[[Entry], None] | None = None
 ) -> Delivered:
     """Send all that accepted runs owe the sink. The caller holds the spec's lock."""
-    from pipeline.deliver import visit
+    from pipeline.deliver import connection
 
     destination = resolve(workspace, spec)
     if runs.baseline(workspace.db, spec.name) is None:
         return Delivered(destination.shown, destination.mode)
-    delivered = visit.deliver(workspace, spec, destination, listener=listener)
+    delivered = connection.deliver(workspace, spec, destination, listener=listener)
     if sink_record := _sink_record(workspace, spec, destination):
         _write_ledgers(workspace, sink_record, delivered)
     return delivered
@@ -60,7 +60,7 @@ def replay(
     listener: Callable[[Entry], None] | None = None,
 ) -> Delivered:
     """Send what did not arrive. `listener` hears every entry; the result lists the first few."""
-    from pipeline.deliver import visit
+    from pipeline.deliver import connection
 
     name = runs.get(workspace.db, run_id).spec
     with locking.holding(workspace, name):
@@ -68,7 +68,7 @@ def replay(
         spec = specs.load(workspace, name)
         if dry_run:
             destination = resolve(workspace, spec)
-            return visit.deliver(workspace, spec, destination, dry_run=True, listener=listener)
+            return connection.deliver(workspace, spec, destination, dry_run=True, listener=listener)
         delivered = deliver(workspace, spec, listener)
         stage_errors.clear(workspace.db, name, "deliver")
         return delivered
@@ -98,7 +98,7 @@ def after_restore(workspace: Workspace) -> None:
 
     It writes to no sink. Where one can be read now, new runs get ids that it has not seen.
     """
-    from pipeline.deliver import visit
+    from pipeline.deliver import connection
 
     db = workspace.db
     deliveries.mark_restored(db, workspace.clock.stamp())
@@ -106,8 +106,8 @@ def after_restore(workspace: Workspace) -> None:
         with suppress(WinnowError):
             spec = load_spec(workspace.root, name)
             destination = resolve(workspace, spec)
-            visit.expect_restored(workspace, spec, destination)
-            deliveries.skip_run_ids(db, visit.highest_run(workspace, spec, destination))
+            connection.expect_restored(workspace, spec, destination)
+            deliveries.skip_run_ids(db, connection.highest_run(workspace, spec, destination))
 
 
 def _check_accepted(run: Run) -> None:

@@ -14,7 +14,7 @@ RECORDED = killed_at("pipeline.store.files.artifacts:Artifacts.building")
 RECOVERING = killed_at("pipeline.store.ledger.deliveries:update")
 # A write that the kernel cuts short: whole records, and part of the next.
 TORN = f"""
-import os, {SINKS}.log_file as sink
+import os, {SINKS}.append_file as sink
 def torn(file, block):
     file.write(block[: len(block) // 2])
     os.kill(os.getpid(), 9)
@@ -22,12 +22,12 @@ sink._drain = torn
 """
 
 
-def mirror_file(mid_write):
+def upsert_file(mid_write):
     return {
-        "before the write": killed_at(f"{SINKS}.mirror_file:MirrorFile.send"),
+        "before the write": killed_at(f"{SINKS}.upsert_file:UpsertFile.send"),
         "mid-write": killed_at(mid_write, call=2),
         "before the rename": killed_at("pathlib:Path.replace", call=2),
-        "after the write": killed_at(f"{SINKS}.mirror_file:MirrorFile.send", after=True),
+        "after the write": killed_at(f"{SINKS}.upsert_file:UpsertFile.send", after=True),
     }
 
 
@@ -41,9 +41,9 @@ def table(dialect):
 
 
 LOG_FILE = {
-    "before the write": killed_at(f"{SINKS}.log_file:LogFile.send"),
+    "before the write": killed_at(f"{SINKS}.append_file:AppendFile.send"),
     "mid-write": TORN,
-    "after the write": killed_at(f"{SINKS}.log_file:LogFile.send", after=True),
+    "after the write": killed_at(f"{SINKS}.append_file:AppendFile.send", after=True),
 }
 WEBHOOK = {
     "before the write": killed_at("pipeline.net.client:Client.post"),
@@ -51,9 +51,9 @@ WEBHOOK = {
     "after the write": killed_at("pipeline.net.client:Client.post", call=2, after=True),
 }
 PROTOCOLS = {
-    ("csv", "upsert"): mirror_file(f"{SINKS}.csv_file:Csv.encode") | {"recorded": RECORDED},
-    ("jsonl", "upsert"): mirror_file(f"{SINKS}.jsonl_file:JsonLines.encode"),
-    ("xlsx", "upsert"): mirror_file("zipfile:ZipFile.writestr"),
+    ("csv", "upsert"): upsert_file(f"{SINKS}.csv_file:Csv.encode") | {"recorded": RECORDED},
+    ("jsonl", "upsert"): upsert_file(f"{SINKS}.jsonl_file:JsonLines.encode"),
+    ("xlsx", "upsert"): upsert_file("zipfile:ZipFile.writestr"),
     ("csv", "append"): LOG_FILE | {"recording": RECORDING},
     ("jsonl", "changes"): LOG_FILE,
     ("sqlite", "upsert"): table("sqlite:Sqlite") | {"recording": RECORDING},

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pipeline.deliver.sink import Context, Sink
+from pipeline.deliver.sinks.append_file import AppendFile
 from pipeline.deliver.sinks.lines import BOM, MAX_RECORD_BYTES, LineFormat
-from pipeline.deliver.sinks.log_file import LogFile
-from pipeline.deliver.sinks.mirror_file import MirrorFile
+from pipeline.deliver.sinks.upsert_file import UpsertFile
 from pipeline.model.row import Data, Value, as_text
 
 # Apostrophes in front count too, so that taking one off always gives the original back.
@@ -17,7 +17,7 @@ _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def connect(context: Context) -> Sink:
-    return (MirrorFile if context.destination.mirrors else LogFile)(context, Csv())
+    return (UpsertFile if context.destination.mirrors else AppendFile)(context, Csv())
 
 
 class Csv(LineFormat):

@@ -19,7 +19,7 @@ from openpyxl.utils import get_column_letter
 from pipeline.deliver import cells
 from pipeline.deliver.sink import Context, RefusalError, Sink
 from pipeline.deliver.sinks.file import Format
-from pipeline.deliver.sinks.mirror_file import MirrorFile
+from pipeline.deliver.sinks.upsert_file import UpsertFile
 from pipeline.model.row import Data, Value, as_text
 from pipeline.model.spec import Column
 
@@ -34,7 +34,7 @@ _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
 def connect(context: Context) -> Sink:
-    return MirrorFile(context, Workbook(context.destination.table))
+    return UpsertFile(context, Workbook(context.destination.table))
 
 
 class Workbook(Format):

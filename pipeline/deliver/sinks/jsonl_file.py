@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from pipeline.deliver.sink import Context, Sink
+from pipeline.deliver.sinks.append_file import AppendFile
 from pipeline.deliver.sinks.lines import BOM, LineFormat
-from pipeline.deliver.sinks.log_file import LogFile
-from pipeline.deliver.sinks.mirror_file import MirrorFile
+from pipeline.deliver.sinks.upsert_file import UpsertFile
 from pipeline.model.record import from_json, to_json
 from pipeline.model.row import Data
 
 
 def connect(context: Context) -> Sink:
-    return (MirrorFile if context.destination.mirrors else LogFile)(context, JsonLines())
+    return (UpsertFile if context.destination.mirrors else AppendFile)(context, JsonLines())
 
 
 class JsonLines(LineFormat):

@@ -8,12 +8,12 @@ from pipeline.deliver import cells
 from pipeline.deliver.sink import (
     OBSERVED_AT,
     RUN,
+    Batch,
     Context,
-    Holding,
-    Parcel,
     Receipt,
     RefusalError,
     Sink,
+    SinkState,
 )
 from pipeline.deliver.sinks.dialect import Dialect, MisfitError, quoted
 from pipeline.deliver.sinks.merge import merge
@@ -56,25 +56,25 @@ class TableSink(Sink):
         self._table = quoted(self._name)
         self._last: Slip | None = None
 
-    def survey(self) -> Holding:
+    def survey(self) -> SinkState:
         index, serial = from_json(self.memo, tuple[str, int]) if self.memo else ("", 0)
         with self._sql.transaction(write=False):
             last = self._last = self._inspect()
             self.memo = _memo(last) if last else None
             if last is None:
-                return Holding(lost=serial > 0)
+                return SinkState(lost=serial > 0)
             if self.destination.mirrors:
-                return Holding((last.receipt,), touched=self._is_touched(last))
+                return SinkState((last.receipt,), touched=self._is_touched(last))
             lost = serial > 0 and (index != last.layout.index or serial > last.serial)
             slips = self._slips("serial > ? ORDER BY serial", 0 if lost else serial)
-        return Holding(tuple(slip.receipt for slip in slips), lost)
+        return SinkState(tuple(slip.receipt for slip in slips), lost)
 
-    def send(self, parcel: Parcel) -> None:
+    def send(self, batch: Batch) -> None:
         wider: dict[str, str] = {}
         while True:
             try:
                 with self._sql.transaction(write=True):
-                    slip = self._write(parcel, wider)
+                    slip = self._write(batch, wider)
                 break
             except MisfitError as misfit:
                 wider[misfit.column] = misfit.wider
@@ -130,26 +130,26 @@ class TableSink(Sink):
     def _count(self) -> int:
         return int(self._sql.execute(f"SELECT count(*) FROM {self._table}")[0][0])
 
-    def _write(self, parcel: Parcel, wider: dict[str, str]) -> Slip:
+    def _write(self, batch: Batch, wider: dict[str, str]) -> Slip:
         last, mirrors = self._inspect(), self.destination.mirrors
         if last != self._last:
             raise RefusalError(f"the table {self._name} changed during the delivery. Try again")
         layout = Layout(
             last.layout.index if last else f"_winnow_{os.urandom(6).hex()}",
-            parcel.key if mirrors else (),
-            {column.name: self._sql.type_of(column) for column in parcel.columns},
+            batch.key if mirrors else (),
+            {column.name: self._sql.type_of(column) for column in batch.columns},
         )
-        empty = last is None or (mirrors and _must_refill(last.layout, layout, parcel))
+        empty = last is None or (mirrors and _must_refill(last.layout, layout, batch))
         kinds = self._shape(last.layout if last else None, layout, wider, empty=empty)
         if mirrors and not empty:
-            merge(self._sql, self._name, kinds, layout.key, parcel.entries())
+            merge(self._sql, self._name, kinds, layout.key, batch.entries())
         else:
-            rows = parcel.table() if mirrors else parcel.records()
+            rows = batch.table() if mirrors else batch.records()
             self._sql.load(self._name, list(kinds), (self._sql.cells(r, kinds) for r in rows))
         self._index(layout)
-        receipt = parcel.receipt(self._count() if mirrors else parcel.size)
+        receipt = batch.receipt(self._count() if mirrors else batch.size)
         context, serial = self.context, last.serial + 1 if last else 1
-        slip = Slip(serial, context.spec.name, context.owner, parcel.mode, receipt, layout)
+        slip = Slip(serial, context.spec.name, context.owner, batch.mode, receipt, layout)
         self._file(slip, alone=mirrors or last is None)
         return slip
 
@@ -208,9 +208,9 @@ def _memo(slip: Slip) -> str:
     return to_json((slip.layout.index, slip.serial)).decode()
 
 
-def _must_refill(before: Layout, layout: Layout, parcel: Parcel) -> bool:
+def _must_refill(before: Layout, layout: Layout, batch: Batch) -> bool:
     """Whether a mirror's rows cannot be found by their key, or kept under the new types."""
     retyped = any(layout.kinds.get(name, kind) != kind for name, kind in before.kinds.items())
     if retyped or not layout.key or before.key != layout.key:
         return True
-    return any(cells.handle(entry.data, layout.key) != entry.key for entry in parcel.entries())
+    return any(cells.handle(entry.data, layout.key) != entry.key for entry in batch.entries())

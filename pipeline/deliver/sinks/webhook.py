@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from pipeline.deliver.sink import Context, Holding, Parcel, RefusalError, Sink
+from pipeline.deliver.sink import Batch, Context, RefusalError, Sink, SinkState
 from pipeline.model import wording
 from pipeline.model.delivery import Entry
 from pipeline.model.record import digest_of, to_json
@@ -40,16 +40,16 @@ class Webhook(Sink):
         self._clock = context.workspace.clock
         self._client = Client()
 
-    def survey(self) -> Holding:
-        return Holding()
+    def survey(self) -> SinkState:
+        return SinkState()
 
-    def send(self, parcel: Parcel) -> None:
-        run = parcel.run
-        for ids, events in _batches(parcel):
+    def send(self, batch: Batch) -> None:
+        run = batch.run
+        for ids, events in _batches(batch):
             self._honour_pause()
             body = {"spec": run.spec, "run": run.id, "observed_at": run.observed_at}
             self._post(f"msg_{digest_of(ids)[:32]}", to_json({**body, "events": events}))
-            parcel.confirm(len(events))
+            batch.confirm(len(events))
         self.memo = ""
 
     def close(self) -> None:
@@ -126,15 +126,15 @@ def signature(key: str, message_id: str, timestamp: str, body: bytes) -> str:
     return f"v1,{base64.b64encode(signed).decode()}"
 
 
-def _batches(parcel: Parcel) -> Iterator[tuple[list[str], list[msgspec.Raw]]]:
+def _batches(batch: Batch) -> Iterator[tuple[list[str], list[msgspec.Raw]]]:
     """Cut by the saved plan alone, so that a batch which is sent again is the same batch."""
     ids: list[str] = []
     events: list[msgspec.Raw] = []
     size = 0
-    for entry in parcel.entries():
-        event_id = parcel.event_id(entry)
-        event = _event(event_id, entry, parcel.fields)
-        if events and (len(events) == parcel.batch or size + len(event) > MAX_BATCH_BYTES):
+    for entry in batch.entries():
+        event_id = batch.event_id(entry)
+        event = _event(event_id, entry, batch.fields)
+        if events and (len(events) == batch.per_request or size + len(event) > MAX_BATCH_BYTES):
             yield ids, events
             ids, events, size = [], [], 0
         ids.append(event_id)

@@ -187,7 +187,7 @@ def _trouble(answer: Answer) -> str:
 
 
 def _shared(subrequest: Subrequest, supplied: Resource) -> Resource:
-    """The policy has decided who may be asked, and with no credentials CORS has nothing to guard."""
+    """The policy decided who may be asked, and with no credentials CORS has nothing to guard."""
     if "origin" not in subrequest.headers:
         return supplied
     granted = {

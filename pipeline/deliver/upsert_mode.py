@@ -1,7 +1,7 @@
 """Upsert: make the sink equal to the accepted table, starting from the run that it says it has."""
 
 from pipeline.deliver import cells
-from pipeline.deliver.courier import Courier
+from pipeline.deliver.session import Session
 from pipeline.deliver.sink import Receipt
 from pipeline.model.errors import NotFoundError
 from pipeline.model.run import Run
@@ -10,37 +10,37 @@ from pipeline.store.ledger import deliveries, outbox, readback
 from pipeline.store.ledger.outbox import Outbox
 
 
-def deliver(courier: Courier) -> None:
-    db = courier.db
-    target = runs.baseline(db, courier.spec.name)
+def deliver(session: Session) -> None:
+    db = session.db
+    target = runs.baseline(db, session.spec.name)
     if target is None:
         return
-    holding = courier.sink.survey()
-    receipt = holding.receipts[-1] if holding.receipts else None
-    held = _run_of(courier, receipt) if receipt else None
+    state = session.sink.survey()
+    receipt = state.receipts[-1] if state.receipts else None
+    held = _run_of(session, receipt) if receipt else None
     if held:
-        _catch_up(courier, held)
+        _catch_up(session, held)
     elif receipt and _is_newer(receipt, target):
-        _wait(courier, target)
+        _wait(session, target)
         return
-    if receipt is None and courier.sink_record.memo:
-        courier.notes.append("the table was gone, so all of it is sent again")
+    if receipt is None and session.sink_record.memo:
+        session.notes.append("the table was gone, so all of it is sent again")
     with outbox.opened(db, target) as box:
-        if receipt and (holding.touched or not held):
-            _compare(courier, box, receipt)
+        if receipt and (state.touched or not held):
+            _compare(session, box, receipt)
         else:
             box.take_changes(since=held.id if held else 0)
-        _send(courier, box, held)
-        courier.tell(box)
+        _send(session, box, held)
+        session.tell(box)
 
 
-def _run_of(courier: Courier, receipt: Receipt) -> Run | None:
+def _run_of(session: Session, receipt: Receipt) -> Run | None:
     """The run that the receipt names, unless a restore took it from the database."""
     try:
-        run = runs.get(courier.db, receipt.run)
+        run = runs.get(session.db, receipt.run)
     except NotFoundError:
         return None
-    ours = run.spec == courier.spec.name and run.started_at == receipt.started_at
+    ours = run.spec == session.spec.name and run.started_at == receipt.started_at
     return run if ours and run.applied else None
 
 
@@ -48,27 +48,27 @@ def _is_newer(receipt: Receipt, run: Run) -> bool:
     return (receipt.observed_at, receipt.started_at) > (run.observed_at, run.started_at)
 
 
-def _catch_up(courier: Courier, held: Run) -> None:
+def _catch_up(session: Session, held: Run) -> None:
     """Record a delivery that arrived, but whose process died before it could say so."""
-    reached = deliveries.reached(courier.db, courier.sink_record.id)
+    reached = deliveries.reached(session.db, session.sink_record.id)
     if held.id > reached:
-        with outbox.opened(courier.db, held) as box:
+        with outbox.opened(session.db, held) as box:
             box.take_changes(since=reached)
-            _record(courier, box)
+            _record(session, box)
 
 
-def _wait(courier: Courier, target: Run) -> None:
-    courier.notes.append("it holds newer rows than this database, and is left until the next crawl")
-    with outbox.opened(courier.db, target) as nothing:
-        _record(courier, nothing, ahead=True)
+def _wait(session: Session, target: Run) -> None:
+    session.notes.append("it holds newer rows than this database, and is left until the next crawl")
+    with outbox.opened(session.db, target) as nothing:
+        _record(session, nothing, ahead=True)
 
 
-def _compare(courier: Courier, box: Outbox, receipt: Receipt) -> None:
+def _compare(session: Session, box: Outbox, receipt: Receipt) -> None:
     """Plan from the sink's own rows, as no run of ours describes them."""
-    db, extract = courier.db, courier.extract(box.run)
+    db, extract = session.db, session.extract(box.run)
     columns, key_fields = extract.columns, extract.key_fields
     with db.read(), readback.opened(db, 0) as held:
-        for _, record in courier.sink.read((receipt,)):
+        for _, record in session.sink.read((receipt,)):
             data = cells.restored(record, columns)
             if handle := cells.handle(data, key_fields):
                 held.put(handle, data)
@@ -85,24 +85,24 @@ def _compare(courier: Courier, box: Outbox, receipt: Receipt) -> None:
                 box.add("removed", handle, unmatched)
 
 
-def _send(courier: Courier, box: Outbox, held: Run | None) -> None:
-    parcel = courier.parcel(box)
-    if courier.dry_run:
+def _send(session: Session, box: Outbox, held: Run | None) -> None:
+    batch = session.batch(box)
+    if session.dry_run:
         return
-    before = held and courier.extract(held)
+    before = held and session.extract(held)
     shape = before and (before.columns, before.key_fields)
-    if parcel.size or shape != (parcel.fields, parcel.key):
-        courier.sink.send(parcel)
-    _record(courier, box)
+    if batch.size or shape != (batch.fields, batch.key):
+        session.sink.send(batch)
+    _record(session, box)
 
 
-def _record(courier: Courier, box: Outbox, *, ahead: bool = False) -> None:
-    if courier.dry_run:
+def _record(session: Session, box: Outbox, *, ahead: bool = False) -> None:
+    if session.dry_run:
         return
-    db, sink_record = courier.db, courier.sink_record
+    db, sink_record = session.db, session.sink_record
     with db.write():
         if box.counts() or box.run.id > deliveries.reached(db, sink_record.id):
             plan = deliveries.plan_id(db, sink_record.id, box.run.id)
             box.save(plan)
-            deliveries.finish(db, plan, courier.clock.stamp())
-        courier.remember(ahead=ahead)
+            deliveries.finish(db, plan, session.clock.stamp())
+        session.remember(ahead=ahead)

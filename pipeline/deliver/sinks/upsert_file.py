@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from pipeline.deliver.sink import Context, Holding, Parcel, Receipt
+from pipeline.deliver.sink import Batch, Context, Receipt, SinkState
 from pipeline.deliver.sinks.file import FileSink, Format
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.store.files import disk
@@ -22,33 +22,33 @@ class Version(Record, frozen=True):
     receipt: Receipt
 
 
-class MirrorFile(FileSink):
+class UpsertFile(FileSink):
     def __init__(self, context: Context, spelling: Format) -> None:
         super().__init__(context)
         self._format = spelling
         self._receipts = context.workspace.state / "receipts" / f"{self.destination.identity}.json"
         self._version: Version | None = None
 
-    def survey(self) -> Holding:
+    def survey(self) -> SinkState:
         if self.is_empty():
-            return Holding()
+            return SinkState()
         noted = from_json(self.memo, Version) if self.memo and self.is_untouched() else None
         try:
             self._version = noted or self._recognise()
         except ValueError:
             raise self.refusal() from None
         self.memo = to_json(self._version).decode()
-        return Holding((self._version.receipt,))
+        return SinkState((self._version.receipt,))
 
-    def send(self, parcel: Parcel) -> None:
+    def send(self, batch: Batch) -> None:
         self.check_free()
         if self._version and not self._version.receipt.run:
             self._keep_copy()
         with self.replacing() as file:
-            self._format.write(file, parcel.columns, parcel.table())
+            self._format.write(file, batch.columns, batch.table())
             file.seek(0)
             digest = self._format.digest(file)
-            version = Version(self.context.spec.name, digest, parcel.receipt(parcel.size))
+            version = Version(self.context.spec.name, digest, batch.receipt(batch.size))
             with disk.replacing(self._receipts, durable=True) as receipts:
                 receipts.write(to_json([v for v in (self._version, version) if v]))
         self._version = version

@@ -18,10 +18,10 @@ from pipeline.deliver.sink import (
     EXTRA_COLUMNS,
     OBSERVED_AT,
     RUN,
+    Batch,
     Context,
-    Holding,
-    Parcel,
     Receipt,
+    SinkState,
 )
 from pipeline.deliver.sinks.file import FileSink
 from pipeline.deliver.sinks.lines import LineFormat
@@ -41,22 +41,22 @@ class End(Record, frozen=True):
     checksum: int = 0  # CRC-32 of the records, which can be continued without reading them
 
 
-class LogFile(FileSink):
+class AppendFile(FileSink):
     def __init__(self, context: Context, spelling: LineFormat) -> None:
         super().__init__(context)
         self._format = spelling
         self._confirmed = self._end = from_json(self.memo, End) if self.memo else End()
         self._torn = b""
 
-    def survey(self) -> Holding:
+    def survey(self) -> SinkState:
         if self.is_empty():
             lost = self._end.rows > 0
             self._confirmed = self._end = End()
             if lost or not self.path.exists():
                 self.memo = None
-            return Holding(lost=lost)
+            return SinkState(lost=lost)
         if self.memo and self.is_untouched():
-            return Holding()
+            return SinkState()
         try:
             with self.path.open("rb") as file:
                 found = Counter(self._run_of(record) for record in self._unconfirmed(file))
@@ -65,14 +65,14 @@ class LogFile(FileSink):
         receipts = tuple(Receipt(run, stamp, rows) for (run, stamp), rows in found.items())
         self._check_ours(receipts)
         self.memo = to_json(self._end).decode()
-        return Holding(receipts)
+        return SinkState(receipts)
 
-    def send(self, parcel: Parcel) -> None:
+    def send(self, batch: Batch) -> None:
         self.check_free()
-        names = tuple(column.name for column in parcel.columns)
+        names = tuple(column.name for column in batch.columns)
         if self._format.has_header:
             names = tuple(dict.fromkeys(self._end.names + names))
-        lines = (self._format.encode(names, record) for record in parcel.records())
+        lines = (self._format.encode(names, record) for record in batch.records())
         if not self._end.offset or (self._format.has_header and names != self._end.names):
             self._rewrite(names, lines)
         else:

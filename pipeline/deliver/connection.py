@@ -6,9 +6,9 @@ from importlib import import_module
 
 import msgspec
 
-from pipeline.deliver import log, mirror, secrets
-from pipeline.deliver.courier import Courier, Listener
+from pipeline.deliver import append_mode, secrets, upsert_mode
 from pipeline.deliver.destination import Destination
+from pipeline.deliver.session import Listener, Session
 from pipeline.deliver.sink import Context, RefusalError, Sink
 from pipeline.model.delivery import Delivered
 from pipeline.model.errors import DeliveryError
@@ -31,9 +31,9 @@ def deliver(
     listener: Listener | None = None,
 ) -> Delivered:
     sink_record = _record_of(workspace, spec, destination, store=not dry_run)
-    with _visiting(workspace, spec, destination, sink_record) as sink:
-        courier = Courier(sink.context, sink, dry_run=dry_run, listener=listener)
-        (mirror if destination.mirrors else log).deliver(courier)
+    with _connected(workspace, spec, destination, sink_record) as sink:
+        session = Session(sink.context, sink, dry_run=dry_run, listener=listener)
+        (upsert_mode if destination.mirrors else append_mode).deliver(session)
         sink.close()  # before the signature is taken, as closing may still write
         if not dry_run:
             # A mirror that is ahead has to be recognised once more, when a crawl overtakes it.
@@ -41,12 +41,12 @@ def deliver(
                 workspace.db, spec.name, sink_record.identity, sink_record.mode
             )
             waits = destination.mirrors and now and now.ahead
-            courier.remember(
+            session.remember(
                 sink=destination.shown,
                 signature=destination.signature(),
                 restored_at=sink_record.restored_at if waits else None,
             )
-    return courier.result()
+    return session.result()
 
 
 def expect_restored(workspace: Workspace, spec: Spec, destination: Destination) -> None:
@@ -62,7 +62,7 @@ def expect_restored(workspace: Workspace, spec: Spec, destination: Destination) 
 def highest_run(workspace: Workspace, spec: Spec, destination: Destination) -> int:
     """The highest run id that the sink has seen and the ledger may not have."""
     sink_record = _record_of(workspace, spec, destination, store=False)
-    with _visiting(workspace, spec, destination, sink_record) as sink:
+    with _connected(workspace, spec, destination, sink_record) as sink:
         return max((receipt.run for receipt in sink.survey().receipts), default=0)
 
 
@@ -78,7 +78,7 @@ def _record_of(
 
 
 @contextmanager
-def _visiting(
+def _connected(
     workspace: Workspace, spec: Spec, destination: Destination, sink_record: SinkRecord
 ) -> Iterator[Sink]:
     db = workspace.db

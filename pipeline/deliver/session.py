@@ -1,4 +1,4 @@
-"""One visit to a sink: what the mirror and the log procedures share."""
+"""One delivery to a sink: what the upsert and the append modes share."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from itertools import islice
 
 import msgspec
 
-from pipeline.deliver.sink import Context, Parcel, Sink
+from pipeline.deliver.sink import Batch, Context, Sink
 from pipeline.model.delivery import Delivered, Entry, Kind
 from pipeline.model.run import Run
 from pipeline.model.spec import Extract
@@ -18,7 +18,7 @@ MAX_LISTED = 200
 Listener = Callable[[Entry], None]
 
 
-class Courier:
+class Session:
     """A dry run takes the same steps as a real one, up to each write."""
 
     def __init__(
@@ -41,9 +41,9 @@ class Courier:
         """A run's fields are those of the spec as it was then, whatever it says today."""
         return specs.get(self.db, run.spec_id).extract
 
-    def parcel(self, outbox: Outbox, skip: int = 0) -> Parcel:
+    def batch(self, outbox: Outbox, skip: int = 0) -> Batch:
         extract, mode = self.extract(outbox.run), self.destination.mode
-        return Parcel(
+        return Batch(
             outbox.run,
             mode,
             extract.columns,
