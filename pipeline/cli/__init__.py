@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pipeline.stages.errors import EXPECTED, explain
+from pipeline.stages.run.errors import EXPECTED, explain
 
 COMMANDS = {
     "init": "cli.setup:init",

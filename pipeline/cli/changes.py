@@ -7,9 +7,9 @@ import click
 import msgspec
 
 from pipeline.cli.context import echo_json, echo_lines, json_option, pass_workspace, run_argument
+from pipeline.commands import changes
 from pipeline.model.row import Change, Data
 from pipeline.model.wording import contrasted, shown
-from pipeline.stages import changes
 from pipeline.store.rows.history import Sighting
 from pipeline.store.workspace import Workspace
 

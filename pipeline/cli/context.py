@@ -8,10 +8,10 @@ from typing import Concatenate, ParamSpec
 
 import click
 
+from pipeline.commands.setup import find_root
 from pipeline.model.record import to_document
 from pipeline.model.row import as_text
 from pipeline.model.wording import printable
-from pipeline.stages.setup import find_root
 from pipeline.store.workspace import Workspace
 
 P = ParamSpec("P")

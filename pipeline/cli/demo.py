@@ -17,9 +17,9 @@ import click
 from msgspec.structs import replace
 
 from pipeline.cli import shop
+from pipeline.commands import setup
 from pipeline.model.errors import WinnowError
 from pipeline.model.settings import Settings
-from pipeline.stages import setup
 
 SPEC = """\
 # yaml-language-server: $schema=spec.schema.json

@@ -6,11 +6,11 @@ import click
 
 from pipeline.cli.context import echo_lines, pass_workspace
 from pipeline.cli.preview import echo_rows
+from pipeline.commands import learn as learning
+from pipeline.commands import repair as repairing
+from pipeline.commands.preview import is_url
 from pipeline.model.errors import WinnowError
 from pipeline.model.wording import printable
-from pipeline.stages import learn as learning
-from pipeline.stages import repair as repairing
-from pipeline.stages.preview import is_url
 from pipeline.store.workspace import Workspace
 
 PREVIEW_ROWS = 10

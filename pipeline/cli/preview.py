@@ -7,12 +7,13 @@ import click
 
 from pipeline.cli.changes import as_document, as_lines, tally
 from pipeline.cli.context import echo_lines, echo_table, json_option, pass_workspace
+from pipeline.commands import changes, preview
 from pipeline.model.record import to_json
 from pipeline.model.row import Row
 from pipeline.model.spec import Spec
 from pipeline.model.wording import count, shown
 from pipeline.spec.catalog import spec_name_in
-from pipeline.stages import changes, preview, specs
+from pipeline.stages.run import specs
 from pipeline.store.workspace import Workspace
 
 

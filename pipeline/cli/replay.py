@@ -8,10 +8,11 @@ import click
 import msgspec
 
 from pipeline.cli.context import echo_lines, json_option, pass_workspace, run_argument
+from pipeline.commands.replay import replay_run
 from pipeline.model.delivery import Delivered, Entry
 from pipeline.model.record import to_json
 from pipeline.model.wording import count, printable
-from pipeline.stages import deliver, report
+from pipeline.stages import report
 from pipeline.store.db import runs
 from pipeline.store.workspace import Workspace
 
@@ -35,7 +36,7 @@ def replay(workspace: Workspace, run_id: int, dry_run: bool, as_json: bool) -> N
 
 
 def _replay_as_text(workspace: Workspace, run_id: int, dry_run: bool) -> None:
-    delivered = deliver.replay(workspace, run_id, dry_run=dry_run, listener=_list)
+    delivered = replay_run(workspace, run_id, dry_run=dry_run, listener=_list)
     echo_lines([*(f"{delivered.sink}: {note}" for note in delivered.notes), _total(delivered)])
 
 
@@ -61,7 +62,7 @@ def _replay_as_json(workspace: Workspace, run_id: int, dry_run: bool) -> None:
             del row["cause"]
             rows.write((b",\n" if rows.tell() else b"\n") + to_json(row))
 
-        delivered = deliver.replay(workspace, run_id, dry_run=dry_run, listener=keep)
+        delivered = replay_run(workspace, run_id, dry_run=dry_run, listener=keep)
         head = {"run": run_id, **msgspec.structs.asdict(delivered)}
         del head["listed"]
         sys.stdout.buffer.write(to_json(head)[:-1] + b',"rows":[')

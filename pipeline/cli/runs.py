@@ -13,13 +13,16 @@ from pipeline.cli.context import (
     pass_workspace,
     run_argument,
 )
+from pipeline.commands.approve import approve_run
+from pipeline.commands.reextract import reextract_run
 from pipeline.model.errors import WinnowError
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.model.wording import shown
 from pipeline.spec import load_spec, spec_names
-from pipeline.stages import gate, lifecycle, report
-from pipeline.stages.summary import summarize
+from pipeline.stages import report
+from pipeline.stages.run import lifecycle
+from pipeline.stages.run.summary import summarize
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, verdicts
 from pipeline.store.rows import row_sets
@@ -86,7 +89,7 @@ def show(workspace: Workspace, run_id: int, as_json: bool) -> None:
 @pass_workspace
 def approve(workspace: Workspace, run_id: int, reason: str) -> None:
     """Record that a quarantined run is right, which accepts it and moves the baseline."""
-    run = gate.approve(workspace, run_id, reason)
+    run = approve_run(workspace, run_id, reason)
     report.refresh(workspace, run.spec)
     if run.applied:
         click.echo(f"Run {run.id} is approved, and is now the baseline of {run.spec}.")
@@ -101,7 +104,7 @@ def approve(workspace: Workspace, run_id: int, reason: str) -> None:
 @pass_workspace
 def reextract(workspace: Workspace, run_id: int) -> None:
     """Apply today's spec to a run's stored pages, with no request."""
-    run, is_new = gate.reextract(workspace, run_id)
+    run, is_new = reextract_run(workspace, run_id)
     report.refresh(workspace, run.spec)
     if not is_new:
         click.echo(f"Today's spec gives the rows of run {run.id}, so there is no new run.")

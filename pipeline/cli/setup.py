@@ -6,15 +6,16 @@ from pathlib import Path
 import click
 
 from pipeline.cli.context import echo_json, echo_lines, json_option, workspace_root
+from pipeline.commands import setup
 from pipeline.model.errors import SettingsError, WinnowError
 from pipeline.model.record import Record
 from pipeline.model.settings import Settings
 from pipeline.model.spec import Chain, Spec
 from pipeline.spec import is_example_agent, load_settings, spec_names
 from pipeline.spec.catalog import spec_name_in
-from pipeline.stages import seeds, setup, specs
-from pipeline.stages.upkeep import notifier
+from pipeline.stages.run import seeds, specs
 from pipeline.store.workspace import Workspace
+from pipeline.upkeep import notifier
 
 
 class _Checked(Record, frozen=True):

@@ -3,15 +3,15 @@
 import click
 
 from pipeline.cli.context import echo_json, echo_lines, echo_table, json_option, pass_workspace
+from pipeline.commands.status import SpecStatus, Status, report
 from pipeline.model.clock import from_stamp
 from pipeline.model.run import Run
 from pipeline.model.wording import count, size, span
-from pipeline.stages.problems import Problem
-from pipeline.stages.status import SpecStatus, Status, report
-from pipeline.stages.summary import stale_keys
-from pipeline.stages.upkeep import notifier
+from pipeline.stages.run.problems import Problem
+from pipeline.stages.run.summary import stale_keys
 from pipeline.store.crawl.hosts import HostState
 from pipeline.store.workspace import Workspace
+from pipeline.upkeep import notifier
 
 
 @click.command()

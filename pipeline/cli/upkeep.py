@@ -6,9 +6,9 @@ import click
 
 from pipeline.cli.context import echo_json, echo_lines, json_option, pass_workspace
 from pipeline.model.wording import count
-from pipeline.stages import problems
-from pipeline.stages.upkeep import backup, export, fsck, importing, prune, restore
+from pipeline.stages.run import problems
 from pipeline.store.workspace import Workspace
+from pipeline.upkeep import backup, export, fsck, importing, prune, restore
 
 _LISTED = 50
 

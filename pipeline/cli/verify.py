@@ -7,11 +7,11 @@ from typing import get_args
 import click
 
 from pipeline.cli.context import echo_json, echo_lines, json_option, pass_workspace
+from pipeline.commands.verify import Verification, verify
+from pipeline.commands.verify.comparison import FieldCheck, RowCheck, Status
 from pipeline.model.wording import contrasted, count, shown
 from pipeline.spec.catalog import spec_name_in
-from pipeline.stages import specs
-from pipeline.stages.verify import Verification, verify
-from pipeline.stages.verify.comparison import FieldCheck, RowCheck, Status
+from pipeline.stages.run import specs
 from pipeline.store.workspace import Workspace
 
 MAX_SAMPLE = 1000

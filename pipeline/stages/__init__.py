@@ -1,1 +1,1 @@
-"""One function a stage: read files, call the packages below, write files."""
+"""One module a task of the graph: read files, call the packages below, write files."""

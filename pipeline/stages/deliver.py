@@ -5,13 +5,12 @@ from contextlib import suppress
 
 from pipeline.deliver.destination import Destination, resolve
 from pipeline.model.delivery import Delivered, DeliveryState, Entry
-from pipeline.model.errors import QuarantinedError, WinnowError
+from pipeline.model.errors import WinnowError
 from pipeline.model.record import to_json
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.spec import load_spec, spec_names
-from pipeline.stages import locking, specs
-from pipeline.store.db import runs, stage_errors
+from pipeline.store.db import runs
 from pipeline.store.files import disk
 from pipeline.store.ledger import deliveries
 from pipeline.store.ledger.deliveries import Plan, SinkRecord
@@ -52,28 +51,6 @@ def deliver(
     return delivered
 
 
-def replay(
-    workspace: Workspace,
-    run_id: int,
-    *,
-    dry_run: bool,
-    listener: Callable[[Entry], None] | None = None,
-) -> Delivered:
-    """Send what did not arrive. `listener` hears every entry; the result lists the first few."""
-    from pipeline.deliver import connection
-
-    name = runs.get(workspace.db, run_id).spec
-    with locking.holding(workspace, name):
-        _check_accepted(runs.get(workspace.db, run_id))
-        spec = specs.load(workspace, name)
-        if dry_run:
-            destination = resolve(workspace, spec)
-            return connection.deliver(workspace, spec, destination, dry_run=True, listener=listener)
-        delivered = deliver(workspace, spec, listener)
-        stage_errors.clear(workspace.db, name, "deliver")
-        return delivered
-
-
 def state(workspace: Workspace, spec: Spec, run: Run) -> DeliveryState:
     """How a run's delivery stands, by the ledger alone."""
     db, accepted = workspace.db, run.state == "succeeded"
@@ -108,17 +85,6 @@ def after_restore(workspace: Workspace) -> None:
             destination = resolve(workspace, spec)
             connection.expect_restored(workspace, spec, destination)
             deliveries.skip_run_ids(db, connection.highest_run(workspace, spec, destination))
-
-
-def _check_accepted(run: Run) -> None:
-    if run.state == "quarantined":
-        raise QuarantinedError(
-            f"run {run.id} is quarantined, so its rows are not delivered: {run.reason}\n"
-            f"If they are right: winnow approve {run.id} --reason TEXT"
-        )
-    if run.state != "succeeded":
-        why = f"failed ({run.reason})" if run.state == "failed" else "has no verdict yet"
-        raise QuarantinedError(f"run {run.id} {why}, so it has nothing to deliver")
 
 
 def _sink_record(workspace: Workspace, spec: Spec, destination: Destination) -> SinkRecord | None:

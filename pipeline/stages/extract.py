@@ -9,8 +9,8 @@ from pipeline.model.crawl import Crawl, Unreadable
 from pipeline.model.record import Record, digest_of, from_json, to_document
 from pipeline.model.row import Row
 from pipeline.model.spec import Spec
-from pipeline.stages import lifecycle
 from pipeline.stages.fetch import publish_manifest
+from pipeline.stages.run import lifecycle
 from pipeline.store.crawl import crawls, media
 from pipeline.store.db import runs
 from pipeline.store.workspace import Workspace

@@ -8,8 +8,8 @@ from pipeline.model.crawl import Crawl, Failure, Progress
 from pipeline.model.record import to_document, to_json
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
-from pipeline.stages import lifecycle, schedule
-from pipeline.stages.seeds import asked, seeds_of
+from pipeline.stages.run import lifecycle, schedule
+from pipeline.stages.run.seeds import asked, seeds_of
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs
 from pipeline.store.files import disk

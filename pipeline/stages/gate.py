@@ -1,20 +1,16 @@
-"""The gate stage, and the two ways in which a person reopens its question."""
+"""The gate stage: rows and their statistics to a verdict."""
 
 from pipeline.model.crawl import Unreadable
-from pipeline.model.errors import WinnowError
 from pipeline.model.quality import Stats
 from pipeline.model.record import digest_of, from_json, to_document
-from pipeline.model.run import Approval, Run
+from pipeline.model.run import Run
 from pipeline.model.spec import Spec
-from pipeline.stages import extract, lifecycle, locking, specs
+from pipeline.stages import extract
 from pipeline.stages.extract import Extracted
-from pipeline.store.crawl import crawls
+from pipeline.stages.run import lifecycle
 from pipeline.store.db import runs
 from pipeline.store.files import disk
-from pipeline.store.rows import row_sets
 from pipeline.store.workspace import Workspace
-
-MAX_REASON_CHARACTERS = 2000
 
 
 def is_due(workspace: Workspace, spec: Spec) -> bool:
@@ -28,7 +24,7 @@ def is_due(workspace: Workspace, spec: Spec) -> bool:
 
 def gate(workspace: Workspace, spec: Spec) -> Run | None:
     """Give the latest rows their verdict. None if there are none to judge."""
-    from pipeline.stages import verdict
+    from pipeline.stages.run import verdict
 
     extracted = extract.latest(workspace, spec)
     if extracted is None or extracted.stats is None:
@@ -48,77 +44,6 @@ def gate(workspace: Workspace, spec: Spec) -> Run | None:
         lifecycle.publish(workspace, changed)
     artifacts.write("drift.json", report, _inputs(workspace, spec, extracted))
     return run
-
-
-def approve(workspace: Workspace, run_id: int, reason: str) -> Run:
-    """Accept a quarantined run as it stands, on a person's word."""
-    from pipeline.stages import verdict
-
-    db, reason = workspace.db, reason.strip()
-    if not 0 < len(reason) <= MAX_REASON_CHARACTERS:
-        raise WinnowError(
-            f"say why the run is right, in at most {MAX_REASON_CHARACTERS:,} characters"
-        )
-    spec = specs.load(workspace, runs.get(db, run_id).spec)
-    with locking.holding(workspace, spec.name):
-        run = runs.get(db, run_id)
-        if run.state != "quarantined":
-            raise WinnowError(
-                f"the state of run {run.id} is {run.state}: only a quarantined run can be approved"
-            )
-        rows = row_sets.sha256_of(db, run) or ""
-        with db.write(durable=True):
-            runs.add_approval(db, Approval(run.id, rows, reason, workspace.clock.stamp()))
-            run = verdict.accept(workspace, spec, run)
-        report = to_document(verdict.describe(workspace, run))
-        disk.write(workspace.artifacts(spec.name).run_folder(run.id) / "drift.json", report)
-        lifecycle.publish(workspace, run)
-    return run
-
-
-def reextract(workspace: Workspace, run_id: int) -> tuple[Run, bool]:
-    """Apply today's spec to a run's crawl. Gives the run with the result, and whether it is new."""
-    db = workspace.db
-    origin = runs.get(db, run_id)
-    spec = specs.load(workspace, origin.spec)
-    with locking.holding(workspace, spec.name), workspace.snapshot_lock(shared=True):
-        crawl = crawls.get(db, origin.crawl_id)
-        if not crawl.fetched:
-            reason = runs.get(db, crawl.id).reason
-            raise WinnowError(f"run {run_id} has no crawl to extract, as {reason}")
-        before = runs.last_of_crawl(db, spec.name, crawl.id)
-        if crawl == crawls.latest(db, spec.name, fetched=True):
-            extract.extract(workspace, spec, forgotten=True)
-            extract.stats(workspace, spec)
-            gate(workspace, spec)
-        else:
-            _revisit(workspace, spec, crawl.id)
-        run = runs.last_of_crawl(db, spec.name, crawl.id)
-    return run, run.id != before.id
-
-
-def _revisit(workspace: Workspace, spec: Spec, crawl_id: int) -> None:
-    """Extract and judge an earlier crawl, leaving the latest files alone."""
-    from pipeline.quality import profile
-    from pipeline.stages import verdict
-
-    crawl, artifacts = crawls.get(workspace.db, crawl_id), workspace.artifacts(spec.name)
-    artifacts.folder.mkdir(parents=True, exist_ok=True)
-    path = disk.aside(artifacts.path("rows.jsonl"))
-    try:
-        with path.open("x+b") as out:
-            unreadable = tuple(extract.extract_crawl(workspace, spec, crawl, out))
-        stats = profile(spec, extract.read_rows(path))
-        rows = verdict.RowsFile(path, disk.sha256_of(path), stats, unreadable)
-        run = verdict.conclude(workspace, spec, crawl, rows)
-        folder = artifacts.run_folder(run.id)
-        disk.write(folder / "stats.json", to_document(stats))
-        disk.write(folder / "unreadable.json", to_document(unreadable))
-        disk.write(folder / "drift.json", to_document(verdict.describe(workspace, run)))
-        path.replace(folder / "rows.jsonl")
-    finally:
-        path.unlink(missing_ok=True)
-    lifecycle.publish(workspace, run)
 
 
 def _inputs(workspace: Workspace, spec: Spec, extracted: Extracted) -> str:

@@ -4,7 +4,7 @@ from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record
 from pipeline.model.spec import Spec
 from pipeline.stages import report
-from pipeline.stages.summary import standing, summarize
+from pipeline.stages.run.summary import standing, summarize
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, specs, stage_errors
 from pipeline.store.db.stage_errors import StageError

@@ -12,8 +12,9 @@ from doit.task import Task
 
 from pipeline.model.errors import BusyError, WinnowError
 from pipeline.model.spec import Spec
-from pipeline.stages import locking, outcome
-from pipeline.stages.errors import EXPECTED, explain
+from pipeline.stages import outcome
+from pipeline.stages.run import locking
+from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.store.files import logs
 from pipeline.store.files.locks import FileLock
 from pipeline.store.workspace import Workspace

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from pipeline.model.record import Record
 from pipeline.model.spec import Spec
-from pipeline.stages import deliver, extract, fetch, gate, media, table
+from pipeline.stages import deliver, extract, fetch, gate
+from pipeline.stages.run import accepted_file, media
 from pipeline.store.crawl.media import MediaFile
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import console
@@ -59,7 +60,7 @@ def _fetch(work: Work) -> None:
 
 
 def _deliver(work: Work) -> None:
-    table.publish(work.workspace, work.spec)
+    accepted_file.publish(work.workspace, work.spec)
     if deliver.owed(work.workspace, work.spec):
         deliver.deliver(work.workspace, work.spec)
 
@@ -91,7 +92,8 @@ STEPS = (
         "deliver",
         "Send accepted rows that the sink lacks",
         lambda work: (
-            table.is_due(work.workspace, work.spec) or deliver.owed(work.workspace, work.spec)
+            accepted_file.is_due(work.workspace, work.spec)
+            or deliver.owed(work.workspace, work.spec)
         ),
         _deliver,
     ),

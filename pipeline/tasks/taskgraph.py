@@ -16,13 +16,13 @@ from pipeline.model.errors import SettingsError, WinnowError
 from pipeline.model.settings import Settings
 from pipeline.model.spec import Chain, Spec
 from pipeline.spec.catalog import no_such_spec
-from pipeline.stages import specs
-from pipeline.stages.upkeep import notifier
+from pipeline.stages.run import specs
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import console, upkeep
 from pipeline.tasks.invocation import Invocation
 from pipeline.tasks.job import Job
 from pipeline.tasks.steps import STEPS
+from pipeline.upkeep import notifier
 
 MAX_THREADS = 64
 _SPEC_DOC = "Do all that a spec has to do, and say how it went"

@@ -9,11 +9,11 @@ from doit.exceptions import TaskFailed
 
 from pipeline.model.errors import WinnowError
 from pipeline.model.spec import Spec
-from pipeline.stages.errors import EXPECTED, explain
-from pipeline.stages.upkeep import prune_schedule
+from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import console
 from pipeline.tasks.invocation import Invocation
+from pipeline.upkeep import prune_schedule
 
 Specs = Mapping[str, Spec | WinnowError]
 
@@ -48,8 +48,8 @@ def reporter(workspace: Workspace, specs: Specs) -> type[console.Reporter]:
 
 
 def _prune(workspace: Workspace, named: bool) -> TaskFailed | None:
-    from pipeline.stages import problems
-    from pipeline.stages.upkeep.prune import prune
+    from pipeline.stages.run import problems
+    from pipeline.upkeep.prune import prune
 
     try:
         pruned = prune(workspace, wait=False)
@@ -67,7 +67,7 @@ def _prune(workspace: Workspace, named: bool) -> TaskFailed | None:
 
 
 def _has_died(workspace: Workspace, specs: Specs) -> bool:
-    from pipeline.stages import problems
+    from pipeline.stages.run import problems
 
     with suppress(*EXPECTED):  # the end of the run tells of that
         return any(problems.died(workspace, name) for name in specs)
@@ -75,7 +75,7 @@ def _has_died(workspace: Workspace, specs: Specs) -> bool:
 
 
 def _notify(workspace: Workspace, specs: Specs) -> None:
-    from pipeline.stages.upkeep import alerts
+    from pipeline.upkeep import alerts
 
     try:
         reason = None if alerts.notify(workspace, specs) else "it did not take the message"

@@ -6,12 +6,14 @@ from http import HTTPStatus
 from flask import Blueprint, redirect, request
 from flask.typing import ResponseReturnValue
 
+from pipeline.commands.approve import approve_run
+from pipeline.commands.replay import replay_run
 from pipeline.model.delivery import Delivered
 from pipeline.model.errors import DeliveryError, WinnowError
 from pipeline.model.record import to_json
 from pipeline.model.run import Run
 from pipeline.report import paths
-from pipeline.stages import deliver, gate, report
+from pipeline.stages import report
 from pipeline.store.db import runs
 from pipeline.web.context import page, workspace
 
@@ -22,7 +24,7 @@ blueprint = Blueprint("actions", __name__, url_prefix="/runs/<int:run_id>")
 def approve(run_id: int) -> ResponseReturnValue:
     run = runs.get(workspace().db, run_id)
     try:
-        gate.approve(workspace(), run.id, request.form.get("reason", ""))
+        approve_run(workspace(), run.id, request.form.get("reason", ""))
     except WinnowError as error:
         return _declined("Approval refused", run, error)
     report.refresh(workspace(), run.spec)
@@ -47,7 +49,7 @@ def replay(run_id: int) -> ResponseReturnValue:
 def _dry_run(run: Run) -> tuple[Delivered, str]:
     """What would be sent, and a digest of every entry of that."""
     digest = hashlib.sha256()
-    result = deliver.replay(
+    result = replay_run(
         workspace(), run.id, dry_run=True, listener=lambda entry: digest.update(to_json(entry))
     )
     digest.update(to_json((result.sink, result.mode)))
@@ -56,7 +58,7 @@ def _dry_run(run: Run) -> tuple[Delivered, str]:
 
 def _send(run: Run) -> Delivered:
     try:
-        return deliver.replay(workspace(), run.id, dry_run=False)
+        return replay_run(workspace(), run.id, dry_run=False)
     finally:  # a replay that fails may have sent a part
         report.refresh(workspace(), run.spec)
 

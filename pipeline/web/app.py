@@ -7,9 +7,9 @@ from flask import Flask
 from werkzeug.exceptions import HTTPException
 
 from pipeline.model import errors
-from pipeline.stages.errors import EXPECTED, explain
-from pipeline.stages.report.tables import QueryError
+from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.web import actions, context, guard, pages, stored
+from pipeline.web.rows_page import QueryError
 
 _ERRORS: dict[type[Exception], tuple[HTTPStatus, str]] = {
     errors.NotFoundError: (HTTPStatus.NOT_FOUND, "Not found"),

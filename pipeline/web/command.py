@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
+from pipeline.commands.setup import find_root
 from pipeline.model.errors import WinnowError
-from pipeline.stages.errors import EXPECTED, explain
-from pipeline.stages.setup import find_root
+from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.store.rows import browsing
 from pipeline.store.workspace import Workspace
 

@@ -6,16 +6,17 @@ from http import HTTPStatus
 from flask import Blueprint, Response, request
 from werkzeug.utils import secure_filename
 
+from pipeline.commands import status
+from pipeline.commands.approve import MAX_REASON_CHARACTERS
 from pipeline.model.errors import StoreError
 from pipeline.report.live_views import Table
-from pipeline.stages import status
-from pipeline.stages.errors import EXPECTED, explain
-from pipeline.stages.gate import MAX_REASON_CHARACTERS
-from pipeline.stages.report import evidence, run_page, spec_page, tables
+from pipeline.stages.report import run_page
 from pipeline.stages.report.standing import load, standing_of
+from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.store.db import runs
 from pipeline.store.rows import browsing
 from pipeline.store.workspace import Workspace
+from pipeline.web import history_page, rows_page, spec_page
 from pipeline.web.context import page, root, workspace
 
 blueprint = Blueprint("pages", __name__)
@@ -58,7 +59,7 @@ def one_spec(name: str) -> str:
 
 @blueprint.get("/specs/<name>/history")
 def history(name: str) -> str:
-    view = evidence.history(workspace(), name, request.args.get("key", ""))
+    view = history_page.history(workspace(), name, request.args.get("key", ""))
     return page("history.html", view=view)
 
 
@@ -68,8 +69,8 @@ def rows(name: str = "", run_id: int | None = None) -> str:
     query = request.args.get("q", "").strip()
     with workspace().db.read():
         table = _table(name, run_id)
-        found = tables.page(workspace(), table, tables.words_of(query), _page_number())
-    limit = tables.MAX_QUERY_CHARACTERS
+        found = rows_page.page(workspace(), table, rows_page.words_of(query), _page_number())
+    limit = rows_page.MAX_QUERY_CHARACTERS
     return page("rows.html", table=table, rows=found, query=query, query_limit=limit)
 
 
@@ -77,11 +78,11 @@ def rows(name: str = "", run_id: int | None = None) -> str:
 @blueprint.get("/runs/<int:run_id>/rows.csv")
 def download(name: str = "", run_id: int | None = None) -> Response:
     table, folder = _table(name, run_id), root()
-    words = tables.words_of(request.args.get("q", ""))
+    words = rows_page.words_of(request.args.get("q", ""))
 
     def stream() -> Iterator[bytes]:
         with Workspace.open(folder) as own:  # the request's own is closed before the body is sent
-            yield from tables.as_csv(own, table, words)
+            yield from rows_page.as_csv(own, table, words)
 
     file = secure_filename(f"{table.spec}-run-{run_id}.csv" if table.run else f"{table.spec}.csv")
     attachment = {"Content-Disposition": f'attachment; filename="{file}"'}
@@ -90,8 +91,8 @@ def download(name: str = "", run_id: int | None = None) -> Response:
 
 def _table(name: str, run_id: int | None) -> Table:
     if run_id is None:
-        return tables.of_spec(workspace(), name)
-    return tables.of_run(workspace(), runs.get(workspace().db, run_id))
+        return rows_page.of_spec(workspace(), name)
+    return rows_page.of_run(workspace(), runs.get(workspace().db, run_id))
 
 
 def _page_number() -> int:

@@ -4,8 +4,8 @@ from flask import Blueprint, Response, request
 
 from pipeline.report import inert
 from pipeline.report.live_views import StoredView
-from pipeline.stages.report import evidence
 from pipeline.store.db import runs
+from pipeline.web import history_page
 from pipeline.web.context import page, workspace
 
 blueprint = Blueprint("stored", __name__, url_prefix="/runs/<int:run_id>/page")
@@ -37,4 +37,4 @@ def _as_text(view: StoredView) -> Response:
 
 def _stored(run_id: int) -> StoredView:
     run = runs.get(workspace().db, run_id)
-    return evidence.stored_page(workspace(), run, request.args.get("url", ""))
+    return history_page.stored_page(workspace(), run, request.args.get("url", ""))

@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from pipeline.cli import COMMANDS
-from pipeline.stages.setup import DODO
+from pipeline.commands.setup import DODO
 from tests.support.data import REPOSITORY
 from tests.support.project import Project
 from tests.support.shop import Shop, states, table

@@ -7,12 +7,14 @@ from decimal import Decimal
 
 import pytest
 
+from pipeline.commands.replay import replay_run
 from pipeline.model.clock import Clock
 from pipeline.model.errors import DeliveryError
 from pipeline.model.record import digest_of
 from pipeline.model.row import Row, key_of
 from pipeline.spec import load_settings, load_spec
-from pipeline.stages import deliver, lifecycle
+from pipeline.stages import deliver
+from pipeline.stages.run import lifecycle
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs
 from pipeline.store.rows import acceptance, row_sets
@@ -115,7 +117,7 @@ class Depot:
 
     def dry_run(self):
         run = runs.baseline(self.workspace.db, self.name)
-        return deliver.replay(self.workspace, run.id, dry_run=True)
+        return replay_run(self.workspace, run.id, dry_run=True)
 
     @property
     def owed(self):

@@ -9,7 +9,7 @@ from datetime import datetime
 import pytest
 
 from pipeline.model.spec import Schedule
-from pipeline.stages.schedule import next_slot
+from pipeline.stages.run.schedule import next_slot
 from tests.support.process import killed_at, wait_until
 from tests.support.shop import Shop, states, table
 from tests.support.site import Reply, Site
@@ -151,7 +151,7 @@ def test_an_interrupted_crawl_is_marked_failed_and_no_stored_page_is_asked_for_a
         ("pipeline.quality:profile", True, ["failed", "succeeded"]),
         ("pipeline.store.rows.row_sets:store", True, ["failed", "succeeded"]),
         ("pipeline.store.rows.acceptance:apply", True, ["failed", "succeeded"]),
-        ("pipeline.stages.verdict:conclude", True, ["succeeded"]),
+        ("pipeline.stages.run.verdict:conclude", True, ["succeeded"]),
         ("pipeline.store.rows.accepted:rows", False, ["succeeded"]),
     ],
 )

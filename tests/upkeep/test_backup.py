@@ -191,7 +191,7 @@ def test_a_bad_backup_is_refused_with_nothing_changed(shop, project, file, tmp_p
 @pytest.mark.parametrize(
     ("step", "after"),
     [
-        ("pipeline.stages.upkeep.takeover:_keep_artifacts", True),
+        ("pipeline.upkeep.takeover:_keep_artifacts", True),
         ("pipeline.stages.deliver:after_restore", False),
     ],
 )
@@ -207,7 +207,7 @@ def test_a_killed_restore_leaves_a_workspace_that_works(shop, project, file, ste
 
 def test_a_killed_backup_leaves_the_last_one_and_no_other_file_is_overwritten(shop, project, file):
     good = file.read_bytes()
-    kill = killed_at("pipeline.stages.upkeep.backup:_add_snapshots")
+    kill = killed_at("pipeline.upkeep.backup:_add_snapshots")
     project.winnow("backup", file, before=kill, code=-signal.SIGKILL)
     assert file.read_bytes() == good
     project.winnow("backup", file)

@@ -166,7 +166,7 @@ def test_a_crawl_that_starts_and_ends_while_prune_is_deciding_keeps_its_pages(
     shop, project, tmp_path
 ):
     project.shift = 31 * DAY
-    pause = paused_at("pipeline.stages.upkeep.prune:_old_enough", tmp_path, after=True)
+    pause = paused_at("pipeline.upkeep.prune:_old_enough", tmp_path, after=True)
     pruning = project.start("winnow", "prune", before=pause)
     wait_until((tmp_path / "paused").exists)
     reprice(shop, shop.old_price)
@@ -181,7 +181,7 @@ def test_a_crawl_that_starts_and_ends_while_prune_is_deciding_keeps_its_pages(
 
 def test_prune_leaves_the_snapshots_to_a_backup(shop, project, fresh, tmp_path):
     project.shift = 31 * DAY
-    pause = paused_at("pipeline.stages.upkeep.backup:_add_snapshots", tmp_path)
+    pause = paused_at("pipeline.upkeep.backup:_add_snapshots", tmp_path)
     backup = project.start("winnow", "backup", tmp_path / "b.zip", before=pause)
     wait_until((tmp_path / "paused").exists)
     assert "prune: skipped" in project.doit().out

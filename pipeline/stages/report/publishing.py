@@ -8,8 +8,8 @@ from pipeline.model.record import digest_of
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.report.views import Standing
-from pipeline.stages import locking
 from pipeline.stages.report.standing import is_overtaken, load, standing_of
+from pipeline.stages.run import locking
 from pipeline.store.db import runs
 from pipeline.store.files import disk
 from pipeline.store.rows import excerpts

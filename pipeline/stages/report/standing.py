@@ -4,7 +4,8 @@ from pipeline.model.errors import WinnowError
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.report.views import Standing
-from pipeline.stages import deliver, specs
+from pipeline.stages import deliver
+from pipeline.stages.run import specs
 from pipeline.store.db import runs, stage_errors
 from pipeline.store.workspace import Workspace
 

@@ -14,15 +14,16 @@ from pipeline.model.errors import NotFoundError, WinnowError
 from pipeline.model.record import Record
 from pipeline.model.run import Run
 from pipeline.model.wording import count, size
-from pipeline.stages import deliver, outcome, specs
-from pipeline.stages.errors import EXPECTED, explain
-from pipeline.stages.problems import SNAPSHOTS
-from pipeline.stages.upkeep import prune_schedule
+from pipeline.stages import deliver, outcome
+from pipeline.stages.run import specs
+from pipeline.stages.run.errors import EXPECTED, explain
+from pipeline.stages.run.problems import SNAPSHOTS
 from pipeline.store.db import retention
 from pipeline.store.db import specs as versions
 from pipeline.store.files import disk, logs
 from pipeline.store.files.snapshot_pins import Watch
 from pipeline.store.workspace import Workspace
+from pipeline.upkeep import prune_schedule
 
 PARTIAL_SECONDS = 86400
 _BATCH = 200

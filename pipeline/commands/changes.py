@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from pipeline.commands import preview
 from pipeline.model.errors import NotFoundError, SnapshotError, WinnowError
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.model.row import Change, Data
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
-from pipeline.stages import preview
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs
 from pipeline.store.rows import history, row_sets

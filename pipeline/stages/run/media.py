@@ -10,7 +10,7 @@ from pipeline.model.quality import Baseline, Stats
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.model.wording import count, printable
-from pipeline.stages.seeds import seeds_of
+from pipeline.stages.run.seeds import seeds_of
 from pipeline.store.crawl import crawls, media
 from pipeline.store.crawl.media import MediaFile
 from pipeline.store.files.media_folder import MediaFolder

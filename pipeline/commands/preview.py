@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 import msgspec
 
+from pipeline.commands.sampling import Sampler, sampling
 from pipeline.extract import extract_rows
 from pipeline.fetch.media.links import without_downloading
 from pipeline.model.clock import to_stamp
@@ -24,8 +25,7 @@ from pipeline.parse import urls
 from pipeline.parse.document import read_document
 from pipeline.parse.selectors.sources import links
 from pipeline.stages.extraction import write_rows
-from pipeline.stages.sampling import Sampler, sampling
-from pipeline.stages.seeds import seeds_of
+from pipeline.stages.run.seeds import seeds_of
 from pipeline.store.crawl import crawls, fetches, renderings
 from pipeline.store.files.snapshots import name_of
 from pipeline.store.workspace import Workspace

@@ -7,13 +7,13 @@ from zipfile import ZipFile
 
 from pipeline.model.errors import SnapshotError, StoreError
 from pipeline.model.wording import printable, size
-from pipeline.stages.upkeep import takeover, user_files
-from pipeline.stages.upkeep.backup import Copied
 from pipeline.store.db import integrity
 from pipeline.store.db.database import Database
 from pipeline.store.files import archive, disk, logs
 from pipeline.store.files.snapshots import unpack
 from pipeline.store.workspace import Workspace
+from pipeline.upkeep import takeover, user_files
+from pipeline.upkeep.backup import Copied
 
 
 def restore(workspace: Workspace, path: Path) -> Copied:

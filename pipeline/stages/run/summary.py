@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from pipeline.model.clock import from_stamp
+from pipeline.model.quality import Example, Finding
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
-from pipeline.model.wording import count, span
-from pipeline.stages import deliver, findings, media
+from pipeline.model.wording import contrasted, count, shown, span
+from pipeline.stages import deliver
+from pipeline.stages.run import media
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, verdicts
 from pipeline.store.rows import accepted, row_sets
@@ -112,7 +114,7 @@ def _verdict(workspace: Workspace, run: Run, examples: int | None) -> Iterator[s
         yield "not compared with an earlier run: only the absolute checks applied"
     if run.quarantined or examples is None:
         for finding in recorded.verdict.findings:
-            yield from findings.as_lines(finding, examples)
+            yield from _finding(finding, examples)
     if run.quarantined:
         yield f"nothing of it was delivered. For more: winnow show {run.id}, winnow diff {run.id}"
         yield f"if the site changed its layout: winnow repair {run.spec}"
@@ -141,3 +143,23 @@ def _present(*parts: tuple[int, str]) -> str:
 def _some(listed: Sequence[str], total: int, separator: str = ", ") -> str:
     more = f" and {total - len(listed):,} more" if total > len(listed) else ""
     return separator.join(listed) + more
+
+
+def _finding(finding: Finding, examples: int | None) -> Iterator[str]:
+    """With so many of its example rows, or all of them."""
+    yield f"- {finding.message}"
+    before = "" if finding.before is None else f"before: {finding.before}; "
+    yield f"  check: {finding.check}; {before}after: {finding.after}; limit: {finding.limit}"
+    for example in finding.examples[:examples]:
+        yield f"  {example.key or 'a row'} at {example.url}"
+        yield from (f"    {line}" for line in _old_and_new(example, finding.field))
+
+
+def _old_and_new(example: Example, field: str | None) -> Iterator[str]:
+    sides = {
+        side: data.get(field) if field else data
+        for side, data in (("old", example.old), ("new", example.new))
+        if data is not None
+    }
+    texts = contrasted(*sides.values()) if len(sides) == 2 else map(shown, sides.values())
+    return (f"{side}: {text}" for side, text in zip(sides, texts, strict=True))

@@ -11,7 +11,7 @@ from pipeline.model.record import Record
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.model.wording import size
-from pipeline.stages import locking
+from pipeline.stages.run import locking
 from pipeline.store.crawl import crawls, hosts, sites
 from pipeline.store.db import runs, stage_errors
 from pipeline.store.files import usage

@@ -12,12 +12,12 @@ from pipeline.model.row import Data, as_text
 from pipeline.model.run import Run
 from pipeline.model.spec import Extract
 from pipeline.report.live_views import PAGE_SIZE, Paged, Table, TableRow, page_count
-from pipeline.stages.report.spec_page import require
 from pipeline.store.db import runs, specs
 from pipeline.store.db.database import Database
 from pipeline.store.rows import accepted, browsing
 from pipeline.store.rows.browsing import Line
 from pipeline.store.workspace import Workspace
+from pipeline.web.spec_page import require
 
 MAX_QUERY_CHARACTERS = 200
 _CSV_BATCH = 500

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from pipeline.model.crawl import Failure
 from pipeline.model.errors import BusyError
-from pipeline.stages import lifecycle
+from pipeline.stages.run import lifecycle
 from pipeline.store.db import runs
 from pipeline.store.files import disk
 from pipeline.store.files.locks import FileLock

@@ -12,8 +12,8 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Extract, Spec
 from pipeline.model.wording import count
 from pipeline.quality import judge
-from pipeline.stages import lifecycle, media
 from pipeline.stages.extract import read_rows
+from pipeline.stages.run import lifecycle, media
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, specs, verdicts
 from pipeline.store.db.database import Database

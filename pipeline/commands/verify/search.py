@@ -3,14 +3,14 @@
 from collections import deque
 from functools import cached_property
 
+from pipeline.commands.verify.comparison import Found
+from pipeline.commands.verify.reading import Rereader
 from pipeline.fetch.revisit import Revisit
 from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError
 from pipeline.model.row import Row
 from pipeline.model.spec import Spec
 from pipeline.model.wording import count
-from pipeline.stages.verify.comparison import Found
-from pipeline.stages.verify.reading import Rereader
 from pipeline.store.crawl import crawls, renderings
 from pipeline.store.workspace import Workspace
 

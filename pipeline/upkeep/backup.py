@@ -9,13 +9,13 @@ from zipfile import ZIP_STORED, ZipFile
 from pipeline.model.errors import SnapshotError, StoreError
 from pipeline.model.record import Record
 from pipeline.model.wording import count
-from pipeline.stages.upkeep import user_files
 from pipeline.store.db import integrity
 from pipeline.store.db.database import Database
 from pipeline.store.files import archive, disk, logs
 from pipeline.store.files.locks import FileLock
 from pipeline.store.files.snapshots import unpack
 from pipeline.store.workspace import Workspace
+from pipeline.upkeep import user_files
 
 NO_SECRETS = ".env is not included, as it holds secrets: keep it safe separately"
 

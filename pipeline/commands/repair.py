@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from itertools import islice
 
+from pipeline.commands import preview
 from pipeline.extract import problems
 from pipeline.learn.repair.editing import edited
 from pipeline.learn.repair.mending import mend
@@ -17,7 +18,7 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.spec import parse_spec
 from pipeline.spec.text import decode, encoding_of
-from pipeline.stages import locking, preview, specs
+from pipeline.stages.run import locking, specs
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, verdicts
 from pipeline.store.files import disk

@@ -10,13 +10,13 @@ import msgspec
 from pipeline.model.errors import StoreError
 from pipeline.model.record import Record, from_json
 from pipeline.model.wording import count, printable
-from pipeline.stages.upkeep import export, fsck, takeover, user_files, warc
-from pipeline.stages.upkeep.backup import Copied
-from pipeline.stages.upkeep.export import FILES, FORMAT, INDEX, PAGES, TABLES, Index
 from pipeline.store.db import dump, integrity
 from pipeline.store.db.database import FORMAT_VERSION, Database
 from pipeline.store.files import logs
 from pipeline.store.workspace import Workspace
+from pipeline.upkeep import export, fsck, takeover, user_files, warc
+from pipeline.upkeep.backup import Copied
+from pipeline.upkeep.export import FILES, FORMAT, INDEX, PAGES, TABLES, Index
 
 
 class _Formats(Record, frozen=True):

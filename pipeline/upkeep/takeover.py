@@ -13,8 +13,8 @@ from pathlib import Path
 from pipeline.model.crawl import Failure
 from pipeline.model.errors import BusyError, StoreError
 from pipeline.spec import spec_names
-from pipeline.stages import deliver, lifecycle
-from pipeline.stages.upkeep import user_files
+from pipeline.stages import deliver
+from pipeline.stages.run import lifecycle
 from pipeline.store.crawl import hosts
 from pipeline.store.db import integrity, runs, specs
 from pipeline.store.db.database import Database
@@ -22,6 +22,7 @@ from pipeline.store.files import disk
 from pipeline.store.files.locks import FileLock
 from pipeline.store.ledger import deliveries
 from pipeline.store.workspace import Workspace
+from pipeline.upkeep import user_files
 
 _DAMAGE = (StoreError, sqlite3.DatabaseError)
 

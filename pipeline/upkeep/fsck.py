@@ -5,12 +5,12 @@ from typing import Literal
 
 from pipeline.model.errors import SnapshotError, StoreError
 from pipeline.model.record import Record
-from pipeline.stages.upkeep import takeover
 from pipeline.store.crawl import crawls, media
 from pipeline.store.db import integrity, retention, specs
 from pipeline.store.db.database import Database
 from pipeline.store.files import disk, logs
 from pipeline.store.workspace import Workspace
+from pipeline.upkeep import takeover
 
 Kind = Literal["database", "damaged", "lost", "file", "media"]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from pipeline.model.spec import Spec
-from pipeline.stages import specs
+from pipeline.stages.run import specs
 from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 

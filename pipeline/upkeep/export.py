@@ -9,12 +9,12 @@ from pathlib import Path
 
 from pipeline.model.errors import StoreError
 from pipeline.model.record import Record, to_document
-from pipeline.stages.upkeep import user_files, warc
-from pipeline.stages.upkeep.backup import NO_SECRETS, Copied
 from pipeline.store.db import dump
 from pipeline.store.db.database import FORMAT_VERSION
 from pipeline.store.files import disk, logs
 from pipeline.store.workspace import Workspace
+from pipeline.upkeep import user_files, warc
+from pipeline.upkeep.backup import NO_SECRETS, Copied
 
 FORMAT = 1
 INDEX = "export.json"

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
+from pipeline.commands.preview import SavedPage, is_url, read_file
 from pipeline.extract import extract_rows, problems
 from pipeline.learn.search.links import continues, first_url
 from pipeline.learn.search.scopes import Sheet, matches, read_sheet
@@ -23,7 +24,6 @@ from pipeline.parse.markup.needs_scripts import is_script_shell
 from pipeline.parse.urls import identity, request_url
 from pipeline.spec import parse_spec, spec_names
 from pipeline.spec.catalog import name_problem
-from pipeline.stages.preview import SavedPage, is_url, read_file
 from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 

@@ -8,9 +8,10 @@ from pipeline.model.record import Record
 from pipeline.model.run import Run, State
 from pipeline.model.spec import Spec
 from pipeline.model.wording import span
-from pipeline.stages import deliver, locking, media, problems, schedule, specs
-from pipeline.stages.problems import Problem
-from pipeline.stages.seeds import asked, seeds_of
+from pipeline.stages import deliver
+from pipeline.stages.run import locking, media, problems, schedule, specs
+from pipeline.stages.run.problems import Problem
+from pipeline.stages.run.seeds import asked, seeds_of
 from pipeline.store.crawl import crawls, hosts
 from pipeline.store.crawl.hosts import HostState
 from pipeline.store.db import runs

@@ -14,14 +14,14 @@ from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.model.spec import Spec
 from pipeline.model.wording import printable
-from pipeline.stages import problems
-from pipeline.stages.errors import EXPECTED, explain
-from pipeline.stages.problems import Kind, Problem
-from pipeline.stages.upkeep import notifier
+from pipeline.stages.run import problems
+from pipeline.stages.run.errors import EXPECTED, explain
+from pipeline.stages.run.problems import Kind, Problem
 from pipeline.store.db import runs
 from pipeline.store.files import disk, logs
 from pipeline.store.files.locks import FileLock
 from pipeline.store.workspace import Workspace
+from pipeline.upkeep import notifier
 
 MAX_WAITING = 200
 MAX_IN_ONE_MESSAGE = 20

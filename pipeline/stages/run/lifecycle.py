@@ -11,7 +11,7 @@ from pipeline.model.errors import SpecError
 from pipeline.model.record import to_document
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
-from pipeline.stages.errors import EXPECTED, explain
+from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, specs
 from pipeline.store.files import disk, logs

@@ -3,14 +3,14 @@
 import random
 from collections.abc import Callable, Sequence
 
+from pipeline.commands.verify.comparison import RowCheck, compare
+from pipeline.commands.verify.search import Search
 from pipeline.fetch.revisit import revisiting
 from pipeline.model.errors import NotFoundError
 from pipeline.model.record import Record
 from pipeline.model.row import Row
 from pipeline.model.spec import Spec
-from pipeline.stages.seeds import seeds_of
-from pipeline.stages.verify.comparison import RowCheck, compare
-from pipeline.stages.verify.search import Search
+from pipeline.stages.run.seeds import seeds_of
 from pipeline.store.rows import accepted
 from pipeline.store.workspace import Workspace
 

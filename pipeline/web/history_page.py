@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 
+from pipeline.commands import changes
 from pipeline.model.clock import from_stamp
 from pipeline.model.errors import NotFoundError
 from pipeline.model.row import Value
@@ -14,7 +15,6 @@ from pipeline.report.charts import Reading
 from pipeline.report.formats import moment
 from pipeline.report.live_views import HistoryView, StoredView
 from pipeline.report.views import first
-from pipeline.stages import changes
 from pipeline.store.db import runs, specs
 from pipeline.store.rows import browsing
 from pipeline.store.rows.history import Sighting

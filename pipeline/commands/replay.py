@@ -1,0 +1,45 @@
+"""`winnow replay`: sending a sink what it lacks, or showing what that would be."""
+
+from collections.abc import Callable
+
+from pipeline.deliver.destination import resolve
+from pipeline.model.delivery import Delivered, Entry
+from pipeline.model.errors import QuarantinedError
+from pipeline.model.run import Run
+from pipeline.stages.deliver import deliver
+from pipeline.stages.run import locking, specs
+from pipeline.store.db import runs, stage_errors
+from pipeline.store.workspace import Workspace
+
+
+def replay_run(
+    workspace: Workspace,
+    run_id: int,
+    *,
+    dry_run: bool,
+    listener: Callable[[Entry], None] | None = None,
+) -> Delivered:
+    """Send what did not arrive. `listener` hears every entry; the result lists the first few."""
+    from pipeline.deliver import connection
+
+    name = runs.get(workspace.db, run_id).spec
+    with locking.holding(workspace, name):
+        _check_accepted(runs.get(workspace.db, run_id))
+        spec = specs.load(workspace, name)
+        if dry_run:
+            destination = resolve(workspace, spec)
+            return connection.deliver(workspace, spec, destination, dry_run=True, listener=listener)
+        delivered = deliver(workspace, spec, listener)
+        stage_errors.clear(workspace.db, name, "deliver")
+        return delivered
+
+
+def _check_accepted(run: Run) -> None:
+    if run.state == "quarantined":
+        raise QuarantinedError(
+            f"run {run.id} is quarantined, so its rows are not delivered: {run.reason}\n"
+            f"If they are right: winnow approve {run.id} --reason TEXT"
+        )
+    if run.state != "succeeded":
+        why = f"failed ({run.reason})" if run.state == "failed" else "has no verdict yet"
+        raise QuarantinedError(f"run {run.id} {why}, so it has nothing to deliver")

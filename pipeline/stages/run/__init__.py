@@ -1,0 +1,1 @@
+"""What the stages share: locks, the schedule, the life of a run, and its summary."""
