@@ -1,7 +1,6 @@
 """The database, the snapshots and the specs as one file, made while runs go on."""
 
 import glob
-import sqlite3
 from contextlib import closing
 from pathlib import Path
 from zipfile import ZIP_STORED, ZipFile
@@ -9,7 +8,7 @@ from zipfile import ZIP_STORED, ZipFile
 from pipeline.model.errors import SnapshotError, StoreError
 from pipeline.model.record import Record
 from pipeline.model.wording import count
-from pipeline.store.db import integrity
+from pipeline.store.db import integrity, runs
 from pipeline.store.db.database import Database
 from pipeline.store.files import archive, disk, logs
 from pipeline.store.files.locks import FileLock
@@ -38,7 +37,7 @@ class Copied(Record, frozen=True):
 
 def backup(workspace: Workspace, path: Path) -> Copied:
     """A page is stored before the database names it, so the database is copied first."""
-    origin = workspace.db.value("SELECT started_at FROM runs ORDER BY id LIMIT 1") or ""
+    origin = runs.first_started_at(workspace.db)
     _check_replaceable(path, origin)
     path = path.resolve()
     names, notes = user_files.collect(workspace)
@@ -47,12 +46,12 @@ def backup(workspace: Workspace, path: Path) -> Copied:
         for leftover in path.parent.glob(f".{glob.escape(path.name)}.*{disk.PARTIAL}"):
             leftover.unlink()
         with archive.writing(path, origin) as out:
-            runs = _add_database(workspace, out)
+            total = _add_database(workspace, out)
             stored, damaged = _add_snapshots(workspace, out)
             for name in names:
                 out.write(workspace.root / name, archive.FILES + name)
     warning = f"{count(damaged, 'damaged snapshot')} left out: run `winnow fsck`"
-    copied = Copied(runs, stored, len(names), (*notes, NO_SECRETS), warning if damaged else None)
+    copied = Copied(total, stored, len(names), (*notes, NO_SECRETS), warning if damaged else None)
     logs.write(workspace, "backup", message=str(copied))
     return copied
 
@@ -77,20 +76,19 @@ def _add_database(workspace: Workspace, out: ZipFile) -> int:
     try:
         for leftover in leftovers:
             leftover.unlink(missing_ok=True)
-        with closing(sqlite3.connect(path)) as connection:
-            workspace.db.connection.backup(connection)
+        workspace.db.copy_to(path)
         with closing(Database(path)) as copy:
             if faults := integrity.unreadable(copy):
                 raise StoreError(
                     f"no backup was made, as the database is damaged ({faults[0]}): "
                     "run `winnow fsck`"
                 )
-            runs: int = copy.value("SELECT count(*) FROM runs")
+            total = runs.total(copy)
         out.write(path, archive.DATABASE)
     finally:
         for leftover in leftovers:
             leftover.unlink(missing_ok=True)
-    return runs
+    return total
 
 
 def _add_snapshots(workspace: Workspace, out: ZipFile) -> tuple[int, int]:

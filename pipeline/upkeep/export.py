@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pipeline.model.errors import StoreError
 from pipeline.model.record import Record, to_document
-from pipeline.store.db import dump
+from pipeline.store.db import dump, runs
 from pipeline.store.db.database import FORMAT_VERSION
 from pipeline.store.files import disk, logs
 from pipeline.store.workspace import Workspace
@@ -73,7 +73,7 @@ def _fill(workspace: Workspace, folder: Path, *, with_pages: bool) -> Copied:
     db, pages = workspace.db, 0
     names, notes = user_files.collect(workspace)
     with workspace.snapshot_lock(shared=True), db.read():
-        runs = db.value("SELECT count(*) FROM runs")
+        total = runs.total(db)
         _write(folder / "runs.jsonl", dump.lines(db, "runs"))
         _write(folder / "rows.jsonl", dump.row_lines(db))
         _write(folder / "deliveries.jsonl", dump.lines(db, "deliveries"))
@@ -88,7 +88,7 @@ def _fill(workspace: Workspace, folder: Path, *, with_pages: bool) -> Copied:
     index = Index(FORMAT, FORMAT_VERSION, workspace.clock.stamp(), hashes)
     with disk.replacing(folder / INDEX, durable=True) as file:
         file.write(to_document(index))
-    return Copied(runs, pages, len(names), (*notes, NO_SECRETS))
+    return Copied(total, pages, len(names), (*notes, NO_SECRETS))
 
 
 def _write(path: Path, records: Iterable[bytes]) -> None:

@@ -59,7 +59,7 @@ def fsck(workspace: Workspace) -> Checked:
             damage += _run_files(workspace)
         urls = {} if unreadable else retention.ever_fetched(db, bad)
         damage += (_of_snapshot(name, kind, urls.get(name)) for name, kind in bad.items())
-    pruned = 0 if unreadable else db.value("SELECT count(*) FROM pruned_crawls")
+    pruned = 0 if unreadable else retention.count_pruned(db)
     altered, absent = ([], 0) if unreadable else _media(workspace)
     return Checked(not (damage or altered), len(stored), pruned, absent, (*damage, *altered))
 
@@ -80,11 +80,11 @@ def write_off_missing(workspace: Workspace, db: Database) -> int:
     """A spec whose last good crawl lacks a page is made due, as it could not be extracted."""
     missing = _missing(workspace, db)
     with db.write(durable=True):
-        db.execute_many("INSERT INTO written_off VALUES (?)", zip(missing))
+        retention.write_off(db, missing)
         for name in specs.names(db):
             crawl = crawls.latest(db, name, fetched=True)
             if crawl and not retention.in_manifest(db, crawl.manifest or "").isdisjoint(missing):
-                db.execute("UPDATE crawls SET asked = '' WHERE id = ?", (crawl.id,))
+                crawls.make_due(db, crawl)
     return len(missing)
 
 
@@ -121,12 +121,8 @@ def _media(workspace: Workspace) -> tuple[list[Damage], int]:
 
 def _run_files(workspace: Workspace) -> Iterator[Damage]:
     """The latest files need no check here: `doit` makes anew any that was changed."""
-    sql = """
-        SELECT r.id, r.spec, e.sha256, c.manifest FROM runs AS r
-        LEFT JOIN editions AS e ON e.id = r.edition LEFT JOIN crawls AS c ON c.id = r.crawl_id
-        """
     hashes: dict[int, str] = {}  # by inode, as equal files are hard links
-    for run_id, spec, rows, manifest in workspace.db.execute(sql).fetchall():
+    for run_id, spec, rows, manifest in integrity.run_hashes(workspace.db):
         for name, expected in (("rows.jsonl", rows), ("manifest.jsonl", manifest)):
             path = workspace.artifacts(spec).run_folder(run_id) / name
             if expected and path.is_file():

@@ -10,7 +10,7 @@ import msgspec
 from pipeline.model.errors import StoreError
 from pipeline.model.record import Record, from_json
 from pipeline.model.wording import count, printable
-from pipeline.store.db import dump, integrity
+from pipeline.store.db import dump, integrity, runs
 from pipeline.store.db.database import FORMAT_VERSION, Database
 from pipeline.store.files import logs
 from pipeline.store.workspace import Workspace
@@ -30,9 +30,9 @@ def import_(workspace: Workspace, source: Path) -> Copied:
     listed = _verified(source)
     names = [name.removeprefix(FILES) for name in listed if name.startswith(FILES)]
     with takeover.alone(workspace), takeover.staging(workspace) as folder:
-        if runs := workspace.db.value("SELECT count(*) FROM runs"):
+        if total := runs.total(workspace.db):
             raise StoreError(
-                f"this workspace is not empty: it has {count(runs, 'run')}. "
+                f"this workspace is not empty: it has {count(total, 'run')}. "
                 "Import into a new one, from `winnow init DIR`"
             )
         with closing(Database(folder / "pipeline.db")) as new:
@@ -45,8 +45,7 @@ def import_(workspace: Workspace, source: Path) -> Copied:
             f"{count(absent, 'page')} did not come along, so those runs cannot be extracted "
             "again, and a spec whose latest pages are among them crawls at the next `doit`"
         )
-    runs = workspace.db.value("SELECT count(*) FROM runs")
-    copied = Copied(runs, pages, len(names), tuple(notes))
+    copied = Copied(runs.total(workspace.db), pages, len(names), tuple(notes))
     logs.write(workspace, "import", message=str(copied))
     return copied
 
@@ -84,8 +83,7 @@ def _load(db: Database, source: Path, listed: list[str]) -> None:
     expected = {f"{TABLES}{table}.jsonl": table for table in dump.tables(db)}
     if odd := expected.keys() ^ {name for name in listed if name.startswith(TABLES)}:
         raise StoreError(f"{source / INDEX} does not list Winnow's tables: see {min(odd)}")
-    db.execute("PRAGMA foreign_keys = OFF")  # checked at the end, so order does not matter
-    with db.write():
+    with dump.loading(db):
         for name, table in expected.items():
             try:
                 dump.load(db, table, export.lines(source / name))

@@ -12,13 +12,12 @@ from pathlib import Path
 from pipeline.model.clock import to_stamp
 from pipeline.model.errors import NotFoundError, WinnowError
 from pipeline.model.record import Record
-from pipeline.model.run import Run
 from pipeline.model.wording import count, size
 from pipeline.stages import deliver, outcome
 from pipeline.stages.run import specs
 from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.stages.run.problems import SNAPSHOTS
-from pipeline.store.db import retention
+from pipeline.store.db import retention, runs
 from pipeline.store.db import specs as versions
 from pipeline.store.files import disk, logs
 from pipeline.store.files.snapshot_pins import Watch
@@ -89,11 +88,7 @@ def _prune(workspace: Workspace, watch: Watch, *, dry_run: bool) -> Pruned:
 
 
 def _is_owed(workspace: Workspace, crawl_id: int) -> bool:
-    sql = (
-        "SELECT * FROM runs WHERE spec = (SELECT spec FROM crawls WHERE id = ?1)"
-        " AND id >= ?1 AND crawl_id = ?1 AND state = 'succeeded'"
-    )
-    for run in list(workspace.db.records(Run, sql, (crawl_id,))):
+    for run in runs.accepted_of_crawl(workspace.db, crawl_id):
         try:
             if deliver.state(workspace, specs.load(workspace, run.spec), run).owed:
                 return True
@@ -122,17 +117,10 @@ def _drop(workspace: Workspace, watch: Watch, names: list[str], *, dry_run: bool
 
 
 def _run_folders(workspace: Workspace, dropping: set[int]) -> Iterator[Path]:
-    db = workspace.db
-    sql = """
-        SELECT r.crawl_id, r.crawl_id IN (SELECT crawl_id FROM pruned_crawls)
-        FROM runs AS r WHERE r.id = ? AND r.spec = ?
-        """
-    for name in versions.names(db):
+    for name in versions.names(workspace.db):
         artifacts = workspace.artifacts(name)
-        for run_id in artifacts.run_ids():
-            for crawl_id, is_pruned in db.execute(sql, (run_id, name)).fetchall():
-                if is_pruned or crawl_id in dropping:
-                    yield artifacts.run_folder(run_id)
+        pruned = retention.pruned_runs(workspace.db, name, dropping)
+        yield from (artifacts.run_folder(n) for n in artifacts.run_ids() if n in pruned)
 
 
 def _partials(workspace: Workspace) -> Iterator[Path]:

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 from pipeline.model.errors import SnapshotError, StoreError
 from pipeline.model.wording import printable, size
-from pipeline.store.db import integrity
+from pipeline.store.db import integrity, runs
 from pipeline.store.db.database import Database
 from pipeline.store.files import archive, disk, logs
 from pipeline.store.files.snapshots import unpack
@@ -31,8 +31,7 @@ def restore(workspace: Workspace, path: Path) -> Copied:
             _verify(source, new, snapshots, path)
             _add_snapshots(workspace, source, snapshots)
             notes = takeover.install(workspace, new, folder / archive.FILES, names)
-    runs = workspace.db.value("SELECT count(*) FROM runs")
-    copied = Copied(runs, len(snapshots), len(names), tuple(notes))
+    copied = Copied(runs.total(workspace.db), len(snapshots), len(names), tuple(notes))
     logs.write(workspace, "restore", message=str(copied))
     return copied
 

@@ -7,7 +7,7 @@ a sound workspace with the old database, so after a kill the command is simply g
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pipeline.model.crawl import Failure
@@ -18,7 +18,7 @@ from pipeline.stages.run import lifecycle
 from pipeline.store.crawl import hosts
 from pipeline.store.db import integrity, runs, specs
 from pipeline.store.db.database import Database
-from pipeline.store.files import disk
+from pipeline.store.files import artifacts, disk
 from pipeline.store.files.locks import FileLock
 from pipeline.store.ledger import deliveries
 from pipeline.store.workspace import Workspace
@@ -61,8 +61,7 @@ def install(workspace: Workspace, new: Database, source: Path, names: list[str])
     interrupted = _prepare(new, workspace.db if sound else None, stamp)
     _keep_database(workspace, kept, sound=sound)
     _keep_artifacts(workspace, {*spec_names(workspace.root), *specs.names(new)}, kept)
-    new.connection.backup(workspace.db.connection)
-    workspace.db.execute("PRAGMA wal_checkpoint(FULL)")
+    workspace.db.replace_with(new)
     with ExitStack() as held:
         for name in sorted(set(specs.names(new)) - set(spec_names(workspace.root))):
             lock = workspace.spec_lock(name)  # cron must not start on a spec as it appears
@@ -89,28 +88,29 @@ def _is_sound(db: Database) -> bool:
 
 
 def _prepare(new: Database, old: Database | None, now: str) -> list[int]:
-    running = [run_id for (run_id,) in new.execute("SELECT id FROM runs WHERE state = 'running'")]
+    running = [run.id for run in runs.all_running(new)]
     with new.write():
         for run_id in running:
             runs.fail(new, run_id, Failure("interrupted", "it was running when copied"), now)
-        new.execute("DELETE FROM builds")
+        artifacts.forget_builds(new)
         deliveries.mark_restored(new, now)
         if old:
             # A site's refusal still stands, and a run id that was used keeps its one meaning.
             for refusal in hosts.refusals(old):
                 hosts.block(new, refusal)
-            deliveries.skip_run_ids(new, old.value("SELECT max(id) FROM runs") or 0)
+            deliveries.skip_run_ids(
+                new, max((run.id for run in runs.newest_first(old, limit=1)), default=0)
+            )
     return running
 
 
 def _keep_database(workspace: Workspace, kept: Path, *, sound: bool) -> None:
     db = workspace.db
-    if sound and db.value("SELECT 1 FROM runs LIMIT 1") is None:
+    if sound and not runs.total(db):
         return
     kept.mkdir(parents=True, exist_ok=True)
     if sound:
-        with closing(sqlite3.connect(kept / db.path.name)) as copy:
-            db.connection.backup(copy)
+        db.copy_to(kept / db.path.name)
         return
     db.close()
     with FileLock(db.path.with_name(f".{db.path.name}.lock")):

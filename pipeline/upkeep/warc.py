@@ -11,7 +11,8 @@ from typing import Any
 
 from pipeline.model.clock import to_stamp
 from pipeline.model.errors import SettingsError, SnapshotError
-from pipeline.model.record import Record
+from pipeline.store.crawl import fetches
+from pipeline.store.crawl.fetches import StoredResponse
 from pipeline.store.workspace import Workspace
 
 _ABOUT = {
@@ -19,22 +20,6 @@ _ABOUT = {
     "format": "WARC File Format 1.1",
     "description": "Bodies are exact, after content decoding. Headers are those that were kept.",
 }
-_RESPONSES = """
-    SELECT url, snapshot, content_type, etag, last_modified,
-        iif(status = 304, 200, status) AS status, min(requested_ms) AS requested_ms
-    FROM fetch_log AS f JOIN responses AS r ON r.id = f.response_id JOIN urls AS u ON u.id = url_id
-    WHERE snapshot NOT NULL AND status NOT NULL GROUP BY url_id, snapshot ORDER BY requested_ms
-"""
-
-
-class _Response(Record, frozen=True):
-    url: str
-    snapshot: str
-    status: int
-    requested_ms: int
-    content_type: str | None
-    etag: str | None
-    last_modified: str | None
 
 
 def require() -> None:
@@ -50,7 +35,7 @@ def write(workspace: Workspace, path: Path) -> int:
     with path.open("wb") as file:
         writer = WARCWriter(file, gzip=True, warc_version="1.1")
         writer.write_record(writer.create_warcinfo_record(path.name, _ABOUT))
-        for response in workspace.db.records(_Response, _RESPONSES):
+        for response in fetches.stored_responses(workspace.db):
             with suppress(SnapshotError):  # pruned
                 _response(writer, response, workspace.snapshots.get(response.snapshot))
                 written.add(response.snapshot)
@@ -75,7 +60,7 @@ def read(workspace: Workspace, path: Path) -> int:
         return len({workspace.snapshots.put(record.raw_stream.read()) for record in records})
 
 
-def _response(writer: Any, response: _Response, body: bytes) -> None:
+def _response(writer: Any, response: StoredResponse, body: bytes) -> None:
     from warcio.statusandheaders import StatusAndHeaders
 
     status = f"{response.status} {phrases.get(response.status, 'Unknown')}"
@@ -90,7 +75,7 @@ def _response(writer: Any, response: _Response, body: bytes) -> None:
     )
 
 
-def _headers(response: _Response) -> Iterator[tuple[str, str]]:
+def _headers(response: StoredResponse) -> Iterator[tuple[str, str]]:
     for name, value in (
         ("Content-Type", response.content_type),
         ("ETag", response.etag),

@@ -8,7 +8,6 @@ from typing import Literal
 from pipeline.model.clock import from_stamp
 from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record
-from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.model.wording import size
 from pipeline.stages.run import locking
@@ -53,21 +52,10 @@ class Problem(Record, frozen=True):
         return f"{self.subject}: {self.message}"
 
 
-def last_verdict(workspace: Workspace, name: str) -> Run | None:
-    """The newest run that has ended, other than one that revisited an old crawl."""
-    sql = """
-        SELECT * FROM runs WHERE spec = :spec AND state != 'running' AND crawl_id >= coalesce((
-            SELECT id FROM runs WHERE spec = :spec AND id = crawl_id AND edition NOT NULL
-            ORDER BY id DESC LIMIT 1), 0)
-        ORDER BY id DESC
-        """
-    return workspace.db.record(Run, sql, {"spec": name})
-
-
 def of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Iterator[Problem]:
     if isinstance(spec, WinnowError):
         yield Problem("broken", name, f"the spec broke: {spec}")
-    run = last_verdict(workspace, name)
+    run = runs.last_verdict(workspace.db, name)
     if death := died(workspace, name):
         yield death
     elif run and run.state == "failed":

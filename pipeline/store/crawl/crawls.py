@@ -75,6 +75,11 @@ def urls_with(db: Database, crawl_id: int, outcome: Outcome) -> list[str]:
     return [url for p in found if p.outcome == outcome for url in {p.url, p.address}]
 
 
+def make_due(db: Database, crawl: Crawl) -> None:
+    """Treat the crawl as one that asked for other pages, so that the next tick crawls again."""
+    db.execute("UPDATE crawls SET asked = '' WHERE id = ?", (crawl.id,))
+
+
 def _select(db: Database, where: str, *parameters: object) -> list[Crawl]:
     sql = f"SELECT id, spec, asked, started_at, manifest, result_json FROM crawls WHERE {where}"
     return [

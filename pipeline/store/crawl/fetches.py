@@ -141,3 +141,25 @@ def settled_in(db: Database, run_ids: Sequence[int]) -> set[str]:
 
 def of_run(db: Database, run_id: int) -> Iterator[FetchRecord]:
     return db.records(FetchRecord, "SELECT * FROM fetches WHERE run_id = ? ORDER BY id", (run_id,))
+
+
+class StoredResponse(Record, frozen=True):
+    url: str
+    snapshot: str
+    status: int
+    requested_ms: int
+    content_type: str | None
+    etag: str | None
+    last_modified: str | None
+
+
+def stored_responses(db: Database) -> Iterator[StoredResponse]:
+    """The first time that each URL gave each body."""
+    sql = """
+        SELECT url, snapshot, content_type, etag, last_modified,
+            iif(status = 304, 200, status) AS status, min(requested_ms) AS requested_ms
+        FROM fetch_log AS f JOIN responses AS r ON r.id = f.response_id
+        JOIN urls AS u ON u.id = url_id
+        WHERE snapshot NOT NULL AND status NOT NULL GROUP BY url_id, snapshot ORDER BY requested_ms
+    """
+    return db.records(StoredResponse, sql)

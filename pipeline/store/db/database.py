@@ -5,7 +5,7 @@ import sqlite3
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -111,6 +111,16 @@ class Database:
             yield
         finally:
             self.execute(f"DELETE FROM temp.{name}")
+
+    def copy_to(self, path: Path) -> None:
+        """One consistent moment of it, while others go on writing."""
+        with closing(sqlite3.connect(path)) as copy:
+            self.connection.backup(copy)
+
+    def replace_with(self, other: "Database") -> None:
+        """Take all of the other's content, in one transaction."""
+        other.connection.backup(self.connection)
+        self.execute("PRAGMA wal_checkpoint(FULL)")
 
     def close(self) -> None:
         for (process, _), connection in self._connections.items():

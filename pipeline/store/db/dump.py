@@ -1,6 +1,7 @@
 """Tables as JSON Lines and back. The database's own list says which tables there are."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 import msgspec
@@ -69,6 +70,12 @@ def load(db: Database, table: str, source: Iterable[bytes]) -> None:
         f'INSERT INTO "{table}" VALUES ({", ".join("?" * len(columns))})',
         (values(number, line) for number, line in enumerate(source, 1)),
     )
+
+
+def loading(db: Database) -> AbstractContextManager[None]:
+    """One transaction in which tables may come in any order. Check their references afterwards."""
+    db.execute("PRAGMA foreign_keys = OFF")
+    return db.write()
 
 
 def _rows(db: Database, sql: str, *parameters: object) -> Iterator[dict[str, Any]]:

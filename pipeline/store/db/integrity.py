@@ -63,6 +63,15 @@ def unsafe_names(db: Database) -> list[str]:
     return found + [f"no media file can be at {path!r}" for (path,) in db.execute(outside)]
 
 
+def run_hashes(db: Database) -> list[tuple[int, str, str | None, str | None]]:
+    """Each run's id and spec, and the hashes of its `rows.jsonl` and `manifest.jsonl`."""
+    sql = """
+        SELECT r.id, r.spec, e.sha256, c.manifest FROM runs AS r
+        LEFT JOIN editions AS e ON e.id = r.edition LEFT JOIN crawls AS c ON c.id = r.crawl_id
+        """
+    return db.execute(sql).fetchall()
+
+
 def _dangling(db: Database) -> Iterator[str]:
     found = Counter(
         (child, parent) for child, _, parent, _ in db.execute("PRAGMA foreign_key_check")

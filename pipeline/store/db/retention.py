@@ -95,6 +95,21 @@ def ever_fetched(db: Database, snapshots: Collection[str]) -> dict[str, str]:
     return dict(db.execute(sql, (to_json(list(snapshots)).decode(),))) if snapshots else {}
 
 
+def pruned_runs(db: Database, spec: str, dropping: Collection[int]) -> set[int]:
+    """The spec's runs whose crawl is pruned, or is about to be."""
+    sql = f"{_PRUNED} SELECT id FROM runs WHERE spec = :spec AND crawl_id NOT IN ({_KEPT})"
+    values = {"spec": spec, "dropping": to_json(list(dropping)).decode()}
+    return {run_id for (run_id,) in db.execute(sql, values)}
+
+
+def count_pruned(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM pruned_crawls"))
+
+
+def write_off(db: Database, snapshots: Iterable[str]) -> None:
+    db.execute_many("INSERT INTO written_off VALUES (?)", zip(snapshots))
+
+
 _EXPIRED = """
     WITH baselines AS MATERIALIZED (
         SELECT spec, max(id) AS id, crawl_id FROM runs WHERE applied GROUP BY spec

@@ -110,5 +110,37 @@ def approval(db: Database, run_id: int) -> Approval | None:
     return db.record(Approval, "SELECT * FROM approvals WHERE run_id = ?", (run_id,))
 
 
+def last_verdict(db: Database, spec: str) -> Run | None:
+    """The newest run that has ended, other than one that revisited an old crawl."""
+    sql = """
+        SELECT * FROM runs WHERE spec = :spec AND state != 'running' AND crawl_id >= coalesce((
+            SELECT id FROM runs WHERE spec = :spec AND id = crawl_id AND edition NOT NULL
+            ORDER BY id DESC LIMIT 1), 0)
+        ORDER BY id DESC
+        """
+    return db.record(Run, sql, {"spec": spec})
+
+
+def total(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM runs"))
+
+
+def first_started_at(db: Database) -> str:
+    """Tells one workspace's history from another's. Empty if nothing has run."""
+    return db.value("SELECT started_at FROM runs ORDER BY id LIMIT 1") or ""
+
+
+def all_running(db: Database) -> list[Run]:
+    return list(db.records(Run, "SELECT * FROM runs WHERE state = 'running'"))
+
+
+def accepted_of_crawl(db: Database, crawl_id: int) -> list[Run]:
+    sql = (
+        "SELECT * FROM runs WHERE spec = (SELECT spec FROM crawls WHERE id = ?1)"
+        " AND id >= ?1 AND crawl_id = ?1 AND state = 'succeeded'"
+    )
+    return list(db.records(Run, sql, (crawl_id,)))
+
+
 def _newest(db: Database, where: str, *parameters: object) -> Run | None:
     return db.record(Run, f"SELECT * FROM runs WHERE {where} ORDER BY id DESC", parameters)

@@ -75,6 +75,10 @@ class Artifacts:
         return sha256
 
 
+def forget_builds(db: Database) -> None:
+    db.execute("DELETE FROM builds")
+
+
 def _keep(source: Path, target: Path, twin: Path | None) -> None:
     # Never a link to the latest file itself: editing that in place would rewrite history.
     target.parent.mkdir(parents=True, exist_ok=True)
