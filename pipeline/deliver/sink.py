@@ -102,7 +102,7 @@ class Sink(ABC):
         """Look, changing nothing. DeliveryError if what is there may not be written to."""
 
     @abstractmethod
-    def send(self, batch: Batch) -> None:
+    def send(self, parcel: Batch) -> None:
         """Write so that, after a kill at any moment, `survey` can tell what arrived."""
 
     def read(self, receipts: tuple[Receipt, ...]) -> Iterator[tuple[Receipt, dict[str, Any]]]:

@@ -41,17 +41,15 @@ class Fetcher:
     A subclass that makes something else of a page's bytes overrides `finish`.
     """
 
-    def __init__(self, policy: Policy, resumed: Collection[str] = ()) -> None:
-        self.policy = policy
+    def __init__(self, gate: Policy, resumed: Collection[str] = ()) -> None:
+        self.policy = self.gate = gate  # `gate` is an alias
         self.stop: StopError | None = None
-        self.got: dict[
-            str, PageResult
-        ] = {}  # by identity, in the order in which they were asked for
+        self.got: dict[str, PageResult] = {}  # by identity, in the order of asking
         self.fetched = 0
         self.from_cache = 0
         self.gaps: list[str] = []  # as in a CrawlResult
         self.notes: list[str] = []
-        self._workspace = policy.workspace
+        self._workspace = gate.workspace
         self._resumed = resumed
         self._failing: Counter[str] = Counter()
         self._silent: Counter[str] = Counter()

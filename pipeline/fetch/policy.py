@@ -41,7 +41,12 @@ class Policy:
         self.robots_cache = RobotsCache(workspace, self.scope, self._sender, rate)
         self._refusals: Counter[str] = Counter()
 
-    def request(self, url: str, source: str | None, options: RequestOptions) -> Reply:
+    @property
+    def rulebook(self) -> RobotsCache:
+        """An alias of `robots_cache`."""
+        return self.robots_cache
+
+    def request(self, url: str, source: str | None, order: RequestOptions) -> Reply:
         """One request, with no retry and no redirect followed. Raises BarredError or StopError.
 
         `url` comes from `request_url`, and `source` is the URL whose answer named it.
@@ -51,7 +56,7 @@ class Policy:
         parts = split(url)
         if self._sender.pacer.sit_out_pause(parts.host):  # the rules may have aged meanwhile
             decision = self.admit(url, source)
-        reply = self._sender.send(url, self.robots_cache.gap(parts.origin), str(decision), options)
+        reply = self._sender.send(url, self.robots_cache.gap(parts.origin), str(decision), order)
         self.ceilings.requests += 1
         self.ceilings.bytes += reply.answer.bytes
         self._count_refusal(parts.host, url, reply.answer.status)

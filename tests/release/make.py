@@ -56,9 +56,8 @@ DOCUMENTED = {
 DOCUMENTED_MODULES = """
     deliver extract.auto extract.auto.markup extract.auto.vocabulary extract.schema fetch
     fetch.media.kinds fetch.media.transfer fetch.render fetch.robots learn model model.record net
-    net.client parse parse.css parse.encoding parse.html5 parse.jmes parse.urls parse.values quality
-    report spec spec.environment spec.shape spec.yaml_tree stages stages.extraction.workers
-    stages.schedule stages.upkeep store store.migrations store.snapshots tasks.console web
+    net.client parse parse.encoding parse.urls parse.values quality report spec spec.environment
+    spec.shape spec.yaml_tree stages store tasks.console web
 """
 
 

@@ -199,6 +199,6 @@ def test_a_notify_url_that_cannot_work_is_refused_at_the_start(site, project, be
 
 def test_an_idle_tick_loads_no_apprise_and_writes_no_log(shop, project):
     log = project.read("state/logs/winnow.jsonl")
-    tell = "import sys, pipeline.stages.upkeep.notifier as n; n._service = lambda url: sys.exit(9)"
+    tell = "import sys, pipeline.upkeep.notifier as n; n._service = lambda url: sys.exit(9)"
     assert project.doit(before=tell).ran == ["spec:shop"]
     assert project.read("state/logs/winnow.jsonl") == log

@@ -148,7 +148,7 @@ def test_a_snapshot_that_a_crawl_has_just_found_is_not_deleted_under_it(
     site["/"] = Reply(site.routes["/"].replace("19.95", str(shop.old_price)))
     project.shift = 31 * DAY
     pause = f"""
-import pipeline.store.snapshots as s
+import pipeline.store.files.snapshots as s
 {paused_at("pipeline.store.files.snapshots:Snapshots.put", tmp_path, after=True)}
 s.Snapshots.put = lambda self, body: (paused if b"product" in body else original)(self, body)
 """
