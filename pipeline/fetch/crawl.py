@@ -10,7 +10,7 @@ from pipeline.fetch.frontier import MAX_KNOWN_PAGES, Frontier
 from pipeline.fetch.manifest import Manifest, entry
 from pipeline.fetch.policy import Policy
 from pipeline.fetch.render import fetcher_for
-from pipeline.fetch.rotation import fetch_in_turn
+from pipeline.fetch.rotation import fetch_oldest_first
 from pipeline.fetch.stops import BarredError, StopError
 from pipeline.model.crawl import MAX_FAILED_SHARE, CrawlResult, Page, Progress
 from pipeline.model.errors import PageError
@@ -41,20 +41,20 @@ def crawl(
         fetcher_for(policy, spec, run_id, resume) as fetcher,
     ):
         policy.robots_cache.take_over(spec.name)
-        taken = rotation.taken(db, spec.name)
-        walk = _Walk(spec, fetcher, on_parsed, in_turn=bool(taken))
+        last_fetched = rotation.taken(db, spec.name)
+        walk = _Walk(spec, fetcher, on_parsed, rotating=bool(last_fetched))
         roots = walk.roots(seeds)
-        if taken:
-            fetch_in_turn(spec, fetcher, roots, taken, on_progress)
-        pages = walk.run(roots, None if taken else on_progress)
+        if last_fetched:
+            fetch_oldest_first(spec, fetcher, roots, last_fetched, on_progress)
+        pages = walk.run(roots, None if last_fetched else on_progress)
         result = walk.manifest.result(fetcher)
         if spec.fetch.media and result.failure is None:
             from pipeline.fetch.media.rounds import after_pages
 
             pages, result = after_pages(policy, spec, run_id, pages, result, on_progress)
     if result.truncated:
-        rotation.record(db, spec.name, fetcher.got)
-    elif taken and result.failure is None:
+        rotation.record(db, spec.name, fetcher.results)
+    elif last_fetched and result.failure is None:
         rotation.clear(db, spec.name)
     return pages, result
 
@@ -63,13 +63,13 @@ class _Walk:
     """Visits the pages in the site's order, which is thereby the manifest's."""
 
     def __init__(
-        self, spec: Spec, fetcher: Fetcher, on_parsed: OnParsed | None, *, in_turn: bool
+        self, spec: Spec, fetcher: Fetcher, on_parsed: OnParsed | None, *, rotating: bool
     ) -> None:
         self.manifest = Manifest()
         self._spec = spec
         self._fetcher = fetcher
         self._on_parsed = on_parsed
-        self._in_turn = in_turn
+        self._rotating = rotating
         self._reader = LinkFinder(spec)
         self._frontier = Frontier()
         self._stored_listings: dict[int, Page] = {}  # by their place in the manifest
@@ -105,44 +105,44 @@ class _Walk:
         if visit.flaw:
             self.manifest.add(visit, PageResult("skipped", visit.url, reason=visit.flaw))
             return
-        got = self._fetcher.get(visit.url, key, visit.source, sitemap=visit.is_sitemap)
+        result = self._fetcher.get(visit.url, key, visit.source, sitemap=visit.is_sitemap)
         paging = self._spec.fetch.paging
         counted = visit.via == "paging" and paging is not None and paging.kind == "count"
-        expected = counted and got.outcome == "gone"
-        if got.outcome == "ok" and self._reader.leads_on(visit):
-            got = self._expand(visit, got)
-            expected = got.outcome == "skipped"
-        elif self._in_turn and got.outcome in ("unreached", "failed"):
-            self._expand_stored(visit, got)
-        self.manifest.add(visit, got, expected=expected)
+        expected = counted and result.outcome == "gone"
+        if result.outcome == "ok" and self._reader.follows_links(visit):
+            result = self._expand(visit, result)
+            expected = result.outcome == "skipped"
+        elif self._rotating and result.outcome in ("unreached", "failed"):
+            self._expand_stored(visit, result)
+        self.manifest.add(visit, result, expected=expected)
 
-    def _expand(self, visit: Visit, got: PageResult) -> PageResult:
+    def _expand(self, visit: Visit, result: PageResult) -> PageResult:
         """Adds the page's links to the frontier. Reading it may change what came of it."""
-        body = self._fetcher.body(got)
+        body = self._fetcher.body(result)
         try:
-            leads = self._reader.read(visit, got, body)
+            links = self._reader.read(visit, result, body)
         except PageError as error:
             return PageResult(
-                "failed", got.address, got.snapshot, got.content_type, reason=str(error)
+                "failed", result.address, result.snapshot, result.content_type, reason=str(error)
             )
-        if leads.past_end:
+        if links.past_end:
             if visit.via == "next":
-                self.manifest.notes.append(f"{visit.url}: {leads.past_end}")
-            return PageResult("skipped", got.address, reason=leads.past_end)
-        if self._on_parsed and leads.document:
-            self._on_parsed(entry(visit, got), body, leads.document)
-        if leads.gap:
-            self.manifest.gaps.append(leads.gap)
-        for lead in leads.visits:
-            if not self._frontier.add(lead) and lead.via == "paging":
+                self.manifest.notes.append(f"{visit.url}: {links.past_end}")
+            return PageResult("skipped", result.address, reason=links.past_end)
+        if self._on_parsed and links.document:
+            self._on_parsed(entry(visit, result), body, links.document)
+        if links.gap:
+            self.manifest.gaps.append(links.gap)
+        for link in links.visits:
+            if not self._frontier.add(link) and link.via == "paging":
                 self.manifest.notes.append(f"paging ends at {visit.url}, which leads back")
-        return got
+        return result
 
-    def _expand_stored(self, visit: Visit, got: PageResult) -> None:
-        stored = self._fetcher.stored(visit.url) if self._reader.leads_on(visit) else None
+    def _expand_stored(self, visit: Visit, result: PageResult) -> None:
+        stored = self._fetcher.stored(visit.url) if self._reader.follows_links(visit) else None
         if stored and self._expand(visit, stored).outcome == "ok":
             has_rows = self._spec.extract.detail and visit.level == len(self._spec.fetch.follow) - 1
-            if has_rows and not visit.is_sitemap and got.outcome == "unreached":
+            if has_rows and not visit.is_sitemap and result.outcome == "unreached":
                 self._stored_listings[len(self.manifest.pages)] = entry(visit, stored)
 
     def _with_needed_listings(self, pages: list[Page]) -> list[Page]:
@@ -159,17 +159,17 @@ class _Walk:
         try:
             rules = self._fetcher.policy.rules(site.url)
         except BarredError as barred:
-            got = PageResult(barred.outcome, site.url, reason=str(barred), cause=barred.cause)
+            result = PageResult(barred.outcome, site.url, reason=str(barred), cause=barred.cause)
         except StopError as stop:
             self._fetcher.stop = stop
-            got = PageResult("unreached", site.url, reason="the crawl stopped first")
+            result = PageResult("unreached", site.url, reason="the crawl stopped first")
         else:
             if listed := rules.robots.sitemaps:
                 found = (linked(site, site.url, url, "child sitemap") for url in listed)
                 return [replace(visit, parent=None) for visit in found]
             why = "its robots.txt lists no sitemap: put the sitemap's own URL in fetch.sitemap"
-            got = PageResult("failed", site.url, reason=why)
+            result = PageResult("failed", site.url, reason=why)
             if rules.failure:
-                got = replace(got, reason=rules.failure.detail, cause=rules.failure.cause)
-        self.manifest.add(site, got)
+                result = replace(result, reason=rules.failure.detail, cause=rules.failure.cause)
+        self.manifest.add(site, result)
         return []

@@ -89,7 +89,7 @@ class LinkFinder:
         last_lists = not fetch.follow or (spec.extract.rows and not spec.extract.detail)
         self._next_levels = len(fetch.follow) + bool(last_lists) if fetch.next else 0
 
-    def leads_on(self, visit: Visit) -> bool:
+    def follows_links(self, visit: Visit) -> bool:
         listing = visit.level < max(len(self._fetch.follow), self._next_levels)
         return listing or visit.is_sitemap or self._paging(visit) is not None
 

@@ -38,13 +38,15 @@ class PageResult(Record, frozen=True, gc=False):
 class Fetcher:
     """`resumed` holds the URLs whose stored answers count as this crawl's own.
 
-    A subclass that makes something else of a page's bytes overrides `finish`.
+    A subclass that makes something else of a page's bytes overrides `finish`. The
+    parameters `gate`, `order` and `got` keep the names that they were released with.
     """
 
     def __init__(self, gate: Policy, resumed: Collection[str] = ()) -> None:
         self.policy = self.gate = gate  # `gate` is an alias
         self.stop: StopError | None = None
-        self.got: dict[str, PageResult] = {}  # by identity, in the order of asking
+        self.results: dict[str, PageResult] = {}  # by identity, in the order of asking
+        self.got = self.results  # an alias
         self.fetched = 0
         self.from_cache = 0
         self.gaps: list[str] = []  # as in a CrawlResult
@@ -57,8 +59,8 @@ class Fetcher:
 
     def get(self, url: str, key: str, source: str | None, *, sitemap: bool = False) -> PageResult:
         """`key` is the URL's identity. Once the crawl has stopped, a new page is unreached."""
-        if key in self.got:
-            return self.got[key]
+        if key in self.results:
+            return self.results[key]
         try:
             self.policy.scope.check(url, source)
         except BarredError as barred:
@@ -66,8 +68,8 @@ class Fetcher:
         if self.stop is None:
             limit = MAX_SITEMAP_BYTES if sitemap else self._workspace.settings.page_max_bytes
             try:
-                self.got[key] = self.obtain(url, source, RequestOptions(limit))
-                return self.got[key]
+                self.results[key] = self.obtain(url, source, RequestOptions(limit))
+                return self.results[key]
             except StopError as stop:
                 self.stop = stop
         return PageResult("unreached", url, reason="the crawl stopped first")
@@ -80,18 +82,18 @@ class Fetcher:
             except BarredError as barred:
                 return _barred(url, barred, redirected=len(hops) > 1)
             if answer.location is None:
-                got = _settle(url, answer)
-                got = self.finish(got, cached=cached) if answer.ok else got
+                result = _settle(url, answer)
+                result = self.finish(result, cached=cached) if answer.ok else result
                 break
             source, url = url, answer.location
             if url in hops or len(hops) > MAX_REDIRECTS:
                 reason = f"its redirects loop, or are more than {MAX_REDIRECTS}"
                 return PageResult("failed", hops[0], reason=reason, cause="down")
-            if (known := self.got.get(identity(url))) is not None:
+            if (known := self.results.get(identity(url))) is not None:
                 return known
             hops.append(url)
-        self.got.update((identity(hop), got) for hop in hops[1:])
-        return got
+        self.results.update((identity(hop), result) for hop in hops[1:])
+        return result
 
     def finish(self, got: PageResult, *, cached: bool) -> PageResult:
         """What becomes of a page that was read. `cached` says that its stored bytes still held."""
@@ -119,19 +121,19 @@ class Fetcher:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _answer(self, url: str, source: str | None, order: RequestOptions) -> tuple[Answer, bool]:
+    def _answer(self, url: str, source: str | None, options: RequestOptions) -> tuple[Answer, bool]:
         answer = fetches.settled(self._workspace.db, url) if url in self._resumed else None
         if answer and (not answer.ok or self._is_sound(answer)):
             self.policy.admit(url, source)
             cached = True
         else:
-            reply = self.persist(url, source, order)
+            reply = self.persist(url, source, options)
             answer, cached = reply.answer, reply.answer.status == 304
             self._last_body = (None if cached else answer.snapshot, reply.body)
         return answer, cached
 
     def persist(self, url: str, source: str | None, order: RequestOptions) -> Reply:
-        """`Gate.request`, tried again while that may help."""
+        """`Policy.request`, tried again while that may help."""
         host = split(url).host
         if self._silent[host] >= MAX_SILENT_PAGES:
             raise BarredError("failed", "down", f"not asked, since {host} has stopped answering")

@@ -13,13 +13,13 @@ class Frontier:
     """Hands out each page once a level, in the site's order.
 
     That is: one starting point after the other, and a listing's links before its further pages.
-    With `turns`, pages that never had a turn come first, and then those that had it longest ago.
+    With `last_fetched`, pages that were never fetched come first, and then the oldest.
     """
 
-    def __init__(self, turns: Mapping[str, int] | None = None) -> None:
+    def __init__(self, last_fetched: Mapping[str, int] | None = None) -> None:
         self.known = 0
         self.overflowed = False
-        self._turns = turns or {}
+        self._last_fetched = last_fetched or {}
         self._seen: dict[int, set[str]] = {}
         self._waiting: list[tuple[int, int, int, int, str, Visit]] = []
 
@@ -34,8 +34,8 @@ class Frontier:
             return False
         seen.add(key)
         self.known += 1
-        turn = self._turns.get(key, 0)
-        heapq.heappush(self._waiting, (turn, visit.root, -depth, self.known, key, visit))
+        fetched = self._last_fetched.get(key, 0)
+        heapq.heappush(self._waiting, (fetched, visit.root, -depth, self.known, key, visit))
         return True
 
     def __iter__(self) -> Iterator[tuple[str, Visit]]:

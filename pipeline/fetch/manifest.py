@@ -14,21 +14,21 @@ MAX_SENTENCES = 10
 _SHOWN_URL = 2000
 
 
-def entry(visit: Visit, got: PageResult) -> Page:
+def entry(visit: Visit, result: PageResult) -> Page:
     url = visit.url
-    if got.outcome == "skipped":
+    if result.outcome == "skipped":
         url = without_credentials(url)[:_SHOWN_URL]
-    moved = got.address != visit.url and got.outcome != "skipped"
+    moved = result.address != visit.url and result.outcome != "skipped"
     return Page(
         url=url,
         level=visit.level,
-        outcome=got.outcome,
-        snapshot=got.snapshot,
-        content_type=got.content_type,
-        first_seen=got.first_seen,
-        final_url=got.address if moved else None,
+        outcome=result.outcome,
+        snapshot=result.snapshot,
+        content_type=result.content_type,
+        first_seen=result.first_seen,
+        final_url=result.address if moved else None,
         parent=visit.parent,
-        reason=got.reason,
+        reason=result.reason,
         kind="sitemap" if visit.is_sitemap else "page",
     )
 
@@ -44,18 +44,18 @@ class Manifest:
         self._unread_start: Failure | None = None
         self._starts: Counter[str] = Counter()
 
-    def add(self, visit: Visit, got: PageResult, *, expected: bool = False) -> None:
+    def add(self, visit: Visit, result: PageResult, *, expected: bool = False) -> None:
         """An `expected` outcome needs no explaining, whatever it is."""
-        outcome = got.outcome
+        outcome = result.outcome
         self.outcomes[outcome] += 1
         self.failed_in_a_row = self.failed_in_a_row + 1 if outcome == "failed" else 0
-        page = entry(visit, got)
+        page = entry(visit, result)
         if outcome != "skipped" or self.outcomes[outcome] <= MAX_SKIPPED:
             self.pages.append(page)
         if visit.via in ("start", "entry"):
             self._starts[outcome] += 1
         if outcome not in ("ok", "unreached") and not expected:
-            self._explain(visit, got, f"{printable(page.url, 200)}: {got.reason}")
+            self._explain(visit, result, f"{printable(page.url, 200)}: {result.reason}")
 
     def result(self, fetcher: Fetcher) -> CrawlResult:
         stop, ceilings = fetcher.stop, fetcher.policy.ceilings
@@ -84,13 +84,13 @@ class Manifest:
         main, failed = self._main_failure(), self.failed_in_a_row
         return StopError(main.cause, f"{failed} pages in a row failed, such as {main.detail}")
 
-    def _explain(self, visit: Visit, got: PageResult, detail: str) -> None:
+    def _explain(self, visit: Visit, result: PageResult, detail: str) -> None:
         if visit.via not in ("next", "paging", "follow") and self._unread_start is None:
-            self._unread_start = Failure(got.cause, f"no start page could be read: {detail}")
-        if got.outcome == "failed":
-            number, example = self._failures.get(got.cause, (0, detail))
-            self._failures[got.cause] = (number + 1, example)
-        elif _is_lost(visit, got):
+            self._unread_start = Failure(result.cause, f"no start page could be read: {detail}")
+        if result.outcome == "failed":
+            number, example = self._failures.get(result.cause, (0, detail))
+            self._failures[result.cause] = (number + 1, example)
+        elif _is_lost(visit, result):
             self.gaps.append(f"a {_LINKS[visit.via]} was lost: {detail}")
         elif visit.via == "start":
             self.notes.append(f"a start page was not read: {detail}")
@@ -127,16 +127,16 @@ _LINKS = {
 }
 
 
-def _is_lost(visit: Visit, got: PageResult) -> bool:
+def _is_lost(visit: Visit, result: PageResult) -> bool:
     """Whether pages that should have been there may lie behind this one."""
-    if visit.via not in _LINKS or got.outcome == "forbidden":
+    if visit.via not in _LINKS or result.outcome == "forbidden":
         return False
-    if got.outcome == "gone":
+    if result.outcome == "gone":
         return visit.via != "start"
     if visit.via != "next":
         return True
     # `javascript:void(0)` disables a last page's button, and `a[href]` finds links to other sites.
-    leaves = got.address == visit.url and visit.among_others
+    leaves = result.address == visit.url and visit.among_others
     return visit.flaw == MALFORMED or not (visit.flaw or leaves)
 
 

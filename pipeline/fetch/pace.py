@@ -21,7 +21,7 @@ _OPEN_FILES = 32
 
 
 @dataclass
-class Turn:
+class Slot:
     """What the holder of a host learns during its request."""
 
     received_at: float | None = None  # by `time.monotonic`: the latest that the host had it
@@ -36,7 +36,7 @@ class Pacer:
         self._files: dict[str, TrafficFile] = {}
 
     @contextmanager
-    def turn(self, host: str, gap: float) -> Iterator[Turn]:
+    def slot(self, host: str, gap: float) -> Iterator[Slot]:
         """Waits until a request may go, at least `gap` after the last, and holds the host."""
         file = self._file(host)
         while True:
@@ -86,16 +86,16 @@ class Pacer:
         self._ceilings.check_time(max(wait, 0))
         return traffic, wait
 
-    def _hold(self, file: TrafficFile, traffic: Traffic, gap: float) -> Iterator[Turn]:
+    def _hold(self, file: TrafficFile, traffic: Traffic, gap: float) -> Iterator[Slot]:
         traffic = replace(traffic, gap=gap, pause=0, requests=traffic.requests + 1)
         file.write(replace(traffic, unfinished=True))
-        turn = Turn()
+        slot = Slot()
         try:
-            yield turn
+            yield slot
         finally:
-            known = turn.received_at is not None and not turn.pause
-            ago = time.monotonic() - (turn.received_at or 0) if known else 0
-            pause = min(turn.pause, MAX_PAUSE_SECONDS)
+            known = slot.received_at is not None and not slot.pause
+            ago = time.monotonic() - (slot.received_at or 0) if known else 0
+            pause = min(slot.pause, MAX_PAUSE_SECONDS)
             file.write(replace(traffic, last=self._clock.now() - ago, pause=pause))
 
     def _file(self, host: str) -> TrafficFile:

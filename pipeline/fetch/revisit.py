@@ -56,10 +56,12 @@ class Revisit:
             visit = Visit(
                 page.url, "paging" if self._paged and not page.level else "next", page.level
             )
-            got = self._fetcher.got[identity(page.url)]
+            result = self._fetcher.results[identity(page.url)]
             with suppress(PageError):
-                leads = self._reader.read(visit, got, self._fetcher.body(got)).visits
-                self._further[page.url] = [v.url for v in leads if v.via != "follow" and not v.flaw]
+                visits = self._reader.read(visit, result, self._fetcher.body(result)).visits
+                self._further[page.url] = [
+                    v.url for v in visits if v.via != "follow" and not v.flaw
+                ]
         return self._further[page.url]
 
 

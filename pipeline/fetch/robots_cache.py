@@ -20,7 +20,7 @@ from pipeline.store.workspace import Workspace
 MAX_ROBOTS_HOPS = 5
 MAX_RULES_SECONDS = 86400
 _HANDOVER_SECONDS = 900
-_ORDER = RequestOptions(MAX_ROBOTS_BYTES, cut=True, conditional=False)
+_OPTIONS = RequestOptions(MAX_ROBOTS_BYTES, cut=True, conditional=False)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class RobotsCache:
         self.agent = product_token(workspace.settings.user_agent)
 
     def rules(self, origin: str) -> Rules:
-        """A failure stands for as long as this rulebook does."""
+        """A failure stands for as long as this cache does."""
         rules = self._known.get(origin)
         if rules is None or not (rules.failure or self._is_fresh(rules.site)):
             rules = self._known[origin] = self._stored(origin) or self._ask(origin)
@@ -108,14 +108,14 @@ class RobotsCache:
 
     def _follow(self, url: str) -> Reply:
         decision = "allow robots.txt itself is always allowed"
-        reply = self._sender.send(url, self.gap(split(url).origin), decision, _ORDER)
+        reply = self._sender.send(url, self.gap(split(url).origin), decision, _OPTIONS)
         for _ in range(MAX_ROBOTS_HOPS):
             if reply.answer.location is None:
                 return reply
             source, url = url, reply.answer.location
             try:
                 self._scope.check_address(url, source)
-                reply = self._sender.send(url, self.gap(split(url).origin), decision, _ORDER)
+                reply = self._sender.send(url, self.gap(split(url).origin), decision, _OPTIONS)
             except BarredError as barred:
                 return _unusable(reply, barred)
         if reply.answer.location:

@@ -11,20 +11,20 @@ from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
 
 
-def fetch_in_turn(
+def fetch_oldest_first(
     spec: Spec,
     fetcher: Fetcher,
     roots: Sequence[Visit],
-    turns: Mapping[str, int],
+    last_fetched: Mapping[str, int],
     on_progress: Callable[[Progress], None],
 ) -> None:
     """Leaves what it gets in the fetcher. Stored listings show the way, at no request."""
-    frontier = Frontier(turns)
-    stored_reader, fresh_reader = LinkFinder(spec), LinkFinder(spec)
+    frontier = Frontier(last_fetched)
+    stored_links, fresh_links = LinkFinder(spec), LinkFinder(spec)
 
-    def leads(reader: LinkFinder, visit: Visit, result: PageResult | None) -> list[Visit]:
+    def links_of(finder: LinkFinder, visit: Visit, result: PageResult | None) -> list[Visit]:
         try:
-            return reader.read(visit, result, fetcher.body(result)).visits if result else []
+            return finder.read(visit, result, fetcher.body(result)).visits if result else []
         except PageError:
             return []
 
@@ -32,14 +32,14 @@ def fetch_in_turn(
         queue = deque(visits)
         while queue:
             visit = queue.popleft()
-            if not visit.flaw and frontier.add(visit) and stored_reader.leads_on(visit):
-                queue += leads(stored_reader, visit, fetcher.stored(visit.url))
+            if not visit.flaw and frontier.add(visit) and stored_links.follows_links(visit):
+                queue += links_of(stored_links, visit, fetcher.stored(visit.url))
 
     discover(roots)
     for done, (key, visit) in enumerate(frontier, 1):
         result = fetcher.get(visit.url, key, visit.source, sitemap=visit.is_sitemap)
         if fetcher.stop:
             return
-        if result.outcome == "ok" and fresh_reader.leads_on(visit):
-            discover(leads(fresh_reader, visit, result))
+        if result.outcome == "ok" and fresh_links.follows_links(visit):
+            discover(links_of(fresh_links, visit, result))
         on_progress(Progress(done, frontier.known, fetcher.from_cache, 0))

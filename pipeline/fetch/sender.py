@@ -123,7 +123,7 @@ class Sender:
         self, url: str, host: str, gap: float, conditions: dict[str, str], options: RequestOptions
     ) -> tuple[float, Response | NetworkError]:
         clock = self._workspace.clock
-        with self.pacer.turn(host, gap) as turn:
+        with self.pacer.slot(host, gap) as slot:
             at = clock.now()
             timeout = self._workspace.settings.request_timeout_seconds
             try:
@@ -138,6 +138,6 @@ class Sender:
                 )
             except NetworkError as error:
                 return at, error
-            turn.received_at = min(response.answered_at, response.sent_at + _TRANSIT_SECONDS)
-            turn.pause = answers.pause_asked(response, clock.now())
+            slot.received_at = min(response.answered_at, response.sent_at + _TRANSIT_SECONDS)
+            slot.pause = answers.pause_asked(response, clock.now())
             return at, response

@@ -49,13 +49,13 @@ class Downloader:
         return media.save(self._db, file)
 
     def _ask(self, file: MediaFile) -> MediaFile:
-        self._fetcher.got.clear()  # two URLs that redirect to one are still two files
+        self._fetcher.results.clear()  # two URLs that redirect to one are still two files
         with Transfer(file, self._folder.scratch(), self._policy.ceilings) as transfer:
-            order = RequestOptions(self._workspace.settings.media_max_bytes, receiver=transfer)
-            got = self._fetcher.obtain(file.url, file.page, order)
-            if got.outcome != "ok" or transfer.reply is None:
-                reason = _reason(got, transfer.reply)
-                return self._failed(file, got.outcome, reason, _may_pass(got, transfer.reply))
+            options = RequestOptions(self._workspace.settings.media_max_bytes, receiver=transfer)
+            result = self._fetcher.obtain(file.url, file.page, options)
+            if result.outcome != "ok" or transfer.reply is None:
+                reason = _reason(result, transfer.reply)
+                return self._failed(file, result.outcome, reason, _may_pass(result, transfer.reply))
             answer = transfer.reply.answer
             try:
                 if answer.status != 304:
@@ -64,7 +64,7 @@ class Downloader:
                 return self._failed(file, "failed", str(error), retry=True)
         file = replace(file, outcome="ok", reason=None, failures=0, retry_at=None)
         return replace(
-            file, address=got.address, etag=answer.etag, last_modified=answer.last_modified
+            file, address=result.address, etag=answer.etag, last_modified=answer.last_modified
         )
 
     def _take(self, file: MediaFile, transfer: Transfer, answer: Answer) -> MediaFile:
@@ -119,17 +119,17 @@ class Downloader:
         return to_stamp(self._workspace.clock.now() + seconds)
 
 
-def _may_pass(got: PageResult, reply: Reply | None) -> bool:
+def _may_pass(result: PageResult, reply: Reply | None) -> bool:
     """Whether to ask again before the next crawl. An answer or a refusal stands until then."""
-    if got.outcome != "failed":
+    if result.outcome != "failed":
         return False
     if reply is None:
-        return got.cause == "down"
-    return reply.transient or (reply.answer.location is not None and got.cause == "down")
+        return result.cause == "down"
+    return reply.transient or (reply.answer.location is not None and result.cause == "down")
 
 
-def _reason(got: PageResult, reply: Reply | None) -> str:
-    reason = got.reason or got.outcome
+def _reason(result: PageResult, reply: Reply | None) -> str:
+    reason = result.reason or result.outcome
     if reply and reply.fault == "size":
         return f"{reason} (MEDIA_MAX_BYTES)"
     if reply and reply.fault == "timeout":

@@ -13,7 +13,7 @@ from pipeline.store.crawl.media import MediaFile
 
 
 class Transfer:
-    """A courier's Receiver. It holds the body of the last request, and deletes it on exit."""
+    """A sender's Receiver. It holds the body of the last request, and deletes it on exit."""
 
     def __init__(self, file: MediaFile, path: Path, ceilings: Ceilings) -> None:
         self.path = path

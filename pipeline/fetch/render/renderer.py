@@ -62,19 +62,19 @@ class Renderer(Fetcher):
         return super().finish(_rendered(got, rendering), cached=cached and same)
 
     def stored(self, url: str) -> PageResult | None:
-        got = super().stored(url)
-        if got is None or not _is_html(self.body(got), got):
-            return got
-        rendering = self._latest(got.address)
-        return _rendered(got, rendering) if rendering and self._still_serves(rendering) else None
+        result = super().stored(url)
+        if result is None or not _is_html(self.body(result), result):
+            return result
+        rendering = self._latest(result.address)
+        return _rendered(result, rendering) if rendering and self._still_serves(rendering) else None
 
     def close(self) -> None:
         self._chromium.close()
 
-    def _view(self, body: bytes, got: PageResult) -> View:
+    def _view(self, body: bytes, result: PageResult) -> View:
         settings = self._workspace.settings
         interceptor = Interceptor(
-            self._resources, self._options, got.address, document(body, got.content_type)
+            self._resources, self._options, result.address, document(body, result.content_type)
         )
         seconds = settings.request_timeout_seconds
         with Tab(self._chromium, interceptor, self.policy.ceilings, seconds) as tab:
@@ -125,15 +125,17 @@ class Renderer(Fetcher):
         return rendering
 
 
-def _rendered(got: PageResult, rendering: Rendering) -> PageResult:
+def _rendered(result: PageResult, rendering: Rendering) -> PageResult:
     address, snapshot = rendering.address, rendering.snapshot
-    return PageResult("ok", address, snapshot, CONTENT_TYPE, rendering.first_seen, got.link)
+    return PageResult("ok", address, snapshot, CONTENT_TYPE, rendering.first_seen, result.link)
 
 
-def _is_html(body: bytes, got: PageResult) -> bool:
+def _is_html(body: bytes, result: PageResult) -> bool:
     """JSON, feeds and sitemaps are read as they came."""
     try:
-        return b"<" in body and read_document(body, got.content_type, got.address).kind == "html"
+        return (
+            b"<" in body and read_document(body, result.content_type, result.address).kind == "html"
+        )
     except PageError:
         return False
 

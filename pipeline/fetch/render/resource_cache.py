@@ -35,14 +35,14 @@ class ResourceCache:
 
     def get(self, subrequest: Subrequest, url: str, source: str) -> tuple[Answer, Resource]:
         """Raises BarredError or StopError."""
-        order, now = self._order(subrequest), self._workspace.clock.now()
-        varying = {name: v for name, v in (order.headers or {}).items() if name != "Referer"}
-        key = digest_of(url, order.headers is None, varying, order.query)
+        options, now = self._options(subrequest), self._workspace.clock.now()
+        varying = {name: v for name, v in (options.headers or {}).items() if name != "Referer"}
+        key = digest_of(url, options.headers is None, varying, options.query)
         expires, answer, headers = self._held.get(key, (now, None, {}))
         if answer and now < expires:
             self._fetcher.policy.admit(url, source)
             return answer, self._supplied(subrequest, answer, headers, None)
-        reply = self._fetcher.persist(url, source, order)
+        reply = self._fetcher.persist(url, source, options)
         answer = reply.answer
         headers = _passed(reply.headers or {}) if subrequest.kind == "data" else {}
         if answer.settled:
@@ -50,7 +50,7 @@ class ResourceCache:
         body = None if answer.ok and answer.status == 304 else reply.body
         return answer, self._supplied(subrequest, answer, headers, body)
 
-    def _order(self, subrequest: Subrequest) -> RequestOptions:
+    def _options(self, subrequest: Subrequest) -> RequestOptions:
         limit = self._workspace.settings.page_max_bytes
         if subrequest.kind != "data":
             return RequestOptions(limit)
