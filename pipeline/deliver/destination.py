@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from pipeline.deliver import secrets
-from pipeline.deliver.sinks import KINDS, SinkKind
+from pipeline.model.delivery import KIND_BY_MARK, KINDS, SinkKind
 from pipeline.model.errors import DeliveryError
 from pipeline.model.record import Record, digest_of
 from pipeline.model.spec import Mode, Spec
@@ -71,10 +71,8 @@ def resolve(workspace: Workspace, spec: Spec) -> Destination:
 
 def _kind_of(address: str, where: str) -> SinkKind:
     scheme, is_url, _ = address.lower().partition("://")
-    mark = f"{scheme}://" if is_url else Path(address).suffix.lower()
-    for kind in KINDS:
-        if mark in kind.marks:
-            return kind
+    if found := KIND_BY_MARK.get(f"{scheme}://" if is_url else Path(address).suffix.lower()):
+        return found
     known = ", ".join(kind.marks[0] for kind in KINDS)
     raise DeliveryError(f"{where} is no known kind of sink: use one of {known}")
 

@@ -1,4 +1,4 @@
-"""What delivery tells the rest of Winnow."""
+"""The kinds of sink, and what delivery tells the rest of Winnow."""
 
 from typing import Literal
 
@@ -7,6 +7,26 @@ from pipeline.model.row import Data
 from pipeline.model.spec import Mode
 
 Kind = Literal["added", "changed", "removed"]
+
+
+class SinkKind(Record, frozen=True):
+    module: str  # in `deliver/sinks/`
+    marks: tuple[str, ...]  # the suffixes or schemes that choose it
+    modes: tuple[Mode, ...] = ("upsert", "append", "changes")  # the default comes first
+    extra: str | None = None  # of the distribution, which installs its library
+    tables: bool = False
+    readable: bool = True
+
+
+KINDS = (
+    SinkKind("csv_file", (".csv",)),
+    SinkKind("jsonl_file", (".jsonl", ".ndjson")),
+    SinkKind("excel", (".xlsx",), ("upsert",), extra="xlsx"),
+    SinkKind("sqlite", (".db", ".sqlite", ".sqlite3"), tables=True),
+    SinkKind("postgres", ("postgresql://", "postgres://"), extra="postgres", tables=True),
+    SinkKind("webhook", ("https://", "http://"), ("changes", "append", "upsert"), readable=False),
+)
+KIND_BY_MARK = {mark: kind for kind in KINDS for mark in kind.marks}
 
 
 class Entry(Record, frozen=True):

@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import unquote
 
+from pipeline.model.delivery import KIND_BY_MARK
 from pipeline.model.spec import Deliver
 from pipeline.spec import units
 from pipeline.spec.extract import field_names
@@ -12,8 +13,8 @@ from pipeline.spec.hints import quoted, suggest
 from pipeline.spec.problems import Problems
 
 _REFERENCE = re.compile(r"\$\{[A-Za-z_][A-Za-z0-9_]*\}")
-_EXTENSIONS = (".csv", ".jsonl", ".ndjson", ".xlsx", ".db", ".sqlite", ".sqlite3")
-_SCHEMES = ("http", "https", "postgres", "postgresql")
+_EXTENSIONS = [mark for mark in KIND_BY_MARK if mark.startswith(".")]
+_SCHEMES = [mark for mark in KIND_BY_MARK if mark.endswith("://")]
 _PASSWORD = (
     "a password is written in the spec, which is stored with every run; "
     "put it in .env and write ${NAME} in its place"
@@ -39,8 +40,10 @@ def build_deliver(
     )
     if problem := _destination_problem(deliver.to):
         problems.add("deliver.to", problem)
-    if deliver.to.lower().endswith(".xlsx") and deliver.mode not in (None, "upsert"):
-        problems.add("deliver.mode", "an .xlsx file takes upsert only; use .csv, .jsonl or .db")
+    kind = None if "://" in deliver.to else KIND_BY_MARK.get(PurePath(deliver.to).suffix.lower())
+    if kind and deliver.mode not in (None, *kind.modes):
+        only = f"an {kind.marks[0]} file takes {' or '.join(kind.modes)} only"
+        problems.add("deliver.mode", f"{only}; use .csv, .jsonl or .db")
     if deliver.secret and not _REFERENCE.fullmatch(deliver.secret):
         problems.add(
             "deliver.secret", "a secret stays out of the spec; put it in .env and write ${NAME}"
@@ -57,9 +60,9 @@ def _destination_problem(to: str) -> str | None:
         return "write a variable as ${NAME}, with letters, digits and _"
     scheme, is_url, rest = to.partition("://")
     if is_url:
-        if scheme.lower() in _SCHEMES or _REFERENCE.search(scheme):
+        if f"{scheme.lower()}://" in _SCHEMES or _REFERENCE.search(scheme):
             return None if rest else "this URL has no host"
-        return "this kind of URL is not a sink; use postgresql://, https://, http:// or a file path"
+        return f"this kind of URL is not a sink; use {', '.join(_SCHEMES)} or a file path"
     if not to.isprintable():
         return "this path holds a control character; in double quotes, write / and not \\"
     suffix = PurePath(to).suffix.lower()

@@ -1,4 +1,4 @@
-"""The value types. A new one is a reader and a line in TYPES."""
+"""The reader of each `ValueType`."""
 
 from collections.abc import Callable
 from decimal import Decimal
