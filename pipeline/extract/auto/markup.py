@@ -32,13 +32,6 @@ CURRENT = _names(
     r"""(?:current|final|special|sales?|now|new|our|actual|offer|promo|main|selling|reduced
     discounted)(?:price)? price_?(?:now|new|sale|final) ins neu nuevo por aktuell\w*"""
 )
-FORMER = _names(
-    r"""(?:old|was|before|previous|prev|original|orig|compare|compared|list|retail|market)_price
-    old was before previous original compare compared rrp msrp uvp mrp strike\w* struck \w*through
-    cross(?:ed)?(?:out)? slashed barre barrato tachado antes anterior alt streich\w* statt pseudo
-    price_(?:old|was|list|del) del omnibus"""
-)
-REGULAR = _names("regular standard normal base full")
 NOT_A_PRICE = _names(
     r"""sav(?:e|ed|ings?) yousave shipping delivery freight postage versand\w* instal+ments?
     financ\w* credit monthly parcel\w* cuotas? klarna afterpay affirm unit_price price_unit

@@ -7,6 +7,7 @@ from itertools import accumulate
 from pipeline.extract.auto import markup, vocabulary
 from pipeline.extract.auto.layout import Box, Layout, Run
 from pipeline.parse.document import Document
+from pipeline.parse.values import is_former_label
 
 _CARD_RUNS = 40
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -50,7 +51,7 @@ def _is_caption(box: Box, layout: Layout) -> bool:
     if len(text) > 80 or not vocabulary.NEIGHBOURS.search(text):
         return False
     # "Recommended price" announces no other product.
-    return not (vocabulary.FORMER.search(text) or vocabulary.PRICE.search(text))
+    return not (is_former_label(text) or vocabulary.PRICE.search(text))
 
 
 def _outermost(box: Box) -> Box:

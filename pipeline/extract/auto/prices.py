@@ -12,6 +12,13 @@ from pipeline.extract.auto import markup, vocabulary
 from pipeline.extract.auto.layout import Box, common_box
 from pipeline.extract.auto.scene import Scene
 from pipeline.extract.auto.tags import Tag
+from pipeline.parse.values import (
+    STRUCK_TAGS,
+    is_former_label,
+    is_former_name,
+    is_regular_label,
+    is_regular_name,
+)
 
 MAX_PRICE_TAGS = 200  # those nearest to the heading
 
@@ -37,8 +44,12 @@ class _Candidate:
     tag: Tag
     wrappers: list[Box]  # the small boxes around it that hold no other amount
 
+    @cached_property
+    def names(self) -> str:
+        return " | ".join(box.names for box in self.wrappers)
+
     def named(self, pattern: re.Pattern[str]) -> bool:
-        return any(pattern.search(box.names) for box in self.wrappers)
+        return bool(pattern.search(self.names))
 
     def is_beside(self, other: "_Candidate") -> bool:
         gap = abs(self.tag.index - other.tag.index)
@@ -47,18 +58,18 @@ class _Candidate:
     @cached_property
     def is_current(self) -> bool:
         inserted = any(box.tag == "ins" for box in self.wrappers)
-        return inserted or (self.named(markup.CURRENT) and not self.named(markup.REGULAR))
+        return inserted or (self.named(markup.CURRENT) and not is_regular_name(self.names))
 
     @cached_property
     def is_struck(self) -> bool:
         return any(
-            box.tag in ("del", "s", "strike") or _STRUCK.search(box.element.get("style", ""))
+            box.tag in STRUCK_TAGS or _STRUCK.search(box.element.get("style", ""))
             for box in self.tag.box.outwards(4)
         )
 
     @cached_property
     def is_called_former(self) -> bool:
-        return bool(vocabulary.FORMER.search(self.tag.before)) or self.named(markup.FORMER)
+        return is_former_label(self.tag.before) or is_former_name(self.names)
 
     @cached_property
     def is_labelled(self) -> bool:
@@ -66,7 +77,7 @@ class _Candidate:
 
     @cached_property
     def is_regular(self) -> bool:
-        return bool(vocabulary.REGULAR.search(self.tag.before)) or self.named(markup.REGULAR)
+        return is_regular_label(self.tag.before) or is_regular_name(self.names)
 
     @cached_property
     def is_unexplained(self) -> bool:
@@ -194,7 +205,7 @@ def _merit(one: _Candidate, scene: Scene) -> float:
         (0.5 if named else 2.0, labelled),
         (1.0, one.is_current),
         (0.5, any(box.tag in ("b", "strong", "h1", "h2", "h3") for box in wrappers)),
-        (-0.5, one.named(markup.REGULAR)),
+        (-0.5, is_regular_name(one.names)),
         (-1.5, one.is_called_former),
         (-2.0, one.excludes_tax),
         (-4.0, tag.box.hidden),

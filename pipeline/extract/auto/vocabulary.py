@@ -1,18 +1,8 @@
 """What shops say to people, in many languages. Every pattern is matched against lower case."""
 
-import re
+from pipeline.parse.values.price_labels import phrases
 
-
-def _phrases(table: str, before: str = "", after: str = "") -> re.Pattern[str]:
-    """Alternatives, parted by commas or lines. One in an alphabet must start at a word's start."""
-    entries = [entry.strip() for entry in re.split(r",(?!\d)|\n", table) if entry.strip()]
-    spaced = "|".join(entry for entry in entries if entry[0].isalpha() and entry[0] < "\u0e00")
-    others = "|".join(entry for entry in entries if not entry[0].isalpha() or entry[0] >= "\u0e00")
-    spaced, others = spaced or "(?!)", others or "(?!)"
-    return re.compile(rf"{before}(?:(?<![^\W\d])(?:{spaced})|{others}){after}")
-
-
-BUY = _phrases("""
+BUY = phrases("""
     add to (?:my |your |shopping )*(?:cart|bag|basket|trolley|order), buy(?: it)?(?: now)?$
     pre-?order, order(?: now)?$, purchase$, add$, 放入購物車, 直接購買, קנ[הו] עכשיו
     (?:place|make an?) (?:bid|offer), in den (?:warenkorb|einkaufswagen), zum warenkorb hinzu
@@ -31,7 +21,7 @@ BUY = _phrases("""
     (?:ใส่|ลง)(?:ตะกร้า|รถเข็น), ซื้อเลย
 """)
 
-NEIGHBOURS = _phrases(r"""
+NEIGHBOURS = phrases(r"""
     related, similar, recommend, you (?:may|might|could|will), also (?:like|bought|viewed|love)
     recently viewed, customers (?:also|who), bought together, complete the look, goes well with
     more from, other (?:products|items), best ?sellers, pairs? (?:well |it )?with, popular products
@@ -47,31 +37,8 @@ NEIGHBOURS = _phrases(r"""
     추천
 """)
 
-# Before an amount: it is what the product cost once, or costs elsewhere.
-FORMER = _phrases(
-    r"""
-    was\b, rrp, msrp, srp\b, m\.?r\.?p, list(?: price|e?n?preis), (?:old|original|previous) price
-    retail(?: price)?, compare(?:d)? (?:at|to), originally, before, lowest, valued? at, worth, uvp
-    statt, vorher, bisher, ursprünglich, alter preis, niedrigster, avant, au lieu de, ancien prix
-    prix (?:conseillé|initial|barré|public), antes, anterior, pvpr, prima, anziché, listino
-    consigliato, adviesprijs, najniższa, katalogowa, p[uůô]vodn, b[eě][zž]n[aá] cena, doporučená
-    stara cena, eredeti, pre[tț] vechi, prp\b, eski fiyat, ord\. ?pris, tidigare, før\b, førpris
-    vejl, veil\., ovh\b, старая цена, стара ц[іе]на, было, αρχική, بدلا من, giá (?:gốc|niêm yết)
-    定価, 参考価格, 希望小売価格, 原价, 原價, 市场价, 정가, 소비자가
-    """,
-    after=r"[^\d]{0,25}$",
-)
-
-# Before an amount: it is the price, unless a special one is shown too.
-REGULAR = _phrases(
-    r"""
-    reg(?:ular|ulär\w*|ularna)?\b, normal, standard, habituel, обычная, звичайна, ราคาปกติ, 通常価格
-    """,
-    after=r"[^\d]{0,12}$",
-)
-
 # Before and after an amount: it is the price for some buyers or amounts, or a conversion.
-CONDITIONAL_BEFORE = _phrases(
+CONDITIONAL_BEFORE = phrases(
     r"""
     appro?x, aprox, circa, environ, ungefähr, ≈, unit price, price per, total, members?, club
     subscri, wholesale, trade price, mitglied, abo\b, adhérent, socio, medlem, klub, havale, опт
@@ -79,7 +46,7 @@ CONDITIONAL_BEFORE = _phrases(
     """,
     after=r"[^\d.!|]{0,22}$",
 )
-CONDITIONAL_AFTER = _phrases(
+CONDITIONAL_AFTER = phrases(
     r"""
     (?:with|mit|avec|con|com|met|med) (?:\w+ )?(?:auto|sub|abo|c[oó]d|c[ou]+p|[ck]ar)
     (?:/ ?|per )(?:case|carton|pallet|dozen)\b, (?:z|s|с|по) (?:k[oó]d|kart|карт|промокод)
@@ -88,7 +55,7 @@ CONDITIONAL_AFTER = _phrases(
 )
 
 # Before an amount: it is not a price of the product at all.
-OTHER_BEFORE = _phrases(
+OTHER_BEFORE = phrases(
     r"""
     sav(?:e|ing), discount, rebate, shipping, delivery, postage, franco\b, [满滿减減]$, вноск
     līzing, lizing, leasing, emi\b, dop[lł]at, kupon, orders\b, min\w* order, over\b, above, spend
@@ -110,7 +77,7 @@ OTHER_BEFORE = _phrases(
 )
 
 # Before an amount: such words that do go with the price itself.
-HARMLESS_BEFORE = _phrases(
+HARMLESS_BEFORE = phrases(
     r"""
     discount(?:ed)? price
     (?:with|after|mit|con|com|met|со|зі) (?:discount|rabat|desc|scont|kort|ск|зн)\w*
@@ -120,7 +87,7 @@ HARMLESS_BEFORE = _phrases(
 )
 
 # After an amount: it is not a price of the product at all.
-OTHER_AFTER = _phrases(
+OTHER_AFTER = phrases(
     r"""
     (?:/ ?|(?:per|pro|par|por|al?|je|za) )(?:10* ?)?(?:k?g|kilo\w*|m?l|lit\w+|oz|lb)\b
     (?:/|per |pro |par |por |al |a |im |в )\s?(?:mo|mth|months?|monat|mois|m[eê]se?|maand|mnd)\b
@@ -135,7 +102,7 @@ OTHER_AFTER = _phrases(
     before=r"^[ .(*]*",
 )
 
-EXCLUDING_TAX = _phrases(r"""
+EXCLUDING_TAX = phrases(r"""
     ex(?:cl?|cluding)?\.? (?:vat|tax|gst|btw|moms), e[xk]s?kl, netto, ht\b, hors tax, ohne mwst
     zzgl\.? (?:\d+ ?% )?(?:mwst|ust), sin iva, sem iva, iva escl, \+ ?(?:iva|vat|kdv|áfa|tva)
     bez (?:dph|vat|pdv), brez ddv, f[aă]r[aă] tva, без (?:ндс|пдв|ддс), alv 0, χωρίς φπα, 税抜, 税別
@@ -143,7 +110,7 @@ EXCLUDING_TAX = _phrases(r"""
     (?:without|before|plus) (?:vat|tax), zonder btw, (?:senza|más) iva, iva no incl, htva\b
 """)
 
-PRICE = _phrases(
+PRICE = phrases(
     r"""
     price, bid, now, only, sale, special, offer, angebot, aktion, promo, oferta, offerta, ราคา\S*
     特价, 特價, preis, jetzt, nur, prix, precio, ahora, preço, por, prezzo, prijs, voor, yours for
@@ -155,12 +122,12 @@ PRICE = _phrases(
 
 # Each status with its phrases. An earlier one wins, since "not available" holds "available".
 STOCK = {
-    "Discontinued": _phrases("""
+    "Discontinued": phrases("""
         discontinued, nicht mehr (?:verfügbar|lieferbar|erhältlich), descatalogado
         no longer (?:sold|for sale), ya no está (?:a la venta|disponible), 生産終了
         fuori produzione, снят с производства, prodej (?:skončil|ukončen)
     """),
-    "OutOfStock": _phrases("""
+    "OutOfStock": phrases("""
         out[ -]of[ -]stock, sold[ -]?out, unavailable, (?:not|no longer) (?:available|in stock)
         no stock, ausverkauft, nicht (?:auf lager|verfügbar|lieferbar|vorrätig), vergriffen, rupture
         épuisé, indisponib, (?:non|plus|pas) disponib, agotado, sin (?:stock|existencias)
@@ -176,12 +143,12 @@ STOCK = {
         hết hàng, stok habis, 在庫切れ, 在庫なし, 売り切れ, 品切れ, 完売, 缺货, 缺貨, 售罄, 售完
         품절, สินค้าหมด
     """),
-    "PreOrder": _phrases("""
+    "PreOrder": phrases("""
         pre-?order, vorbestell, précommande, preventa, pré-venda, preordin, przedsprzedaż
         p[rř]edobjedn, предзаказ, 予約受付, 预售
     """),
-    "BackOrder": _phrases("back-?order, nachbestell, na objednávku, под заказ, під замовлення"),
-    "InStock": _phrases(r"""
+    "BackOrder": phrases("back-?order, nachbestell, na objednávku, под заказ, під замовлення"),
+    "InStock": phrases(r"""
         in[ -]stock, available(?: now| online)?\W*$, only \d+ left, auf lager, lieferbar, vorrätig
         verfügbar\b, en stock, disponible\W*$, em (?:estoque|stock), disponível\W*$, disponibile\W*$
         op voorraad, dostępny, w magazynie, skladem, skladom, na sklad[eě], na zalogi, na stanju
@@ -192,7 +159,7 @@ STOCK = {
 }
 
 # Stock phrases that are about something else: a branch, a service or a notice.
-STOCK_ELSEWHERE = _phrases(r"""
+STOCK_ELSEWHERE = phrases(r"""
     \?, ؟, if\b, when\b, back in, in[ -]stores?\b, pick ?up, collect, deliver, image, review
     variant, wenn\b, sobald, filiale, magasin, plu, ^#, tienda
 """)
@@ -203,7 +170,7 @@ _END = r"(?:(?<=[#\u3040-\ud7ff])|(?![^\W\d]))[ .]*(?:\(\w+\))?[ :：#№.-]*"
 
 # From the label that most surely marks the shop's own number to the one that least does.
 SKU_LABELS = (
-    _phrases(
+    phrases(
         rf"""
         (?:product |item )?sku(?: ?{_NUMBER})?, ugs, {_ITEM}\.?[ -]?{_NUMBER}, web ?(?:id|code)
         art(?:ikel)?\.?[ -]*(?:nummer|nr), (?:bestell|produkt|vare|best\.)-?(?:nummer|nr)
@@ -227,14 +194,14 @@ SKU_LABELS = (
         """,
         after=_END,
     ),
-    _phrases(
+    phrases(
         rf"""
         code, c[oó]d(?:igo|ice)?, k[oó]d(?:as?|s|u|i)?, kood, код, id, item, style, symbol, asin
         part ?{_NUMBER}, article, artikel, art[ií]culo, articolo, κωδ, شناسه, 编号, 編號
         """,
         after=_END,
     ),
-    _phrases(
+    phrases(
         rf"""
         mpn, p/n, (?:mf[rg]\.?|manufacturer) (?:part ?)?{_NUMBER}
         r[ée]f\w*\.? (?:fabrica|construct)\w+, kod producenta
@@ -246,9 +213,9 @@ SKU_LABELS = (
 )
 
 # Before a label: the number is somebody else's.
-THEIRS = _phrases(r"manufacturer, mf[rg]\b, vendor, supplier, hersteller, oem?\b", after=r"\S* $")
+THEIRS = phrases(r"manufacturer, mf[rg]\b, vendor, supplier, hersteller, oem?\b", after=r"\S* $")
 
-GTIN_LABEL = _phrases(
+GTIN_LABEL = phrases(
     r"""
     (?:c[oó]d(?:e|igo|ice) |k[oó]d )?(?:ean|gtin|upc|isbn|jan)(?:[ -]?(?:1[234]|8|code|kód)\b)?
     bar ?code, code[ -]barres?, código de barras, штрих-?код, čárový kód, kod kreskowy, barkod
@@ -256,7 +223,7 @@ GTIN_LABEL = _phrases(
     after=r"(?: ?/ ?\w+)?" + _END,
 )
 
-BRAND_LABEL = _phrases(
+BRAND_LABEL = phrases(
     """
     brand(?: name)?, manufacturer, vendor, marke, hersteller, marque, fabricant, marca, fabricante
     produttore, merk, marka, producent, značka, výrobce, výrobca, (?:blagovna )?znamka, proizvajalec

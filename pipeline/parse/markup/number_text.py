@@ -12,10 +12,10 @@ from pipeline.parse.document import Document
 from pipeline.parse.markup.text import Element, collapse, gap_around, is_seen, text_of
 from pipeline.parse.selectors.matches import Node, value_of
 from pipeline.parse.values.numerals import RAISED_DIGITS
+from pipeline.parse.values.price_labels import STRUCK_TAGS
 
 MAX_PARTS = 50
 
-_STRUCK = ("del", "s", "strike")
 _VOID_STYLE = re.compile(r"display\s*:\s*none|line-through", re.I)
 _FOOTNOTE = re.compile(r"(?:\[\w{1,3}\])+")
 _RAISED = str.maketrans("0123456789", RAISED_DIGITS)
@@ -68,7 +68,7 @@ def _before(part: Element) -> str:
 
 def _is_void(part: Element) -> bool:
     hidden = part.get("hidden") is not None or _VOID_STYLE.search(part.get("style") or "")
-    return part.tag in _STRUCK or bool(hidden)
+    return part.tag in STRUCK_TAGS or bool(hidden)
 
 
 def _pieces(element: Element, changes: dict[Element, str]) -> Iterator[str]:

@@ -8,10 +8,18 @@ from pipeline.parse.values.gtins import read_gtin
 from pipeline.parse.values.locales import territory_locale
 from pipeline.parse.values.money import Amount, find_amounts, read_money
 from pipeline.parse.values.numbers import read_integer, read_number
+from pipeline.parse.values.price_labels import (
+    STRUCK_TAGS,
+    is_former_label,
+    is_former_name,
+    is_regular_label,
+    is_regular_name,
+)
 from pipeline.parse.values.registry import TYPES, read_value
 from pipeline.parse.values.truth import read_boolean
 
 __all__ = [
+    "STRUCK_TAGS",
     "TYPES",
     "Amount",
     "Context",
@@ -19,6 +27,10 @@ __all__ = [
     "field_problems",
     "find_amounts",
     "find_currencies",
+    "is_former_label",
+    "is_former_name",
+    "is_regular_label",
+    "is_regular_name",
     "read_boolean",
     "read_currency",
     "read_date",

@@ -15,6 +15,7 @@ from pipeline.parse.values.numerals import (
     normalise,
     read_numeral,
 )
+from pipeline.parse.values.price_labels import is_former_label, is_regular_label
 from pipeline.parse.values.refusal import USE_RE, refusal
 from pipeline.parse.values.symbols import FINELY_QUOTED, THOUSANDTHS
 
@@ -31,9 +32,6 @@ _RAISED = str.maketrans(RAISED_DIGITS, "0123456789")
 _NO_CENTS = re.compile(r"[.,:] ?[-–=]{1,2}(?!\d)")
 _PERCENT = re.compile(r" ?(?:[-–] ?[\d.,]+ ?)?(?:%|‰|percent|per cent)", re.I)
 _RANGE = re.compile(r" ?(?:[-–~]|to|bis|à|a|до) ?")
-_FORMER = re.compile(
-    r"\b(?:was|rrp|msrp|uvp|statt|save|antes|avant|(?:list|regular|old|original) price)\W*$", re.I
-)
 _PENCE = re.compile(r"\d\d?[pc]")
 _LARGE = re.compile(r" [MB]$|[eE][-+]?\d")
 # Cents that have lost their mark, or else a second number: "19 99 €".
@@ -129,7 +127,7 @@ def _beside(text: str, start: int, end: int, mentions: list[Mention]) -> Mention
 def _choose(text: str, amounts: list[Amount]) -> Amount:
     if not amounts:
         raise refusal(text, "holds no amount: list it under `null_if`, or translate it with `map`")
-    current = [amount for amount in amounts if not _FORMER.search(amount.before[-30:])] or amounts
+    current = [amount for amount in amounts if not _is_superseded(amount)] or amounts
     for amount, following in zip(current, [*current[1:], None], strict=True):
         if amount.currency or (following and _opens_range(amount, following)):
             return amount
@@ -138,6 +136,11 @@ def _choose(text: str, amounts: list[Amount]) -> Amount:
     if first.numeral.isdigit() and re.search(r"\d", first.after) and len(current) > 1:
         raise refusal(text, f"is not one amount: {USE_RE}")
     return first
+
+
+def _is_superseded(amount: Amount) -> bool:
+    label = amount.before
+    return is_former_label(label) or is_regular_label(label) or label.lower().endswith("save ")
 
 
 def _opens_range(low: Amount, high: Amount) -> bool:
