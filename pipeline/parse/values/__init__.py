@@ -15,6 +15,7 @@ from pipeline.parse.values.price_labels import (
     is_regular_label,
     is_regular_name,
 )
+from pipeline.parse.values.quantities import Quantity, find_quantities, read_quantity
 from pipeline.parse.values.registry import TYPES, read_value
 from pipeline.parse.values.truth import read_boolean
 
@@ -23,10 +24,12 @@ __all__ = [
     "TYPES",
     "Amount",
     "Context",
+    "Quantity",
     "converter",
     "field_problems",
     "find_amounts",
     "find_currencies",
+    "find_quantities",
     "is_former_label",
     "is_former_name",
     "is_regular_label",
@@ -39,6 +42,7 @@ __all__ = [
     "read_integer",
     "read_money",
     "read_number",
+    "read_quantity",
     "read_value",
     "territory_locale",
 ]
