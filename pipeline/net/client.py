@@ -1,18 +1,13 @@
 """The one HTTP client: one request a call, with no redirects, cookies or credentials of its own."""
 
-# ruff: noqa: E402
 import os
 import ssl
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from typing import Self
 from urllib.request import getproxies_environment, proxy_bypass
-
-# httpx would load its own command line, with rich and pygments: two thirds of its import time.
-sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
 import httpcore
 import httpx
