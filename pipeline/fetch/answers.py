@@ -1,5 +1,6 @@
 """What a response means."""
 
+import codecs
 import hashlib
 
 from msgspec.structs import replace
@@ -90,3 +91,10 @@ def text_of_header(value: str) -> str:
 def _location(url: str, header: str | None) -> str | None:
     location = sendable(resolve(url, text_of_header(header))) if header else None
     return None if location is None or has_credentials(location) else location
+
+
+def without_bom(body: bytes) -> bytes:
+    """A body that starts with a byte-order mark as plain UTF-8, and any other as it is."""
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return body.decode("utf-16", "replace").encode()
+    return body.removeprefix(codecs.BOM_UTF8)

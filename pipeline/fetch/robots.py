@@ -1,10 +1,10 @@
 """robots.txt by RFC 9309, with answers that name the rule that decided."""
 
-import codecs
 import re
 import string
 from collections.abc import Iterator
 
+from pipeline.fetch.answers import without_bom
 from pipeline.model.record import Record
 from pipeline.model.wording import printable
 
@@ -93,18 +93,13 @@ class Robots:
 
 
 def _records(body: bytes) -> Iterator[tuple[int, bytes, bytes]]:
-    lines = _as_utf8(body[:MAX_ROBOTS_BYTES]).splitlines()
+    # Some files start with a byte-order mark that is cut short.
+    lines = without_bom(body[:MAX_ROBOTS_BYTES]).lstrip(b"\xef\xbb").splitlines()
     if len(body) >= MAX_ROBOTS_BYTES:
         del lines[-1:]  # half an Allow would allow more than the whole
     for number, line in enumerate(lines, 1):
         if found := _LINE.match(line):
             yield number, found[1].lower().translate(None, b"-_ "), found[2].strip()
-
-
-def _as_utf8(body: bytes) -> bytes:
-    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return body.decode("utf-16", "replace").encode()
-    return re.sub(rb"\A\xef(?:\xbb\xbf?)?", b"", body)
 
 
 def _rule(allowed: bool, written: bytes, line: int) -> _Rule:

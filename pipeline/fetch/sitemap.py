@@ -1,10 +1,10 @@
 """Reading a sitemap: XML, an index, a feed or plain text, gzipped or not."""
 
-import codecs
 import re
 from itertools import islice
 from xml.parsers import expat
 
+from pipeline.fetch.answers import without_bom
 from pipeline.model.errors import PageError
 from pipeline.model.record import Record
 from pipeline.net.errors import NetworkError
@@ -37,9 +37,9 @@ def read_sitemap(body: bytes) -> Sitemap:
     """Raises PageError. The bytes tell the format, since names and Content-Types do not."""
     if body.startswith(GZIP_MAGIC):
         body = _unzipped(body)
-    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        body = re.sub(r"\A\s*<\?xml[^>]*>", "", body.decode("utf-16", "replace")).encode()
-    body = body.removeprefix(codecs.BOM_UTF8).lstrip()
+    if (plain := without_bom(body)) != body:  # the mark overrules the declaration
+        body = re.sub(rb"\A\s*<\?xml[^>]*>", b"", plain)
+    body = body.lstrip()
     urls, index = _read_xml(body) if body.startswith(b"<") else (_read_text(body), False)
     return Sitemap(urls[:MAX_SITEMAP_URLS], index, len(urls) > MAX_SITEMAP_URLS)
 

@@ -1,19 +1,12 @@
 """A user's text file, whichever editor or spreadsheet saved it."""
 
-import codecs
+import json
 import re
 from pathlib import Path
 
 from pipeline.model.errors import SpecError
 from pipeline.model.wording import size
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 _NOT_TEXT = (
     (b"PK\x03\x04", "an Excel workbook (.xlsx) or another zip archive"),
     (b"\xd0\xcf\x11\xe0", "an Excel or Word file"),
@@ -70,14 +63,9 @@ def plain_lines(text: str) -> str:
 
 
 def encoding_of(body: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if body.startswith(mark):
-            return encoding
-    head = body[:4096]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "cp1252" if _is_western(body) else "utf-8"
+    """UTF-8, -16 or -32 by the first bytes, or windows-1252 if that alone makes sense of it."""
+    encoding = json.detect_encoding(body)
+    return "cp1252" if encoding == "utf-8" and _is_western(body) else encoding
 
 
 def _is_western(body: bytes) -> bool:

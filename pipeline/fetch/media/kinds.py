@@ -1,12 +1,12 @@
 """What a downloaded file is, by its first bytes. A site's word only chooses among look-alikes."""
 
-import codecs
 import mimetypes
 import re
 from functools import cache
 
 import filetype
 
+from pipeline.fetch.answers import without_bom
 from pipeline.model.errors import PageError
 from pipeline.model.record import Record
 
@@ -39,7 +39,7 @@ _CONTAINERS = {
 _BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x19\x1c-\x1f]")
 # Real signatures that may be followed by text alone. A CSV that starts with "BMW" is no bitmap.
 _SIGNED_TEXT = re.compile(rb"%PDF|%!PS|\{\\rtf|GIF8[79]a|.{0,3}[\x80-\xff]", re.DOTALL)
-_LATE_PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
+_LATE_PDF = re.compile(rb"\s*%PDF-")
 _PROLOGUE = re.compile(
     r"(?:\s+|<\?[^>]*>|<!--.*?-->|<!doctype\s(?!html)[^>\[]*(?:\[.*?\]\s*)?>)*+", re.S
 )
@@ -92,8 +92,7 @@ def identify(head: bytes, claim: Claim) -> FileType:
     """Raises PageError for what a site sends in place of a file."""
     if not head.strip():
         raise PageError("it is empty")
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return _of_text(head.decode("utf-16", "replace"), claim)
+    head = without_bom(head)
     if _LATE_PDF.match(head):
         return _PDF
     binary = _BINARY.search(head) is not None
@@ -104,7 +103,7 @@ def identify(head: bytes, claim: Claim) -> FileType:
         return contained
     if match:
         return FileType(match.extension, match.mime)
-    text = head.decode("utf-8-sig", "replace")
+    text = head.decode(errors="replace")
     return _UNKNOWN if binary and not text.lstrip().startswith("<") else _of_text(text, claim)
 
 
