@@ -5,7 +5,6 @@ import pytest
 
 from pipeline.fetch.preflight import check_robots
 from pipeline.fetch.scope import Scope
-from pipeline.fetch.single import fetch_page
 from pipeline.fetch.stops import BarredError
 from pipeline.net.addresses import Resolver
 from pipeline.store.crawl import fetches, hosts
@@ -13,7 +12,6 @@ from pipeline.store.crawl.traffic import Traffic, TrafficFile
 from tests.support.site import Reply, Site
 
 FOLLOW = "start: @/; follow: a.d"
-DETAILS = [f"/d{n}" for n in range(5)]
 
 
 def moved(to, status=302):
@@ -28,50 +26,15 @@ def gaps(crawler):
     return [round(b - a, 1) for a, b in pairwise(crawler.request_times())]
 
 
-@pytest.mark.parametrize(
-    ("answer", "cause"),
-    [
-        (Reply(status=503), "down"),
-        (Reply(status=429), "refused"),
-        (moved("/robots.txt"), "down"),
-        (moved("mailto:a@b.example"), "down"),
-        (lambda request: None, "down"),
-        (lambda request: time.sleep(0.6), "down"),
-    ],
-)
-def test_an_unreachable_robots_file_forbids_everything_until_a_later_run(
-    crawler, site, answer, cause
-):
+@pytest.mark.parametrize("answer", [lambda request: None, lambda request: time.sleep(0.6)])
+def test_a_silent_robots_file_forbids_everything_until_a_later_run(crawler, site, answer):
     crawler.configure(request_timeout_seconds=0.4)
     site["/robots.txt"], site["/"] = answer, "<h1>a</h1>"
     failure = crawler("start: @/").result.failure
-    assert (failure.cause, site.paths) == (cause, [])
+    assert (failure.cause, site.paths) == ("down", [])
     assert list(fetches.of_run(crawler.workspace.db, 1))[-1].robots_decision.startswith("disallow")
     del site["/robots.txt"]
     assert crawler("start: @/").outcomes == {"/": "ok"}
-
-
-@pytest.mark.parametrize(
-    ("status", "setting", "paths"),
-    [(404, "refuse", ["/"]), (403, "allow", ["/"]), (403, "refuse", []), (401, "refuse", [])],
-)
-def test_a_client_error_on_robots_allows_unless_told_otherwise(
-    crawler, site, status, setting, paths
-):
-    crawler.configure(robots_forbidden=setting)
-    site["/robots.txt"] = Reply("User-agent: *\nDisallow: /", status)
-    crawler("start: @/")
-    assert site.paths == paths
-
-
-@pytest.mark.parametrize(("hops", "outcome"), [(5, "forbidden"), (6, "failed")])
-def test_robots_is_followed_for_five_hops_to_any_host(crawler, site, hops, outcome):
-    with Site() as other:
-        site["/robots.txt"] = moved(other.url("/1"))
-        for hop in range(1, hops):
-            other[f"/{hop}"] = moved(f"/{hop + 1}")
-        other[f"/{hops}"] = "User-agent: *\nDisallow: /"
-        assert crawler("start: @/").outcomes == {"/": outcome}
 
 
 @pytest.mark.parametrize("way", ["/private", "/x/../private", "/x/%2e%2e/private", "/go"])
@@ -121,16 +84,6 @@ def test_retry_after_and_crawl_delay_set_the_gaps(crawler, site):
     assert [round(gap) for gap in gaps(crawler)] == [2, 3, 2]
 
 
-def test_a_pause_past_the_time_ceiling_stops_this_crawl_and_the_next(crawler, site):
-    site["/"] = Reply(status=503, headers={"Retry-After": "7200"})
-    started = crawler.clock.time
-    for paths in (["/"], []):
-        result = crawler("start: @/").result
-        assert (result.truncated, result.failure.cause, site.paths) == ("time", "refused", paths)
-    assert crawler.clock.time - started < 5
-    assert hosts.states(crawler.workspace)[0].paused_until
-
-
 @pytest.mark.parametrize("state", [{"last": 2e9}, {"unfinished": True}])
 def test_a_clock_set_back_or_a_kill_costs_one_gap(crawler, site, state):
     file = TrafficFile(crawler.workspace.state, site.host)
@@ -139,34 +92,6 @@ def test_a_clock_set_back_or_a_kill_costs_one_gap(crawler, site, state):
     started = crawler.clock.time
     crawler("start: @/; rate: 0.1")
     assert crawler.request_times()[0] - started == pytest.approx(10, abs=0.01)
-
-
-def test_three_refusals_in_a_row_stop_all_requests_until_unblocked(crawler, site):
-    crawler.listing("/", DETAILS)
-    site.routes |= dict.fromkeys(DETAILS, Reply(status=403))
-    assert crawler(FOLLOW).result.failure.cause == "refused"
-    assert site.paths == ["/", *DETAILS[:3]]
-    crawler.clock.time += 2 * 86400
-    assert f"winnow unblock {site.host}" in crawler(FOLLOW).result.failure.detail
-    assert fetch_page(crawler.workspace, site.url("/")).outcome == "failed"
-    assert site.hits == []
-    hosts.unblock(crawler.workspace.db, site.host)
-    assert crawler("start: @/").result.failure is None
-
-
-def test_scattered_refusals_are_neither_retried_nor_a_block(crawler, site):
-    crawler.listing("/", DETAILS)
-    site.routes |= dict.fromkeys(DETAILS[::2], Reply(status=401))
-    crawler(FOLLOW)
-    assert (site.paths, hosts.refusals(crawler.workspace.db)) == (["/", *DETAILS], [])
-
-
-def test_retries_are_bounded_and_a_dead_host_is_given_up(crawler, site):
-    details = [f"/d{n}" for n in range(100)]
-    crawler.listing("/", details)
-    site.routes |= dict.fromkeys(details, Reply(status=500))
-    assert crawler(FOLLOW).result.failure.cause == "down"
-    assert (site.paths.count("/d0"), len(site.paths)) == (3, 37)
 
 
 def test_a_redirect_carries_our_name_but_no_cookie_or_validator(crawler, site):

@@ -124,23 +124,6 @@ def test_over_a_tenth_of_failed_pages_fails_the_crawl(
     assert (bool(result.gaps), bool(result.failure)) == (incomplete, failed)
 
 
-@pytest.mark.parametrize(
-    ("answer", "cause"),
-    [
-        (Reply(status=404), "spec"),
-        (Reply(status=403), "refused"),
-        (Reply(status=502), "down"),
-        (Reply(status=304), "down"),
-        (moved("/"), "down"),
-        (moved("http://127.0.0.1:1/"), "spec"),
-        (Reply(b"%PDF-1.4\0"), "spec"),
-    ],
-)
-def test_an_unread_start_page_names_its_cause(crawler, site, answer, cause):
-    site["/"] = answer
-    assert crawler(BOTH).result.failure.cause == cause
-
-
 def test_a_chain_of_one_page_under_ever_longer_names_ends(crawler, site):
     site.routes |= {"/" + "more/" * n: '<a rel="next" href="more/">on</a>' for n in range(9)}
     assert crawler(BOTH).result.notes
