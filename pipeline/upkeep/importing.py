@@ -27,7 +27,8 @@ class _Formats(Record, frozen=True):
 
 
 def import_(workspace: Workspace, source: Path) -> Copied:
-    listed = _verified(source)
+    index = _verified(source)
+    listed = list(index.sha256)
     names = [name.removeprefix(FILES) for name in listed if name.startswith(FILES)]
     with takeover.alone(workspace), takeover.staging(workspace) as folder:
         if total := runs.total(workspace.db):
@@ -35,8 +36,11 @@ def import_(workspace: Workspace, source: Path) -> Copied:
                 f"this workspace is not empty: it has {count(total, 'run')}. "
                 "Import into a new one, from `winnow init DIR`"
             )
-        with closing(Database(folder / "pipeline.db")) as new:
-            _load(new, source, listed)
+        with closing(Database(folder / "pipeline.db", format=index.database_format)) as old:
+            _load(old, source, listed)
+        with closing(Database(old.path)) as new:  # which migrates it
+            if faults := integrity.faults(new):
+                raise StoreError(f"{source} is damaged: {printable(faults[0])}")
             pages = warc.read(workspace, source / PAGES) if PAGES in listed else 0
             absent = fsck.write_off_missing(workspace, new)
             notes = takeover.install(workspace, new, source / FILES, names)
@@ -50,8 +54,8 @@ def import_(workspace: Workspace, source: Path) -> Copied:
     return copied
 
 
-def _verified(source: Path) -> list[str]:
-    """The files that the index lists, each found to be as it was written."""
+def _verified(source: Path) -> Index:
+    """The index, once each file that it lists is found to be as it was written."""
     path = source / INDEX
     if not path.is_file():
         raise StoreError(f"{source} is not an export, as it has no {INDEX}")
@@ -70,7 +74,7 @@ def _verified(source: Path) -> list[str]:
             raise StoreError(f"{source / name} is missing, so nothing was imported")
         if export.digest(source / name) != sha256:
             raise StoreError(f"{source / name} is damaged or was edited, so nothing was imported")
-    return list(index.sha256)
+    return index
 
 
 def _is_expected(name: str) -> bool:
@@ -89,5 +93,3 @@ def _load(db: Database, source: Path, listed: list[str]) -> None:
                 dump.load(db, table, export.lines(source / name))
             except (ValueError, OverflowError, sqlite3.IntegrityError) as error:
                 raise StoreError(f"{source / name} cannot be imported: {error}") from None
-    if faults := integrity.faults(db):
-        raise StoreError(f"{source} is damaged: {printable(faults[0])}")

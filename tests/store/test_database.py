@@ -1,7 +1,13 @@
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from pipeline.store.db.database import Database
+import pytest
+
+from pipeline.store.db import migrations
+from pipeline.store.db.database import FORMAT_VERSION, Database
+from pipeline.store.ledger import deliveries
+from tests.support.shop import Shop, table
 
 
 def test_a_connection_serves_another_thread_only_once_it_is_released(tmp_path):
@@ -14,3 +20,39 @@ def test_a_connection_serves_another_thread_only_once_it_is_released(tmp_path):
         db.release()
         assert other.submit(lambda: db.connection).result() is first
         assert db.connection is second
+
+
+def test_each_format_is_one_recorded_migration(tmp_path):
+    with closing(Database(tmp_path / "db")) as db:
+        assert db.value("PRAGMA user_version") == FORMAT_VERSION == len(migrations._FORMATS)
+        assert db.value("SELECT count(*) FROM _sqlite_migrations") == FORMAT_VERSION
+
+
+def test_a_migration_that_fails_leaves_the_format_before_it(tmp_path, monkeypatch):
+    def fail_half_way(db):
+        db.table("half").insert({"done": 1})
+        db.execute("SELECT nonsense")
+
+    monkeypatch.setattr(migrations, "_FORMATS", [migrations.create_tables, fail_half_way])
+    with pytest.raises(Exception, match="nonsense"):
+        Database(tmp_path / "db").value("SELECT 1")
+    monkeypatch.undo()
+
+    with closing(Database(tmp_path / "db")) as db:
+        assert db.value("PRAGMA user_version") == FORMAT_VERSION
+        assert not db.table("half").exists()
+
+
+@pytest.mark.parametrize("mode", ["upsert", "append", "changes"])
+def test_a_second_record_of_a_delivery_is_refused(site, project, mode):
+    Shop(site, project, more=f"deliver: {{to: out/shop.csv, mode: {mode}}}\n")
+    project.run("shop")
+
+    with closing(Database(project.root / "state/pipeline.db")) as db:
+        assert db.value("SELECT count(*) FROM deliveries") == 24
+        with pytest.raises(sqlite3.IntegrityError, match="UNIQUE"):
+            deliveries.record(db, db.value("SELECT id FROM plans"), after=0)
+
+    (project.root / "out/shop.csv").unlink()
+    project.run("shop")
+    assert len(table(project)) == len(project.sql("SELECT * FROM deliveries")) == 24

@@ -12,9 +12,8 @@ from pipeline.store.files.snapshots import pack_lines, unpack_lines
 
 
 def begin(db: Database, run: Run, asked: str) -> None:
-    db.execute(
-        "INSERT INTO crawls (id, spec, asked, started_at) VALUES (?, ?, ?, ?)",
-        (run.id, run.spec, asked, run.started_at),
+    db.insert(
+        "crawls", {"id": run.id, "spec": run.spec, "asked": asked, "started_at": run.started_at}
     )
 
 
@@ -22,12 +21,10 @@ def end(db: Database, run: Run, pages: Sequence[Page], result: CrawlResult) -> C
     sha256, packed = pack_lines(to_json(page) + b"\n" for page in pages)
     with db.write():
         before = latest(db, run.spec, fetched=True)
-        db.execute("REPLACE INTO manifests VALUES (?, ?)", (sha256, packed))
-        db.execute(
-            "UPDATE crawls SET manifest = ?, result_json = ?, fetched = ? WHERE id = ?",
-            (sha256, to_json(result).decode(), result.failure is None, run.id),
-        )
-        if result.failure is None and (before is None or before.manifest != sha256):
+        db.insert("manifests", {"sha256": sha256, "body": packed}, replace=True)
+        text, fetched = to_json(result).decode(), result.failure is None
+        db.update("crawls", run.id, manifest=sha256, result_json=text, fetched=fetched)
+        if fetched and (before is None or before.manifest != sha256):
             _remember_links(db, run.spec, pages)
     return get(db, run.id)
 
@@ -77,7 +74,7 @@ def urls_with(db: Database, crawl_id: int, outcome: Outcome) -> list[str]:
 
 def make_due(db: Database, crawl: Crawl) -> None:
     """Treat the crawl as one that asked for other pages, so that the next tick crawls again."""
-    db.execute("UPDATE crawls SET asked = '' WHERE id = ?", (crawl.id,))
+    db.update("crawls", crawl.id, asked="")
 
 
 def _select(db: Database, where: str, *parameters: object) -> list[Crawl]:
@@ -99,7 +96,7 @@ def _remember_links(db: Database, spec: str, pages: Sequence[Page]) -> None:
     db.execute_many("INSERT INTO urls (url) VALUES (?), (?) ON CONFLICT DO NOTHING", edges())
     db.execute_many(
         """
-        INSERT INTO links
+        INSERT INTO links (spec, url_id, parent_id)
         SELECT ?, child.id, parent.id FROM urls AS child, urls AS parent
         WHERE child.url = ? AND parent.url = ?
         ON CONFLICT DO UPDATE SET parent_id = excluded.parent_id

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-import msgspec
+from msgspec.structs import asdict, astuple
 
 from pipeline.model.crawl import Page
 from pipeline.model.record import Record
@@ -60,7 +60,7 @@ class FetchRecord(Record, frozen=True, omit_defaults=True):
 
 _COLUMNS = ", ".join(Answer.__struct_fields__)
 _LAST = f"""
-    SELECT u.id, r.id, l.settled_id IS r.id, {_COLUMNS} FROM urls AS u
+    SELECT u.id, r.id, l.settled_id, {_COLUMNS} FROM urls AS u
     LEFT JOIN latest_responses AS l ON l.url_id = u.id LEFT JOIN responses AS r ON r.id = l.last_id
     WHERE u.url = ?
 """
@@ -69,33 +69,25 @@ _SETTLED = f"""
     JOIN latest_responses AS l ON l.url_id = u.id JOIN responses AS r ON r.id = l.settled_id
     WHERE u.url = ?
 """
-_ADD = (
-    f"INSERT INTO responses (url_id, {_COLUMNS}) VALUES (?{', ?' * len(Answer.__struct_fields__)})"
-)
-_POINT = """
-    INSERT INTO latest_responses VALUES (?, ?, ?) ON CONFLICT DO UPDATE
-    SET last_id = excluded.last_id, settled_id = coalesce(excluded.settled_id, settled_id)
-"""
 
 
 def log(
     db: Database, run_id: int | None, url: str, at: float, answer: Answer, *, keep: bool = True
 ) -> None:
     """Commit one fetch. Unless `keep` is off, a settled answer becomes the URL's latest."""
-    values = msgspec.structs.astuple(answer)
+    values = astuple(answer)
     with db.write():
         last = db.execute(_LAST, (url,)).fetchone()
         kept = keep and answer.settled
-        if last and last[3:] == values and (last[2] or not kept):
+        if last and last[3:] == values and (last[2] == last[1] or not kept):
             response_id = last[1]
         else:
-            new_url = "INSERT INTO urls (url) VALUES (?)"
-            url_id = last[0] if last else db.execute(new_url, (url,)).lastrowid
-            response_id = db.execute(_ADD, (url_id, *values)).lastrowid
-            db.execute(_POINT, (url_id, response_id, response_id if kept else None))
-        db.execute(
-            "INSERT INTO fetch_log VALUES (NULL, ?, ?, ?)", (run_id, response_id, int(at * 1000))
-        )
+            url_id, _, settled_id = last[:3] if last else (db.insert("urls", {"url": url}), 0, None)
+            response_id = db.insert("responses", {"url_id": url_id, **asdict(answer)})
+            ids = {"last_id": response_id, "settled_id": response_id if kept else settled_id}
+            db.insert("latest_responses", {"url_id": url_id, **ids}, replace=True)
+        fetch = {"run_id": run_id, "response_id": response_id, "requested_ms": int(at * 1000)}
+        db.insert("fetch_log", fetch)
 
 
 def settled(db: Database, url: str) -> Answer | None:

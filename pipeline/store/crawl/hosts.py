@@ -36,8 +36,7 @@ class HostState(Record, frozen=True):
 
 
 def refusal(db: Database, host: str) -> Refusal | None:
-    found = db.execute("SELECT * FROM refusals WHERE host = ?", (host,)).fetchone()
-    return Refusal(*found) if found else None
+    return db.record(Refusal, "SELECT * FROM refusals WHERE host = ?", (host,))
 
 
 def refusals(db: Database) -> list[Refusal]:
@@ -45,10 +44,9 @@ def refusals(db: Database) -> list[Refusal]:
 
 
 def block(db: Database, refused: Refusal) -> None:
-    db.execute(
-        "INSERT INTO refusals VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-        (refused.host, refused.since, refused.reason),
-    )
+    with db.write():
+        if not refusal(db, refused.host):
+            db.insert("refusals", refused)
 
 
 def unblock(db: Database, host: str) -> None:

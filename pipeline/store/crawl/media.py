@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-import msgspec
 from msgspec.structs import replace
 
 from pipeline.model.crawl import Outcome, Page
@@ -52,9 +51,6 @@ class MediaFile(Record, frozen=True):
         return replace(page, content_type=self.content_type, first_seen=self.fetched_at)
 
 
-_SAVE = f"REPLACE INTO media VALUES ({', '.join('?' * len(MediaFile.__struct_fields__))})"
-
-
 def get(db: Database, spec: str, key: str) -> MediaFile | None:
     return db.record(MediaFile, "SELECT * FROM media WHERE spec = ? AND key = ?", (spec, key))
 
@@ -65,7 +61,7 @@ def save(db: Database, file: MediaFile) -> MediaFile:
         sql = "SELECT path FROM media WHERE spec = ? AND key = ?"
         if db.value(sql, (file.spec, file.key)) != file.path:
             file = replace(file, revision=revision(db, file.spec) + 1)
-        db.execute(_SAVE, msgspec.structs.astuple(file))
+        db.insert("media", file, replace=True)
     return file
 
 

@@ -1,7 +1,5 @@
 """What a browser last made of each page of a spec."""
 
-import msgspec
-
 from pipeline.model.crawl import Page
 from pipeline.model.record import Record
 from pipeline.store.db.database import Database
@@ -41,5 +39,4 @@ def in_place_of(db: Database, spec: str, page: Page | None) -> Page | None:
 
 
 def save(db: Database, rendering: Rendering) -> None:
-    values = msgspec.structs.astuple(rendering)
-    db.execute("REPLACE INTO renderings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+    db.insert("renderings", rendering, replace=True)

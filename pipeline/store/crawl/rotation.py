@@ -13,10 +13,8 @@ def taken(db: Database, spec: str) -> dict[str, int]:
 def record(db: Database, spec: str, pages: Iterable[str]) -> None:
     with db.write():
         last = db.value("SELECT coalesce(max(turn), 0) FROM turns WHERE spec = ?", (spec,))
-        db.execute_many(
-            "REPLACE INTO turns VALUES (?, ?, ?)",
-            ((spec, page, turn) for turn, page in enumerate(pages, last + 1)),
-        )
+        taken = enumerate(pages, last + 1)
+        db.insert("turns", *({"spec": spec, "page": p, "turn": n} for n, p in taken), replace=True)
 
 
 def clear(db: Database, spec: str) -> None:

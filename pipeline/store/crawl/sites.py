@@ -39,29 +39,20 @@ def every(db: Database) -> list[Site]:
 
 def save(db: Database, site: Site) -> None:
     """A failure in between neither counts as a change of the rules nor hides one."""
-    db.execute(
-        """
-        INSERT INTO sites VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-            robots_fetched_at = excluded.robots_fetched_at,
-            robots_body_sha256 = excluded.robots_body_sha256,
-            robots_status = excluded.robots_status,
-            rate_per_second = excluded.rate_per_second,
-            user_agent = excluded.user_agent,
-            robots_error = excluded.robots_error,
-            rules_sha256 = coalesce(excluded.rules_sha256, rules_sha256),
-            robots_changed_at = iif(
-                excluded.rules_sha256 != rules_sha256, excluded.robots_fetched_at, robots_changed_at
-            )
-        """,
-        msgspec.structs.astuple(site),
-    )
+    with db.write():
+        old = get(db, site.origin) or site
+        rules = old.rules_sha256 if site.rules_sha256 is None else site.rules_sha256
+        changed = old.rules_sha256 not in (None, rules)
+        changed_at = site.robots_fetched_at if changed else old.robots_changed_at
+        new = msgspec.structs.replace(site, rules_sha256=rules, robots_changed_at=changed_at)
+        db.insert("sites", new, replace=True)
 
 
 def hand_over(db: Database, spec: str, origins: list[str]) -> None:
     """Leave these origins' failures for the spec's next crawl, which may run in another process."""
     with db.write():
         db.execute("DELETE FROM robots_handovers WHERE spec = ?", (spec,))
-        db.execute_many("INSERT INTO robots_handovers VALUES (?, ?)", ((spec, o) for o in origins))
+        db.insert("robots_handovers", *({"spec": spec, "origin": origin} for origin in origins))
 
 
 def take_over(db: Database, spec: str) -> list[str]:

@@ -5,29 +5,40 @@ import sqlite3
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
 from pipeline.model.errors import StoreError
 from pipeline.store.files.locks import FileLock
 
+if TYPE_CHECKING:
+    import sqlite_utils
+
 T = TypeVar("T")
 Parameters = Sequence[Any] | Mapping[str, Any]
+Columns = msgspec.Struct | Mapping[str, Any]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Accepting a million rows holds the write lock for some tens of seconds.
 BUSY_SECONDS = 300
 BULK_CACHE_KIB = 32_000  # most of the index of a million keys; a sort may take as much again
 
 
 class Database:
-    """Each thread gets its own connection. Outside `write`, every statement commits at once."""
+    """Each thread gets its own connection. Outside `write`, every statement commits at once.
 
-    def __init__(self, path: Path) -> None:
+    Records are written through sqlite-utils, and SQL does what concerns a whole set of rows.
+    """
+
+    def __init__(
+        self, path: Path, *, read_only: bool = False, format: int = FORMAT_VERSION
+    ) -> None:
         self.path = path
+        self.read_only = read_only
+        self._format = format
         self._connections: dict[tuple[int, int], sqlite3.Connection] = {}
         self._spares: defaultdict[int, list[sqlite3.Connection]] = defaultdict(list)  # by process
 
@@ -48,6 +59,21 @@ class Database:
 
     def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         self.connection.executemany(sql, rows)
+
+    def insert(self, table: str, *rows: Columns, replace: bool = False) -> int:
+        """Add rows, by column name. Gives the id of a single one."""
+        with self.write():
+            written = self.table(table).insert_all(map(_by_name, rows), replace=replace)
+        return written.last_rowid or 0
+
+    def update(self, table: str, key: object, **columns: object) -> None:
+        """Change the row that has this primary key."""
+        with self.write():
+            self.table(table).update(key, columns)  # type: ignore[arg-type]
+
+    def table(self, name: str) -> "sqlite_utils.db.Table":
+        """Write to it inside `write`, since sqlite-utils alone does not wait for other writers."""
+        return _utils(self.connection).table(name)
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
@@ -147,12 +173,16 @@ class Database:
             raise
 
     def _connect(self) -> sqlite3.Connection:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        connection = sqlite3.connect(
-            self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
-        )
+        if not self.read_only:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        connection = _open(self.path if self.path.exists() or not self.read_only else "")
         try:
-            self._prepare(connection)
+            connection = self._migrated(connection)
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA journal_size_limit = 20000000")
+            connection.execute("PRAGMA wal_autocheckpoint = 4000")  # one costs two fsyncs
+            connection.execute(f"PRAGMA query_only = {self.read_only}")
         except BaseException as error:
             connection.close()
             if isinstance(error, sqlite3.Error):
@@ -160,19 +190,37 @@ class Database:
             raise
         return connection
 
-    def _prepare(self, connection: sqlite3.Connection) -> None:
+    def _migrated(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+        """A reader that finds an older format migrates a temporary copy."""
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
             raise StoreError(
                 f"{self.path} has format {version}, and this Winnow reads up to "
                 f"{FORMAT_VERSION}: upgrade Winnow"
             )
-        if version < FORMAT_VERSION:
+        if version < self._format:
             from pipeline.store.db.migrations import migrate
 
-            with FileLock(self.path.with_name(f".{self.path.name}.lock")):
-                migrate(connection)
-        connection.execute("PRAGMA synchronous = NORMAL")
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA journal_size_limit = 20000000")
-        connection.execute("PRAGMA wal_autocheckpoint = 4000")  # a checkpoint costs two fsyncs
+            if self.read_only:
+                with closing(connection) as original:
+                    original.backup(connection := _open(""))
+            lock = FileLock(self.path.with_name(f".{self.path.name}.lock"))
+            with nullcontext() if self.read_only else lock:
+                migrate(_utils(connection), self._format)
+        return connection
+
+
+def _open(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(
+        path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
+
+
+def _utils(connection: sqlite3.Connection) -> "sqlite_utils.Database":
+    import sqlite_utils  # slow to import, and an idle tick writes nothing
+
+    return sqlite_utils.Database(connection, recursive_triggers=False, execute_plugins=False)
+
+
+def _by_name(row: Columns) -> dict[str, Any]:
+    return msgspec.structs.asdict(row) if isinstance(row, msgspec.Struct) else dict(row)

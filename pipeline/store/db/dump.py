@@ -11,7 +11,7 @@ from pipeline.store.db.database import Database
 from pipeline.store.db.integrity import PACKED
 from pipeline.store.files.snapshots import pack, unpack
 
-_OF_THIS_DISK = ("builds",)
+_OF_THIS_DISK = ("builds", "_sqlite_migrations")
 _DECODER = msgspec.json.Decoder(dict[str, str | int | float | dict[str, bytes] | None])
 
 
@@ -65,9 +65,10 @@ def load(db: Database, table: str, source: Iterable[bytes]) -> None:
         except (msgspec.DecodeError, ValueError, KeyError) as error:
             raise ValueError(f"line {number}: {error}") from None
 
+    quoted = ", ".join(f'"{name}"' for name in columns)
     db.execute(f'DELETE FROM "{table}"')
     db.execute_many(
-        f'INSERT INTO "{table}" VALUES ({", ".join("?" * len(columns))})',
+        f'INSERT INTO "{table}" ({quoted}) VALUES ({", ".join("?" * len(columns))})',
         (values(number, line) for number, line in enumerate(source, 1)),
     )
 

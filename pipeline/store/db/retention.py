@@ -22,9 +22,8 @@ def expired(db: Database, cutoff: str) -> list[int]:
 
 def mark_pruned(db: Database, crawl_ids: Iterable[int], now: str) -> None:
     with db.write(durable=True):
-        db.execute_many(
-            "INSERT INTO pruned_crawls VALUES (?, ?) ON CONFLICT DO NOTHING",
-            ((crawl_id, now) for crawl_id in crawl_ids),
+        db.insert(
+            "pruned_crawls", *({"crawl_id": n, "pruned_at": now} for n in crawl_ids), replace=True
         )
 
 
@@ -107,7 +106,7 @@ def count_pruned(db: Database) -> int:
 
 
 def write_off(db: Database, snapshots: Iterable[str]) -> None:
-    db.execute_many("INSERT INTO written_off VALUES (?)", zip(snapshots))
+    db.insert("written_off", *({"sha256": name} for name in snapshots))
 
 
 _EXPIRED = """

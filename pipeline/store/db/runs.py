@@ -11,24 +11,14 @@ _MAX_ID = 2**63 - 1
 def open_run(db: Database, spec: str, spec_id: int, now: str, step: str, crawl: Run | None) -> Run:
     """A new run: one that will crawl, or one that extracts the crawl of the run `crawl` again."""
     with db.write():
-        run_id = db.value(
-            "INSERT INTO runs (spec, spec_id, started_at, observed_at, truncated, step)"
-            " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-            (
-                spec,
-                spec_id,
-                now,
-                crawl.observed_at if crawl else now,
-                crawl and crawl.truncated,
-                step,
-            ),
-        )
+        observed_at, truncated = (crawl.observed_at, crawl.truncated) if crawl else (now, None)
+        opened = {"spec": spec, "spec_id": spec_id, "started_at": now, "step": step}
+        run_id = db.insert("runs", {**opened, "observed_at": observed_at, "truncated": truncated})
         return update(db, run_id, crawl_id=crawl.crawl_id if crawl else run_id)
 
 
 def update(db: Database, run_id: int, **columns: object) -> Run:
-    assignments = ", ".join(f"{name} = :{name}" for name in columns)
-    db.execute(f"UPDATE runs SET {assignments} WHERE id = :id", {**columns, "id": run_id})
+    db.update("runs", run_id, **columns)
     return get(db, run_id)
 
 
@@ -100,10 +90,7 @@ def previous(db: Database, run: Run) -> Run | None:
 
 
 def add_approval(db: Database, approval: Approval) -> None:
-    db.execute(
-        "INSERT INTO approvals VALUES (?, ?, ?, ?)",
-        (approval.run_id, approval.rows_sha256, approval.reason, approval.approved_at),
-    )
+    db.insert("approvals", approval)
 
 
 def approval(db: Database, run_id: int) -> Approval | None:

@@ -32,26 +32,17 @@ def register(db: Database, spec: Spec, now: str) -> int:
     if known := db.value(lookup, (spec.name, digest)):
         return int(known)
     with db.write():
-        db.execute(
-            """
-            INSERT INTO specs
-                (name, version, url_pattern, selectors_json, schema_json, created_at, text, digest)
-            SELECT :name, coalesce(max(version), 0) + 1, :urls, :selectors, :schema, :now, :text,
-                :digest
-            FROM specs WHERE name = :name
-            ON CONFLICT (name, digest) DO NOTHING
-            """,
-            {
-                "name": spec.name,
-                "urls": _url_pattern(spec),
-                "selectors": to_json(msgspec.structs.replace(spec.extract, schema=None)).decode(),
-                "schema": None if schema is None else to_json(schema).decode(),
-                "now": now,
-                "text": spec.text,
-                "digest": digest,
-            },
-        )
-        return int(db.value(lookup, (spec.name, digest)))
+        last = db.value("SELECT max(version) FROM specs WHERE name = ?", (spec.name,)) or 0
+        columns = {
+            "version": last + 1,
+            "url_pattern": _url_pattern(spec),
+            "selectors_json": to_json(msgspec.structs.replace(spec.extract, schema=None)).decode(),
+            "schema_json": None if schema is None else to_json(schema).decode(),
+            "created_at": now,
+            "text": spec.text,
+        }
+        identity = {"name": spec.name, "digest": digest}
+        return int(db.value(lookup, (spec.name, digest)) or db.insert("specs", identity | columns))
 
 
 def get(db: Database, spec_id: int) -> SpecVersion:

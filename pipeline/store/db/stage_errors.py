@@ -1,5 +1,7 @@
 """Errors of a stage that no run records, kept until that stage next succeeds."""
 
+from msgspec.structs import replace
+
 from pipeline.model.record import Record
 from pipeline.store.db.database import Database
 
@@ -12,11 +14,10 @@ class StageError(Record, frozen=True):
 
 
 def note(db: Database, error: StageError) -> None:
-    db.execute(
-        "INSERT INTO troubles VALUES (?, ?, ?, ?)"
-        " ON CONFLICT DO UPDATE SET message = excluded.message",
-        (error.spec, error.stage, error.message, error.since),
-    )
+    """An error that follows another keeps its time."""
+    sql = "SELECT since FROM troubles WHERE spec = ? AND stage = ?"
+    since = db.value(sql, (error.spec, error.stage)) or error.since
+    db.insert("troubles", replace(error, since=since), replace=True)
 
 
 def clear(db: Database, spec: str, stage: str) -> None:

@@ -18,7 +18,7 @@ class VerdictRecord(Record, frozen=True):
 def save(db: Database, run_id: int, recorded: VerdictRecord) -> None:
     body = to_json(recorded)
     sha256 = hashlib.sha256(body).hexdigest()
-    db.execute("REPLACE INTO judgements VALUES (?, ?, ?)", (run_id, sha256, pack(body)))
+    db.insert("judgements", {"run_id": run_id, "sha256": sha256, "body": pack(body)}, replace=True)
 
 
 def find(db: Database, run_id: int) -> VerdictRecord | None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import asdict
+
 from pipeline.model.record import Record, digest_of
 from pipeline.model.run import Run
 from pipeline.model.spec import Mode
@@ -78,17 +80,11 @@ def first_run(db: Database, spec: str) -> int:
 
 
 def add_sink_record(db: Database, new: SinkRecord) -> int:
-    sql = (
-        "INSERT INTO destinations (spec, identity, mode, sink, first_run, restored_at)"
-        " VALUES (?, ?, ?, ?, ?, ?) RETURNING id"
-    )
-    values = (new.spec, new.identity, new.mode, new.sink, new.first_run, new.restored_at)
-    return int(db.value(sql, values))
+    return db.insert("destinations", asdict(new) | {"id": None, "signature": None})
 
 
 def update(db: Database, sink_id: int, **columns: object) -> None:
-    assignments = ", ".join(f"{name} = :{name}" for name in columns)
-    db.execute(f"UPDATE destinations SET {assignments} WHERE id = :id", {**columns, "id": sink_id})
+    db.update("destinations", sink_id, **columns)
 
 
 def mark_restored(db: Database, now: str) -> None:
@@ -169,23 +165,35 @@ def open_plans(db: Database, sink_id: int) -> dict[int, Plan]:
 
 def plan_id(db: Database, sink_id: int, run_id: int) -> int:
     """The run's unfinished plan, which is opened if there is none."""
-    keys = (sink_id, run_id)
-    found = db.value(
-        "SELECT id FROM plans WHERE destination_id = ? AND finished = 0 AND run_id = ?", keys
-    ) or db.value("INSERT INTO plans (destination_id, run_id) VALUES (?, ?) RETURNING id", keys)
-    return int(found)
+    sql = "SELECT id FROM plans WHERE destination_id = ? AND finished = 0 AND run_id = ?"
+    found = db.value(sql, (sink_id, run_id))
+    return int(found or db.insert("plans", {"destination_id": sink_id, "run_id": run_id}))
 
 
 def advance(db: Database, plan: int, entries: int, now: str) -> None:
-    db.execute(
-        "UPDATE plans SET sent = sent + ?, delivered_at = ? WHERE id = ?", (entries, now, plan)
-    )
+    with db.write():
+        before = _plan(db, plan).sent
+        db.update("plans", plan, sent=before + entries, delivered_at=now)
+        record(db, plan, after=before)
 
 
 def finish(db: Database, plan: int, now: str) -> None:
-    db.execute(
-        "UPDATE plans SET sent = total, finished = 1, delivered_at = ? WHERE id = ?", (now, plan)
-    )
+    with db.write():
+        before = _plan(db, plan)
+        db.update("plans", plan, sent=before.total, finished=True, delivered_at=now)
+        record(db, plan, after=before.sent)
+
+
+def record(db: Database, plan: int, after: int) -> None:
+    """Add the plan's entries that arrived, past that position, to `deliveries`.
+
+    Its unique key refuses a row that is there already. Only a further plan of the run, which sends
+    anew what the sink has lost, takes the place of what an earlier one recorded.
+    """
+    ids = {"plan": plan, "after": after}
+    if db.value(_IS_FURTHER_PLAN, ids):
+        db.execute(_FORGET_ARRIVED, ids)
+    db.execute(f"INSERT INTO deliveries (run_id, sink, row_key, delivered_at) {_ARRIVED}", ids)
 
 
 def sent(db: Database, run: Run, sink_record: SinkRecord | None) -> int:
@@ -209,16 +217,37 @@ def last_plan(db: Database, sink_id: int, up_to: int = 2**62) -> Plan | None:
 def lines(db: Database, plan: Plan, sink: str) -> Iterator[Line]:
     """A finished plan's entries."""
     moment = db.value("SELECT delivered_at FROM plans WHERE id = ?", (plan.id,))
-    if plan.whole:
-        cursor = db.execute(
-            """
-            SELECT v.row_key, 'added' FROM runs AS r
-            JOIN row_spans AS s ON s.spec = r.spec AND s.since <= r.edition AND s.until > r.edition
-            JOIN row_versions AS v ON v.id = s.version_id WHERE r.id = ? AND v.valid ORDER BY s.id
-            """,
-            (plan.run_id,),
-        )
-    else:
-        sql = "SELECT row_key, change FROM plan_entries WHERE plan_id = ? ORDER BY position"
-        cursor = db.execute(sql, (plan.id,))
+    listed = "SELECT row_key, change FROM plan_entries WHERE plan_id = :plan ORDER BY position"
+    sql = f"SELECT v.row_key, 'added' FROM {_WHOLE_RUN} ORDER BY s.id" if plan.whole else listed
+    cursor = db.execute(sql, {"plan": plan.id})
     return (Line(plan.run_id, sink, key, change, moment) for key, change in cursor)
+
+
+def _plan(db: Database, plan: int) -> Plan:
+    (found,) = db.records(Plan, "SELECT * FROM plans WHERE id = ?", (plan,))
+    return found
+
+
+_WHOLE_RUN = """
+    plans AS p JOIN runs AS r ON r.id = p.run_id
+    JOIN row_spans AS s ON s.spec = r.spec AND s.since <= r.edition AND s.until > r.edition
+    JOIN row_versions AS v ON v.id = s.version_id
+    WHERE p.id = :plan AND p.whole AND p.finished AND v.valid
+"""
+_ARRIVED = f"""
+    SELECT p.run_id, d.sink, row_key, p.delivered_at
+    FROM plans AS p JOIN destinations AS d ON d.id = p.destination_id JOIN (
+        SELECT row_key FROM plan_entries WHERE plan_id = :plan
+        AND position > :after AND position <= (SELECT sent FROM plans WHERE id = :plan)
+        UNION SELECT v.row_key FROM {_WHOLE_RUN})
+    WHERE p.id = :plan
+"""
+_IS_FURTHER_PLAN = """
+    SELECT 1 FROM plans AS p JOIN destinations AS d ON d.id = p.destination_id
+    JOIN plans AS other ON other.run_id = p.run_id AND other.id != p.id AND other.sent
+    WHERE p.id = :plan AND d.sink = (SELECT sink FROM destinations WHERE id = other.destination_id)
+"""
+_FORGET_ARRIVED = f"""
+    DELETE FROM deliveries
+    WHERE (run_id, sink, row_key) IN (SELECT run_id, sink, row_key FROM ({_ARRIVED}))
+"""

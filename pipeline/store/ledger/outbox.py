@@ -9,7 +9,7 @@ from pipeline.model.record import digest_of, from_json, to_json
 from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.store.db.database import Database
-from pipeline.store.ledger.deliveries import Plan
+from pipeline.store.ledger.deliveries import Plan, record
 from pipeline.store.rows.row_sets import IN_EDITION
 
 PAGE = 1000
@@ -133,17 +133,15 @@ class Outbox:
 
     def save(self, plan_id: int, batch: int | None = None) -> None:
         db = self._db
-        db.execute(
-            "UPDATE plans SET total = (SELECT count(*) FROM outbox), whole = ?, batch = ?"
-            " WHERE id = ?",
-            (self._whole, batch, plan_id),
-        )
+        total = sum(self.counts().values())
+        db.update("plans", plan_id, total=total, whole=self._whole, batch=batch)
         if not self._whole:
             db.execute(
-                f"INSERT INTO plan_entries SELECT ?, row_number() OVER (ORDER BY n), {_KEPT}"
-                " FROM outbox",
+                f"INSERT INTO plan_entries (plan_id, position, {_KEPT})"
+                f" SELECT ?, row_number() OVER (ORDER BY n), {_KEPT} FROM outbox",
                 (plan_id,),
             )
+            record(db, plan_id, after=0)  # what the sink was found to have before there was a plan
 
     def event_id(self, entry: Entry) -> str:
         """Made of what happened, never of run ids, so that it is the same after a restore."""

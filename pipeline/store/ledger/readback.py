@@ -58,7 +58,8 @@ class Readback:
 
     def save(self, sink_id: int) -> None:
         self._db.execute("DELETE FROM rows_ahead WHERE destination_id = ?", (sink_id,))
-        self._db.execute(f"INSERT INTO rows_ahead SELECT ?, {_COLUMNS} FROM readback", (sink_id,))
+        into = f"INSERT INTO rows_ahead (destination_id, {_COLUMNS})"
+        self._db.execute(f"{into} SELECT ?, {_COLUMNS} FROM readback", (sink_id,))
 
 
 def accepted_versions(db: Database, spec: str) -> Iterator[tuple[str, int, Data]]:

@@ -96,12 +96,10 @@ def store(db: Database, spec: str, sha256: str, lines: Iterable[Row]) -> int:
         with db.read():
             _load(db, lines)
         with db.write():
-            edition = db.value(
-                "INSERT INTO editions (spec, sha256) VALUES (?, ?) RETURNING id", (spec, sha256)
-            )
+            edition = db.insert("editions", {"spec": spec, "sha256": sha256})
             for statement in _MERGE:
                 db.execute(statement, {"spec": spec, "edition": edition, "open": OPEN})
-    return int(edition)
+    return edition
 
 
 def _load(db: Database, lines: Iterable[Row]) -> None:
@@ -141,7 +139,8 @@ _MERGE = (
         WHERE p.snapshot != i.snapshot)
     """,
     """
-    INSERT INTO page_spans SELECT :spec, url_id, :open, :edition, snapshot FROM incoming_pages
+    INSERT INTO page_spans (spec, url_id, until, since, snapshot)
+    SELECT :spec, url_id, :open, :edition, snapshot FROM incoming_pages
     WHERE true ON CONFLICT DO NOTHING
     """,
     """

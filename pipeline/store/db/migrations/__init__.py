@@ -1,19 +1,67 @@
-"""Format N of the database is the SQL of the folders 1 to N. A released folder never changes."""
+"""The formats of the database. The nth migration gives format n, and a released one never changes.
 
-import sqlite3
+A new one is a function at the end of this file, and one more in `database.FORMAT_VERSION`.
+"""
+
+from collections.abc import Callable
 from pathlib import Path
+
+from sqlite_utils import Database, Migrations
 
 from pipeline.model.errors import StoreError
 
+_Migration = Callable[[Database], None]
+_FORMATS: list[_Migration] = []
 
-def migrate(connection: sqlite3.Connection) -> None:
-    """Bring a database up to date, one format at a time, each wholly or not at all."""
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version == 0 and connection.execute("SELECT 1 FROM sqlite_schema").fetchall():
+
+def migrate(db: Database, to: int) -> None:
+    """Bring a database up to that format, one at a time, each wholly or not at all."""
+    if _format_of(db) == 0 and set(db.table_names()) - {Migrations.migrations_table}:
         raise StoreError("DATABASE_PATH names a database that is not Winnow's: choose another")
-    connection.execute("PRAGMA journal_mode = WAL")
-    for folder in sorted(Path(__file__).parent.glob("[0-9][0-9][0-9][0-9]"))[version:]:
-        script = "\n".join(part.read_text("utf-8") for part in sorted(folder.glob("*.sql")))
-        connection.executescript(
-            f"BEGIN IMMEDIATE;\n{script}\nPRAGMA user_version = {int(folder.name)};\nCOMMIT;"
-        )
+    db.enable_wal()
+    migrations = Migrations("winnow")
+    for number, change in enumerate(_FORMATS[:to], 1):
+        migrations(name=change.__name__)(_numbered(number, change))
+    migrations.apply(db)
+
+
+def _migration(change: _Migration) -> _Migration:
+    _FORMATS.append(change)
+    return change
+
+
+def _numbered(number: int, change: _Migration) -> _Migration:
+    def apply(db: Database) -> None:
+        if _format_of(db) < number:  # format 1 has no list of the migrations behind it
+            change(db)
+            db.execute(f"PRAGMA user_version = {number}")
+
+    return apply
+
+
+def _format_of(db: Database) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+@_migration
+def create_tables(db: Database) -> None:
+    for script in sorted(Path(__file__).with_name("0001").glob("*.sql")):
+        db.executescript(script.read_text("utf-8"))
+
+
+@_migration
+def make_deliveries_a_table(db: Database) -> None:
+    columns = {"run_id": int, "sink": str, "row_key": str, "delivered_at": str}
+    db.execute("CREATE TEMP TABLE delivered AS SELECT * FROM deliveries")
+    db.view("deliveries").drop()
+    create = db.create_table_sql(
+        "deliveries",
+        columns,
+        pk=("run_id", "sink", "row_key"),
+        not_null=set(columns),
+        foreign_keys=[("run_id", "runs", "id")],
+    )
+    db.execute(f"{create.strip().removesuffix(';')} WITHOUT ROWID")  # which halves its size
+    names = ", ".join(columns)
+    db.execute(f"INSERT INTO deliveries ({names}) SELECT {names} FROM delivered")
+    db.execute("DROP TABLE delivered")
