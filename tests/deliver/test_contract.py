@@ -62,7 +62,8 @@ def test_a_sink_that_was_deleted_is_written_anew(depot_for, kind, mode):
     depot = depot_for(kind, mode)
     depot.play(*DAYS[:2])
     depot.target.destroy()
-    assert depot.owed or kind == "postgres"
+    # A tick sees that a file is gone, but connects to no server just to look.
+    assert depot.owed is (kind != "postgres")
 
     listed, sent = depot.dry_run(), depot.deliver()
 

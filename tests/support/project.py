@@ -22,6 +22,7 @@ class Project:
         self.root = root
         self.shift = 0
         self.env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        self.env["PYTHONPATH"] = str(REPOSITORY)  # this checkout, whatever is installed
         (root / "specs").mkdir(parents=True, exist_ok=True)
         self.write("dodo.py", (REPOSITORY / "dodo.py").read_text())
         self.write(".env", f'USER_AGENT="{USER_AGENT}"\nDEFAULT_RATE_PER_SECOND=1000000\n')
