@@ -5,12 +5,13 @@ from decimal import Decimal
 
 import pytest
 
+from tests.support import steps
 from tests.support.postgres import PASSWORD
 from tests.support.process import killed_at
 from tests.support.shop import Shop, states, table
 from tests.support.site import Reply
 
-BEFORE_THE_WRITE = killed_at("pipeline.deliver.sinks.upsert_file:UpsertFile.send")
+BEFORE_THE_WRITE = killed_at(steps.REWRITING_A_FILE)
 
 
 def test_replay_sends_what_the_dry_run_listed_and_then_says_that_nothing_is_left(site, project):

@@ -6,63 +6,52 @@ from collections import Counter
 import pytest
 
 from tests.deliver.depot import DAYS, FIELDS
-from tests.support.process import killed_at
+from tests.support import steps
+from tests.support.process import killed_at, torn_at
 
-SINKS = "pipeline.deliver.sinks"
-RECORDING = killed_at("pipeline.store.ledger.deliveries:finish", after=True)  # not yet committed
-RECORDED = killed_at("pipeline.store.files.artifacts:Artifacts.building")
-RECOVERING = killed_at("pipeline.store.ledger.deliveries:update")
-# A write that the kernel cuts short: whole records, and part of the next.
-TORN = f"""
-import os, {SINKS}.append_file as sink
-def torn(file, block):
-    file.write(block[: len(block) // 2])
-    os.kill(os.getpid(), 9)
-sink._drain = torn
-"""
+RECORDING = killed_at(steps.RECORDING_A_DELIVERY, after=True)  # not yet committed
+RECORDED = killed_at(steps.BUILDING_AN_ARTIFACT)
+RECOVERING = killed_at(steps.UPDATING_A_SINKS_RECORD)
 
 
 def upsert_file(mid_write):
     return {
-        "before the write": killed_at(f"{SINKS}.upsert_file:UpsertFile.send"),
+        "before the write": killed_at(steps.REWRITING_A_FILE),
         "mid-write": killed_at(mid_write, call=2),
-        "before the rename": killed_at("pathlib:Path.replace", call=2),
-        "after the write": killed_at(f"{SINKS}.upsert_file:UpsertFile.send", after=True),
+        "before the rename": killed_at(steps.RENAMING_A_FILE, call=2),
+        "after the write": killed_at(steps.REWRITING_A_FILE, after=True),
     }
 
 
-def table(dialect):
-    return {
-        "before the write": killed_at(f"{SINKS}.table:TableSink.send"),
-        "mid-write": killed_at(f"{SINKS}.{dialect}.cells", call=2),
-        "before the commit": killed_at(f"{SINKS}.table:TableSink._write", after=True),
-        "after the write": killed_at(f"{SINKS}.table:TableSink.send", after=True),
-    }
-
-
+TABLE = {
+    "before the write": killed_at(steps.SENDING_TO_A_TABLE),
+    "mid-write": killed_at(steps.WRITING_A_TABLE_ROW, call=2),
+    "before the commit": killed_at(steps.FILLING_A_TRANSACTION, after=True),
+    "after the write": killed_at(steps.SENDING_TO_A_TABLE, after=True),
+}
 LOG_FILE = {
-    "before the write": killed_at(f"{SINKS}.append_file:AppendFile.send"),
-    "mid-write": TORN,
-    "after the write": killed_at(f"{SINKS}.append_file:AppendFile.send", after=True),
+    "before the write": killed_at(steps.APPENDING_TO_A_FILE),
+    "mid-write": torn_at(steps.APPENDING_A_BLOCK),
+    "after the write": killed_at(steps.APPENDING_TO_A_FILE, after=True),
 }
 WEBHOOK = {
-    "before the write": killed_at("pipeline.net.client:Client.post"),
-    "mid-write": killed_at("pipeline.net.client:Client.post", call=2),
-    "after the write": killed_at("pipeline.net.client:Client.post", call=2, after=True),
+    "before the write": killed_at(steps.POSTING_A_BATCH),
+    "mid-write": killed_at(steps.POSTING_A_BATCH, call=2),
+    "after the write": killed_at(steps.POSTING_A_BATCH, call=2, after=True),
 }
 PROTOCOLS = {
-    ("csv", "upsert"): upsert_file(f"{SINKS}.csv_file:Csv.encode") | {"recorded": RECORDED},
-    ("jsonl", "upsert"): upsert_file(f"{SINKS}.jsonl_file:JsonLines.encode"),
-    ("xlsx", "upsert"): upsert_file("zipfile:ZipFile.writestr"),
+    ("csv", "upsert"): upsert_file(steps.WRITING_A_CSV_ROW) | {"recorded": RECORDED},
+    ("jsonl", "upsert"): upsert_file(steps.WRITING_A_JSON_ROW),
+    ("xlsx", "upsert"): upsert_file(steps.WRITING_PART_OF_A_WORKBOOK),
     ("csv", "append"): LOG_FILE | {"recording": RECORDING},
     ("jsonl", "changes"): LOG_FILE,
-    ("sqlite", "upsert"): table("sqlite:Sqlite") | {"recording": RECORDING},
-    ("sqlite", "append"): table("sqlite:Sqlite"),
-    ("postgres", "upsert"): table("postgres:Postgres"),
-    ("postgres", "changes"): table("postgres:Postgres"),
+    ("sqlite", "upsert"): TABLE | {"recording": RECORDING},
+    ("sqlite", "append"): TABLE,
+    ("postgres", "upsert"): TABLE,
+    ("postgres", "changes"): TABLE,
     ("webhook", "changes"): WEBHOOK | {"recording": RECORDING},
 }
-STEPS = [(*sink, step) for sink, steps in PROTOCOLS.items() for step in steps]
+STEPS = [(*sink, step) for sink, kills in PROTOCOLS.items() for step in kills]
 
 
 def kill(depot, run, plant):
@@ -119,7 +108,7 @@ def test_a_torn_append_may_be_torn_again(depot_for):
     depot.play(DAYS[0])
     run = depot.day(DAYS[2])
     for _ in range(2):
-        kill(depot, run, TORN.replace("// 2]", "// 2 + 5]"))
+        kill(depot, run, torn_at(steps.APPENDING_A_BLOCK, 5))
     assert_replay_mends(depot, run)
 
 

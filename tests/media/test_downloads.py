@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from tests.media.gallery import Gallery, jpeg, picture, png
+from tests.support import steps
 from tests.support.process import killed_at, wait_until
 from tests.support.shop import states
 from tests.support.site import Reply, Site
@@ -207,7 +208,7 @@ def test_a_kill_around_the_rename_in_a_retry_is_mended_a_day_later(site, project
     gallery = Gallery(site, project, 1)
     site["/0.png"] = [picture(""), picture(png())]
     project.run("shop")
-    kill = killed_at("pipeline.store.files.media_folder:MediaFolder.install", after=after)
+    kill = killed_at(steps.INSTALLING_A_DOWNLOAD, after=after)
     assert project.run("shop", before=kill, code=None).code == -9
     project.shift = DAY
     project.doit()

@@ -10,6 +10,7 @@ from tests.report.market import (
     products,
     words,
 )
+from tests.support import steps
 from tests.support.process import killed_at
 from tests.support.site import Reply
 
@@ -126,7 +127,7 @@ def test_a_large_run_has_a_small_report_that_counts_the_rest(project, site):
 
 def test_an_interrupted_run_gets_its_report_from_the_next(project, site):
     open_market(project, site)
-    project.crawl("mugs", code=None, before=killed_at("pipeline.store.crawl.crawls:end"))
+    project.crawl("mugs", code=None, before=killed_at(steps.RECORDING_A_CRAWL))
     project.crawl("mugs")
     assert words(of_run(project, 2), "h1") == "The run was interrupted"
     assert words(of_run(project, 2), ".steps") == "Nothing: a later run has been accepted."

@@ -30,8 +30,7 @@ for library in (
 ):
     import_module(library)
 
-# Compiling the templates is nearly half of a small crawl. Little else of the product may be loaded
-# here, since `killed_at` must replace a function before other modules import it.
+# Compiling the templates is nearly half of a small crawl.
 _templates = render._environment(False)
 for template in _templates.list_templates():
     _templates.get_template(template)

@@ -8,7 +8,9 @@ import tempfile
 import time
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import count
 from pathlib import Path
+from pkgutil import resolve_name
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["tests.support.preload"])
@@ -74,9 +76,22 @@ def shifted_clock(seconds):
     return f"import time; _time = time.time; time.time = lambda: _time() + {seconds}\n"
 
 
-def killed_at(target, *, after=False, call=1):
-    """Source for `before`: SIGKILL as the nth call of `module:attribute.path` starts or ends."""
-    return f"import {__name__} as p; p._plant({target!r}, {after}, {call})\n"
+def killed_at(step, *, after=False, call=1):
+    """Source for `before`: SIGKILL as the nth call of one of `steps` starts or ends."""
+    return _planted(step, _kill, after, call)
+
+
+def torn_at(step, extra=0):
+    """Source for `before`: SIGKILL when a step has written half its block, and `extra` bytes."""
+    return _planted(step, _tear, extra)
+
+
+def paused_at(step, folder, *, after=False, given=None):
+    """Source for `before`: a step makes the file `paused`, and waits for the file `go`.
+
+    With `given`, only a call does whose last argument holds that.
+    """
+    return _planted(step, _pause, str(folder), after, given)
 
 
 def wait_until(condition, timeout=60):
@@ -86,13 +101,23 @@ def wait_until(condition, timeout=60):
         time.sleep(0.01)
 
 
-def _plant(target, after, call):
-    module, path = target.split(":")
-    *owners, name = path.split(".")
-    owner = import_module(module)
-    for part in owners:
-        owner = getattr(owner, part)
-    original, calls = getattr(owner, name), iter(range(1, sys.maxsize))
+def _planted(step, wrap, *options):
+    name = step if isinstance(step, str) else f"{step.__module__}:{step.__qualname__}"
+    return f"import {__name__} as p; p._plant({name!r}, p.{wrap.__name__}, *{options!r})\n"
+
+
+def _plant(name, wrap, *options):
+    """Replaces a function where it is defined, and wherever it is imported already."""
+    original = resolve_name(name)
+    wrapped = wrap(original, *options)
+    holder, _, attribute = name.replace(":", ".").rpartition(".")
+    for owner in (resolve_name(holder), *sys.modules.values()):
+        if getattr(owner, "__dict__", {}).get(attribute) is original:
+            setattr(owner, attribute, wrapped)
+
+
+def _kill(original, after, call):
+    calls = count(1)
 
     def fatal(*arguments, **keywords):
         if next(calls) != call:
@@ -101,7 +126,32 @@ def _plant(target, after, call):
             original(*arguments, **keywords)
         return os.kill(os.getpid(), signal.SIGKILL)
 
-    setattr(owner, name, fatal)
+    return fatal
+
+
+def _tear(original, extra):
+    def torn(file, block):
+        original(file, block[: len(block) // 2 + extra])
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    return torn
+
+
+def _pause(original, folder, after, given):
+    def wait():
+        Path(folder, "paused").touch()
+        wait_until(Path(folder, "go").exists, 120)
+
+    def paused(*arguments, **keywords):
+        if given and given not in arguments[-1]:
+            return original(*arguments, **keywords)
+        if not after:
+            wait()
+        result = original(*arguments, **keywords)
+        wait()
+        return result
+
+    return paused
 
 
 def _main(argv, cwd, env, before, out, err):

@@ -45,22 +45,3 @@ resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))
 usage = shutil.disk_usage
 shutil.disk_usage = lambda path: usage(path)._replace(free={room})
 """
-
-
-def paused_at(target, folder, *, after=False):
-    """Source for `before`: the first call makes the file `paused`, and waits for the file `go`."""
-    module, path = target.split(":")
-    return f"""
-import pathlib, time, {module} as module
-original, folder = module.{path}, pathlib.Path({str(folder)!r})
-def pause():
-    (folder / "paused").touch()
-    while not (folder / "go").exists():
-        time.sleep(0.01)
-def paused(*arguments, **keywords):
-    {after} or pause()
-    result = original(*arguments, **keywords)
-    pause()
-    return result
-module.{path} = paused
-"""

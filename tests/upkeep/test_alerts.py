@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pipeline.cli.shop import catalogue
+from tests.support import steps
 from tests.support.process import killed_at
 from tests.support.shop import Shop
 from tests.support.site import Reply
@@ -169,7 +170,7 @@ def test_news_that_did_not_arrive_fails_no_run_and_is_sent_later_by_one_process(
 
 def test_a_process_that_is_killed_every_time_is_told_of(shop, project, pager):
     for _ in range(3):
-        project.crawl("shop", before=killed_at("pipeline.store.crawl.crawls:end"), code=None)
+        project.crawl("shop", before=killed_at(steps.RECORDING_A_CRAWL), code=None)
     (message,) = told(pager)
     assert "interrupted" in message
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.store.files import archive
+from tests.support import steps
 from tests.support.data import REPOSITORY
 from tests.support.process import killed_at
 from tests.support.shop import Shop, states, table
@@ -191,8 +192,8 @@ def test_a_bad_backup_is_refused_with_nothing_changed(shop, project, file, tmp_p
 @pytest.mark.parametrize(
     ("step", "after"),
     [
-        ("pipeline.upkeep.takeover:_keep_artifacts", True),
-        ("pipeline.stages.deliver:after_restore", False),
+        (steps.RESTORING_ARTIFACTS, True),
+        (steps.CHECKING_A_RESTORED_SINK, False),
     ],
 )
 def test_a_killed_restore_leaves_a_workspace_that_works(shop, project, file, step, after):
@@ -207,7 +208,7 @@ def test_a_killed_restore_leaves_a_workspace_that_works(shop, project, file, ste
 
 def test_a_killed_backup_leaves_the_last_one_and_no_other_file_is_overwritten(shop, project, file):
     good = file.read_bytes()
-    kill = killed_at("pipeline.upkeep.backup:_add_snapshots")
+    kill = killed_at(steps.BACKING_UP_SNAPSHOTS)
     project.winnow("backup", file, before=kill, code=-signal.SIGKILL)
     assert file.read_bytes() == good
     project.winnow("backup", file)

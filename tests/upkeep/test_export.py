@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+from tests.support import steps
 from tests.support.process import killed_at
 from tests.support.shop import Shop, states
 from tests.support.site import Reply
@@ -136,7 +137,7 @@ def test_no_secret_travels_in_an_export_or_a_backup(site, project, folder, tmp_p
 
 
 def test_an_export_appears_whole_or_not_at_all(shop, project, folder):
-    kill = killed_at("pipeline.store.db.dump:tables")
+    kill = killed_at(steps.EXPORTING_TABLES)
     project.winnow("export", folder, before=kill, code=-signal.SIGKILL)
     refusal = project.winnow("export", folder, "--warc", before=HIDE_WARCIO, code="fail")
     assert "winnow[warc]" in refusal.err

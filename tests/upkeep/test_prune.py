@@ -5,13 +5,13 @@ import signal
 
 import pytest
 
-from tests.support.process import killed_at, wait_until
+from tests.support import steps
+from tests.support.process import killed_at, paused_at, wait_until
 from tests.support.shop import Shop, states, table
 from tests.support.site import Reply
 from tests.upkeep.helpers import (
     DAY,
     contents,
-    paused_at,
     record,
     reprice,
     served,
@@ -147,11 +147,7 @@ def test_a_snapshot_that_a_crawl_has_just_found_is_not_deleted_under_it(
 ):
     site["/"] = Reply(site.routes["/"].replace("19.95", str(shop.old_price)))
     project.shift = 31 * DAY
-    pause = f"""
-import pipeline.store.files.snapshots as s
-{paused_at("pipeline.store.files.snapshots:Snapshots.put", tmp_path, after=True)}
-s.Snapshots.put = lambda self, body: (paused if b"product" in body else original)(self, body)
-"""
+    pause = paused_at(steps.STORING_A_PAGE, tmp_path, after=True, given=b"product")
     crawl = project.start("doit", "run", "spec:shop", before=pause)
     wait_until((tmp_path / "paused").exists)
     assert project.ask("prune")["crawls"] == 1
@@ -166,7 +162,7 @@ def test_a_crawl_that_starts_and_ends_while_prune_is_deciding_keeps_its_pages(
     shop, project, tmp_path
 ):
     project.shift = 31 * DAY
-    pause = paused_at("pipeline.upkeep.prune:_old_enough", tmp_path, after=True)
+    pause = paused_at(steps.CHOOSING_WHAT_TO_PRUNE, tmp_path, after=True)
     pruning = project.start("winnow", "prune", before=pause)
     wait_until((tmp_path / "paused").exists)
     reprice(shop, shop.old_price)
@@ -181,7 +177,7 @@ def test_a_crawl_that_starts_and_ends_while_prune_is_deciding_keeps_its_pages(
 
 def test_prune_leaves_the_snapshots_to_a_backup(shop, project, fresh, tmp_path):
     project.shift = 31 * DAY
-    pause = paused_at("pipeline.upkeep.backup:_add_snapshots", tmp_path)
+    pause = paused_at(steps.BACKING_UP_SNAPSHOTS, tmp_path)
     backup = project.start("winnow", "backup", tmp_path / "b.zip", before=pause)
     wait_until((tmp_path / "paused").exists)
     assert "prune: skipped" in project.doit().out
@@ -192,7 +188,7 @@ def test_prune_leaves_the_snapshots_to_a_backup(shop, project, fresh, tmp_path):
     assert "prune" in project.doit().ran
 
 
-@pytest.mark.parametrize("step", ["pipeline.store.db.retention:drop_manifests", "shutil:rmtree"])
+@pytest.mark.parametrize("step", [steps.PRUNING_MANIFESTS, steps.REMOVING_A_FOLDER])
 def test_a_killed_prune_leaves_no_crawl_half_there(shop, project, step):
     project.shift = 31 * DAY
     project.winnow("prune", before=killed_at(step), code=-signal.SIGKILL)
