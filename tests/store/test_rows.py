@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import pytest
 
+from pipeline.model.clock import to_stamp
 from pipeline.model.record import digest_of, to_json
 from pipeline.model.row import Evidence, FieldError, Row
 from pipeline.store.db import runs
@@ -35,7 +36,7 @@ def random_rows(chance):
 
 
 def add_run(db, spec, rows, complete):
-    run = runs.open_run(db, spec, 1, "2027-01-01T00:00:00.000Z", "gate", None)
+    run = runs.open_run(db, spec, 1, to_stamp(runs.total(db)), "gate", None)
     edition = row_sets.store(db, spec, digest_of(rows), rows)
     return runs.update(db, run.id, edition=edition, complete=complete, state="succeeded")
 
@@ -43,7 +44,7 @@ def add_run(db, spec, rows, complete):
 @pytest.mark.parametrize("seed", range(12))
 def test_runs_the_accepted_table_and_changes_agree_with_plain_copies(db, seed):
     chance = random.Random(seed)
-    copies, tables = {}, {"a": {}, "b": {}}
+    copies, tables, seen = {}, {"a": {}, "b": {}}, {}
     for _ in range(25):
         spec, rows, complete = chance.choice("ab"), random_rows(chance), chance.random() < 0.7
         run = add_run(db, spec, rows, complete)
@@ -55,6 +56,8 @@ def test_runs_the_accepted_table_and_changes_agree_with_plain_copies(db, seed):
         after |= {row.key: row for row in rows if row.valid}
         tables[spec] = after
         assert {row.key: row for row in accepted.rows(db, spec)} == after
+        seen |= {(spec, row.key): run.observed_at for row in rows if row.valid}
+        assert dict(accepted.seen_at(db, spec)) == {key: seen[spec, key] for key in after}
         old, new = ({key: row.data for key, row in t.items()} for t in (before, after))
         assert {change.key: (change.old, change.new) for change in accepted.changes(db, run)} == {
             key: (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)

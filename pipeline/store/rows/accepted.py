@@ -32,6 +32,16 @@ def rows(db: Database, spec: str) -> Iterator[Row]:
     return map(row_sets.to_row, cursor)
 
 
+def seen_at(db: Database, spec: str) -> Iterator[tuple[str, str]]:
+    """Each key, in the order of `rows`, with when the last crawl that confirmed it started."""
+    baseline = runs.baseline(db, spec)
+    sql = """
+        SELECT a.row_key, r.observed_at FROM accepted AS a INDEXED BY accepted_in_order
+        JOIN runs AS r ON r.id = coalesce(a.confirmed_run, ?) WHERE a.spec = ? ORDER BY a.id
+        """
+    return db.execute(sql, (baseline and baseline.id, spec))
+
+
 def size(db: Database, spec: str) -> int:
     return int(db.value("SELECT count(*) FROM accepted WHERE spec = ?", (spec,)))
 
