@@ -1,7 +1,8 @@
 """One stored page to its rows: the unit of work that is cached, and spread over processes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from pipeline.extract.files import file_parts
 from pipeline.extract.links import DetailLinks
 from pipeline.extract.plan import Job, Part, Reading, Recipe
 from pipeline.extract.rows import RowMaker, encoded
@@ -39,21 +40,24 @@ class PageReader:
         try:
             parts = self._parts(job, body, document)
             if self._link:
-                return Reading(parts=to_json(parts))
+                return Reading(parts=to_json(list(parts)))
             return encoded(self._maker.row(part, job) for part in parts)
         except PageError as error:
             return Reading(failure=str(error))
         except RecursionError:
             return Reading(failure="its data is nested too deeply, or refers to itself")
 
-    def _parts(self, job: Job, body: bytes, document: Document | None) -> list[Part]:
+    def _parts(self, job: Job, body: bytes, document: Document | None) -> Iterable[Part]:
         recipe = self._recipe
         if not body.strip():
             if recipe.paged and not job.is_detail:  # how some sites say "no more pages"
                 return []
             raise PageError("it is empty")
-        document = document or read_document(body, job.content_type, job.address)
+        tables = recipe.extract.reads_tables and not job.is_detail
+        document = document or read_document(body, job.content_type, job.address, tables=tables)
         context = Context(document.base_url, recipe.extract.locale, job.seen_at, self._media_path)
+        if document.file:
+            return _bounded(file_parts(document, recipe.extract, self._fields, context))
         if job.is_detail:
             parts = [Part(*read_fields(self._detail, document.root, document, context))]
         elif recipe.extract.auto:

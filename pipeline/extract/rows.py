@@ -1,6 +1,7 @@
 """From values to a row: validated, keyed and encoded."""
 
 from collections.abc import Iterable
+from io import BytesIO
 
 from pipeline.extract.duplicates import mark_of
 from pipeline.extract.plan import Job, Part, Reading
@@ -53,8 +54,8 @@ class RowMaker:
 
 
 def encoded(rows: Iterable[Row]) -> Reading:
-    lines, marks = [], []
+    lines, marks = BytesIO(), BytesIO()
     for row in rows:
-        lines.append(to_json(row) + b"\n")
-        marks.append(mark_of(row.key))
-    return Reading(b"".join(lines), b"".join(marks))
+        lines.write(to_json(row) + b"\n")
+        marks.write(mark_of(row.key))
+    return Reading(lines.getvalue(), marks.getvalue())

@@ -80,6 +80,11 @@ class Extract(Record, frozen=True, omit_defaults=True):
     locale: str | None = None
 
     @property
+    def reads_tables(self) -> bool:
+        """Whether its pages may be files: CSV, workbooks or PDF."""
+        return bool(self.rows and self.rows.table)
+
+    @property
     def key_fields(self) -> tuple[str, ...]:
         """The fields that make the key. Empty where it is the page's address or a digest."""
         implied = {"product": ("url",), "offers": ("url", "variant")}

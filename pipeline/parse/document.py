@@ -1,4 +1,4 @@
-"""A stored body, read as what it really is: HTML, XML or JSON."""
+"""A stored body, read as what it really is: HTML, XML, JSON or a file of tables."""
 
 import re
 from collections.abc import Callable, Hashable
@@ -12,14 +12,15 @@ from pipeline.parse.encoding import codec_of, decode
 from pipeline.parse.markup.html import parse_html
 from pipeline.parse.markup.xml import parse_xml
 from pipeline.parse.structured.json import embedded_json, parse_json
+from pipeline.parse.tabular.files import TableFile, is_packed, is_table_file
 from pipeline.parse.urls import resolve
 
 T = TypeVar("T")
-Kind = Literal["html", "xml", "json"]
+Kind = Literal["html", "xml", "json", "file"]
 
 MAX_TAGS = 1_000_000
 
-_MAGIC = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\x03\x04", b"\x1f\x8b", b"RIFF")
+_MAGIC = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _ROOT = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->|<!(?!--)[^>]*>|\]>)*+<([\w:.-]+)", re.S)
 _FEEDS = ("rss", "feed", "rdf:rdf", "urlset", "sitemapindex")
@@ -32,6 +33,7 @@ class Document:
     root: Any  # an lxml element, or the JSON value
     url: str
     encoding: str = "utf-8"
+    file: TableFile | None = None  # a CSV file, workbook or PDF, whose `root` is an empty page
     _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -67,9 +69,21 @@ class Document:
         return result
 
 
-def read_document(body: bytes, content_type: str | None, url: str) -> Document:
-    """Raises PageError. Servers mislabel, so the body has a say beside its Content-Type."""
+def read_document(
+    body: bytes, content_type: str | None, url: str, *, tables: bool = False
+) -> Document:
+    """Raises PageError. Servers mislabel, so the body has a say beside its Content-Type.
+
+    With `tables`, it may also be a file of tables.
+    """
+    if tables and is_table_file(body, content_type):
+        return Document("file", parse_html(""), url, file=TableFile(body, content_type))
     media_type = (content_type or "").partition(";")[0].strip().lower()
+    if is_packed(body):
+        raise PageError(
+            f"it is a binary file ({media_type or 'no Content-Type'}), not a page; "
+            "`rows: {table: true}` reads the tables of a workbook, a PDF or an archive"
+        )
     text, encoding = decode(body, content_type)
     if body.startswith(_MAGIC) or _is_binary(text[:1024]):
         raise PageError(f"it is a binary file ({media_type or 'no Content-Type'}), not a page")

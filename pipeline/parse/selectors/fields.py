@@ -16,6 +16,7 @@ from pipeline.parse.selectors.matches import Node, View, html_of, moment_of, url
 from pipeline.parse.selectors.sources import compile_source, table_of
 from pipeline.parse.structured.items import Item
 from pipeline.parse.structured.microdata import shown_texts
+from pipeline.parse.tabular.sheets import SheetRow
 from pipeline.parse.values import Context, converter
 
 # What a type wants of a match, where that is more than its text.
@@ -95,7 +96,7 @@ class FieldReader:
 
     def _missing_column(self, scope: Node, document: Document) -> FieldError | None:
         names = self.field.source.column
-        table = table_of(scope, document)
+        table = scope.table if type(scope) is SheetRow else table_of(scope, document)
         if self.field.default is not None or (table and table.column(names) is not None):
             return None
         found = f"its headers are {table.describe()}" if table else "the row is not in a table"

@@ -7,6 +7,7 @@ from pipeline.model.row import Value
 from pipeline.parse.document import Document
 from pipeline.parse.markup.text import Element, collapse, markup_of, text_of
 from pipeline.parse.structured.items import Item
+from pipeline.parse.tabular.sheets import SheetRow
 
 # An element, a schema.org item, a text or a JSON value. A row is one too: the scope of its fields.
 Node: TypeAlias = Any
@@ -21,6 +22,8 @@ def value_of(node: Node) -> Value:
         return collapse(node)
     if isinstance(node, list):
         return [value_of(member) for member in node]
+    if isinstance(node, SheetRow):
+        return list(node.cells)
     return node.summary if isinstance(node, Item) else node
 
 

@@ -18,6 +18,7 @@ from pipeline.parse.structured.items import Item
 from pipeline.parse.structured.jmes import JsonPath, listed
 from pipeline.parse.structured.json import Json, embedded_json
 from pipeline.parse.structured.ownership import own_items
+from pipeline.parse.tabular.sheets import SheetRow
 from pipeline.parse.tabular.tables import Table
 from pipeline.parse.urls import sendable
 
@@ -83,7 +84,7 @@ def compile_source(
         *(_xpath(expression, in_row, traced) for expression in source.xpath),
         *(_label(label) for label in source.label),
         *([_column(source.column)] if source.column else []),
-        *([_table_rows(_css(source.table))] if source.table else []),
+        *([_table_rows(source.table)] if source.table else []),
     ]
     if paths and finders:
         finders = [_embedded(holder, paths) for holder in finders]
@@ -223,8 +224,16 @@ def _items(kind: str, paths: list[JsonPath], single: bool) -> Finder:
     return find
 
 
-def _table_rows(tables: Finder) -> Finder:
+def _table_rows(name: str) -> Finder:
+    """CSS on markup, and the name of a sheet or a member in a file."""
+    try:
+        tables = _css(name)
+    except SpecError as error:
+        tables = _refusal(error)
+
     def find(scope: Node, document: Document) -> Sequence[Node]:
+        if document.file:
+            return [row for table in document.file.tables(name) for row in table.rows()]
         matched = (node for node in tables(scope, document) if isinstance(node, Element))
         found = dict.fromkeys(next(node.iter("table"), None) for node in matched)
         return [row for t in found if t is not None for row in document.once(Table, t).rows]
@@ -234,6 +243,9 @@ def _table_rows(tables: Finder) -> Finder:
 
 def _column(names: tuple[str, ...]) -> Finder:
     def find(scope: Node, document: Document) -> Sequence[Node]:
+        if type(scope) is SheetRow:
+            place = scope.table.column(names)
+            return [] if place is None else [scope.cell(place)]
         table = table_of(scope, document)
         column = None if table is None else table.column(names)
         if table is None or column is None:

@@ -1,28 +1,23 @@
 """Tables as the grid that a reader sees: spans filled in, and columns known by their headers."""
 
 import re
-from collections.abc import Sequence
 from itertools import takewhile
 
 from pipeline.model.errors import PageError
-from pipeline.model.wording import printable
-from pipeline.parse.markup.text import Element, heading_key, text_of
+from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.tabular.columns import MAX_COLUMNS as MAX_COLUMNS
+from pipeline.parse.tabular.columns import Columns
 
-MAX_COLUMNS = 1000
 MAX_CELLS = 2_000_000
 
 Cells = list[Element | None]
-_FOOTNOTE = re.compile(r"\[\w{1,3}\]")
-_UNIT = re.compile(r"\([^()]*\)$")
-_JOINERS = re.compile(r"[/>|›:-]")
 
 
-class Table:
+class Table(Columns):
     def __init__(self, element: Element) -> None:
         self._cells = _grid(element)
         self._header = header = _header_rows(self._cells)
-        self._headers = _headers([self._cells[row] for row in header])
-        self._columns: dict[Sequence[str], int | None] = {}
+        super().__init__(_headers([self._cells[row] for row in header]))
         repeated = {_texts(self._cells[row]) for row in header}
         self.rows = [
             row
@@ -30,51 +25,13 @@ class Table:
             if row not in header and _group(row) != "tfoot" and _holds_data(cells, repeated)
         ]
 
-    def column(self, names: Sequence[str]) -> int | None:
-        """The position of the first of these headers that names just one column."""
-        if names not in self._columns:
-            found = (places[0] for places in map(self.fitting, names) if len(places) == 1)
-            self._columns[names] = next(found, None)
-        return self._columns[names]
-
     def cell(self, row: Element, column: int) -> Element | None:
         cells = self._cells.get(row, [])
         return cells[column] if column < len(cells) else None
 
-    def describe(self) -> str:
-        names = dict.fromkeys(" ".join(path) for path in self._headers if path)
-        return printable(", ".join(map(repr, names)), 400) or "none"
-
-    def fitting(self, name: str) -> list[int]:
-        """A header is named in full, by its last rows or by any one; exactly, or else loosely."""
-        exact, loose = heading_key(name), _loose_key(name)
-        for key, wanted in ((heading_key, exact), (_loose_key, loose), (_key_without_unit, loose)):
-            for spellings in (_whole, _endings, list):
-                paths = enumerate(self._headers)
-                if found := [n for n, path in paths if wanted in map(key, spellings(path))]:
-                    return [n for n in found if not self._continues(n)]
-        return []
-
     def _continues(self, column: int) -> bool:
-        """Whether it lies under the same header cells as the column to its left."""
         cells = ((self.cell(row, column - 1), self.cell(row, column)) for row in self._header)
         return column > 0 and all(left is own for left, own in cells)
-
-
-def _whole(path: list[str]) -> list[str]:
-    return [" ".join(path)]
-
-
-def _endings(path: list[str]) -> list[str]:
-    return [" ".join(path[start:]) for start in range(1, len(path))]
-
-
-def _loose_key(text: str) -> str:
-    return heading_key(_JOINERS.sub("", _FOOTNOTE.sub("", text)))
-
-
-def _key_without_unit(text: str) -> str:
-    return _UNIT.sub("", _loose_key(text))
 
 
 def _group(row: Element) -> object:
