@@ -10,7 +10,7 @@ from pipeline.cli.context import echo_json, echo_lines, json_option, pass_worksp
 from pipeline.commands import changes
 from pipeline.model.row import Change, Data
 from pipeline.model.wording import contrasted, shown
-from pipeline.store.rows.history import Sighting
+from pipeline.store.rows.history import RowVersion
 from pipeline.store.workspace import Workspace
 
 _KINDS = ("added", "changed", "removed")
@@ -80,13 +80,13 @@ def _moves(old: Data, new: Data) -> Iterator[str]:
         yield f"  {name}: {' -> '.join(contrasted(old.get(name), new.get(name)))}"
 
 
-def _flat(sighting: Sighting) -> dict[str, object]:
+def _flat(sighting: RowVersion) -> dict[str, object]:
     fields = msgspec.structs.asdict(sighting)
     row = fields.pop("row")
     return fields | (msgspec.structs.asdict(row) if row else {"data": None}) | {"gone": not row}
 
 
-def _sighting(sighting: Sighting, before: Data | None) -> Iterator[str]:
+def _sighting(sighting: RowVersion, before: Data | None) -> Iterator[str]:
     state = "" if sighting.state == "succeeded" else f" ({sighting.state})"
     same = sighting.observed_at == sighting.last_observed_at
     until = "" if same else f", and still on {sighting.last_observed_at}"

@@ -22,7 +22,7 @@ _VIRTUES = (
 )
 
 
-class Product(Record, frozen=True):
+class DemoProduct(Record, frozen=True):
     sku: str
     name: str
     price: Decimal
@@ -34,7 +34,7 @@ class Product(Record, frozen=True):
         return f"/product/{self.sku.lower()}"
 
 
-def catalogue(size: int, seed: int = 0) -> list[Product]:
+def catalogue(size: int, seed: int = 0) -> list[DemoProduct]:
     """The same products for the same seed. A longer catalogue starts with the shorter one."""
     chance = random.Random(seed)
     products = []
@@ -42,7 +42,7 @@ def catalogue(size: int, seed: int = 0) -> list[Product]:
         colour, material, ware = map(chance.choice, (_COLOURS, _MATERIALS, _WARES))
         grams = chance.randrange(120, 1400, 5)
         products.append(
-            Product(
+            DemoProduct(
                 sku=f"K-{100 + number}",
                 name=f"{colour} {material} {ware}",
                 price=Decimal(chance.randrange(450, 6000, 5)).scaleb(-2),
@@ -53,7 +53,9 @@ def catalogue(size: int, seed: int = 0) -> list[Product]:
     return products
 
 
-def pages(products: Sequence[Product], per_page: int = 8, banner: bool = False) -> dict[str, str]:
+def pages(
+    products: Sequence[DemoProduct], per_page: int = 8, banner: bool = False
+) -> dict[str, str]:
     """The whole site by path. `banner` puts a cookie notice above the content of every page."""
     notice = f'<div class="consent"><p>{BANNER}</p><button>Accept</button></div>' if banner else ""
     site = {product.path: _page(product.name, notice + _detail(product)) for product in products}
@@ -66,7 +68,7 @@ def pages(products: Sequence[Product], per_page: int = 8, banner: bool = False) 
     return site
 
 
-def _card(product: Product) -> str:
+def _card(product: DemoProduct) -> str:
     return (
         f'<li class="product" data-sku="{escape(product.sku)}">'
         f'<h3><a href="{escape(product.path)}">{escape(product.name)}</a></h3>'
@@ -75,7 +77,7 @@ def _card(product: Product) -> str:
     )
 
 
-def _detail(product: Product) -> str:
+def _detail(product: DemoProduct) -> str:
     return (
         f'<article><h1>{escape(product.name)}</h1><span class="price">£{product.price}</span>'
         f'<p class="description">{escape(product.description)}</p>'

@@ -7,7 +7,7 @@ from pipeline.commands.status import SpecStatus, Status, report
 from pipeline.model.clock import from_stamp
 from pipeline.model.run import Run
 from pipeline.model.wording import count, size, span
-from pipeline.stages.run.problems import Problem
+from pipeline.stages.run.problems import HealthProblem
 from pipeline.stages.run.summary import stale_keys
 from pipeline.store.crawl.hosts import HostState
 from pipeline.store.workspace import Workspace
@@ -77,7 +77,7 @@ def _host(host: HostState) -> tuple[str, ...]:
     )
 
 
-def _lines(problems: tuple[Problem, ...]) -> list[str]:
+def _lines(problems: tuple[HealthProblem, ...]) -> list[str]:
     return [line for problem in problems for line in str(problem).split("\n")]
 
 

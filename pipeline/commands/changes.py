@@ -11,7 +11,7 @@ from pipeline.model.spec import Spec
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs
 from pipeline.store.rows import history, row_sets
-from pipeline.store.rows.history import Sighting
+from pipeline.store.rows.history import RowVersion
 from pipeline.store.workspace import Workspace
 
 
@@ -39,7 +39,7 @@ def diff(workspace: Workspace, first: int, second: int | None = None) -> Differe
     return Difference(old, new, list(history.difference(db, old, new)))
 
 
-def of_key(workspace: Workspace, name: str, key: str, *, accepted_only: bool) -> list[Sighting]:
+def of_key(workspace: Workspace, name: str, key: str, *, accepted_only: bool) -> list[RowVersion]:
     if not runs.newest_first(workspace.db, name, limit=1):
         raise NotFoundError(f"no spec named {name!r} has run: `winnow runs` lists those that have")
     sightings = history.of_key(workspace.db, name, key, accepted_only=accepted_only)

@@ -10,7 +10,7 @@ from pipeline.model.spec import Spec
 from pipeline.model.wording import span
 from pipeline.stages import deliver
 from pipeline.stages.run import locking, media, problems, schedule, specs
-from pipeline.stages.run.problems import Problem
+from pipeline.stages.run.problems import HealthProblem
 from pipeline.stages.run.seeds import asked, seeds_of
 from pipeline.store.crawl import crawls, hosts
 from pipeline.store.crawl.hosts import HostState
@@ -41,8 +41,8 @@ class SpecStatus(Record, frozen=True):
     overdue: bool
     stale_count: int
     stale: tuple[StaleKey, ...]  # those that waited longest
-    problems: tuple[Problem, ...]  # what needs a person
-    notices: tuple[Problem, ...]  # what is only worth knowing
+    problems: tuple[HealthProblem, ...]  # what needs a person
+    notices: tuple[HealthProblem, ...]  # what is only worth knowing
 
 
 class Status(Record, frozen=True):
@@ -51,8 +51,8 @@ class Status(Record, frozen=True):
     specs: tuple[SpecStatus, ...]
     hosts: tuple[HostState, ...]
     snapshots: Usage
-    problems: tuple[Problem, ...]  # of the specs, the hosts and the disk
-    notices: tuple[Problem, ...]
+    problems: tuple[HealthProblem, ...]  # of the specs, the hosts and the disk
+    notices: tuple[HealthProblem, ...]
 
 
 def report(workspace: Workspace) -> Status:
@@ -77,7 +77,9 @@ def _of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> SpecS
         if good and not busy and not any(problem.kind == "trouble" for problem in found):
             found += _undelivered(workspace, spec, good)
         if spec.fetch.media and not busy:
-            found += (Problem("files", name, line) for line in media.shortfall(workspace, name))
+            found += (
+                HealthProblem("files", name, line) for line in media.shortfall(workspace, name)
+            )
         due = to_stamp(_next_due(workspace, spec)) if spec.enabled else None
     urgent, notices = _sorted_out(found)
     return SpecStatus(
@@ -99,7 +101,9 @@ def _of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> SpecS
     )
 
 
-def _sorted_out(found: list[Problem]) -> tuple[tuple[Problem, ...], tuple[Problem, ...]]:
+def _sorted_out(
+    found: list[HealthProblem],
+) -> tuple[tuple[HealthProblem, ...], tuple[HealthProblem, ...]]:
     return tuple(p for p in found if p.needs_person), tuple(p for p in found if not p.needs_person)
 
 
@@ -111,7 +115,7 @@ def _next_due(workspace: Workspace, spec: Spec) -> float:
     return schedule.due_at(workspace, spec, digest) or workspace.clock.now()
 
 
-def _overdue(workspace: Workspace, spec: Spec, *, busy: bool) -> Iterator[Problem]:
+def _overdue(workspace: Workspace, spec: Spec, *, busy: bool) -> Iterator[HealthProblem]:
     """Cron may tick only once a slot, so a crawl is late when a whole slot, or a day, has gone."""
     if last := crawls.latest(workspace.db, spec.name):
         due = schedule.due_at(workspace, spec, last.asked) or from_stamp(last.started_at)
@@ -125,14 +129,14 @@ def _overdue(workspace: Workspace, spec: Spec, *, busy: bool) -> Iterator[Proble
         hint = "A process holds the spec: end it if it hangs"
     if late > grace:
         message = f"overdue: a crawl has been due for {span(late)}. {hint}"
-        yield Problem("overdue", spec.name, message, since=to_stamp(due))
+        yield HealthProblem("overdue", spec.name, message, since=to_stamp(due))
 
 
-def _undelivered(workspace: Workspace, spec: Spec, baseline: Run) -> Iterator[Problem]:
+def _undelivered(workspace: Workspace, spec: Spec, baseline: Run) -> Iterator[HealthProblem]:
     state = deliver.state(workspace, spec, baseline)
     if state.owed:
         message = (
             f"run {baseline.id} is not known to be delivered to {state.sink}. "
             f"`doit run deliver:{spec.name}` sends what that lacks"
         )
-        yield Problem("undelivered", spec.name, message, baseline.id, baseline.finished_at)
+        yield HealthProblem("undelivered", spec.name, message, baseline.id, baseline.finished_at)

@@ -9,7 +9,7 @@ import msgspec
 from pipeline.deliver import append_mode, secrets, upsert_mode
 from pipeline.deliver.destination import Destination
 from pipeline.deliver.session import Listener, Session
-from pipeline.deliver.sink import Context, RefusalError, Sink
+from pipeline.deliver.sink import RefusalError, Sink, SinkContext
 from pipeline.model.delivery import Delivered
 from pipeline.model.errors import DeliveryError
 from pipeline.model.spec import Spec
@@ -84,7 +84,7 @@ def _connected(
     db = workspace.db
     interrupted = bool(deliveries.open_plans(db, sink_record.id))
     owner = deliveries.owner(db, spec.name)
-    sink = _connect(Context(workspace, spec, destination, sink_record, owner, interrupted))
+    sink = _connect(SinkContext(workspace, spec, destination, sink_record, owner, interrupted))
     # Two specs aimed at one sink must not both find it empty.
     lock = FileLock(workspace.state / "locks" / f"sink.{destination.identity}.lock")
     expected: tuple[type[Exception], ...] = (RefusalError, OSError, *sink.errors)
@@ -100,7 +100,7 @@ def _connected(
         ) from None
 
 
-def _connect(context: Context) -> Sink:
+def _connect(context: SinkContext) -> Sink:
     kind = context.destination.kind
     try:
         module = import_module(f"pipeline.deliver.sinks.{kind.module}")

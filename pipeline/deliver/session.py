@@ -6,7 +6,7 @@ from itertools import islice
 
 import msgspec
 
-from pipeline.deliver.sink import Batch, Context, Sink
+from pipeline.deliver.sink import Batch, Sink, SinkContext
 from pipeline.model.delivery import Delivered, Entry, Kind
 from pipeline.model.run import Run
 from pipeline.model.spec import Extract
@@ -22,7 +22,7 @@ class Session:
     """A dry run takes the same steps as a real one, up to each write."""
 
     def __init__(
-        self, context: Context, sink: Sink, *, dry_run: bool, listener: Listener | None
+        self, context: SinkContext, sink: Sink, *, dry_run: bool, listener: Listener | None
     ) -> None:
         self.sink = sink
         self.spec = context.spec

@@ -23,7 +23,7 @@ EXTRA_COLUMNS: dict[Mode, tuple[Column, ...]] = {
 }
 
 
-class Context(Record, frozen=True):
+class SinkContext(Record, frozen=True):
     workspace: Workspace
     spec: Spec
     destination: Destination
@@ -92,7 +92,7 @@ class Sink(ABC):
 
     errors: tuple[type[Exception], ...] = ()  # what its library raises
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: SinkContext) -> None:
         self.context = context
         self.destination = context.destination
         self.memo = context.sink_record.memo
@@ -117,4 +117,5 @@ class RefusalError(DeliveryError):
     """Our own words about a sink. They hold no secret, and follow the sink's name."""
 
 
-Parcel, Holding = Batch, SinkState  # aliases, for sinks written outside this package
+# Aliases, for sinks written outside this package.
+Context, Parcel, Holding = SinkContext, Batch, SinkState

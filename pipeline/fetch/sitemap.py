@@ -70,7 +70,7 @@ def _read_xml(body: bytes) -> tuple[list[str], bool]:
         raise PageError("it is not a sitemap, but a web page")
     if b"&" in body:
         body = _CDATA_OR_BARE_AMPERSAND.sub(lambda m: b"&amp;" if m[0] == b"&" else m[0], body)
-    reader = _Reader()
+    reader = _UrlCollector()
     parser = expat.ParserCreate()
     parser.buffer_text = True
     parser.StartElementHandler = reader.start
@@ -85,7 +85,7 @@ def _read_xml(body: bytes) -> tuple[list[str], bool]:
     return reader.urls, reader.root == "sitemapindex"
 
 
-class _Reader:
+class _UrlCollector:
     def __init__(self) -> None:
         self.urls: list[str] = []
         self.root = ""

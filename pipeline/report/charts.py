@@ -24,7 +24,7 @@ class Bar(Record, frozen=True):
     height: float
 
 
-class Reading(Record, frozen=True):
+class DataPoint(Record, frozen=True):
     at: float
     value: float
     label: str
@@ -34,7 +34,7 @@ class Reading(Record, frozen=True):
 class Dot(Record, frozen=True):
     x: float
     y: float  # from the top
-    reading: Reading
+    reading: DataPoint
 
 
 def scale_of(values: Iterable[float]) -> Scale:
@@ -58,6 +58,6 @@ def bars(spread: Spread, scale: Scale) -> list[Bar]:
     return found
 
 
-def dots(readings: Sequence[Reading], scale: Scale) -> list[Dot]:
+def dots(readings: Sequence[DataPoint], scale: Scale) -> list[Dot]:
     time = scale_of(reading.at for reading in readings)
     return [Dot(time.at(r.at), round(100 - scale.at(r.value), 1), r) for r in readings]

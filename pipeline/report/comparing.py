@@ -7,7 +7,7 @@ from os.path import commonprefix
 
 from pipeline.model.delivery import Kind
 from pipeline.model.row import Data, Value, as_text
-from pipeline.report.views import Cell, RowChange, first
+from pipeline.report.views import FieldChange, RowChange, first
 
 MAX_CHARACTERS = 160
 MAX_CELLS = 6
@@ -38,7 +38,7 @@ def text_difference(old: str, new: str) -> Iterator[str]:
     return map(clip, islice(lines, 2, None))
 
 
-def compare_values(field: str, old: Value, new: Value) -> Cell:
+def compare_values(field: str, old: Value, new: Value) -> FieldChange:
     texts = as_text(old), as_text(new)
     # Two long texts that begin alike would look the same once cut, so start near the difference.
     alike = len(commonprefix(texts)) if old != new else 0  # noqa: RUF071 - texts, not paths
@@ -47,10 +47,10 @@ def compare_values(field: str, old: Value, new: Value) -> Cell:
     def shown(value: Value, text: str) -> str | None:
         return None if value is None else clip("…" + text[skip:] if skip else text)
 
-    return Cell(field, shown(old, texts[0]), shown(new, texts[1]), old != new)
+    return FieldChange(field, shown(old, texts[0]), shown(new, texts[1]), old != new)
 
 
-def _repeats(cell: Cell, key: str | None, kind: Kind) -> bool:
+def _repeats(cell: FieldChange, key: str | None, kind: Kind) -> bool:
     """Whether it only says the key again."""
     same = key is not None and clip(key) in (cell.old, cell.new)
     return same and not (kind == "changed" and cell.differs)

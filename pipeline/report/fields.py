@@ -3,7 +3,7 @@
 from pipeline.model.quality import FieldStats
 from pipeline.model.record import Record
 from pipeline.report.charts import Scale, shared_scale
-from pipeline.report.views import Listing, RunView, first
+from pipeline.report.views import FirstFew, RunView, first
 
 MAX_FIELDS = 30
 
@@ -16,7 +16,7 @@ class FieldDrift(Record, frozen=True):
     scale: Scale
 
 
-def compare_fields(view: RunView) -> Listing[FieldDrift]:
+def compare_fields(view: RunView) -> FirstFew[FieldDrift]:
     """The fields that a check named come first."""
     before, after = (stats.fields if stats else {} for stats in (view.before, view.after))
     flagged = {finding.field for finding in view.findings.items}

@@ -6,9 +6,9 @@ from pipeline.model.record import Record
 from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.model.spec import Column
-from pipeline.report.charts import Reading
-from pipeline.report.views import Listing
-from pipeline.store.rows.history import Sighting
+from pipeline.report.charts import DataPoint
+from pipeline.report.views import FirstFew
+from pipeline.store.rows.history import RowVersion
 
 T = TypeVar("T")
 
@@ -32,9 +32,9 @@ def page_count(total: int) -> int:
 class Trends(Record, frozen=True):
     """A spec's latest runs that have rows, oldest first."""
 
-    rows: tuple[Reading, ...]
-    filled: tuple[Reading, ...]  # all fields together
-    fields: dict[str, tuple[Reading, ...]]
+    rows: tuple[DataPoint, ...]
+    filled: tuple[DataPoint, ...]  # all fields together
+    fields: dict[str, tuple[DataPoint, ...]]
 
 
 class RunsView(Record, frozen=True):
@@ -44,7 +44,7 @@ class RunsView(Record, frozen=True):
     spec_error: str | None
 
 
-class Table(Record, frozen=True):
+class RowsView(Record, frozen=True):
     """A run's own rows or, without a run, a spec's current table."""
 
     spec: str
@@ -62,8 +62,8 @@ class TableRow(Record, frozen=True):
 class HistoryView(Record, frozen=True):
     spec: str
     key: str
-    sightings: Listing[Sighting]  # newest first
-    numbers: dict[str, list[Reading]]
+    sightings: FirstFew[RowVersion]  # newest first
+    numbers: dict[str, list[DataPoint]]
 
 
 class StoredView(Record, frozen=True):

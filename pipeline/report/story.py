@@ -8,7 +8,7 @@ from pipeline.model.wording import count
 from pipeline.report.views import RunView
 
 
-class Step(Record, frozen=True):
+class NextStep(Record, frozen=True):
     text: str
     command: str | None = None
 
@@ -16,22 +16,28 @@ class Step(Record, frozen=True):
 class Story(Record, frozen=True):
     title: str
     text: str
-    steps: tuple[Step, ...]
+    steps: tuple[NextStep, ...]
     detail: str | None = None  # of a failure
 
 
-_AFTER_FAILURE: dict[Cause, tuple[Step, ...]] = {
+_AFTER_FAILURE: dict[Cause, tuple[NextStep, ...]] = {
     "refused": (
-        Step("Winnow does not work around a refusal. Ask the site's owner, or crawl other pages."),
-        Step("See whether the host is marked as refusing:", "winnow status"),
+        NextStep(
+            "Winnow does not work around a refusal. Ask the site's owner, or crawl other pages."
+        ),
+        NextStep("See whether the host is marked as refusing:", "winnow status"),
     ),
-    "down": (Step("A bare doit tries again after a pause. To try at once:", "doit run spec:{}"),),
+    "down": (
+        NextStep("A bare doit tries again after a pause. To try at once:", "doit run spec:{}"),
+    ),
     "spec": (
-        Step("Mend the spec, and preview its rows:", "winnow try {}"),
-        Step("Then run it again:", "doit run spec:{}"),
+        NextStep("Mend the spec, and preview its rows:", "winnow try {}"),
+        NextStep("Then run it again:", "doit run spec:{}"),
     ),
-    "interrupted": (Step("Run it again. The pages that it stored are kept:", "doit run spec:{}"),),
-    "local": (Step("Mend the cause, and run it again:", "doit run spec:{}"),),
+    "interrupted": (
+        NextStep("Run it again. The pages that it stored are kept:", "doit run spec:{}"),
+    ),
+    "local": (NextStep("Mend the cause, and run it again:", "doit run spec:{}"),),
 }
 
 
@@ -46,7 +52,7 @@ def tell(view: RunView) -> Story:
 
 
 def _running(view: RunView) -> Story:
-    step = Step("If nothing is at work on it, finish it:", f"doit run spec:{view.run.spec}")
+    step = NextStep("If nothing is at work on it, finish it:", f"doit run spec:{view.run.spec}")
     text = "Its pages are being fetched, or its rows have not been checked. Nothing is delivered."
     return Story("This run has no verdict yet", text, (step,))
 
@@ -56,11 +62,11 @@ def _failed(view: RunView) -> Story:
     cause = run.cause or "local"
     detail = (run.reason or "").removeprefix(f"{CAUSES[cause]}: ")
     steps = tuple(
-        Step(step.text, step.command and step.command.format(run.spec))
+        NextStep(step.text, step.command and step.command.format(run.spec))
         for step in _AFTER_FAILURE[cause]
     )
     if view.standing.overtaken:
-        steps = (Step("Nothing: a later run has been accepted."),)
+        steps = (NextStep("Nothing: a later run has been accepted."),)
     text = "Nothing was delivered, and no row was removed."
     return Story(CAUSES[cause].capitalize(), text, steps, detail)
 
@@ -70,15 +76,17 @@ def _quarantined(view: RunView) -> Story:
     approve = f'winnow approve {run.id} --reason "…"'
     # A repair learns from accepted rows, so it has nothing to offer a spec that never had any.
     steps = (
-        Step("If the site changed, find new selectors:", f"winnow repair {run.spec}")
+        NextStep("If the site changed, find new selectors:", f"winnow repair {run.spec}")
         if view.before
-        else Step("Mend the spec, and preview its rows:", f"winnow try {run.spec}"),
-        Step("After an edit, extract the stored pages again:", f"doit run spec:{run.spec}"),
-        Step("If the rows are right, approve them:", approve),
+        else NextStep("Mend the spec, and preview its rows:", f"winnow try {run.spec}"),
+        NextStep("After an edit, extract the stored pages again:", f"doit run spec:{run.spec}"),
+        NextStep("If the rows are right, approve them:", approve),
     )
     later = (
-        Step("Nothing: a later run has been accepted."),
-        Step("If these rows were right too, approving them leaves the table as it is:", approve),
+        NextStep("Nothing: a later run has been accepted."),
+        NextStep(
+            "If these rows were right too, approving them leaves the table as it is:", approve
+        ),
     )
     text = (
         f"{count(view.findings.total, 'check')} failed, so nothing of this run was delivered. "
@@ -100,7 +108,7 @@ def _succeeded(view: RunView) -> Story:
     else:
         title = "Nothing changed"
     text = " ".join(_acceptance(view))
-    return Story(title, text, steps or (Step("Nothing to do."),))
+    return Story(title, text, steps or (NextStep("Nothing to do."),))
 
 
 def _acceptance(view: RunView) -> Iterator[str]:
@@ -120,14 +128,18 @@ def _acceptance(view: RunView) -> Iterator[str]:
         yield "The run is incomplete, so it removed no row."
 
 
-def _loose_ends(view: RunView) -> Iterator[Step]:
+def _loose_ends(view: RunView) -> Iterator[NextStep]:
     run, delivery = view.run, view.standing.delivery
     if delivery and delivery.owed:
-        yield Step(f"Send what {delivery.sink} lacks:", f"winnow replay {run.id}")
+        yield NextStep(f"Send what {delivery.sink} lacks:", f"winnow replay {run.id}")
     if run.truncated:
-        yield Step("The next crawl goes on from there. To read it all at once, raise fetch.limits.")
+        yield NextStep(
+            "The next crawl goes on from there. To read it all at once, raise fetch.limits."
+        )
     elif not run.complete:
-        yield Step("Look at the pages that were not read, below. The next crawl tries them again.")
+        yield NextStep(
+            "Look at the pages that were not read, below. The next crawl tries them again."
+        )
     if run.rows_invalid:
         held = count(run.rows_invalid, "invalid row")
-        yield Step(f"Look at the {held} below. To try an edit:", f"winnow try {run.spec}")
+        yield NextStep(f"Look at the {held} below. To try an edit:", f"winnow try {run.spec}")

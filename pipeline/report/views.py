@@ -19,7 +19,7 @@ MAX_LISTED = 20
 Miss = Outcome | Literal["media"]  # how a page was missed, or that it is a file
 
 
-class Listing(Record, Generic[T], frozen=True):
+class FirstFew(Record, Generic[T], frozen=True):
     """The first few of `total` things."""
 
     items: tuple[T, ...] = ()
@@ -30,14 +30,14 @@ class Listing(Record, Generic[T], frozen=True):
         return self.total - len(self.items)
 
 
-def first(things: Iterable[T], total: int | None = None, limit: int = MAX_LISTED) -> Listing[T]:
+def first(things: Iterable[T], total: int | None = None, limit: int = MAX_LISTED) -> FirstFew[T]:
     """Without a `total`, the rest is counted."""
     rest = iter(things)
     items = tuple(islice(rest, limit))
-    return Listing(items, len(items) + sum(1 for _ in rest) if total is None else total)
+    return FirstFew(items, len(items) + sum(1 for _ in rest) if total is None else total)
 
 
-class Cell(Record, frozen=True):
+class FieldChange(Record, frozen=True):
     """One field's old value beside its new one, both shortened. None is null."""
 
     field: str
@@ -49,13 +49,13 @@ class Cell(Record, frozen=True):
 class RowChange(Record, frozen=True):
     change: Kind
     key: str | None
-    cells: Listing[Cell]
+    cells: FirstFew[FieldChange]
 
 
 class InvalidRow(Record, frozen=True):
     key: str | None
     url: str
-    errors: Listing[FieldError]
+    errors: FirstFew[FieldError]
 
 
 class Request(Record, frozen=True):
@@ -78,14 +78,14 @@ class Missed(Record, frozen=True):
 class Excerpts(Record, frozen=True):
     """The parts of a page that take a pass over the run's pages or rows, and so are kept."""
 
-    requests: Listing[Request]
+    requests: FirstFew[Request]
     statuses: tuple[tuple[int | None, int], ...]
-    missed: dict[Miss, Listing[Missed]] | None  # None: the manifest is no longer stored
-    invalid: Listing[InvalidRow]
-    stale: Listing[Stale]
-    changes: dict[Kind, Listing[RowChange]]
+    missed: dict[Miss, FirstFew[Missed]] | None  # None: the manifest is no longer stored
+    invalid: FirstFew[InvalidRow]
+    stale: FirstFew[Stale]
+    changes: dict[Kind, FirstFew[RowChange]]
     earlier_version: int | None  # of the spec, which `spec_diff` starts from
-    spec_diff: Listing[str]
+    spec_diff: FirstFew[str]
 
 
 class Standing(Record, frozen=True):
@@ -104,9 +104,9 @@ class RunView(Record, frozen=True):
     crawl: CrawlResult | None
     approval: Approval | None
     spec_version: int
-    spec_text: Listing[str]
+    spec_text: FirstFew[str]
     before: Stats | None  # of the run that it was compared with
     after: Stats | None
-    findings: Listing[Finding]
+    findings: FirstFew[Finding]
     notes: tuple[str, ...]
-    unreadable: Listing[Unreadable]
+    unreadable: FirstFew[Unreadable]

@@ -38,14 +38,14 @@ def read_tree(text: str, problems: Problems) -> Node:
             problems.add("", f"this line is indented with {odd[1]!a}; use ordinary spaces", number)
     problems.check()
     try:
-        return _Reader(yaml.parse(text, _LOADER), lines, problems).document()
+        return _TreeBuilder(yaml.parse(text, _LOADER), lines, problems).document()
     except (yaml.YAMLError, UnicodeError) as error:
         number, message = explain_syntax(error, lines)
         problems.add("", message, number)
         raise problems.error() from None
 
 
-class _Reader:
+class _TreeBuilder:
     def __init__(self, events: Iterator[Any], lines: list[str], problems: Problems) -> None:
         self.events = events
         self.lines = lines

@@ -16,7 +16,7 @@ from pipeline.model.spec import Spec
 from pipeline.model.wording import printable
 from pipeline.stages.run import problems
 from pipeline.stages.run.errors import EXPECTED, explain
-from pipeline.stages.run.problems import Kind, Problem
+from pipeline.stages.run.problems import HealthProblem, Kind
 from pipeline.store.db import runs
 from pipeline.store.files import disk, logs
 from pipeline.store.files.locks import FileLock
@@ -44,7 +44,7 @@ class _News(Record, frozen=True):
 
 
 class _Told(Record, frozen=True):
-    open: tuple[Problem, ...] = ()
+    open: tuple[HealthProblem, ...] = ()
     waiting: tuple[_News, ...] = ()
 
 
@@ -90,7 +90,7 @@ def _record(
     return told
 
 
-def _came_back(workspace: Workspace, old: Problem, found: list[Problem]) -> bool:
+def _came_back(workspace: Workspace, old: HealthProblem, found: list[HealthProblem]) -> bool:
     """An approval or an unblocking may end a problem between two looks. The next one is news."""
     now = next((p for p in found if _identity(p) == _identity(old)), None)
     if now and old.kind == "quarantine":
@@ -99,12 +99,12 @@ def _came_back(workspace: Workspace, old: Problem, found: list[Problem]) -> bool
     return now is not None and old.kind == "refusal" and now.since != old.since
 
 
-def _problems(workspace: Workspace, specs: Mapping[str, Spec | WinnowError]) -> list[Problem]:
+def _problems(workspace: Workspace, specs: Mapping[str, Spec | WinnowError]) -> list[HealthProblem]:
     found = [p for name, spec in specs.items() for p in problems.of_spec(workspace, name, spec)]
     return [*found, *problems.of_hosts(workspace), *problems.of_disk(workspace)]
 
 
-def _updated(told: _Told, found: list[Problem], specs: Mapping[str, object]) -> _Told:
+def _updated(told: _Told, found: list[HealthProblem], specs: Mapping[str, object]) -> _Told:
     """A spec that goes from a quarantine to a failure has not recovered: its episode goes on."""
     known = {_identity(problem) for problem in told.open}
     new = list({_identity(p): p for p in found if _identity(p) not in known}.values())
@@ -120,17 +120,17 @@ def _updated(told: _Told, found: list[Problem], specs: Mapping[str, object]) -> 
     return _Told((*still_open, *new), (*told.waiting, *news)[-MAX_WAITING:])
 
 
-def _episode(problem: Problem) -> tuple[str, str | None]:
+def _episode(problem: HealthProblem) -> tuple[str, str | None]:
     if problem.kind == "robots":
         return problem.subject, problem.since
     return problem.subject, problem.kind if problem.kind in _RECOVERIES else None
 
 
-def _identity(problem: Problem) -> tuple[object, ...]:
+def _identity(problem: HealthProblem) -> tuple[object, ...]:
     return *_episode(problem), problem.kind
 
 
-def _one_line(problem: Problem) -> str:
+def _one_line(problem: HealthProblem) -> str:
     return " ".join(str(problem).split("\n"))
 
 

@@ -11,13 +11,13 @@ from pipeline.model.errors import NotFoundError
 from pipeline.model.row import Value
 from pipeline.model.run import Run
 from pipeline.parse.encoding import decode
-from pipeline.report.charts import Reading
+from pipeline.report.charts import DataPoint
 from pipeline.report.formats import moment
 from pipeline.report.live_views import HistoryView, StoredView
 from pipeline.report.views import first
 from pipeline.store.db import runs, specs
 from pipeline.store.rows import browsing
-from pipeline.store.rows.history import Sighting
+from pipeline.store.rows.history import RowVersion
 from pipeline.store.workspace import Workspace
 
 MAX_SIGHTINGS = 200
@@ -44,14 +44,14 @@ def stored_page(workspace: Workspace, run: Run, url: str) -> StoredView:
     return StoredView(run, url, stored.snapshot, stored.content_type, len(body), text, shown)
 
 
-def _numbers(sightings: Sequence[Sighting]) -> dict[str, list[Reading]]:
-    found: defaultdict[str, list[Reading]] = defaultdict(list)
+def _numbers(sightings: Sequence[RowVersion]) -> dict[str, list[DataPoint]]:
+    found: defaultdict[str, list[DataPoint]] = defaultdict(list)
     for seen in sightings:
         values = seen.row.data if seen.row and seen.row.valid else {}
         for field, value in values.items():
             if (number := _plottable(value)) is not None:
                 found[field] += (
-                    Reading(from_stamp(at), number, f"{value} on {moment(at)}", seen.state)
+                    DataPoint(from_stamp(at), number, f"{value} on {moment(at)}", seen.state)
                     for at in dict.fromkeys((seen.observed_at, seen.last_observed_at))
                 )
     return found

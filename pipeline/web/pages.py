@@ -9,7 +9,7 @@ from werkzeug.utils import secure_filename
 from pipeline.commands import status
 from pipeline.commands.approve import MAX_REASON_CHARACTERS
 from pipeline.model.errors import StoreError
-from pipeline.report.live_views import Table
+from pipeline.report.live_views import RowsView
 from pipeline.stages.report import run_page
 from pipeline.stages.report.standing import load, standing_of
 from pipeline.stages.run.errors import EXPECTED, explain
@@ -89,7 +89,7 @@ def download(name: str = "", run_id: int | None = None) -> Response:
     return Response(stream(), mimetype="text/csv", headers=attachment)
 
 
-def _table(name: str, run_id: int | None) -> Table:
+def _table(name: str, run_id: int | None) -> RowsView:
     if run_id is None:
         return rows_page.of_spec(workspace(), name)
     return rows_page.of_run(workspace(), runs.get(workspace().db, run_id))

@@ -11,11 +11,11 @@ from pipeline.model.record import from_json
 from pipeline.model.row import Data, as_text
 from pipeline.model.run import Run
 from pipeline.model.spec import Extract
-from pipeline.report.live_views import PAGE_SIZE, Paged, Table, TableRow, page_count
+from pipeline.report.live_views import PAGE_SIZE, Paged, RowsView, TableRow, page_count
 from pipeline.store.db import runs, specs
 from pipeline.store.db.database import Database
 from pipeline.store.rows import accepted, browsing
-from pipeline.store.rows.browsing import Line
+from pipeline.store.rows.browsing import StoredRow
 from pipeline.store.workspace import Workspace
 from pipeline.web.spec_page import require
 
@@ -27,16 +27,16 @@ class QueryError(WinnowError):
     """A search that is not carried out."""
 
 
-def of_spec(workspace: Workspace, name: str) -> Table:
+def of_spec(workspace: Workspace, name: str) -> RowsView:
     require(workspace, name)
     baseline = runs.baseline(workspace.db, name)
     extract = specs.get(workspace.db, baseline.spec_id).extract if baseline else Extract()
-    return Table(name, None, extract.columns, extract.key)
+    return RowsView(name, None, extract.columns, extract.key)
 
 
-def of_run(workspace: Workspace, run: Run) -> Table:
+def of_run(workspace: Workspace, run: Run) -> RowsView:
     extract = specs.get(workspace.db, run.spec_id).extract
-    return Table(run.spec, run, extract.columns, extract.key)
+    return RowsView(run.spec, run, extract.columns, extract.key)
 
 
 def words_of(query: str) -> list[str]:
@@ -45,7 +45,7 @@ def words_of(query: str) -> list[str]:
     return _folded(query).split()
 
 
-def page(workspace: Workspace, table: Table, words: list[str], number: int) -> Paged[TableRow]:
+def page(workspace: Workspace, table: RowsView, words: list[str], number: int) -> Paged[TableRow]:
     """The page of that number or, past the end, the last one."""
     db = workspace.db
     if words:
@@ -56,12 +56,12 @@ def page(workspace: Workspace, table: Table, words: list[str], number: int) -> P
     return Paged(tuple(map(_row, lines)), total, number)
 
 
-def as_csv(workspace: Workspace, table: Table, words: list[str]) -> Iterator[bytes]:
+def as_csv(workspace: Workspace, table: RowsView, words: list[str]) -> Iterator[bytes]:
     """Written like a CSV sink's file. A run's rows may be invalid, so they get a `_valid`."""
     csv = Csv()
     names = [column.name for column in table.columns] + (["_valid"] if table.run else [])
 
-    def encoded(line: Line) -> bytes:
+    def encoded(line: StoredRow) -> bytes:
         return csv.encode(names, {"_valid": bool(line.valid)} | from_json(line.data_json, Data))
 
     yield BOM + csv.header(names)
@@ -70,18 +70,18 @@ def as_csv(workspace: Workspace, table: Table, words: list[str]) -> Iterator[byt
         yield batch
 
 
-def _lines(db: Database, table: Table, skip: int = 0) -> Iterator[Line]:
+def _lines(db: Database, table: RowsView, skip: int = 0) -> Iterator[StoredRow]:
     if table.run:
         return browsing.run_lines(db, table.run, skip)
     return browsing.accepted_lines(db, table.spec, skip)
 
 
-def _matching(lines: Iterator[Line], words: list[str]) -> Iterator[Line]:
+def _matching(lines: Iterator[StoredRow], words: list[str]) -> Iterator[StoredRow]:
     """The rows whose key and values hold every word, in any case."""
     # Most rows can be ruled out undecoded, by a word that JSON spells as it is.
     plain = [word for word in words if word.isalnum()]
 
-    def matches(line: Line) -> bool:
+    def matches(line: StoredRow) -> bool:
         stored = _folded(line.data_json)
         if not all(word in stored for word in plain):
             return False
@@ -96,8 +96,8 @@ def _folded(text: str) -> str:
     return normalize("NFC", text).casefold()
 
 
-def _page_of(lines: Iterable[Line], number: int) -> Paged[TableRow]:
-    kept: list[Line] = []
+def _page_of(lines: Iterable[StoredRow], number: int) -> Paged[TableRow]:
+    kept: list[StoredRow] = []
     total = 0
     for total, line in enumerate(lines, start=1):
         if total <= number * PAGE_SIZE:
@@ -107,7 +107,7 @@ def _page_of(lines: Iterable[Line], number: int) -> Paged[TableRow]:
     return Paged(tuple(map(_row, kept)), total, min(number, page_count(total)))
 
 
-def _row(line: Line) -> TableRow:
+def _row(line: StoredRow) -> TableRow:
     marks = {"pending": line.pending, "invalid": not line.valid, "stale": line.stale}
     remark = next((mark for mark, applies in marks.items() if applies), None)
     return TableRow(line.key or None, from_json(line.data_json, Data), remark)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pipeline.model.errors import NotFoundError, WinnowError
 from pipeline.model.run import Run
 from pipeline.model.wording import count
-from pipeline.report.charts import Reading
+from pipeline.report.charts import DataPoint
 from pipeline.report.fields import MAX_FIELDS, fill_rate
 from pipeline.report.formats import percent
 from pipeline.report.live_views import PAGE_SIZE, Paged, RunsView, Trends, page_count
@@ -40,15 +40,15 @@ def runs_of(workspace: Workspace, name: str, number: int) -> RunsView:
 
 
 def trends(workspace: Workspace, name: str) -> Trends:
-    rows: list[Reading] = []
-    filled: list[Reading] = []
-    fields: defaultdict[str, list[Reading]] = defaultdict(list)
+    rows: list[DataPoint] = []
+    filled: list[DataPoint] = []
+    fields: defaultdict[str, list[DataPoint]] = defaultdict(list)
     latest: list[str] = []
     for at, run in enumerate(reversed(runs.newest_first(workspace.db, name, TREND_RUNS))):
         if recorded := verdicts.find(workspace.db, run.id):
             stats = recorded.stats
             label = f"run {run.id}: {count(stats.rows, 'row')}"
-            rows.append(Reading(at, stats.rows, label, run.state))
+            rows.append(DataPoint(at, stats.rows, label, run.state))
             filled += _share(at, run, fill_rate(*stats.fields.values()))
             latest = list(stats.fields)[:MAX_FIELDS]
             for field in latest:
@@ -56,7 +56,7 @@ def trends(workspace: Workspace, name: str) -> Trends:
     return Trends(tuple(rows), tuple(filled), {field: tuple(fields[field]) for field in latest})
 
 
-def _share(at: int, run: Run, share: float | None) -> list[Reading]:
+def _share(at: int, run: Run, share: float | None) -> list[DataPoint]:
     if share is None:
         return []
-    return [Reading(at, share, f"run {run.id}: {percent(share)}", run.state)]
+    return [DataPoint(at, share, f"run {run.id}: {percent(share)}", run.state)]

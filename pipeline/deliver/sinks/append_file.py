@@ -19,8 +19,8 @@ from pipeline.deliver.sink import (
     OBSERVED_AT,
     RUN,
     Batch,
-    Context,
     Receipt,
+    SinkContext,
     SinkState,
 )
 from pipeline.deliver.sinks.file import FileSink
@@ -42,7 +42,7 @@ class End(Record, frozen=True):
 
 
 class AppendFile(FileSink):
-    def __init__(self, context: Context, spelling: LineFormat) -> None:
+    def __init__(self, context: SinkContext, spelling: LineFormat) -> None:
         super().__init__(context)
         self._format = spelling
         self._confirmed = self._end = from_json(self.memo, End) if self.memo else End()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pipeline.deliver.sink import Context, Sink
+from pipeline.deliver.sink import Sink, SinkContext
 from pipeline.deliver.sinks.append_file import AppendFile
 from pipeline.deliver.sinks.lines import BOM, MAX_RECORD_BYTES, LineFormat
 from pipeline.deliver.sinks.upsert_file import UpsertFile
@@ -16,7 +16,7 @@ _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+@]|\s*-(?![0-9]+(?:\.[0-9]+)?\Z))")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
-def connect(context: Context) -> Sink:
+def connect(context: SinkContext) -> Sink:
     return (UpsertFile if context.destination.mirrors else AppendFile)(context, Csv())
 
 

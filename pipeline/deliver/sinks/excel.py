@@ -17,7 +17,7 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from pipeline.deliver import cells
-from pipeline.deliver.sink import Context, RefusalError, Sink
+from pipeline.deliver.sink import RefusalError, Sink, SinkContext
 from pipeline.deliver.sinks.file import Format
 from pipeline.deliver.sinks.upsert_file import UpsertFile
 from pipeline.model.row import Data, Value, as_text
@@ -33,7 +33,7 @@ _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
-def connect(context: Context) -> Sink:
+def connect(context: SinkContext) -> Sink:
     return UpsertFile(context, Workbook(context.destination.table))
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from pipeline.deliver.sink import Context, RefusalError, Sink
+from pipeline.deliver.sink import RefusalError, Sink, SinkContext
 from pipeline.model.row import Data
 from pipeline.model.spec import Column
 from pipeline.store.files import disk
@@ -32,7 +32,7 @@ class Format(ABC):
 
 
 class FileSink(Sink):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: SinkContext) -> None:
         super().__init__(context)
         assert self.destination.path is not None
         self.path: Path = self.destination.path

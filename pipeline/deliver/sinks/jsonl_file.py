@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline.deliver.sink import Context, Sink
+from pipeline.deliver.sink import Sink, SinkContext
 from pipeline.deliver.sinks.append_file import AppendFile
 from pipeline.deliver.sinks.lines import BOM, LineFormat
 from pipeline.deliver.sinks.upsert_file import UpsertFile
@@ -11,7 +11,7 @@ from pipeline.model.record import from_json, to_json
 from pipeline.model.row import Data
 
 
-def connect(context: Context) -> Sink:
+def connect(context: SinkContext) -> Sink:
     return (UpsertFile if context.destination.mirrors else AppendFile)(context, JsonLines())
 
 

@@ -12,7 +12,7 @@ import psycopg
 from psycopg.types.json import set_json_loads
 
 from pipeline.deliver import cells
-from pipeline.deliver.sink import Context, RefusalError, Sink
+from pipeline.deliver.sink import RefusalError, Sink, SinkContext
 from pipeline.deliver.sinks.dialect import Dialect, MisfitError, quoted
 from pipeline.deliver.sinks.table import RECEIPTS, TableSink
 from pipeline.model.record import from_json, to_json
@@ -34,7 +34,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _JSON_NUL = re.compile(r"(\\\\)|\\u0000")
 
 
-def connect(context: Context) -> Sink:
+def connect(context: SinkContext) -> Sink:
     destination = context.destination
     timeout = context.spec.deliver.timeout
     return TableSink(context, Postgres(destination.address, destination.table, timeout))

@@ -10,7 +10,7 @@ from typing import Any
 import sqlite_utils
 
 from pipeline.deliver import cells
-from pipeline.deliver.sink import Context, Sink
+from pipeline.deliver.sink import Sink, SinkContext
 from pipeline.deliver.sinks.dialect import Dialect, MisfitError, quoted
 from pipeline.deliver.sinks.table import TableSink
 from pipeline.model.row import Value, as_text
@@ -21,7 +21,7 @@ _UNTYPED = ""
 _KINDS = {"integer": "INTEGER", "boolean": "INTEGER", "number": _UNTYPED, "money": _UNTYPED}
 
 
-def connect(context: Context) -> Sink:
+def connect(context: SinkContext) -> Sink:
     assert context.destination.path is not None
     return TableSink(context, Sqlite(context.destination.path, context.spec.deliver.timeout))
 

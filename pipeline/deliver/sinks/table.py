@@ -9,10 +9,10 @@ from pipeline.deliver.sink import (
     OBSERVED_AT,
     RUN,
     Batch,
-    Context,
     Receipt,
     RefusalError,
     Sink,
+    SinkContext,
     SinkState,
 )
 from pipeline.deliver.sinks.dialect import Dialect, MisfitError, quoted
@@ -27,7 +27,7 @@ _CREATE_RECEIPTS = f"""
     )"""
 
 
-class Layout(Record, frozen=True):
+class TableShape(Record, frozen=True):
     """The table as we made it."""
 
     # Our index has a random name. It goes with the table, so one made in its place is not ours.
@@ -44,11 +44,11 @@ class Slip(Record, frozen=True):
     owner: str
     mode: str
     receipt: Receipt  # a mirror's counts the whole table
-    layout: Layout
+    layout: TableShape
 
 
 class TableSink(Sink):
-    def __init__(self, context: Context, dialect: Dialect) -> None:
+    def __init__(self, context: SinkContext, dialect: Dialect) -> None:
         super().__init__(context)
         self.errors = dialect.errors
         self._sql = dialect
@@ -134,7 +134,7 @@ class TableSink(Sink):
         last, mirrors = self._inspect(), self.destination.mirrors
         if last != self._last:
             raise RefusalError(f"the table {self._name} changed during the delivery. Try again")
-        layout = Layout(
+        layout = TableShape(
             last.layout.index if last else f"_winnow_{os.urandom(6).hex()}",
             batch.key if mirrors else (),
             {column.name: self._sql.type_of(column) for column in batch.columns},
@@ -154,7 +154,7 @@ class TableSink(Sink):
         return slip
 
     def _shape(
-        self, before: Layout | None, layout: Layout, wider: dict[str, str], *, empty: bool
+        self, before: TableShape | None, layout: TableShape, wider: dict[str, str], *, empty: bool
     ) -> dict[str, str]:
         """Give the table the columns that the rows need. Returns the type that each one has."""
         sql, wanted = self._sql, layout.kinds | wider
@@ -180,7 +180,7 @@ class TableSink(Sink):
         present = sql.columns(self._name)
         return {name: present[name] for name in wanted}
 
-    def _index(self, layout: Layout) -> None:
+    def _index(self, layout: TableShape) -> None:
         if layout.index in self._sql.indexes(self._name):
             return
         on = f"{quoted(layout.index)} ON {self._table}"
@@ -208,7 +208,7 @@ def _memo(slip: Slip) -> str:
     return to_json((slip.layout.index, slip.serial)).decode()
 
 
-def _must_refill(before: Layout, layout: Layout, batch: Batch) -> bool:
+def _must_refill(before: TableShape, layout: TableShape, batch: Batch) -> bool:
     """Whether a mirror's rows cannot be found by their key, or kept under the new types."""
     retyped = any(layout.kinds.get(name, kind) != kind for name, kind in before.kinds.items())
     if retyped or not layout.key or before.key != layout.key:

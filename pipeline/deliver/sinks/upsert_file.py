@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from pipeline.deliver.sink import Batch, Context, Receipt, SinkState
+from pipeline.deliver.sink import Batch, Receipt, SinkContext, SinkState
 from pipeline.deliver.sinks.file import FileSink, Format
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.store.files import disk
@@ -23,7 +23,7 @@ class Version(Record, frozen=True):
 
 
 class UpsertFile(FileSink):
-    def __init__(self, context: Context, spelling: Format) -> None:
+    def __init__(self, context: SinkContext, spelling: Format) -> None:
         super().__init__(context)
         self._format = spelling
         self._receipts = context.workspace.state / "receipts" / f"{self.destination.identity}.json"

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from pipeline.deliver.sink import Batch, Context, RefusalError, Sink, SinkState
+from pipeline.deliver.sink import Batch, RefusalError, Sink, SinkContext, SinkState
 from pipeline.model import wording
 from pipeline.model.delivery import Entry
 from pipeline.model.record import digest_of, to_json
@@ -26,7 +26,7 @@ _TRY_AGAIN = (408, 409, 425, 429)
 _KEY_PREFIX = "whsec_"
 
 
-def connect(context: Context) -> Sink:
+def connect(context: SinkContext) -> Sink:
     return Webhook(context)
 
 
@@ -35,7 +35,7 @@ class Webhook(Sink):
 
     errors = (NetworkError,)
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: SinkContext) -> None:
         super().__init__(context)
         self._clock = context.workspace.clock
         self._client = Client()

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pipeline.extract.auto import facts, markup, vocabulary
 from pipeline.extract.auto.identifiers import addressed_id, attribute_sku
-from pipeline.extract.auto.layout import Box, Run, common_box
+from pipeline.extract.auto.layout import Box, TextRun, common_box
 from pipeline.extract.auto.scene import Scene
 from pipeline.parse.values import Context
 
@@ -99,7 +99,7 @@ def _labelled(scene: Scene, label: re.Pattern[str], read: Read) -> list[str]:
     return [value for _, _, value in sorted(found)]
 
 
-def _after_label(scene: Scene, run: Run, label: re.Pattern[str]) -> Iterator[str]:
+def _after_label(scene: Scene, run: TextRun, label: re.Pattern[str]) -> Iterator[str]:
     # A description may end with the product's number.
     text = run.text if len(run.text) <= _LABEL_CHARS else f"…{run.text[-60:]}"
     lower = text.replace("İ", "I").lower()
@@ -115,7 +115,7 @@ def _after_label(scene: Scene, run: Run, label: re.Pattern[str]) -> Iterator[str
             yield value
 
 
-def _next_value(scene: Scene, label: Run) -> str | None:
+def _next_value(scene: Scene, label: TextRun) -> str | None:
     runs = scene.layout.runs
     cell = next((box for box in label.box.outwards(3) if box.tag in ("th", "td")), None)
     if cell and (below := _cell_below(cell)):

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from pipeline.extract.auto import markup, vocabulary
 from pipeline.extract.auto.facts import words
-from pipeline.extract.auto.layout import Box, Layout, is_concealed
+from pipeline.extract.auto.layout import Box, TextLayout, is_concealed
 
 _RANK = {"h1": 3.0, "h2": 1.0, "h3": 0.5}
 _FURNITURE = frozenset({"nav", "footer", "dialog"})
@@ -15,7 +15,7 @@ _HEADING_CHARS = 300
 _PANEL_RUNS = 30
 
 
-def buys(box: Box, layout: Layout) -> bool:
+def buys(box: Box, layout: TextLayout) -> bool:
     if box.size > 6 or (box.tag not in _CONTROLS and not markup.BUTTON.search(box.names)):
         return False
     label = layout.text(box).lower()
@@ -32,7 +32,7 @@ def is_furniture(box: Box) -> bool:
     return bool(markup.FURNITURE.search(box.names) or markup.NEIGHBOURS.search(box.names))
 
 
-def main_heading(layout: Layout, titles: list[str], url: str) -> Box | None:
+def main_heading(layout: TextLayout, titles: list[str], url: str) -> Box | None:
     """The text most like the page's titles and address, preferably a heading above a buy button."""
     known = _known_names(titles, url)
     shop = (urlsplit(url).hostname or "").replace("-", "").split(".")

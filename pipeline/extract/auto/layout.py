@@ -49,15 +49,15 @@ class Box:
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class TextRun:
     index: int
     text: str
     box: Box
 
 
-class Layout:
+class TextLayout:
     def __init__(self, root: Element) -> None:
-        self.runs: list[Run] = []
+        self.runs: list[TextRun] = []
         self.boxes: dict[Element, Box] = {}  # in the page's order
         self._read(root)
 
@@ -98,7 +98,7 @@ class Layout:
         # Frameworks put comments between the parts of one text: "$<!-- -->12".
         if joins and self.runs and self.runs[-1].box is box and len(self.runs[-1].text) < 200:
             text = self.runs.pop().text + ("" if raw[0] == text[0] else " ") + text
-        self.runs.append(Run(len(self.runs), text, box))
+        self.runs.append(TextRun(len(self.runs), text, box))
 
 
 def is_concealed(box: Box) -> bool:

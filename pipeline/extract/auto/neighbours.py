@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import accumulate
 
 from pipeline.extract.auto import markup, vocabulary
-from pipeline.extract.auto.layout import Box, Layout, Run
+from pipeline.extract.auto.layout import Box, TextLayout, TextRun
 from pipeline.parse.document import Document
 from pipeline.parse.values import is_former_label
 
@@ -14,7 +14,7 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MONEY = re.compile(r"\d[.,]\d\d\b|[$€£¥₹₽₺₩]")
 
 
-def mark_neighbours(layout: Layout, heading: Box | None, document: Document) -> None:
+def mark_neighbours(layout: TextLayout, heading: Box | None, document: Document) -> None:
     """Sets `foreign` on every box that is about another product."""
     anchor = heading.start if heading else -1
     boxes = [box for box in layout.boxes.values() if not box.foreign]
@@ -24,7 +24,7 @@ def mark_neighbours(layout: Layout, heading: Box | None, document: Document) -> 
         box.foreign |= bool(box.parent and box.parent.foreign)
 
 
-def _announced(boxes: list[Box], layout: Layout, anchor: int) -> list[Box]:
+def _announced(boxes: list[Box], layout: TextLayout, anchor: int) -> list[Box]:
     """What stands under a caption such as "You may also like", up to the next of its rank."""
     ranks = {
         _outermost(box): box.tag if box.tag in _HEADINGS else "h2"
@@ -44,7 +44,7 @@ def _announced(boxes: list[Box], layout: Layout, anchor: int) -> list[Box]:
     return found
 
 
-def _is_caption(box: Box, layout: Layout) -> bool:
+def _is_caption(box: Box, layout: TextLayout) -> bool:
     if not 0 < box.size <= 3 or not (box.tag in _HEADINGS or markup.CAPTION.search(box.names)):
         return False
     text = layout.text(box).lower()
@@ -61,7 +61,7 @@ def _outermost(box: Box) -> Box:
     return box
 
 
-def _cards(boxes: list[Box], layout: Layout, anchor: int, document: Document) -> list[Box]:
+def _cards(boxes: list[Box], layout: TextLayout, anchor: int, document: Document) -> list[Box]:
     """Small boxes that hold a price and lead to another page."""
     prices = [0, *accumulate(map(_is_priced, layout.runs))]
     links: dict[Box, list[Box]] = {}
@@ -80,7 +80,7 @@ def _cards(boxes: list[Box], layout: Layout, anchor: int, document: Document) ->
     ]
 
 
-def _is_priced(run: Run) -> bool:
+def _is_priced(run: TextRun) -> bool:
     if _MONEY.search(run.text):
         return True
     digits = run.text[:1].isdigit() or run.text[-1:].isdigit()

@@ -7,7 +7,7 @@ from functools import cached_property
 from pipeline.extract.auto import vocabulary
 from pipeline.extract.auto.facts import overlap
 from pipeline.extract.auto.landmarks import buys, is_furniture, main_heading
-from pipeline.extract.auto.layout import Box, Layout, Run, common_box, is_concealed
+from pipeline.extract.auto.layout import Box, TextLayout, TextRun, common_box, is_concealed
 from pipeline.extract.auto.neighbours import mark_neighbours
 from pipeline.parse.document import Document
 
@@ -17,7 +17,7 @@ _SUBHEADINGS = frozenset({"h2", "h3", "h4", "h5"})
 class Scene:
     def __init__(self, document: Document, titles: list[str]) -> None:
         """`titles` are what the page's head calls it."""
-        self.layout = Layout(document.root)
+        self.layout = TextLayout(document.root)
         self.heading = main_heading(self.layout, titles, document.url)
         self._mark()
         runs = self.layout.runs[self.heading.start : self.heading.end] if self.heading else []
@@ -25,7 +25,7 @@ class Scene:
         mark_neighbours(self.layout, self.heading, document)
 
     @cached_property
-    def own_runs(self) -> list[Run]:
+    def own_runs(self) -> list[TextRun]:
         """The visible text that may be about the page's own product."""
         return [run for run in self.layout.runs if not (run.box.foreign or run.box.hidden)]
 

@@ -3,7 +3,7 @@
 import re
 
 from pipeline.extract.auto import markup, vocabulary
-from pipeline.extract.auto.layout import Box, Run
+from pipeline.extract.auto.layout import Box, TextRun
 from pipeline.extract.auto.scene import Scene
 
 UNAVAILABLE = frozenset({"OutOfStock", "SoldOut", "Discontinued"})
@@ -69,20 +69,20 @@ def _is_disabled(button: Box) -> bool:
     return element.get("disabled") is not None or "disabled" in element.get("class", "").split()
 
 
-def _is_stock_line(run: Run) -> bool:
+def _is_stock_line(run: TextRun) -> bool:
     return any(markup.STOCK.search(box.names) for box in run.box.outwards(2))
 
 
-def _may_be_dormant(run: Run, distance: float) -> bool:
+def _may_be_dormant(run: TextRun, distance: float) -> bool:
     """Themes keep a "Sold out" notice in every page, and show it with a style when it is true."""
     return distance > _NEAR / 2 or any(markup.DORMANT.search(b.names) for b in run.box.outwards(2))
 
 
-def _is_in_prose(run: Run, scene: Scene) -> bool:
+def _is_in_prose(run: TextRun, scene: Scene) -> bool:
     return run.box.tag == "p" and len(scene.layout.text(run.box)) > 2 * _PHRASE_CHARS
 
 
-def _is_about_something_else(run: Run) -> bool:
+def _is_about_something_else(run: TextRun) -> bool:
     if vocabulary.STOCK_ELSEWHERE.search(run.text.lower()):
         return True
     return any(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pipeline.extract.auto import markup, vocabulary
-from pipeline.extract.auto.layout import Box, Run, common_box
+from pipeline.extract.auto.layout import Box, TextRun, common_box
 from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.scene import Scene
 from pipeline.parse.values import Amount, find_amounts, find_currencies
@@ -56,7 +56,7 @@ def find_tags(scene: Scene, region: Region) -> list[Tag]:
     return tags
 
 
-def _numbered_lines(scene: Scene) -> list[Run]:
+def _numbered_lines(scene: Scene) -> list[TextRun]:
     anchor = scene.heading.start if scene.heading else 0
     lines = [
         run
@@ -67,7 +67,7 @@ def _numbered_lines(scene: Scene) -> list[Run]:
     return sorted(nearest, key=lambda run: run.index)
 
 
-def _assemble(runs: list[Run], run: Run, taken: int) -> tuple[str, int, int]:
+def _assemble(runs: list[TextRun], run: TextRun, taken: int) -> tuple[str, int, int]:
     """The run's text with the cents and the currency that other elements hold, and its span."""
     text, first, end = run.text, run.index, run.index + 1
     close = [other for other in runs[end : end + 3] if _are_close(run, other)]
@@ -85,7 +85,7 @@ def _assemble(runs: list[Run], run: Run, taken: int) -> tuple[str, int, int]:
     return text, first, end
 
 
-def _is_split_in_three(parts: list[Run], run: Run) -> bool:
+def _is_split_in_three(parts: list[TextRun], run: TextRun) -> bool:
     """Whether one box holds just a sign, a number and two digits: `$` `12` `99`, `12` `99` `€`."""
     parts = parts[:3]
     box = common_box(parts[0].box, parts[-1].index)
@@ -94,7 +94,7 @@ def _is_split_in_three(parts: list[Run], run: Run) -> bool:
     return box.size == len(parts) == 3 and inline and signs == 1 and not _has_currency(run.text)
 
 
-def _leads_the_next(sign: Run, run: Run, runs: list[Run]) -> bool:
+def _leads_the_next(sign: TextRun, run: TextRun, runs: list[TextRun]) -> bool:
     """Whether a sign between two numbers is wrapped up with the second."""
     following = runs[sign.index + 1 : sign.index + 2]
     return any(
@@ -103,7 +103,7 @@ def _leads_the_next(sign: Run, run: Run, runs: list[Run]) -> bool:
     )
 
 
-def _cents(following: list[Run], marked: bool, signed: bool) -> tuple[str, int] | None:
+def _cents(following: list[TextRun], marked: bool, signed: bool) -> tuple[str, int] | None:
     """The end of a split price, and how many runs it took: `,` `99`, or `€` `99`, or `99 €`."""
     sign, used = "", 0
     if following and following[0].text in (".", ","):
@@ -130,11 +130,11 @@ def _cents(following: list[Run], marked: bool, signed: bool) -> tuple[str, int] 
     return f"٫{digits} {sign or leading}{match[3]}", used + 1
 
 
-def _are_close(run: Run, other: Run) -> bool:
+def _are_close(run: TextRun, other: TextRun) -> bool:
     return common_box(run.box, other.index).size <= _PRICE_RUNS
 
 
-def _is_sign(candidate: Run, run: Run) -> bool:
+def _is_sign(candidate: TextRun, run: TextRun) -> bool:
     if len(candidate.text) > 20 or _DIGIT.search(candidate.text) or not _are_close(run, candidate):
         return False
     text = candidate.text.translate(_NARROW)
@@ -146,7 +146,7 @@ def _has_currency(text: str) -> bool:
 
 
 def _read(
-    text: str, scene: Scene, run: Run, span: tuple[int, int], region: Region
+    text: str, scene: Scene, run: TextRun, span: tuple[int, int], region: Region
 ) -> Iterator[Tag]:
     amounts = [found for found in find_amounts(text) if not _is_measure(found, run, scene)]
     if not amounts:
@@ -179,7 +179,7 @@ def _read(
             )
 
 
-def _is_measure(found: Amount, run: Run, scene: Scene) -> bool:
+def _is_measure(found: Amount, run: TextRun, scene: Scene) -> bool:
     """Letters that can be a currency are often a unit or a model: "1.8L", "6 Ft", "Audi Q5"."""
     if not found.currency or any(markup.PRICE.search(box.names) for box in run.box.outwards(3)):
         return False
@@ -192,7 +192,7 @@ def _has_word(text: str) -> bool:
     return any(map(str.isalnum, text))
 
 
-def _beside(runs: list[Run], run: Run, index: int) -> str:
+def _beside(runs: list[TextRun], run: TextRun, index: int) -> str:
     """The text before or after, if it is near enough to be this amount's label."""
     if not 0 <= index < len(runs) or runs[index].box.hidden != run.box.hidden:
         return ""
@@ -214,7 +214,7 @@ def _beside(runs: list[Run], run: Run, index: int) -> str:
     return other.text if paired or (inline and shared.size <= _PRICE_RUNS) else ""
 
 
-def _is_bare_price(found: Amount, run: Run, lead: str, button: Box | None) -> bool:
+def _is_bare_price(found: Amount, run: TextRun, lead: str, button: Box | None) -> bool:
     """Whether a number is a price though no currency is written, as when a style draws the sign."""
     if len(found.after.strip()) > 4 and not _PRICE_NOTE.match(found.after):
         return False

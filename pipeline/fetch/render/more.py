@@ -60,7 +60,7 @@ class More:
             clicks = count(self.clicks, "click")
             return f"it still offers more after {clicks}: raise fetch.render.clicks"
         self.clicks += 1
-        step = _Step("a click", self._tab, self._interceptor)
+        step = _Attempt("a click", self._tab, self._interceptor)
         self._tab.press(self._options.click or "")
         gap = step.finish()
         self._scrolled_out = self._options.scroll == 0
@@ -72,14 +72,14 @@ class More:
 
     def _scroll(self) -> str | None:
         self._scrolls += 1
-        step = _Step("scrolling", self._tab, self._interceptor)
+        step = _Attempt("scrolling", self._tab, self._interceptor)
         self._tab.scroll()
         gap = step.finish()
         self._scrolled_out = not step.grew
         return gap
 
 
-class _Step:
+class _Attempt:
     """One click or scroll, from just before it."""
 
     def __init__(self, name: str, tab: Tab, interceptor: Interceptor) -> None:

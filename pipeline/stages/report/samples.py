@@ -18,8 +18,8 @@ from pipeline.report.comparing import clip, row_change, text_difference
 from pipeline.report.views import (
     MAX_LISTED,
     Excerpts,
+    FirstFew,
     InvalidRow,
-    Listing,
     Miss,
     Missed,
     Request,
@@ -89,7 +89,7 @@ def _take(db: Database, run: Run) -> Excerpts:
     )
 
 
-def _missed(db: Database, run: Run) -> dict[Miss, Listing[Missed]] | None:
+def _missed(db: Database, run: Run) -> dict[Miss, FirstFew[Missed]] | None:
     crawl = crawls.get(db, run.crawl_id)
     try:
         pages = excerpts.missed_pages(db, crawl) if crawl.manifest else ()
@@ -110,9 +110,9 @@ def _invalid(row: Row) -> InvalidRow:
     return InvalidRow(row.key, row.url, first(errors, len(row.errors), MAX_ERRORS))
 
 
-def _changes(db: Database, run: Run) -> dict[Kind, Listing[RowChange]]:
+def _changes(db: Database, run: Run) -> dict[Kind, FirstFew[RowChange]]:
     """What the run did to the table or, if it did nothing, how it differs from its baseline."""
-    found: dict[Kind, Listing[Change]] = {}
+    found: dict[Kind, FirstFew[Change]] = {}
     if run.applied:
         counts = accepted.count_changes(db, run)
         for kind in _KINDS:
@@ -121,14 +121,14 @@ def _changes(db: Database, run: Run) -> dict[Kind, Listing[RowChange]]:
     elif run.edition is not None and run.state != "failed":
         baseline = runs.get(db, run.baseline_id) if run.baseline_id else None
         found = _grouped(history.difference(db, baseline, run), lambda c: c.change, MAX_CHANGES)
-    listings = {kind: found.get(kind, Listing()) for kind in _KINDS}
+    listings = {kind: found.get(kind, FirstFew()) for kind in _KINDS}
     return {
         kind: first((row_change(c.key, c.old, c.new) for c in listing.items), listing.total)
         for kind, listing in listings.items()
     }
 
 
-def _grouped(things: Iterable[T], key: Callable[[T], K], limit: int) -> dict[K, Listing[T]]:
+def _grouped(things: Iterable[T], key: Callable[[T], K], limit: int) -> dict[K, FirstFew[T]]:
     totals: Counter[K] = Counter()
     kept: defaultdict[K, list[T]] = defaultdict(list)
     for thing in things:
@@ -136,4 +136,4 @@ def _grouped(things: Iterable[T], key: Callable[[T], K], limit: int) -> dict[K, 
         totals[group] += 1
         if totals[group] <= limit:
             kept[group].append(thing)
-    return {group: Listing(tuple(kept[group]), total) for group, total in totals.items()}
+    return {group: FirstFew(tuple(kept[group]), total) for group, total in totals.items()}

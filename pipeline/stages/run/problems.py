@@ -37,7 +37,7 @@ Kind = Literal[
 ]
 
 
-class Problem(Record, frozen=True):
+class HealthProblem(Record, frozen=True):
     kind: Kind
     subject: str  # a spec, a host, an origin, "snapshots" or "disk"
     message: str
@@ -52,39 +52,41 @@ class Problem(Record, frozen=True):
         return f"{self.subject}: {self.message}"
 
 
-def of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Iterator[Problem]:
+def of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Iterator[HealthProblem]:
     if isinstance(spec, WinnowError):
-        yield Problem("broken", name, f"the spec broke: {spec}")
+        yield HealthProblem("broken", name, f"the spec broke: {spec}")
     run = runs.last_verdict(workspace.db, name)
     if death := died(workspace, name):
         yield death
     elif run and run.state == "failed":
-        yield Problem("failure", name, f"run {run.id} failed: {run.reason}", run.id, run.started_at)
+        yield HealthProblem(
+            "failure", name, f"run {run.id} failed: {run.reason}", run.id, run.started_at
+        )
     elif run and run.state == "quarantined":
         message = f"run {run.id} is quarantined: {run.reason} See `winnow show {run.id}`"
-        yield Problem("quarantine", name, message, run.id, run.started_at)
+        yield HealthProblem("quarantine", name, message, run.id, run.started_at)
     yield from _stage_errors(workspace, name)
     crawl = crawls.latest(workspace.db, name, fetched=True)
     if crawl and crawl.result and crawl.result.truncated:
         message = f"run {crawl.id} was truncated by the ceiling on {crawl.result.truncated}"
-        yield Problem("truncation", name, message, crawl.id, crawl.started_at)
+        yield HealthProblem("truncation", name, message, crawl.id, crawl.started_at)
 
 
-def of_hosts(workspace: Workspace) -> Iterator[Problem]:
+def of_hosts(workspace: Workspace) -> Iterator[HealthProblem]:
     for refusal in hosts.refusals(workspace.db):
         message = (
             f"the site refused us ({refusal.reason}), and gets no request until "
             f"`winnow unblock {refusal.host}`"
         )
-        yield Problem("refusal", refusal.host, message, since=refusal.since)
+        yield HealthProblem("refusal", refusal.host, message, since=refusal.since)
     recent = workspace.clock.now() - ROBOTS_NEWS_SECONDS
     for site in sites.every(workspace.db):
         if site.robots_changed_at and from_stamp(site.robots_changed_at) > recent:
             message = f"robots.txt changed at {site.robots_changed_at}, and its new rules apply"
-            yield Problem("robots", site.origin, message, since=site.robots_changed_at)
+            yield HealthProblem("robots", site.origin, message, since=site.robots_changed_at)
 
 
-def of_disk(workspace: Workspace) -> Iterator[Problem]:
+def of_disk(workspace: Workspace) -> Iterator[HealthProblem]:
     yield from _stage_errors(workspace, SNAPSHOTS)
     used = usage.of_snapshots(workspace)
     if used.bytes > used.alert_bytes:
@@ -93,11 +95,11 @@ def of_disk(workspace: Workspace) -> Iterator[Problem]:
             f"{size(used.alert_bytes)}. Raise that, or lower SNAPSHOT_RETENTION_DAYS and run "
             "`winnow prune`"
         )
-        yield Problem("disk", SNAPSHOTS, message)
+        yield HealthProblem("disk", SNAPSHOTS, message)
     yield from _low_space(workspace)
 
 
-def died(workspace: Workspace, name: str) -> Problem | None:
+def died(workspace: Workspace, name: str) -> HealthProblem | None:
     """A run whose process is gone, before the next invocation has marked it as failed."""
     at_work = [(run_id, step) for run_id, step in runs.running(workspace.db, name) if step]
     if not at_work or locking.is_held(workspace, name):
@@ -106,20 +108,22 @@ def died(workspace: Workspace, name: str) -> Problem | None:
     if (run_id, step) not in runs.running(workspace.db, name):  # it ended while we looked
         return None
     message = f"run {run_id} failed: it was interrupted in {step}. The next `doit` goes on"
-    return Problem("failure", name, message, run_id)
+    return HealthProblem("failure", name, message, run_id)
 
 
-def _low_space(workspace: Workspace) -> Iterator[Problem]:
+def _low_space(workspace: Workspace) -> Iterator[HealthProblem]:
     """A full disk cannot record the failures that it causes, so it is a problem of its own."""
     snapshots = workspace.path(workspace.settings.snapshot_dir)
     for folder in filter(Path.is_dir, (workspace.root, workspace.db.path.parent, snapshots)):
         disk = shutil.disk_usage(folder)
         if disk.free < min(LOW_SPACE_BYTES, disk.total * LOW_SPACE_SHARE):
-            yield Problem("space", "disk", f"only {size(disk.free)} left for {folder}: make room")
+            yield HealthProblem(
+                "space", "disk", f"only {size(disk.free)} left for {folder}: make room"
+            )
             return
 
 
-def _stage_errors(workspace: Workspace, subject: str) -> Iterator[Problem]:
+def _stage_errors(workspace: Workspace, subject: str) -> Iterator[HealthProblem]:
     for error in stage_errors.of_spec(workspace.db, subject):
         message = f"{error.stage} failed: {error.message}"
-        yield Problem("trouble", subject, message, since=error.since)
+        yield HealthProblem("trouble", subject, message, since=error.since)

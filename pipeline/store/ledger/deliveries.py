@@ -34,7 +34,7 @@ class Plan(Record, frozen=True):
     batch: int | None
 
 
-class Line(Record, frozen=True):
+class LedgerLine(Record, frozen=True):
     """A line of `ledger.jsonl`."""
 
     run_id: int
@@ -214,13 +214,13 @@ def last_plan(db: Database, sink_id: int, up_to: int = 2**62) -> Plan | None:
     return db.record(Plan, sql, (sink_id, up_to))
 
 
-def lines(db: Database, plan: Plan, sink: str) -> Iterator[Line]:
+def lines(db: Database, plan: Plan, sink: str) -> Iterator[LedgerLine]:
     """A finished plan's entries."""
     moment = db.value("SELECT delivered_at FROM plans WHERE id = ?", (plan.id,))
     listed = "SELECT row_key, change FROM plan_entries WHERE plan_id = :plan ORDER BY position"
     sql = f"SELECT v.row_key, 'added' FROM {_WHOLE_RUN} ORDER BY s.id" if plan.whole else listed
     cursor = db.execute(sql, {"plan": plan.id})
-    return (Line(plan.run_id, sink, key, change, moment) for key, change in cursor)
+    return (LedgerLine(plan.run_id, sink, key, change, moment) for key, change in cursor)
 
 
 def _plan(db: Database, plan: int) -> Plan:

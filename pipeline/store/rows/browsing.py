@@ -8,7 +8,7 @@ from pipeline.store.db.database import Database
 from pipeline.store.rows.row_sets import IN_EDITION
 
 
-class Line(Record, frozen=True):
+class StoredRow(Record, frozen=True):
     """A row as it is stored, as a search decodes only those that may match."""
 
     key: str  # empty if it has none
@@ -23,7 +23,7 @@ class Stored(Record, frozen=True):
     content_type: str | None
 
 
-def accepted_lines(db: Database, spec: str, skip: int = 0) -> Iterator[Line]:
+def accepted_lines(db: Database, spec: str, skip: int = 0) -> Iterator[StoredRow]:
     """The current table in its own order. The rows skipped are only counted off in an index."""
     table = "accepted AS a INDEXED BY accepted_in_order"
     sql = f"""
@@ -33,10 +33,10 @@ def accepted_lines(db: Database, spec: str, skip: int = 0) -> Iterator[Line]:
         AND a.id >= (SELECT id FROM {table} WHERE spec = :spec ORDER BY id LIMIT 1 OFFSET :skip)
         ORDER BY a.id
         """
-    return (Line(*columns) for columns in db.execute(sql, {"spec": spec, "skip": skip}))
+    return (StoredRow(*columns) for columns in db.execute(sql, {"spec": spec, "skip": skip}))
 
 
-def run_lines(db: Database, run: Run, skip: int = 0) -> Iterator[Line]:
+def run_lines(db: Database, run: Run, skip: int = 0) -> Iterator[StoredRow]:
     """A run's rows, valid or not, in the order of the index, which spares sorting them."""
     sql = f"""
         SELECT v.row_key, v.data_json, v.valid, v.pending, false
@@ -45,7 +45,7 @@ def run_lines(db: Database, run: Run, skip: int = 0) -> Iterator[Line]:
         WHERE {IN_EDITION} ORDER BY s.until, s.id LIMIT -1 OFFSET :skip
         """
     values = {"spec": run.spec, "edition": run.edition, "skip": skip}
-    return (Line(*columns) for columns in db.execute(sql, values))
+    return (StoredRow(*columns) for columns in db.execute(sql, values))
 
 
 def count_runs(db: Database, spec: str) -> int:

@@ -11,7 +11,7 @@ from pipeline.store.rows import row_sets
 from pipeline.store.rows.accepted import to_change
 
 
-class Sighting(Record, frozen=True):
+class RowVersion(Record, frozen=True):
     """A stretch of runs in which a key had the same content, or was gone."""
 
     run: int  # the first of them, whose page is the evidence
@@ -54,7 +54,7 @@ def difference(db: Database, old: Run | None, new: Run) -> Iterator[Change]:
     return (change for change in changes if change.change != "changed" or change.fields)
 
 
-def of_key(db: Database, spec: str, key: str, *, accepted_only: bool = True) -> list[Sighting]:
+def of_key(db: Database, spec: str, key: str, *, accepted_only: bool = True) -> list[RowVersion]:
     """Each content that the key has had, oldest first."""
     spans = db.execute(
         """
@@ -64,7 +64,7 @@ def of_key(db: Database, spec: str, key: str, *, accepted_only: bool = True) -> 
         """,
         (spec, key),
     ).fetchall()
-    sightings: list[Sighting] = []
+    sightings: list[RowVersion] = []
     version = None
     for run in sorted(runs.newest_first(db, spec), key=lambda run: (run.crawl_id, run.id)):
         if run.edition is None or (accepted_only and run.state != "succeeded"):
@@ -74,10 +74,10 @@ def of_key(db: Database, spec: str, key: str, *, accepted_only: bool = True) -> 
             continue
         if sightings and version == (span and span[1]):
             last = sightings.pop()
-            sighting = Sighting(last.run, last.state, last.observed_at, run.observed_at, last.row)
+            sighting = RowVersion(last.run, last.state, last.observed_at, run.observed_at, last.row)
         else:
             row = _row(db, run, span[0]) if span else None
-            sighting = Sighting(run.id, run.state, run.observed_at, run.observed_at, row)
+            sighting = RowVersion(run.id, run.state, run.observed_at, run.observed_at, row)
         sightings.append(sighting)
         version = span and span[1]
     return sightings

@@ -19,7 +19,7 @@ def amount(chance, typical, spread):
 
 
 def _bundled_frame_and_card():
-    product = shop.Product("@@key@@", "@@name@@", "@@price@@", "@@stock@@", "")
+    product = shop.DemoProduct("@@key@@", "@@name@@", "@@price@@", "@@stock@@", "")
     listing = shop.pages([product])["/"].replace("£@@", "@@").replace("@@ in stock", "@@")
     card = re.search('<li class="product".*?</li>', listing)[0]
     return listing.replace(card, "@@cards@@"), card
