@@ -12,6 +12,7 @@ from pipeline.stages.run.errors import EXPECTED, explain
 COMMANDS = {
     "init": "cli.setup:init",
     "demo": "cli.demo:demo",
+    "shop": "cli.demo:serve_shop",
     "check": "cli.setup:check",
     "robots": "cli.hosts:robots",
     "learn": "cli.learn:learn",

@@ -1,4 +1,4 @@
-"""`winnow demo`: the real task graph, run on the bundled shop."""
+"""`winnow shop` serves the bundled shop, and `winnow demo` runs the real task graph on it."""
 
 import hashlib
 import os
@@ -8,7 +8,7 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from pathlib import Path
@@ -49,11 +49,15 @@ _DOIT = ("doit", "run", "spec:shop")
 
 
 class _Shop(ThreadingHTTPServer):
-    def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port: int = 0) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
         self.products = shop.catalogue(24)
         self.pages = shop.pages(self.products)
         self.answers: Counter[int] = Counter()
+
+    def add_banner(self) -> None:
+        first, *others = self.products
+        self.pages = shop.pages([replace(first, price=first.price + 2), *others], banner=True)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -75,6 +79,20 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: object) -> None:
         """The tour tells what the shop saw."""
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8700, show_default=True, help="On 127.0.0.1."
+)
+@click.option("--banner", is_flag=True, help="Add a cookie banner, and raise one price.")
+def serve_shop(port: int, banner: bool) -> None:
+    """Serve the bundled shop to this machine, to practise on."""
+    with _Shop(port) as server, suppress(KeyboardInterrupt):
+        if banner:
+            server.add_banner()
+        click.echo(f"The shop is open at http://127.0.0.1:{server.server_port}/ until Ctrl-C.")
+        server.serve_forever()
 
 
 @click.command()
@@ -111,8 +129,7 @@ def _tour(folder: Path, server: _Shop) -> None:
 
     step("1. The first crawl delivers a table.", _DOIT)
     step("2. A repeat costs only 304s, and delivers nothing twice.", (*_DOIT, "refresh=1"))
-    first, *others = server.products
-    server.pages = shop.pages([replace(first, price=first.price + 2), *others], banner=True)
+    server.add_banner()
     step(
         "3. The shop raises a price, and adds a cookie banner that a selector picks up.",
         (*_DOIT, "refresh=1"),

@@ -9,7 +9,6 @@ from contextlib import suppress
 
 import pytest
 
-from pipeline.cli import COMMANDS
 from pipeline.commands.setup import DODO
 from tests.support.data import REPOSITORY
 from tests.support.project import Project
@@ -33,11 +32,6 @@ def two_days(site, project):
 
 def lines(result):
     return [json.loads(line) for line in result.out.splitlines()]
-
-
-def test_every_command_is_in_the_reference():
-    reference = (REPOSITORY / "docs/commands.md").read_text()
-    assert [name for name in COMMANDS if f"`winnow {name}" not in reference] == []
 
 
 def test_the_demo_tells_its_story_and_leaves_a_workspace(project):

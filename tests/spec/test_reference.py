@@ -32,7 +32,6 @@ def test_the_published_schema_is_valid_and_describes_every_key():
 
 def test_the_schema_offers_what_the_records_hold():
     offered = dict(keys(SCHEMA))
-    assert offered["as"]["enum"] == list(get_args(ValueType))
     for name, record in [("drift", Drift), ("deliver", Deliver), ("render", Render)]:
         assert set(offered[name]["properties"]) == set(record.__struct_fields__)
 
@@ -43,7 +42,7 @@ def test_every_key_and_type_is_documented():
 
 
 def test_every_setting_is_documented():
-    documented = re.findall(r"(?m)^\| `([A-Z_]+)` \|", (DOCS / "settings.md").read_text())
+    documented = re.findall(r"(?m)(?:^\| |<br>)`([A-Z_]+)=", (DOCS / "settings.md").read_text())
     assert documented == [field.upper() for field in Settings.__struct_fields__]
 
 

@@ -1,1 +1,1 @@
-"""Recall and false alarms of the gate: `python -m tests.benchmarks.drift`. See docs/gate.md."""
+"""Recall and false alarms of the gate: `python -m tests.benchmarks.drift`."""

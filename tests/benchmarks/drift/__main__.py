@@ -1,4 +1,4 @@
-"""Prints the tables of docs/gate.md."""
+"""Prints the tables of docs/benchmarks.md."""
 
 import argparse
 from collections import defaultdict

@@ -35,7 +35,7 @@ def _manual(paths, **places):
 def _some(pages):
     def choose(size, chance):
         if not pages():
-            raise SystemExit(f"The pages of {pages.__name__[1:]} are missing: see docs/gate.md.")
+            raise SystemExit(f"{pages.__name__[1:]} has no pages: see docs/benchmarks.md.")
         return chance.sample(pages(), min(size, len(pages())))
 
     return choose

@@ -1,1 +1,1 @@
-"""Time and memory beside peers: `python -m tests.benchmarks.speed`. See docs/performance.md."""
+"""Time and memory beside peers: `python -m tests.benchmarks.speed`. See docs/benchmarks.md."""
