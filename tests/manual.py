@@ -1,7 +1,8 @@
 """Renews all that is copied from the code: `python -m tests.manual`.
 
 In docs/, a table stands between `<!-- generated: NAME [ARGUMENT] -->` and `<!-- end -->`, and NAME
-is one of TABLES. The schema's list of value types is a copy of `ValueType`.
+is one of TABLES. The schema's list of value types copies `ValueType`, and `.env.example` the
+package's own.
 """
 
 import json
@@ -95,7 +96,7 @@ def _table(marker):
 
 def stale():
     """Each file that is out of date, with the text that it should have."""
-    texts = {SCHEMA: schema_text()}
+    texts = {SCHEMA: schema_text(), REPOSITORY / ".env.example": env_example()}
     for page in REPOSITORY.glob("docs/*.md"):
         block = r"(?ms)^(<!-- generated: (.*?) -->)$.*?^<!-- end -->"
         texts[page] = re.sub(block, _table, page.read_text("utf-8"))
