@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from pipeline.commands.preview import SavedPage, is_url, read_file
 from pipeline.extract import extract_rows, problems
 from pipeline.learn.search.links import continues, first_url
-from pipeline.learn.search.scopes import Sheet, matches, read_sheet
+from pipeline.learn.search.scopes import ParsedPage, matches, parse_page
 from pipeline.learn.teach.draft import Draft, draft
 from pipeline.learn.teach.paging import guesses
 from pipeline.learn.teach.text import spec_text
@@ -108,14 +108,14 @@ def _fetch(workspace: Workspace, url: str) -> Page:
     return replace(fetch_page(workspace, url), level=0)
 
 
-def _sheet(file: SavedPage) -> Sheet:
+def _sheet(file: SavedPage) -> ParsedPage:
     try:
-        return read_sheet(file.page, file.body)
+        return parse_page(file.page, file.body)
     except PageError as error:
         raise PageError(f"{file.page.url} cannot be read: {error}") from None
 
 
-def _draft(sheets: Sequence[Sheet], examples: Examples) -> Draft:
+def _draft(sheets: Sequence[ParsedPage], examples: Examples) -> Draft:
     try:
         return draft(sheets, examples)
     except WinnowError as error:
@@ -128,7 +128,7 @@ def _draft(sheets: Sequence[Sheet], examples: Examples) -> Draft:
 
 
 def _with_next_page(
-    workspace: Workspace, found: Draft, sheets: Sequence[Sheet], examples: Examples
+    workspace: Workspace, found: Draft, sheets: Sequence[ParsedPage], examples: Examples
 ) -> tuple[Draft, list[str]]:
     """Paging is kept if the next page has other rows, and those rows help to settle the fields."""
     first, rows = sheets[0], found.extract.rows
@@ -151,13 +151,13 @@ def _with_next_page(
     return (replace(found, next=None), [note]) if attempts else (found, [])
 
 
-def _guesses(found: Draft, sheet: Sheet) -> list[tuple[Draft, str]]:
+def _guesses(found: Draft, sheet: ParsedPage) -> list[tuple[Draft, str]]:
     rows = found.extract.rows
     hints = guesses(sheet, rows, len(matches(sheet, rows))) if rows and not found.next else []
     return [(replace(found, paging=paging), url) for paging, url in hints]
 
 
-def _peek(workspace: Workspace, url: str, beside: Sheet) -> Sheet | None:
+def _peek(workspace: Workspace, url: str, beside: ParsedPage) -> ParsedPage | None:
     """A page on the same host, if it can be had."""
     if url.split("/")[2] != beside.document.url.split("/")[2]:
         return None
@@ -167,7 +167,7 @@ def _peek(workspace: Workspace, url: str, beside: Sheet) -> Sheet | None:
         return None
 
 
-def _has_other_rows(second: Sheet, first: Sheet, rows: Source) -> bool:
+def _has_other_rows(second: ParsedPage, first: ParsedPage, rows: Source) -> bool:
     """An API ignores a parameter that it does not know, and answers with its first page."""
     more = matches(second, rows)[:1]
     return bool(more) and (not isinstance(more[0], dict) or more != matches(first, rows)[:1])

@@ -10,7 +10,7 @@ from pipeline.commands import preview
 from pipeline.extract import problems
 from pipeline.learn.repair.editing import edited
 from pipeline.learn.repair.mending import mend
-from pipeline.learn.repair.proposal import Case, Change
+from pipeline.learn.repair.proposal import RepairCase, SpecEdit
 from pipeline.model.crawl import Page
 from pipeline.model.errors import SnapshotError, SpecError, WinnowError
 from pipeline.model.record import Record
@@ -57,7 +57,7 @@ def repair(workspace: Workspace, name: str, *, apply: bool) -> Report:
     return Report(spec.file, found.diff, found.evidence, found.refusals)
 
 
-def _case(workspace: Workspace, spec: Spec) -> Case:
+def _case(workspace: Workspace, spec: Spec) -> RepairCase:
     db = workspace.db
     run = _broken_run(workspace, spec.name)
     baseline = runs.baseline(db, spec.name)
@@ -77,7 +77,7 @@ def _case(workspace: Workspace, spec: Spec) -> Case:
         else frozenset()
     )
     pages = list(crawls.pages(db, crawls.get(db, run.crawl_id)))
-    return Case(spec, rows, before, pages, workspace.snapshots.get, named)
+    return RepairCase(spec, rows, before, pages, workspace.snapshots.get, named)
 
 
 def _broken_run(workspace: Workspace, name: str) -> Run:
@@ -104,7 +104,7 @@ def _parse(workspace: Workspace, old: Spec, text: str) -> Spec:
     return spec
 
 
-def _rewrite(workspace: Workspace, old: Spec, new: Spec, changes: Sequence[Change]) -> None:
+def _rewrite(workspace: Workspace, old: Spec, new: Spec, changes: Sequence[SpecEdit]) -> None:
     """The same edit, made in the file's own bytes: its encoding, its marks and its line ends."""
     path = (workspace.root / old.file).resolve()
     body = path.read_bytes()

@@ -1,7 +1,7 @@
 """A repair of pages that are held in memory."""
 
 from pipeline.learn.repair.mending import mend
-from pipeline.learn.repair.proposal import Case
+from pipeline.learn.repair.proposal import RepairCase
 from pipeline.spec import parse_spec
 from tests.support.pages import SITE, Crawled
 from tests.support.site import Reply
@@ -20,6 +20,6 @@ def mended(text, before, after, suspects=()):
     spec = parse_spec("shop", text.replace("@/", f"{SITE}/"))
     old, new = crawled(before), crawled(after)
     accepted = old.extract(spec).rows
-    case = Case(spec, accepted, old.pages, new.pages, new.bodies.get, frozenset(suspects))
+    case = RepairCase(spec, accepted, old.pages, new.pages, new.bodies.get, frozenset(suspects))
     repair = mend(case, lambda text: parse_spec("shop", text), lambda s: new.extract(s).rows)
     return repair, [row.data for row in new.extract(repair.spec).rows] if repair.spec else None

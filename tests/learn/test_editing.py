@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from pipeline.learn.repair.editing import edited
-from pipeline.learn.repair.proposal import Change
+from pipeline.learn.repair.proposal import SpecEdit
 from pipeline.learn.writing import scalar
 from pipeline.model.errors import SpecError
 from pipeline.model.spec import Field, Source
@@ -14,7 +14,7 @@ NEW = Field("price", Source(label=("Our price",)), "money", null_if=("n/a",))
 
 
 def change(text, new=NEW):
-    return edited(text, [Change(("fields", "price"), OLD, new, "", on_json=False)])
+    return edited(text, [SpecEdit(("fields", "price"), OLD, new, "", on_json=False)])
 
 
 @pytest.mark.parametrize(

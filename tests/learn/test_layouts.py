@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeline.learn.search.scopes import MAX_DEPTH, read_sheet
+from pipeline.learn.search.scopes import MAX_DEPTH, parse_page
 from pipeline.learn.teach.draft import draft
 from pipeline.learn.teach.text import spec_text
 from pipeline.model.errors import PageError
@@ -18,7 +18,7 @@ LESSONS = {lesson.name: lesson for lesson in shop_lessons(tuning)}
 def learned(routes, example):
     """The spec's text from the first page, and its rows on all of them."""
     crawl = crawled(routes)
-    sheet = read_sheet(crawl.pages[0], crawl.bodies[crawl.pages[0].snapshot])
+    sheet = parse_page(crawl.pages[0], crawl.bodies[crawl.pages[0].snapshot])
     text = spec_text(draft([sheet], [(k, str(v)) for k, v in example.items()]), [SITE])
     return text, crawl.extract(parse_spec("new", text)).rows
 

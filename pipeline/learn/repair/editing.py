@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from pipeline.learn.repair.proposal import Change, Path
+from pipeline.learn.repair.proposal import Path, SpecEdit
 from pipeline.learn.writing import (
     SOURCE_KEYS,
     Written,
@@ -41,14 +41,14 @@ class _Node:
         )
 
 
-def edited(text: str, changes: Sequence[Change]) -> str:
+def edited(text: str, changes: Sequence[SpecEdit]) -> str:
     """Raises SpecError where a value has no place of its own, as when it comes from an alias."""
     for change in changes:
         text = _apply(text, change)
     return text
 
 
-def _apply(text: str, change: Change) -> str:
+def _apply(text: str, change: SpecEdit) -> str:
     old, new = change.old, change.new
     key, node = _find(text, change.path)
     if node.pairs is None:

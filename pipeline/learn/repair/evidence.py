@@ -12,7 +12,7 @@ MIN_SHARE = 0.6
 MIN_BITS = 4.5  # three different values, each in the right row
 
 
-class Evidence(Record, frozen=True):
+class Agreement(Record, frozen=True):
     known: int  # rows with an accepted value that are still on the site
     reproduced: int
     reduced: int  # rows that show the known price as reduced to the new one
@@ -39,14 +39,14 @@ class Evidence(Record, frozen=True):
         return said + (f", and {self.reduced:,} more shown as reduced" if self.reduced else "")
 
 
-def weigh(comparisons: Iterable[tuple[Value, Value, bool]]) -> Evidence:
+def weigh(comparisons: Iterable[tuple[Value, Value, bool]]) -> Agreement:
     """From each row's known value, its new one, and whether the page explains the difference."""
     rows = [row for row in comparisons if row[0] not in (None, [])]
     counts = Counter(as_text(known) for known, _, _ in rows)
     agreed = Counter(as_text(known) for known, new, reduced in rows if known == new or reduced)
     reproduced = sum(known == new for known, new, _ in rows)
     bits = sum(number * log2(len(rows) / counts[text]) for text, number in agreed.items())
-    return Evidence(
+    return Agreement(
         known=len(rows),
         reproduced=reproduced,
         reduced=agreed.total() - reproduced,

@@ -4,11 +4,18 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from pipeline.learn.repair.evidence import MIN_SHARE, MIN_VALUES, Evidence
-from pipeline.learn.repair.judge import CHANGED, UNLIKE, WRONG, Judge
+from pipeline.learn.repair.evidence import MIN_SHARE, MIN_VALUES, Agreement
+from pipeline.learn.repair.scoring import CHANGED, UNLIKE, WRONG, FieldScorer
+from pipeline.learn.search.field_candidates import (
+    FieldCandidate,
+    choose,
+    options_from,
+    read,
+    tried,
+    with_placeholders,
+)
 from pipeline.learn.search.names import words
-from pipeline.learn.search.scopes import Scope, spread
-from pipeline.learn.search.trial import Option, choose, options_from, read, tried, with_placeholders
+from pipeline.learn.search.scopes import RowScope, spread
 from pipeline.model.record import Record, to_json
 from pipeline.model.row import Row
 from pipeline.model.spec import Field
@@ -28,33 +35,33 @@ class Diagnosis(Record, frozen=True):
     """With neither a new field nor a refusal, the field is sound."""
 
     new: Field | None = None
-    evidence: Evidence | None = None
+    evidence: Agreement | None = None
     refusal: str | None = None
 
 
 def diagnose(
-    field: Field, scopes: Sequence[Scope], rows: Sequence[Row | None], *, suspect: bool
+    field: Field, scopes: Sequence[RowScope], rows: Sequence[Row | None], *, suspect: bool
 ) -> Diagnosis:
     """`suspect` says that other values than the known ones are not simply the day's news."""
-    judge = Judge(field, scopes, rows)
+    scorer = FieldScorer(field, scopes, rows)
     old = read(field, scopes)
-    before, credits = judge.evidence(old), judge.credits(old)
+    before, credits = scorer.evidence(old), scorer.credits(old)
     faults = [
         i
         for i, credit in enumerate(credits)
-        if credit < -0.5 or (credit <= 0 and judge.wanted[i] not in (None, []))
+        if credit < -0.5 or (credit <= 0 and scorer.wanted[i] not in (None, []))
     ]
     changed = credits.count(CHANGED)
     if not faults and not (suspect and changed):
         return Diagnosis()
-    best = _best(judge, faults)
-    if best and judge(best.outcomes) >= sum(credits) + 0.9:
-        after = judge.evidence(best.outcomes)
-        weakness = _objection(judge.credits(best.outcomes))
+    best = _best(scorer, faults)
+    if best and scorer(best.cells) >= sum(credits) + 0.9:
+        after = scorer.evidence(best.cells)
+        weakness = _objection(scorer.credits(best.cells))
         if not weakness and not _is_corroborated(field, best, after, scopes):
             weakness = after.weakness
         if not weakness:
-            return Diagnosis(with_placeholders(best.field, best.outcomes), after)
+            return Diagnosis(with_placeholders(best.field, best.cells), after)
         if after.share > before.share < MIN_SHARE:
             return Diagnosis(refusal=f"the evidence is weak. At best {after}, and {weakness}")
     return Diagnosis(refusal=_loss(before, WRONG in credits, suspect))
@@ -69,7 +76,7 @@ def _objection(credits: list[float]) -> str | None:
     return None
 
 
-def _loss(before: Evidence, strays: bool, suspect: bool) -> str | None:
+def _loss(before: Agreement, strays: bool, suspect: bool) -> str | None:
     """What to say of a field that nothing mends. None if it needs no mending."""
     if before.empty > MAX_LOST * before.known and (suspect or before.share < MIN_SHARE):
         return f"the value has left the page, or has changed as well as moved ({before})"
@@ -80,36 +87,38 @@ def _loss(before: Evidence, strays: bool, suspect: bool) -> str | None:
     return None
 
 
-def _best(judge: Judge, faults: list[int]) -> Option | None:
+def _best(scorer: FieldScorer, faults: list[int]) -> FieldCandidate | None:
     """Selectors come from a few rows, and then from rows that the best so far gets wrong."""
-    scopes = judge.scopes
-    pool: list[Option] = []
+    scopes = scorer.scopes
+    pool: list[FieldCandidate] = []
     used: set[int] = set()
     best = None
     waiting = spread(faults, 4 * MAX_SEEDS) + spread(range(len(scopes)), 2 * MAX_SEEDS)
     for _ in range(MAX_ROUNDS):
         fresh = (index for index in dict.fromkeys(waiting) if index not in used)
-        seeds = [i for i in fresh if judge.sighted(i) or judge.sale_price(i)]
+        seeds = [i for i in fresh if scorer.located(i) or scorer.sale_price(i)]
         if not (seeds := spread(seeds, 2 if scopes[0].is_page else MAX_SEEDS)):
             break
         used.update(seeds)
         for index in seeds:
-            pool += options_from(judge.sighted(index) or judge.sale_price(index), scopes[index])
-        if pool := tried((_priced(option, judge.field) for option in pool), scopes):
-            best = choose(pool, judge)
-            credits = judge.credits(best.outcomes)
+            pool += options_from(scorer.located(index) or scorer.sale_price(index), scopes[index])
+        if pool := tried((_priced(option, scorer.field) for option in pool), scopes):
+            best = choose(pool, scorer)
+            credits = scorer.credits(best.cells)
             waiting = spread([i for i, credit in enumerate(credits) if credit <= 0], 4 * MAX_SEEDS)
     return best
 
 
-def _priced(option: Option, old: Field) -> Option:
+def _priced(option: FieldCandidate, old: Field) -> FieldCandidate:
     """The less of a field is touched, the better."""
-    if option.outcomes or replace(option.field, source=old.source) == old:
+    if option.cells or replace(option.field, source=old.source) == old:
         return option
-    return Option(option.field, option.cost + 0.5)
+    return FieldCandidate(option.field, option.cost + 0.5)
 
 
-def _is_corroborated(old: Field, new: Option, evidence: Evidence, scopes: Sequence[Scope]) -> bool:
+def _is_corroborated(
+    old: Field, new: FieldCandidate, evidence: Agreement, scopes: Sequence[RowScope]
+) -> bool:
     """A value that hardly varies proves nothing by itself. The name of its new place may."""
     if evidence.reproduced < max(MIN_VALUES, 0.8 * evidence.known):
         return False
@@ -122,5 +131,5 @@ def _is_corroborated(old: Field, new: Option, evidence: Evidence, scopes: Sequen
     if old.type == "currency":
         return True
     # Each row of a list says this very text, and it is no bare number.
-    worded = all(any(map(str.isalpha, o.text)) for o in new.outcomes if o.filled)
+    worded = all(any(map(str.isalpha, o.text)) for o in new.cells if o.filled)
     return worded and not new.field.pattern and not scopes[0].is_page

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 
+from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.names import aside_of
-from pipeline.learn.search.scopes import Scope
-from pipeline.learn.search.spots import Spot, spots_after, spots_in
-from pipeline.learn.search.trial import read
+from pipeline.learn.search.places import Place, places_after, places_in
+from pipeline.learn.search.scopes import RowScope
 from pipeline.model.errors import BadValueError
 from pipeline.model.row import Row, Value
 from pipeline.model.spec import Field
@@ -21,7 +21,7 @@ MAX_SHARING = 20  # a value that more rows have says nothing about which row thi
 _TOKEN = re.compile(r"[^\W_][\w-]*")
 
 
-class Known:
+class KnownRows:
     """The accepted rows, by the values of some of their fields."""
 
     def __init__(self, rows: Sequence[Row], fields: Sequence[Field], key: Sequence[str]) -> None:
@@ -34,18 +34,18 @@ class Known:
                 if type(value := row.data.get(field.name)) in (str, int, Decimal):
                     self._by_value[value].append((number, field.name))
 
-    def match(self, scopes: Sequence[Scope]) -> list[Row | None]:
+    def match(self, scopes: Sequence[RowScope]) -> list[Row | None]:
         """None for a row that is new, or that several accepted rows fit equally."""
         return [row for row, _ in self.votes(scopes)]
 
-    def votes(self, scopes: Sequence[Scope]) -> list[tuple[Row | None, float]]:
+    def votes(self, scopes: Sequence[RowScope]) -> list[tuple[Row | None, float]]:
         keyed = [read(field, scopes) for field in self.fields if field.name in self._key]
         return [
             self._elect(scope, [column[index].value for column in keyed])
             for index, scope in enumerate(scopes)
         ]
 
-    def on_pages(self, scopes: Sequence[Scope], *, detail: bool) -> list[Row | None]:
+    def on_pages(self, scopes: Sequence[RowScope], *, detail: bool) -> list[Row | None]:
         """Whole pages are known by their addresses or, if those changed, by what they say."""
         addresses = (
             (row.detail.url if row.detail else "") if detail else row.url for row in self.rows
@@ -57,9 +57,9 @@ class Known:
             return self.match(scopes)
         return [by_address.get(identity(scope.document.url)) for scope in scopes]
 
-    def _elect(self, scope: Scope, read_values: list[Value]) -> tuple[Row | None, float]:
-        said = dict.fromkeys(_values(spots_after(scope), scope), 0.4)
-        said |= dict.fromkeys(_values(spots_in(scope), scope), 1.0)
+    def _elect(self, scope: RowScope, read_values: list[Value]) -> tuple[Row | None, float]:
+        said = dict.fromkeys(_values(places_after(scope), scope), 0.4)
+        said |= dict.fromkeys(_values(places_in(scope), scope), 1.0)
         said |= {value: 1.0 for value in read_values if not isinstance(value, list)}
         scores: Counter[int] = Counter()
         named = set()
@@ -81,15 +81,15 @@ def is_selected(field: Field) -> bool:
     return field.source.const is None and not field.source.page and field.type != "media"
 
 
-def _values(spots: Sequence[Spot], scope: Scope) -> Iterator[Value]:
-    for spot in spots:
-        if scope.is_page and spot.element is not None and aside_of(spot.element) is not None:
+def _values(places: Sequence[Place], scope: RowScope) -> Iterator[Value]:
+    for place in places:
+        if scope.is_page and place.element is not None and aside_of(place.element) is not None:
             continue
-        text = spot.text
+        text = place.text
         yield text
         if len(text) > 200:
             continue
-        if spot.attribute in ("href", "src") or (spot.leaf and "/" in text):
+        if place.attribute in ("href", "src") or (place.leaf and "/" in text):
             yield scope.document.resolve(text)
         if any(map(str.isdigit, text)):
             codes = (token for token in _TOKEN.findall(text) if not token.isalpha())

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import parse_qs, urlsplit
 
 from pipeline.learn.repair.evidence import MIN_SHARE, MIN_VALUES
+from pipeline.learn.search.css import paths
 from pipeline.learn.search.data import leaves
-from pipeline.learn.search.layouts import data_sources
 from pipeline.learn.search.links import address_of, anchors_of, next_link, selectors_for, targets
 from pipeline.learn.search.names import aside_of, lineage
-from pipeline.learn.search.scopes import Scope, Sheet, matches, spread
-from pipeline.learn.search.steps import paths
+from pipeline.learn.search.row_candidates import data_sources
+from pipeline.learn.search.scopes import ParsedPage, RowScope, matches, spread
 from pipeline.model.record import Record
 from pipeline.model.row import as_text
 from pipeline.model.spec import Paging, Source
@@ -19,7 +19,7 @@ from pipeline.parse.urls import identity
 MAX_SELECTORS = 120
 
 
-class Mended(Record, frozen=True):
+class LinkRepair(Record, frozen=True):
     source: Source
     evidence: str
 
@@ -27,27 +27,27 @@ class Mended(Record, frozen=True):
 def mend_follow(
     old: Source,
     known: set[str],
-    sheets: Sequence[Sheet],
+    pages: Sequence[ParsedPage],
     rows: Source | None,
-    scopes: Sequence[Scope],
-) -> Mended | None:
+    scopes: Sequence[RowScope],
+) -> LinkRepair | None:
     """None if the old selector is as good as any, or if nothing leads to the known pages."""
-    anchors = [(a, s) for s in sheets for a in anchors_of(s) if address_of(a, s) in known]
+    anchors = [(a, s) for s in pages for a in anchors_of(s) if address_of(a, s) in known]
     main = [pair for pair in anchors if aside_of(pair[0]) is None] or anchors
-    priced = dict(_in_rows(main, rows, scopes)) | dict(_in_data(known, sheets[0]))
+    priced = dict(_in_rows(main, rows, scopes)) | dict(_in_data(known, pages[0]))
     for anchor, _ in spread(main, 4):
         priced = dict(selectors_for(anchor)) | priced
     candidates = sorted(priced, key=priced.__getitem__)[:MAX_SELECTORS]
-    reached = {source: _reach(source, sheets) for source in (old, *candidates)}
-    linked = {address_of(anchor, sheet) for anchor, sheet in main} or set().union(
+    reached = {source: _reach(source, pages) for source in (old, *candidates)}
+    linked = {address_of(anchor, page) for anchor, page in main} or set().union(
         *reached.values()
     ) & known
     # A link that is not known may be a new product's, if it stands in a row that has no known one.
     fresh = {
-        address_of(anchor, scope.sheet)
+        address_of(anchor, scope.page)
         for scope in scopes
         if isinstance(scope.node, Element) and not scope.is_page
-        if known.isdisjoint(address_of(a, scope.sheet) for a in scope.node.iter("a"))
+        if known.isdisjoint(address_of(a, scope.page) for a in scope.node.iter("a"))
         for anchor in scope.node.iter("a")
     }
 
@@ -60,60 +60,66 @@ def mend_follow(
     hits = len(reached[best] & known)
     if hits < min(MIN_VALUES, len(known)) or hits < MIN_SHARE * len(reached[best]):
         return None
-    return Mended(best, f"{hits:,} of {len(linked):,} known links on the stored pages reproduced")
+    return LinkRepair(
+        best, f"{hits:,} of {len(linked):,} known links on the stored pages reproduced"
+    )
 
 
-def is_lost(source: Source, sheets: Sequence[Sheet]) -> bool:
-    return not _reach(source, sheets)
+def is_lost(source: Source, pages: Sequence[ParsedPage]) -> bool:
+    return not _reach(source, pages)
 
 
 def mend_next(
-    old: Source, known: set[str], sheets: Sequence[Sheet], rows: Source | None
-) -> Mended | None:
+    old: Source, known: set[str], pages: Sequence[ParsedPage], rows: Source | None
+) -> LinkRepair | None:
     """`known` holds the further pages that the last good crawl reached by `next`."""
-    fetched = {identity(sheet.document.url) for sheet in sheets}
-    if not (missing := known - fetched) or _reach(old, sheets) & missing:
+    fetched = {identity(page.document.url) for page in pages}
+    if not (missing := known - fetched) or _reach(old, pages) & missing:
         return None
-    for sheet in sheets:
-        called = next_link(sheet, matches(sheet, rows) if rows else ())
-        for source in filter(None, [called, *_leading_to(missing, known | fetched, sheet)]):
-            if hits := len(_reach(source, sheets) & missing):
-                return Mended(source, f"leads again to {hits:,} of the known further pages")
-        if called and is_lost(old, sheets) and set(targets(called, sheet)) - fetched:
-            return Mended(called, "the page marks this as its next one; the address is a new one")
+    for page in pages:
+        called = next_link(page, matches(page, rows) if rows else ())
+        for source in filter(None, [called, *_leading_to(missing, known | fetched, page)]):
+            if hits := len(_reach(source, pages) & missing):
+                return LinkRepair(source, f"leads again to {hits:,} of the known further pages")
+        if called and is_lost(old, pages) and set(targets(called, page)) - fetched:
+            return LinkRepair(
+                called, "the page marks this as its next one; the address is a new one"
+            )
     return None
 
 
-def mend_cursor(paging: Paging, known: set[str], sheet: Sheet) -> Mended | None:
-    if sheet.document.kind != "json" or not paging.cursor or matches(sheet, paging.cursor):
+def mend_cursor(paging: Paging, known: set[str], page: ParsedPage) -> LinkRepair | None:
+    if page.document.kind != "json" or not paging.cursor or matches(page, paging.cursor):
         return None
     used = {
         value
         for url in known
         for value in parse_qs(urlsplit(url).query).get(paging.param or "", ())
     }
-    for leaf in leaves(sheet.document.root):
+    for leaf in leaves(page.document.root):
         if not leaf.positions and as_text(leaf.value) in used and len(as_text(leaf.value)) > 1:
-            return Mended(Source(json=(leaf.path,)), "gives the known cursor of the second page")
+            return LinkRepair(
+                Source(json=(leaf.path,)), "gives the known cursor of the second page"
+            )
     return None
 
 
-def _reach(source: Source, sheets: Sequence[Sheet]) -> set[str]:
-    return {url for sheet in sheets for url in targets(source, sheet)}
+def _reach(source: Source, pages: Sequence[ParsedPage]) -> set[str]:
+    return {url for page in pages for url in targets(source, page)}
 
 
-def _leading_to(missing: set[str], allowed: set[str], sheet: Sheet) -> Iterator[Source]:
+def _leading_to(missing: set[str], allowed: set[str], page: ParsedPage) -> Iterator[Source]:
     """Selectors whose links all stay among the known pages of the list."""
-    priced = dict(_in_data(missing, sheet))
-    for anchor in [a for a in anchors_of(sheet) if address_of(a, sheet) in missing][:4]:
+    priced = dict(_in_data(missing, page))
+    for anchor in [a for a in anchors_of(page) if address_of(a, page) in missing][:4]:
         priced |= dict(selectors_for(anchor))
     for source in sorted(priced, key=priced.__getitem__)[:MAX_SELECTORS]:
-        if set(targets(source, sheet)) <= allowed:
+        if set(targets(source, page)) <= allowed:
             yield source
 
 
 def _in_rows(
-    anchors: Sequence[tuple[Element, Sheet]], rows: Source | None, scopes: Sequence[Scope]
+    anchors: Sequence[tuple[Element, ParsedPage]], rows: Source | None, scopes: Sequence[RowScope]
 ) -> Iterator[tuple[Source, float]]:
     """The rows' own selector, and then the way from a row to its link."""
     written = rows.css + rows.plain if rows else ()
@@ -126,16 +132,16 @@ def _in_rows(
                 yield Source(css=(f"{written[0]} {step.css}",)), step.cost / 2
 
 
-def _in_data(known: set[str], sheet: Sheet) -> Iterator[tuple[Source, float]]:
+def _in_data(known: set[str], page: ParsedPage) -> Iterator[tuple[Source, float]]:
     def leads(value: object) -> bool:
-        return isinstance(value, str) and identity(sheet.document.resolve(value) or "") in known
+        return isinstance(value, str) and identity(page.document.resolve(value) or "") in known
 
-    for source, cost in data_sources(sheet):
-        for member in matches(sheet, source)[:5] if source.json else ():
+    for source, cost in data_sources(page):
+        for member in matches(page, source)[:5] if source.json else ():
             path = source.json[0] + ("" if source.json[0].endswith(("[]", "*")) else "[]")
             for leaf in leaves(member):
                 if leads(leaf.value):
                     yield Source(css=source.css, json=(f"{path}.{leaf.path}",)), 3 + cost
-    if sheet.document.kind == "json":
-        outer = (leaf for leaf in leaves(sheet.document.root) if not leaf.positions)
+    if page.document.kind == "json":
+        outer = (leaf for leaf in leaves(page.document.root) if not leaf.positions)
         yield from ((Source(json=(leaf.path,)), 1) for leaf in outer if leads(leaf.value))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from pipeline.learn.repair.editing import edited
 from pipeline.learn.repair.proof import prove
-from pipeline.learn.repair.proposal import Case, Change, propose
+from pipeline.learn.repair.proposal import RepairCase, SpecEdit, propose
 from pipeline.model.errors import SpecError
 from pipeline.model.record import Record
 from pipeline.model.row import Row
@@ -23,13 +23,13 @@ class Repair(Record, frozen=True):
 
     evidence: list[str]
     refusals: list[str]
-    changes: tuple[Change, ...] = ()
+    changes: tuple[SpecEdit, ...] = ()
     spec: Spec | None = None
     diff: tuple[str, ...] = ()
 
 
 def mend(
-    case: Case, parse: Callable[[str], Spec], extract: Callable[[Spec], Iterable[Row]]
+    case: RepairCase, parse: Callable[[str], Spec], extract: Callable[[Spec], Iterable[Row]]
 ) -> Repair:
     """`parse` loads a spec's text with every check, and `extract` reads all the stored pages."""
     proposal = propose(case)
@@ -53,11 +53,11 @@ def mend(
     return Repair(proof.evidence, [], tuple(proposal.changes), spec, tuple(lines))
 
 
-def _name(change: Change) -> str:
+def _name(change: SpecEdit) -> str:
     return next(key for key in reversed(change.path) if isinstance(key, str))
 
 
-def _side_effects(old: Spec, new: Spec, changes: Iterable[Change]) -> str:
+def _side_effects(old: Spec, new: Spec, changes: Iterable[SpecEdit]) -> str:
     """The fields that the edited text does not give as they were meant to be."""
     meant = {field.name: field for field in old.extract.fields + old.extract.detail}
     meant |= {change.new.name: change.new for change in changes if isinstance(change.new, Field)}

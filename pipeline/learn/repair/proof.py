@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from pipeline.learn.repair.evidence import MIN_SHARE, Evidence, weigh
-from pipeline.learn.repair.proposal import Case, Change, Proposal
+from pipeline.learn.repair.evidence import MIN_SHARE, Agreement, weigh
+from pipeline.learn.repair.proposal import Proposal, RepairCase, SpecEdit
 from pipeline.model.record import Record
 from pipeline.model.row import Data, Row, Value, as_text, key_of
 from pipeline.model.spec import Field, Spec
@@ -19,7 +19,7 @@ class Proof(Record, frozen=True):
     refusals: list[str]
 
 
-def prove(case: Case, proposal: Proposal, rows: Iterable[Row]) -> Proof:
+def prove(case: RepairCase, proposal: Proposal, rows: Iterable[Row]) -> Proof:
     """`rows` are those of the mended spec."""
     names = [change.new.name for change in proposal.changes if isinstance(change.new, Field)]
     key = _identifying(case.spec, case.accepted)
@@ -46,11 +46,11 @@ def prove(case: Case, proposal: Proposal, rows: Iterable[Row]) -> Proof:
 
 
 def _account(
-    change: Change, pairs: dict[str, list[tuple[Value, Value]]], found: int, total: int
+    change: SpecEdit, pairs: dict[str, list[tuple[Value, Value]]], found: int, total: int
 ) -> tuple[str, bool]:
     if change.path == ("extract", "rows"):
         return f"rows: {count(total, 'row')}, of which {found:,} are known", not found
-    if not isinstance(change.new, Field) or not isinstance(sample := change.evidence, Evidence):
+    if not isinstance(change.new, Field) or not isinstance(sample := change.evidence, Agreement):
         name = next(key for key in reversed(change.path) if isinstance(key, str))
         return f"{name}: {change.evidence}", False
     whole = weigh((old, new, False) for old, new in pairs[change.new.name])
@@ -60,7 +60,7 @@ def _account(
     return f"{change.new.name}: {whole}", share < MIN_SHARE
 
 
-def _summary(case: Case, total: int, invalid: int) -> Iterator[str]:
+def _summary(case: RepairCase, total: int, invalid: int) -> Iterator[str]:
     pages = sum(page.outcome == "ok" and page.kind == "page" for page in case.pages)
     yield f"Tried on {count(pages, 'stored page')}: {count(total, 'row')}, {invalid:,} invalid."
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from pipeline.learn.repair.known import Known
-from pipeline.learn.search.layouts import Layout, layouts
+from pipeline.learn.repair.known import KnownRows
 from pipeline.learn.search.names import aside_of
-from pipeline.learn.search.scopes import Scope, Sheet, scopes_of, spread
-from pipeline.learn.search.sightings import Target
-from pipeline.learn.search.spots import spots_in
+from pipeline.learn.search.occurrences import WantedValue
+from pipeline.learn.search.places import places_in
+from pipeline.learn.search.row_candidates import RowCandidate, row_candidates
+from pipeline.learn.search.scopes import ParsedPage, RowScope, scopes_of, spread
 from pipeline.model.row import Row, as_text
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element
@@ -23,11 +23,11 @@ MAX_LISTINGS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class MatchedRows:
     """A selector's rows, each with the accepted row that it is."""
 
     source: Source
-    scopes: list[Scope]
+    scopes: list[RowScope]
     rows: list[Row | None]
     votes: float
 
@@ -46,21 +46,23 @@ class Listing:
         distinct = self.found + sum(row is None for row in self.rows)
         return distinct < (0.8 if aside else 0.45) * min(expected, MAX_ROWS)
 
-    def lies_within(self, other: "Listing") -> bool:
+    def lies_within(self, other: "MatchedRows") -> bool:
         node = self.scopes[0].node
         holders = set(node.iterancestors()) if isinstance(node, Element) else set()
         outer = (scope.node for scope in other.scopes if isinstance(scope.node, Element))
         return other.found >= self.found and not holders.isdisjoint(outer)
 
 
-def listings(old: Source, known: Known, sheets: Sequence[Sheet]) -> list[Listing]:
+def listings(old: Source, known: KnownRows, pages: Sequence[ParsedPage]) -> list[MatchedRows]:
     """The best first, which is the old selector unless another finds more or makes less noise."""
-    current = _listing(old, known, sheets)
+    current = _listing(old, known, pages)
     costs: dict[Source, float] = {}
-    for layout in _layouts(known, sheets[:MAX_SHEETS]):
-        aside = layout.row is not None and aside_of(layout.row) is not None
-        costs.setdefault(layout.source, layout.cost + 20 * aside + 2 * (layout.row is None))
-    others = [_listing(source, known, sheets) for source in costs]
+    for candidate in _layouts(known, pages[:MAX_SHEETS]):
+        aside = candidate.row is not None and aside_of(candidate.row) is not None
+        costs.setdefault(
+            candidate.source, candidate.cost + 20 * aside + 2 * (candidate.row is None)
+        )
+    others = [_listing(source, known, pages) for source in costs]
     others.sort(
         key=lambda one: (-one.found, -round(one.votes / (one.found or 1)), costs[one.source])
     )
@@ -75,22 +77,22 @@ def listings(old: Source, known: Known, sheets: Sequence[Sheet]) -> list[Listing
     return [*others, current] if noisy else [current, *others]
 
 
-def _listing(source: Source, known: Known, sheets: Sequence[Sheet]) -> Listing:
-    scopes = scopes_of(source, sheets)[: 10 * MAX_ROWS]
+def _listing(source: Source, known: KnownRows, pages: Sequence[ParsedPage]) -> MatchedRows:
+    scopes = scopes_of(source, pages)[: 10 * MAX_ROWS]
     votes = known.votes(scopes)
-    return Listing(source, scopes, [row for row, _ in votes], sum(worth for _, worth in votes))
+    return MatchedRows(source, scopes, [row for row, _ in votes], sum(worth for _, worth in votes))
 
 
-def _layouts(known: Known, sheets: Sequence[Sheet]) -> Iterator[Layout]:
+def _layouts(known: KnownRows, pages: Sequence[ParsedPage]) -> Iterator[RowCandidate]:
     """As if a person had given accepted rows as examples: whole, and by their names alone."""
-    for sheet in sheets[:3]:
-        texts = {spot.text for spot in spots_in(sheet.whole)}
+    for page in pages[:3]:
+        texts = {place.text for place in places_in(page.whole)}
         fields = sorted(known.fields, key=lambda field: -_shown(field, known.rows, texts))
         present = [r for r in known.rows if fields and as_text(r.data.get(fields[0].name)) in texts]
         for row in spread(present, MAX_SEEDS):
             needs = [[_target(f, row)] for f in fields if row.data.get(f.name) not in (None, [])]
             for some in {len(needs), min(2, len(needs)), 1}:
-                yield from layouts(needs[:some], sheet, sheets)
+                yield from row_candidates(needs[:some], page, pages)
         if present:
             return
 
@@ -101,5 +103,5 @@ def _shown(field: Field, rows: Sequence[Row], texts: set[str]) -> int:
     return sum(min(len(text), 12) for text, n in counts.items() if n <= 3 and text in texts)
 
 
-def _target(field: Field, row: Row) -> Target:
-    return Target(replace(field, source=Source()), row.data[field.name])
+def _target(field: Field, row: Row) -> WantedValue:
+    return WantedValue(replace(field, source=Source()), row.data[field.name])

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from lxml import etree
 
 from pipeline.learn.search.names import lineage, naming, resembles
-from pipeline.learn.search.spots import Spot, cells_of
+from pipeline.learn.search.places import Place, cells_of
 from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.tabular.tables import Table
 
@@ -16,18 +16,18 @@ MAX_LABEL = 60
 _LABEL_NAME = re.compile(r"\b(?:label|lbl|key|term|caption)\b")
 
 
-def labels_of(spot: Spot, field: str) -> Iterator[tuple[str, float]]:
-    """Each text that may be the spot's label, with its cost."""
-    element = spot.element
+def labels_of(place: Place, field: str) -> Iterator[tuple[str, float]]:
+    """Each text that may be the place's label, with its cost."""
+    element = place.element
     if element is None:
         return
-    name, colon, _ = spot.text.partition(":")
-    if colon and spot.is_shown and _is_short(name):
+    name, colon, _ = place.text.partition(":")
+    if colon and place.is_shown and _is_short(name):
         yield name.strip(), 1.5
     before = [_previous(holder) for holder in islice(lineage(element), 3)]
-    before += element[:1] if spot.is_shown else []
+    before += element[:1] if place.is_shown else []
     before += [
-        c for c in element if spot.own_text and spot.text in " ".join((c.tail or "").split())
+        c for c in element if place.own_text and place.text in " ".join((c.tail or "").split())
     ]
     for label in before:
         if label is not None and isinstance(label.tag, str) and _is_short(text := text_of(label)):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
+from pipeline.learn.search.css import POSITION, attribute_test, paths
 from pipeline.learn.search.data import leaves
 from pipeline.learn.search.names import lineage, naming, words
-from pipeline.learn.search.scopes import Sheet
-from pipeline.learn.search.steps import POSITION, attribute_test, paths
+from pipeline.learn.search.scopes import ParsedPage
 from pipeline.model.errors import PageError, SpecError
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import Element, text_of
@@ -28,36 +28,36 @@ _ARROWS = ("›", ">", "→", "❯", "»", ">>")
 _PAGER = re.compile(r"\b(?:pagination|pager|paging|pages|paginator|page numbers?)\b")
 
 
-def targets(source: Source, sheet: Sheet) -> list[str]:
+def targets(source: Source, page: ParsedPage) -> list[str]:
     """The identities of the other pages that a source links to."""
     try:
-        found = [identity(link.url) for link in links(sheet.document, source) if link.url]
+        found = [identity(link.url) for link in links(page.document, source) if link.url]
     except (PageError, SpecError):
         return []
-    return [url for url in dict.fromkeys(found) if url != identity(sheet.document.url)]
+    return [url for url in dict.fromkeys(found) if url != identity(page.document.url)]
 
 
-def next_link(sheet: Sheet, rows: Sequence[object] = ()) -> Source | None:
+def next_link(page: ParsedPage, rows: Sequence[object] = ()) -> Source | None:
     """What the page itself calls its next page, or else its numbered pages."""
-    if sheet.document.kind == "json":
-        return next((s for s, _ in _json_next(sheet) if targets(s, sheet)), None)
+    if page.document.kind == "json":
+        return next((s for s, _ in _json_next(page) if targets(s, page)), None)
     inside = {row for row in rows if isinstance(row, Element)}
-    anchors = [a for a in anchors_of(sheet) if inside.isdisjoint(lineage(a))]
+    anchors = [a for a in anchors_of(page) if inside.isdisjoint(lineage(a))]
     marked = sorted((a for a in anchors if _nextness(a)), key=_nextness, reverse=True)
     for anchor in marked[:5]:
-        wanted = [address_of(anchor, sheet)]
+        wanted = [address_of(anchor, page)]
         for source, cost in sorted(selectors_for(anchor), key=lambda priced: priced[1]):
-            if cost < POSITION and _says_next(source) and targets(source, sheet) == wanted:
+            if cost < POSITION and _says_next(source) and targets(source, page) == wanted:
                 return source
-    return _numbered(anchors, sheet)
+    return _numbered(anchors, page)
 
 
-def continues(first: Sheet, second: Sheet) -> bool:
+def continues(first: ParsedPage, second: ParsedPage) -> bool:
     """Whether it is more of the same list. A manual calls its next chapter "next" too."""
-    addresses = (urlsplit(sheet.document.url).path for sheet in (first, second))
+    addresses = (urlsplit(page.document.url).path for page in (first, second))
     if first.document.kind == "json" or _differ_in_number(*addresses):
         return True
-    titles = (sheet.document.root.findtext("head/title") or "" for sheet in (first, second))
+    titles = (page.document.root.findtext("head/title") or "" for page in (first, second))
     return _differ_in_number(*titles)
 
 
@@ -65,18 +65,18 @@ def _differ_in_number(one: str, other: str) -> bool:
     return all(len(word) < 3 or word in _PAGE_WORDS for word in set(words(one)) ^ set(words(other)))
 
 
-def anchors_of(sheet: Sheet) -> list[Element]:
-    if sheet.document.kind == "json":
+def anchors_of(page: ParsedPage) -> list[Element]:
+    if page.document.kind == "json":
         return []
-    here = identity(sheet.document.url)
-    found = (a for a in sheet.document.root.iter("a", "link") if a.get("href"))
+    here = identity(page.document.url)
+    found = (a for a in page.document.root.iter("a", "link") if a.get("href"))
     return [
-        a for a in found if address_of(a, sheet).startswith("http") and address_of(a, sheet) != here
+        a for a in found if address_of(a, page).startswith("http") and address_of(a, page) != here
     ]
 
 
-def address_of(anchor: Element, sheet: Sheet) -> str:
-    return identity(sheet.document.resolve(anchor.get("href", "").strip()) or "")
+def address_of(anchor: Element, page: ParsedPage) -> str:
+    return identity(page.document.resolve(anchor.get("href", "").strip()) or "")
 
 
 def selectors_for(anchor: Element, *, placed: bool = False) -> Iterator[Priced]:
@@ -120,22 +120,22 @@ def _in_pager(anchor: Element) -> bool:
     )
 
 
-def _numbered(anchors: Sequence[Element], sheet: Sheet) -> Source | None:
+def _numbered(anchors: Sequence[Element], page: ParsedPage) -> Source | None:
     numbered = [anchor for anchor in anchors if text_of(anchor).isdecimal()]
     paged = [a for a in numbered if _in_pager(a) or re.search(r"page|\bp=", a.get("href", ""))]
     if not paged:
         return None
-    wanted = {address_of(anchor, sheet) for anchor in paged}
+    wanted = {address_of(anchor, page) for anchor in paged}
     by_address = [(Source(css=(f'a[href*="{part}"]',)), 4.0) for part in ("page=", "/page")]
     for source, _ in sorted([*selectors_for(paged[0]), *by_address], key=lambda priced: priced[1]):
-        found = set(targets(source, sheet))
+        found = set(targets(source, page))
         if wanted <= found and len(found) <= len(wanted) + 2 and source.css != ("a",):
             return source
     return None
 
 
-def _json_next(sheet: Sheet) -> Iterator[Priced]:
-    for leaf in leaves(sheet.document.root):
+def _json_next(page: ParsedPage) -> Iterator[Priced]:
+    for leaf in leaves(page.document.root):
         is_address = isinstance(leaf.value, str) and re.match(
             r"https?://|[/?]|\S+\?\w+=", leaf.value
         )
@@ -143,8 +143,8 @@ def _json_next(sheet: Sheet) -> Iterator[Priced]:
             yield Source(json=(leaf.path,)), 0
 
 
-def first_url(source: Source, sheet: Sheet) -> str | None:
+def first_url(source: Source, page: ParsedPage) -> str | None:
     try:
-        return next((link.url for link in links(sheet.document, source) if link.url), None)
+        return next((link.url for link in links(page.document, source) if link.url), None)
     except PageError:
         return None

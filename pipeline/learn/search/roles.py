@@ -4,22 +4,22 @@ from lxml import etree
 
 from pipeline.learn.search.labels import label_before
 from pipeline.learn.search.names import classes, meaningful
-from pipeline.learn.search.scopes import Scope
+from pipeline.learn.search.scopes import RowScope
 from pipeline.parse.markup.text import Element
 
 Role = tuple[object, frozenset[str], str | None]
 
 
-def role_of(element: Element, scope: Scope) -> Role:
+def role_of(element: Element, scope: RowScope) -> Role:
     return scope.document.once(_role, element, getattr(scope.node, "tag", None) in ("tr", "dt"))
 
 
-def same_role(one: Element, its_scope: Scope, other: Element, scope: Scope) -> bool:
+def same_role(one: Element, its_scope: RowScope, other: Element, scope: RowScope) -> bool:
     ours, theirs = role_of(one, its_scope), role_of(other, scope)
     return ours == theirs or (ours[2] == theirs[2] and bool(meaningful(one) & meaningful(other)))
 
 
-def other_role(one: Element, its_scope: Scope, other: Element, scope: Scope) -> bool:
+def other_role(one: Element, its_scope: RowScope, other: Element, scope: RowScope) -> bool:
     """Whether they certainly differ: they have other labels, or some row has both kinds."""
     if same_role(one, its_scope, other, scope):
         return False
@@ -34,10 +34,10 @@ def _role(element: Element, headed: bool) -> Role:
     return element.tag, frozenset(classes(element)), None if headed else label_before(element)
 
 
-def _roles_in(scope: Scope) -> set[Role]:
+def _roles_in(scope: RowScope) -> set[Role]:
     return scope.document.once(_all_roles, scope)
 
 
-def _all_roles(scope: Scope) -> set[Role]:
+def _all_roles(scope: RowScope) -> set[Role]:
     parts = (scope.node, *scope.tail) if isinstance(scope.node, Element) else ()
     return {role_of(element, scope) for part in parts for element in part.iter(etree.Element)}

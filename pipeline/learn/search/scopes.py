@@ -22,29 +22,29 @@ MAX_TAIL = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class ParsedPage:
     """A page that has been read."""
 
     document: Document
     context: Context
 
     @property
-    def whole(self) -> "Scope":
-        return Scope(self.document.root, self)
+    def whole(self) -> "RowScope":
+        return RowScope(self.document.root, self)
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
+class RowScope:
     """A row, or a whole page. The `tail` of a `dt` is its `dd`: siblings up to the next row."""
 
     node: Node
-    sheet: Sheet
+    page: ParsedPage
     tail: tuple[Element, ...] = ()
     in_table: bool = False  # it was chosen by `rows: {table: ...}`, so it has columns
 
     @property
     def document(self) -> Document:
-        return self.sheet.document
+        return self.page.document
 
     @property
     def is_page(self) -> bool:
@@ -55,29 +55,29 @@ class Scope:
         return next((e for e in lineage(element) if e is self.node or e in self.tail), None)
 
 
-def read_sheet(page: Page, body: bytes, locale: str | None = None) -> Sheet:
+def parse_page(stored: Page, body: bytes, locale: str | None = None) -> ParsedPage:
     """Raises PageError."""
-    document = read_document(body, page.content_type, page.address)
+    document = read_document(body, stored.content_type, stored.address)
     if document.kind != "json":
         _check_size(document.root)
-    return Sheet(document, Context(document.base_url, locale, page.first_seen))
+    return ParsedPage(document, Context(document.base_url, locale, stored.first_seen))
 
 
-def scopes_of(rows: Source | None, sheets: Iterable[Sheet]) -> list[Scope]:
+def scopes_of(rows: Source | None, pages: Iterable[ParsedPage]) -> list[RowScope]:
     if rows is None:
-        return [sheet.whole for sheet in sheets]
-    found: list[Scope] = []
-    for sheet in sheets:
-        nodes = matches(sheet, rows)
+        return [page.whole for page in pages]
+    found: list[RowScope] = []
+    for page in pages:
+        nodes = matches(page, rows)
         starts = {node for node in nodes if isinstance(node, Element)}
-        found += (Scope(node, sheet, _tail(node, starts), bool(rows.table)) for node in nodes)
+        found += (RowScope(node, page, _tail(node, starts), bool(rows.table)) for node in nodes)
     return found
 
 
-def matches(sheet: Sheet, source: Source) -> list[Node]:
+def matches(page: ParsedPage, source: Source) -> list[Node]:
     """None where the selector is for another kind of page."""
     try:
-        return select(sheet.document, source)
+        return select(page.document, source)
     except PageError:
         return []
 

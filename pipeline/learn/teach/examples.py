@@ -8,9 +8,9 @@ from difflib import get_close_matches
 from msgspec.structs import replace
 
 from pipeline.learn.search.names import words
-from pipeline.learn.search.scopes import Sheet
-from pipeline.learn.search.sightings import Target, locales, sightings
-from pipeline.learn.search.spots import spots_in
+from pipeline.learn.search.occurrences import WantedValue, locales, occurrences
+from pipeline.learn.search.places import places_in
+from pipeline.learn.search.scopes import ParsedPage
 from pipeline.model.errors import BadValueError, WinnowError
 from pipeline.model.spec import Field, Source, ValueType
 from pipeline.model.wording import printable
@@ -51,26 +51,26 @@ def groupings(pairs: Sequence[tuple[str, str]]) -> list[list[Example]]:
     return [by_turn] if by_turn == in_order else [by_turn, in_order]
 
 
-def targets_for(name: str, text: str, sheet: Sheet) -> list[Target]:
+def targets_for(name: str, text: str, page: ParsedPage) -> list[WantedValue]:
     """The most specific reading first, and plain text last."""
-    found: dict[tuple[str, object], Target] = {}
+    found: dict[tuple[str, object], WantedValue] = {}
     for kind in _types(name, text):
         field = Field(name, Source(), kind)
-        for locale in locales(field, sheet):
+        for locale in locales(field, page):
             try:
-                value = read_value(kind, text, replace(sheet.context, locale=locale))
+                value = read_value(kind, text, replace(page.context, locale=locale))
             except BadValueError:
                 continue
-            found.setdefault((kind, value), Target(field, value))
-    return [*found.values(), Target(Field(name, Source()), text)]
+            found.setdefault((kind, value), WantedValue(field, value))
+    return [*found.values(), WantedValue(Field(name, Source()), text)]
 
 
-def as_on_page(name: str, text: str, sheets: Sequence[Sheet]) -> str:
+def as_on_page(name: str, text: str, pages: Sequence[ParsedPage]) -> str:
     """The example, or the page's spelling of it: a style may show a text in capitals."""
-    for sheet in sheets:
-        if not text or sightings(targets_for(name, text, sheet), spots_in(sheet.whole), sheet):
+    for page in pages:
+        if not text or occurrences(targets_for(name, text, page), places_in(page.whole), page):
             return text
-    shown = {_loose(spot.text): spot.text for sheet in sheets for spot in spots_in(sheet.whole)}
+    shown = {_loose(place.text): place.text for page in pages for place in places_in(page.whole)}
     if _loose(text) in shown:
         return shown[_loose(text)]
     similar = [other for other in shown if len(other) < min(2 * len(text) + 10, 300)][:5000]
@@ -80,7 +80,7 @@ def as_on_page(name: str, text: str, sheets: Sequence[Sheet]) -> str:
         if near
         else ("copy it from the page's source, as a script may have put it on the screen")
     )
-    where = "the page" if len(sheets) == 1 else "any of the pages"
+    where = "the page" if len(pages) == 1 else "any of the pages"
     raise WinnowError(f'{printable(name)}: "{printable(text, 100)}" is not on {where}; {advice}')
 
 

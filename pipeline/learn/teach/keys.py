@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.names import words
-from pipeline.learn.search.scopes import Scope
-from pipeline.learn.search.spots import spots_in
-from pipeline.learn.search.trial import read
+from pipeline.learn.search.places import places_in
+from pipeline.learn.search.scopes import RowScope
 from pipeline.learn.teach.examples import IDENTIFIERS
 from pipeline.learn.teach.fields import learn_field
 from pipeline.model.row import as_text
@@ -18,7 +18,7 @@ _ADDRESSES = ("url", "link", "href", "permalink")
 
 
 def choose_key(
-    fields: Sequence[Field], scopes: Sequence[Scope]
+    fields: Sequence[Field], scopes: Sequence[RowScope]
 ) -> tuple[tuple[str, ...], Field | None]:
     """The key, and the field to add for it. A name is the last resort: two things may share one."""
     columns = {field.name: _column(field, scopes) for field in fields}
@@ -51,11 +51,11 @@ def choose_key(
     return (), None
 
 
-def _column(field: Field, scopes: Sequence[Scope]) -> list[str]:
-    return [as_text(outcome.value) for outcome in read(field, scopes)]
+def _column(field: Field, scopes: Sequence[RowScope]) -> list[str]:
+    return [as_text(cell.value) for cell in read(field, scopes)]
 
 
-def _extras(scopes: Sequence[Scope], taken: set[str]) -> Iterator[Field]:
+def _extras(scopes: Sequence[RowScope], taken: set[str]) -> Iterator[Field]:
     """An id that the row carries, or else its link."""
     scope = scopes[0]
     if scope.is_page:
@@ -63,13 +63,13 @@ def _extras(scopes: Sequence[Scope], taken: set[str]) -> Iterator[Field]:
             yield Field(name, Source(page="url"))
         return
     ids, links = [], []
-    for spot in spots_in(scope):
-        near = spot.leaf is not None and "." not in spot.leaf.path and not spot.holder.item
-        said = words(spot.leaf.key if spot.leaf and near else spot.attribute or "")
+    for place in places_in(scope):
+        near = place.leaf is not None and "." not in place.leaf.path and not place.holder.item
+        said = words(place.leaf.key if place.leaf and near else place.attribute or "")
         if said and said[-1] in IDENTIFIERS - {"key"} and (near or said[0] == "data"):
-            ids.append((said[-1], spot.text))
-        elif said and said[-1] in _ADDRESSES and not spot.text.startswith(("javascript:", "?")):
-            links.append(("url", scope.document.resolve(spot.text) or ""))
+            ids.append((said[-1], place.text))
+        elif said and said[-1] in _ADDRESSES and not place.text.startswith(("javascript:", "?")):
+            links.append(("url", scope.document.resolve(place.text) or ""))
     for name, text in list(dict.fromkeys(ids + links))[:MAX_ATTEMPTS]:
         if text and name not in taken and (field := learn_field(name, {0: text}, scopes)):
             yield field

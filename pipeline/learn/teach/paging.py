@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pipeline.learn.search.data import Leaf, leaves
 from pipeline.learn.search.names import words
-from pipeline.learn.search.scopes import Sheet
+from pipeline.learn.search.scopes import ParsedPage
 from pipeline.model.row import as_text
 from pipeline.model.spec import Paging, Source
 
@@ -22,12 +22,12 @@ _COUNTERS = {
 }
 
 
-def guesses(sheet: Sheet, rows: Source, size: int) -> list[tuple[Paging, str]]:
+def guesses(page: ParsedPage, rows: Source, size: int) -> list[tuple[Paging, str]]:
     """Ways of paging that the answer hints at, each with the address of the second page."""
-    if sheet.document.kind != "json":
+    if page.document.kind != "json":
         return []
-    url = sheet.document.url
-    outer = [leaf for leaf in leaves(sheet.document.root) if "[" not in leaf.path]
+    url = page.document.url
+    outer = [leaf for leaf in leaves(page.document.root) if "[" not in leaf.path]
     query = dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
     found = [*_cursors(outer, query), *_counters(outer, query, rows, size)]
     return [

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from lxml import etree
 
-from pipeline.learn.search.kin import run_after
 from pipeline.learn.search.labels import headers, is_label, label_before
-from pipeline.learn.search.layouts import data_sources
 from pipeline.learn.search.names import HEADINGS, aside_of, children, meaningful, words
-from pipeline.learn.search.sales import amounts_in
-from pipeline.learn.search.scopes import Scope, Sheet, scopes_of
-from pipeline.learn.search.spots import cells_of, spots_in
+from pipeline.learn.search.places import cells_of, places_in
+from pipeline.learn.search.prices import amounts_in
+from pipeline.learn.search.row_candidates import data_sources
+from pipeline.learn.search.scopes import ParsedPage, RowScope, scopes_of
+from pipeline.learn.search.sibling_rows import run_after
 from pipeline.learn.teach.examples import Example
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element, text_of
@@ -27,18 +27,18 @@ _NO_FIELDS = ("button", "del", "s")
 Named = Iterator[tuple[str, str]]
 
 
-def suggest(sheet: Sheet) -> Example:
+def suggest(page: ParsedPage) -> Example:
     """Empty if the page has no list."""
-    shown = [] if sheet.document.kind == "json" else _main_group(sheet.document.root)
-    lists = [scopes_of(source, [sheet]) for source, _ in data_sources(sheet)]
+    shown = [] if page.document.kind == "json" else _main_group(page.document.root)
+    lists = [scopes_of(source, [page]) for source, _ in data_sources(page)]
     data = max(lists, key=lambda rows: len(rows) * min(len(_in_data(rows)), 4), default=[])
-    if len(data) > (2 * len(shown) + 1 if sheet.document.kind != "json" else 0):
+    if len(data) > (2 * len(shown) + 1 if page.document.kind != "json" else 0):
         return _named(iter(_in_data(data)))
     if not shown:
         return {}
     usual, _ = Counter(map(_build, shown)).most_common(1)[0]
     row = next(element for element in shown if _build(element) == usual)
-    return _named(_in_table(row, sheet)) or _named(_in_card(row, shown, sheet))
+    return _named(_in_table(row, page)) or _named(_in_card(row, shown, page))
 
 
 def _main_group(root: Element) -> list[Element]:
@@ -72,18 +72,20 @@ def _build(row: Element) -> tuple[object, ...]:
     return tuple(element.tag for element in row.iter(etree.Element))
 
 
-def _in_data(rows: Sequence[Scope]) -> list[tuple[str, str]]:
-    spots = spots_in(rows[0]) if rows else []
+def _in_data(rows: Sequence[RowScope]) -> list[tuple[str, str]]:
+    places = places_in(rows[0]) if rows else []
     plain = (
-        spot
-        for spot in spots
-        if spot.leaf and "[" not in spot.leaf.path and "@" not in spot.leaf.path
+        place
+        for place in places
+        if place.leaf and "[" not in place.leaf.path and "@" not in place.leaf.path
     )
-    return [(spot.leaf.path, spot.text) for spot in plain if spot.leaf and len(spot.text) < 300]
+    return [
+        (place.leaf.path, place.text) for place in plain if place.leaf and len(place.text) < 300
+    ]
 
 
-def _in_table(row: Element, sheet: Sheet) -> Named:
-    if row.tag == "tr" and (table := table_of(row, sheet.document)):
+def _in_table(row: Element, page: ParsedPage) -> Named:
+    if row.tag == "tr" and (table := table_of(row, page.document)):
         titled = next(row.iterancestors("table")).xpath(".//thead | .//tr[th and not(td)]")
         names = headers(table) if titled else []
         for index, cell in enumerate(cells_of(table, row)):
@@ -94,11 +96,11 @@ def _in_table(row: Element, sheet: Sheet) -> Named:
             )
 
 
-def _in_card(row: Element, group: Sequence[Element], sheet: Sheet) -> Named:
+def _in_card(row: Element, group: Sequence[Element], page: ParsedPage) -> Named:
     others = [text_of(element) for element in group[:10]]
     titles = (e for tags in (HEADINGS, ("a",)) for e in row.iter(*tags))
     title = next((e for e in titles if _is_title(e, others)), None)
-    prices = [a for a in amounts_in(Scope(row, sheet), Field("", Source())) if not a.marked]
+    prices = [a for a in amounts_in(RowScope(row, page), Field("", Source())) if not a.marked]
     parts = [row, *run_after(row)] if row.tag == "dt" else [row]
     texts = [e for part in parts for e in part.iter(etree.Element) if _says_something(e)]
     title = next(iter(texts), None) if title is None else title
@@ -106,7 +108,7 @@ def _in_card(row: Element, group: Sequence[Element], sheet: Sheet) -> Named:
         start = text_of(title).rstrip(".… ")
         full = (e.get("title", "") for e in title.iter(etree.Element))
         yield "name", next((text for text in full if text.startswith(start)), text_of(title))
-    yield from [("price", amount.spot.text) for amount in prices if amount.spot.is_shown][:1]
+    yield from [("price", amount.place.text) for amount in prices if amount.place.is_shown][:1]
     for element in texts:
         text = text_of(element)
         repeated = title is not None and text in text_of(title)
@@ -120,7 +122,7 @@ def _in_card(row: Element, group: Sequence[Element], sheet: Sheet) -> Named:
         if (address := next(filter(None, found), None)) and not address.startswith(
             ("data:", "javascript:")
         ):
-            yield name, sheet.document.resolve(address) or ""
+            yield name, page.document.resolve(address) or ""
 
 
 def _is_title(element: Element, others: Sequence[str]) -> bool:

@@ -9,8 +9,8 @@ from lxml import etree
 
 from pipeline.learn.search.labels import headers
 from pipeline.learn.search.names import aside_of, children, classes, meaningful, naming
-from pipeline.learn.search.scopes import MAX_TAIL, Sheet
-from pipeline.learn.search.spots import Spot
+from pipeline.learn.search.places import Place
+from pipeline.learn.search.scopes import MAX_TAIL, ParsedPage
 from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.selectors.sources import table_of
 
@@ -22,14 +22,16 @@ _PROMOTION = re.compile(r"\b(?:sponsor\w*|promo\w*|newsletter)\b")
 Test = Callable[[Sequence[Element]], bool]
 
 
-def kin_of(row: Element, spots: Sequence[Spot], sheets: Sequence[Sheet]) -> list[Element]:
-    """Rows with a place for each spot set the pattern. Those that lack some must fit it."""
-    spans = any(spot.element is not None and not _within(spot.element, row) for spot in spots)
-    tests = list(map(_test_for, spots))
+def sibling_rows(
+    row: Element, places: Sequence[Place], pages: Sequence[ParsedPage]
+) -> list[Element]:
+    """Rows with a place for each place set the pattern. Those that lack some must fit it."""
+    spans = any(place.element is not None and not _within(place.element, row) for place in places)
+    tests = list(map(_test_for, places))
     in_aside = aside_of(row) is not None
     held: dict[Element, int] = {}
     features: dict[Element, set[str]] = {}
-    for element in _relatives(row, sheets):
+    for element in _relatives(row, pages):
         if (spans and not _same_kind(element, row)) or _is_filler(element, row):
             continue
         if in_aside or aside_of(element) is None:
@@ -73,13 +75,13 @@ def _same_kind(one: Element, other: Element) -> bool:
     return one.tag != "tr" or [c.tag for c in children(one)] == [c.tag for c in children(other)]
 
 
-def _relatives(row: Element, sheets: Sequence[Sheet]) -> list[Element]:
+def _relatives(row: Element, pages: Sequence[ParsedPage]) -> list[Element]:
     """Those that stand where the row does, or that are called what it and its like are."""
     everything = [
-        (element, sheet)
-        for sheet in sheets
-        if sheet.document.kind != "json"
-        for element in sheet.document.root.iter(etree.Element)
+        (element, page)
+        for page in pages
+        if page.document.kind != "json"
+        for element in page.document.root.iter(etree.Element)
     ]
     parent = row.getparent()
     places: dict[Element | None, bool] = {parent: True}
@@ -89,10 +91,10 @@ def _relatives(row: Element, sheets: Sequence[Sheet]) -> list[Element]:
     names = _common([meaningful(element) for element in placed]) & meaningful(row)
     names -= {name for inner in row.iterdescendants(etree.Element) for name in classes(inner)}
     names -= {name for outer in row.iterancestors() for name in classes(outer)}
-    found = [(e, sheet) for e, sheet in everything if e in placed or names.intersection(classes(e))]
+    found = [(e, page) for e, page in everything if e in placed or names.intersection(classes(e))]
     if row.tag != "tr":
         return [element for element, _ in found]
-    columns = {element: _columns(element, sheet) for element, sheet in found}
+    columns = {element: _columns(element, page) for element, page in found}
     return [e for e in columns if columns[e] == columns[row] and _has_data(e, row)]
 
 
@@ -102,10 +104,10 @@ def _has_data(other: Element, row: Element) -> bool:
     return bool(cells) and (len(row) == 1 or len(other) > 1 or not cells[0].get("colspan"))
 
 
-def _columns(row: Element, sheet: Sheet) -> list[str]:
-    table = table_of(row, sheet.document)
-    titled = table and sheet.document.once(_has_header, next(row.iterancestors("table")))
-    return sheet.document.once(headers, table) if titled else []
+def _columns(row: Element, page: ParsedPage) -> list[str]:
+    table = table_of(row, page.document)
+    titled = table and page.document.once(_has_header, next(row.iterancestors("table")))
+    return page.document.once(headers, table) if titled else []
 
 
 def _has_header(table: Element) -> bool:
@@ -140,9 +142,9 @@ def _is_filler(element: Element, row: Element) -> bool:
     return element.tag == "th" != row.tag or first.get("role") == "columnheader"
 
 
-def _test_for(spot: Spot) -> Test:
-    """Whether a row's elements have a place like this spot."""
-    element, attribute = spot.element, spot.attribute
+def _test_for(place: Place) -> Test:
+    """Whether a row's elements have a place like this place."""
+    element, attribute = place.element, place.attribute
     assert element is not None
     if attribute:
         return lambda inside: (
@@ -152,7 +154,7 @@ def _test_for(spot: Spot) -> Test:
                 and any(e.tag == element.tag for e in inside)
             )
         )
-    if len(spot.text) < 20 and re.search(r"\d[.,]\d\d|\d ?[$€£¥]|[$€£¥] ?\d", spot.text):
+    if len(place.text) < 20 and re.search(r"\d[.,]\d\d|\d ?[$€£¥]|[$€£¥] ?\d", place.text):
         return lambda inside: any(
             re.search(r"\d", e.text or "") or re.search(r"\d", e.tail or "") for e in inside
         )

@@ -9,9 +9,9 @@ from itertools import islice
 from msgspec.structs import replace
 
 from pipeline.learn.search.names import STRUCK, aside_of, is_former, lineage, naming, words
-from pipeline.learn.search.scopes import Scope
-from pipeline.learn.search.sightings import locales
-from pipeline.learn.search.spots import Spot, spots_after, spots_in
+from pipeline.learn.search.occurrences import locales
+from pipeline.learn.search.places import Place, places_after, places_in
+from pipeline.learn.search.scopes import RowScope
 from pipeline.model.errors import BadValueError
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element
@@ -26,8 +26,8 @@ _PRICE = re.compile(r"\b(?:price|prices|amount|cost|sale|current|now|final|speci
 
 
 @dataclass(frozen=True, eq=False)
-class Amount:
-    spot: Spot
+class ShownPrice:
+    place: Place
     value: Decimal
     marked: bool  # as a former price
 
@@ -35,25 +35,25 @@ class Amount:
 @dataclass(frozen=True, eq=False)
 class Sale:
     former: Decimal
-    live: Amount
+    live: ShownPrice
     is_stated: bool = True  # the page shows the former price, rather than a percentage
 
 
-def amounts_in(scope: Scope, field: Field) -> list[Amount]:
+def amounts_in(scope: RowScope, field: Field) -> list[ShownPrice]:
     """What looks like a price, outside boxes of recommendations."""
     return scope.document.once(_amounts, scope, field.locale)
 
 
-def sales_in(scope: Scope, field: Field) -> list[Sale]:
+def sales_in(scope: RowScope, field: Field) -> list[Sale]:
     """Each former price that has a lower one beside it."""
     return scope.document.once(_sales, scope, field.locale)
 
 
-def reduction_of(known: Decimal, scope: Scope, field: Field) -> Sale | None:
+def reduction_of(known: Decimal, scope: RowScope, field: Field) -> Sale | None:
     """The row shows a known price as struck out, or takes a stated percentage off it."""
     if sale := next((s for s in sales_in(scope, field) if s.former == known), None):
         return sale
-    stated = (re.search(r"(\d\d?) ?%", s.text) for s in spots_in(scope) if s.is_shown)
+    stated = (re.search(r"(\d\d?) ?%", s.text) for s in places_in(scope) if s.is_shown)
     prices = {known * (100 - int(found[1])) / 100 for found in stated if found and int(found[1])}
     for amount in amounts_in(scope, field):
         if not amount.marked and any(abs(amount.value - p) < Decimal("0.01") for p in prices):
@@ -66,19 +66,19 @@ def is_other_amount(text: str) -> bool:
     return bool(_NO_PRICE.search(" ".join(words(text))))
 
 
-def is_disowned(place: Element, scope: Scope) -> bool:
+def is_disowned(place: Element, scope: RowScope) -> bool:
     """Whether it is struck out or called a former price. A "regular" one may well be today's."""
     name = re.sub(r"regular|orig\w*|price list", "", naming(place))
     return is_former(name) or any(holder.tag in STRUCK for holder in lineage(place, scope.node))
 
 
-def contradicts(value: Decimal, scope: Scope, field: Field) -> bool:
+def contradicts(value: Decimal, scope: RowScope, field: Field) -> bool:
     """Whether the row shows prices, and this is none of them, even with its cents set apart."""
-    shown = {amount.value for amount in amounts_in(scope, field) if amount.spot.is_shown}
+    shown = {amount.value for amount in amounts_in(scope, field) if amount.place.is_shown}
     return bool(shown) and shown.isdisjoint((value, value * 100, int(value)))
 
 
-def _sales(scope: Scope, locale: str | None) -> list[Sale]:
+def _sales(scope: RowScope, locale: str | None) -> list[Sale]:
     amounts = scope.document.once(_amounts, scope, locale)
     found = []
     for former in islice((amount for amount in amounts if amount.marked), 20):
@@ -90,8 +90,8 @@ def _sales(scope: Scope, locale: str | None) -> list[Sale]:
     return found
 
 
-def _distance(former: Amount, other: Amount) -> int:
-    ours, theirs = former.spot, other.spot
+def _distance(former: ShownPrice, other: ShownPrice) -> int:
+    ours, theirs = former.place, other.place
     if ours.element is None or theirs.element is None:
         beside = ours.leaf and theirs.leaf and ours.holder == theirs.holder
         return 0 if beside and _PRICE.search(theirs.name) else 9
@@ -100,39 +100,41 @@ def _distance(former: Amount, other: Amount) -> int:
     return steps + (not theirs.is_shown)
 
 
-def _amounts(scope: Scope, locale: str | None) -> list[Amount]:
+def _amounts(scope: RowScope, locale: str | None) -> list[ShownPrice]:
     found = list(_each_amount(scope, locale))
     # An element whose children hold prices is not itself one, unless they are its pieces.
     holders = {
         holder
         for amount in found
-        if amount.spot.is_shown and amount.spot.element is not None and _is_whole(amount.spot.text)
-        for holder in amount.spot.element.iterancestors()
+        if amount.place.is_shown
+        and amount.place.element is not None
+        and _is_whole(amount.place.text)
+        for holder in amount.place.element.iterancestors()
     }
     return [
-        a for a in found if a.spot.own_text or a.spot.attribute or a.spot.element not in holders
+        a for a in found if a.place.own_text or a.place.attribute or a.place.element not in holders
     ]
 
 
-def _each_amount(scope: Scope, locale: str | None) -> Iterator[Amount]:
-    ways = locales(Field("", Source(), "money", locale=locale), scope.sheet)
-    for spot in spots_in(scope) + spots_after(scope):
-        text = spot.text
+def _each_amount(scope: RowScope, locale: str | None) -> Iterator[ShownPrice]:
+    ways = locales(Field("", Source(), "money", locale=locale), scope.page)
+    for place in places_in(scope) + places_after(scope):
+        text = place.text
         if len(text) > MAX_PRICE_TEXT or not re.search(r"\d", text) or "%" in text:
             continue
-        name = f"{spot.name} {' '.join(words(text))}"
-        priced = _PRICE.search(spot.name) or (spot.leaf and is_former(spot.leaf.key))
-        named = priced and spot.attribute not in ("class", "id", "href")
-        if _NO_PRICE.search(name) or not (named or (spot.is_shown and _is_whole(text))):
+        name = f"{place.name} {' '.join(words(text))}"
+        priced = _PRICE.search(place.name) or (place.leaf and is_former(place.leaf.key))
+        named = priced and place.attribute not in ("class", "id", "href")
+        if _NO_PRICE.search(name) or not (named or (place.is_shown and _is_whole(text))):
             continue
-        if spot.element is not None and aside_of(spot.element, scope.node) is not None:
+        if place.element is not None and aside_of(place.element, scope.node) is not None:
             continue
         for way in ways:
             try:
-                value = read_value("money", spot.raw, replace(scope.sheet.context, locale=way))
+                value = read_value("money", place.raw, replace(scope.page.context, locale=way))
             except BadValueError:
                 continue
-            yield Amount(spot, value, is_former(name) or _is_struck(spot.element, scope))
+            yield ShownPrice(place, value, is_former(name) or _is_struck(place.element, scope))
             break
 
 
@@ -142,7 +144,7 @@ def _is_whole(text: str) -> bool:
     return any(one.currency or re.search(r"\d[.,]\d\d$", one.numeral) for one in amounts)
 
 
-def _is_struck(element: Element | None, scope: Scope) -> bool:
+def _is_struck(element: Element | None, scope: RowScope) -> bool:
     return element is not None and any(
         holder.tag in STRUCK
         or "line-through" in holder.get("style", "")

@@ -7,14 +7,14 @@ from itertools import islice, zip_longest
 
 from msgspec.structs import replace
 
-from pipeline.learn.repair.evidence import MIN_SHARE, Evidence, weigh
+from pipeline.learn.repair.evidence import MIN_SHARE, Agreement, weigh
+from pipeline.learn.search.field_candidates import CellValue, shape
 from pipeline.learn.search.names import HEADINGS, aside_of, classes, is_former, lineage, meaningful
+from pipeline.learn.search.occurrences import NUMERIC, Occurrence, WantedValue, occurrences, surest
+from pipeline.learn.search.places import places_after, places_in
+from pipeline.learn.search.prices import contradicts, is_disowned, reduction_of, sales_in
 from pipeline.learn.search.roles import other_role, role_of
-from pipeline.learn.search.sales import contradicts, is_disowned, reduction_of, sales_in
-from pipeline.learn.search.scopes import Scope
-from pipeline.learn.search.sightings import NUMERIC, Sighting, Target, sightings, surest
-from pipeline.learn.search.spots import spots_after, spots_in
-from pipeline.learn.search.trial import Outcome, shape
+from pipeline.learn.search.scopes import RowScope
 from pipeline.model.record import to_json
 from pipeline.model.row import Row, Value
 from pipeline.model.spec import Field, Source
@@ -25,124 +25,126 @@ WRONG = -3.0
 UNLIKE = -1.0
 CHANGED = 1.25  # above a reproduction: of two places that disagree, the unchanged one is stale
 
-Models = tuple[tuple[int, Outcome], ...]  # right outcomes of each kind, with their rows
+Models = tuple[tuple[int, CellValue], ...]  # right cells of each kind, with their rows
 
 
-class Judge:
+class FieldScorer:
     """For one field, over rows that are each matched with an accepted row or with none."""
 
-    def __init__(self, field: Field, scopes: Sequence[Scope], rows: Sequence[Row | None]) -> None:
+    def __init__(
+        self, field: Field, scopes: Sequence[RowScope], rows: Sequence[Row | None]
+    ) -> None:
         self.field = field
         self.scopes = scopes
         self._rows = rows
         self.known = [row.data.get(field.name) if row else None for row in rows]
         self._live = _is_live_price(field, scopes, rows)
         self.wanted = [self._today(index) for index in range(len(scopes))]
-        self.sighted = cache(self._sighted)
+        self.located = cache(self._located)
         self._credit = cache(self._uncached_credit)
 
-    def evidence(self, outcomes: Sequence[Outcome]) -> Evidence:
+    def evidence(self, cells: Sequence[CellValue]) -> Agreement:
         return weigh(
-            (known, outcome.value, wanted != known and outcome.value == wanted)
-            for known, wanted, outcome in zip(self.known, self.wanted, outcomes, strict=True)
+            (known, cell.value, wanted != known and cell.value == wanted)
+            for known, wanted, cell in zip(self.known, self.wanted, cells, strict=True)
         )
 
-    def credits(self, outcomes: Sequence[Outcome]) -> list[float]:
-        right = [i for i, o in enumerate(outcomes) if o.filled and o.value == self.wanted[i]]
-        kinds = {self._kind(index, outcomes[index]): index for index in right}
-        models = tuple((index, outcomes[index]) for index in islice(kinds.values(), MAX_MODELS))
-        credits = [self._credit(index, outcome, models) for index, outcome in enumerate(outcomes)]
+    def credits(self, cells: Sequence[CellValue]) -> list[float]:
+        right = [i for i, o in enumerate(cells) if o.filled and o.value == self.wanted[i]]
+        kinds = {self._kind(index, cells[index]): index for index in right}
+        models = tuple((index, cells[index]) for index in islice(kinds.values(), MAX_MODELS))
+        credits = [self._credit(index, cell, models) for index, cell in enumerate(cells)]
         trusted = len(right) >= MIN_SHARE * sum(value not in (None, []) for value in self.wanted)
         return credits if trusted else [0 if credit == CHANGED else credit for credit in credits]
 
-    def __call__(self, outcomes: Sequence[Outcome]) -> float:
-        return sum(self.credits(outcomes))
+    def __call__(self, cells: Sequence[CellValue]) -> float:
+        return sum(self.credits(cells))
 
     def _today(self, index: int) -> Value:
         """The known value or, where the row shows that as reduced, what it was reduced to."""
         known = self.known[index]
         if self._live and isinstance(known, Decimal):
             sale = reduction_of(known, self.scopes[index], self.field)
-            if sale and (sale.is_stated or not self._sighted_as(known, index)):
+            if sale and (sale.is_stated or not self._located_as(known, index)):
                 return sale.live.value
         return known
 
-    def _sighted(self, index: int) -> list[Sighting]:
+    def _located(self, index: int) -> list[Occurrence]:
         value = self.wanted[index]
-        return [] if value in (None, [], self.field.default) else self._sighted_as(value, index)
+        return [] if value in (None, [], self.field.default) else self._located_as(value, index)
 
-    def _sighted_as(self, value: Value, index: int) -> list[Sighting]:
-        scope, target = self.scopes[index], Target(replace(self.field, source=Source()), value)
-        spots = spots_in(scope)
+    def _located_as(self, value: Value, index: int) -> list[Occurrence]:
+        scope, target = self.scopes[index], WantedValue(replace(self.field, source=Source()), value)
+        places = places_in(scope)
         if scope.is_page:
-            spots = [
+            places = [
                 s
-                for s in spots
+                for s in places
                 if s.element is None or aside_of(s.element) is None or self.field.type == "text"
             ]
-        return surest(sightings([target], spots + spots_after(scope), scope.sheet))
+        return surest(occurrences([target], places + places_after(scope), scope.page))
 
-    def sale_price(self, index: int) -> list[Sighting]:
+    def sale_price(self, index: int) -> list[Occurrence]:
         """Where a row has its reduced price, whatever it was reduced from."""
         sales = sales_in(self.scopes[index], self.field) if self._live else []
-        return self._sighted_as(sales[0].live.value, index) if sales else []
+        return self._located_as(sales[0].live.value, index) if sales else []
 
-    def _kind(self, index: int, outcome: Outcome) -> object:
-        role = None if outcome.place is None else role_of(outcome.place, self.scopes[index])
-        return role, self.field.type != "text" and shape(outcome.text)
+    def _kind(self, index: int, cell: CellValue) -> object:
+        role = None if cell.element is None else role_of(cell.element, self.scopes[index])
+        return role, self.field.type != "text" and shape(cell.text)
 
-    def _is_outdated(self, outcome: Outcome, scope: Scope) -> bool:
-        struck = outcome.place is not None and is_disowned(outcome.place, scope)
-        return struck or any(sale.former == outcome.value for sale in sales_in(scope, self.field))
+    def _is_outdated(self, cell: CellValue, scope: RowScope) -> bool:
+        struck = cell.element is not None and is_disowned(cell.element, scope)
+        return struck or any(sale.former == cell.value for sale in sales_in(scope, self.field))
 
-    def _uncached_credit(self, index: int, outcome: Outcome, models: Models) -> float:
+    def _uncached_credit(self, index: int, cell: CellValue, models: Models) -> float:
         scope, wanted = self.scopes[index], self.wanted[index]
-        if not outcome.filled or (outcome.value == self.field.default and not outcome.text):
-            return -0.2 if outcome.failed else float(outcome.filled and outcome.value == wanted)
-        if self._live and self._is_outdated(outcome, scope):
+        if not cell.filled or (cell.value == self.field.default and not cell.text):
+            return -0.2 if cell.failed else float(cell.filled and cell.value == wanted)
+        if self._live and self._is_outdated(cell, scope):
             return WRONG
-        if self._live and contradicts(outcome.value, scope, self.field) and not _shown(outcome):
+        if self._live and contradicts(cell.value, scope, self.field) and not _shown(cell):
             return UNLIKE
-        if outcome.value == wanted:
+        if cell.value == wanted:
             return 1
-        if models and all(self._strays(outcome, scope, *model) for model in models):
+        if models and all(self._strays(cell, scope, *model) for model in models):
             return WRONG
         sales = sales_in(scope, self.field) if self._live else []
-        reduced = any(sale.live.value == outcome.value for sale in sales)
-        if not (reduced or any(self._resembles(outcome, scope, *model) for model in models)):
+        reduced = any(sale.live.value == cell.value for sale in sales)
+        if not (reduced or any(self._resembles(cell, scope, *model) for model in models)):
             return UNLIKE
         if wanted in (None, []):
             return 0.3 if self._rows[index] is None else -0.1
-        if self._is_still_there(outcome, index) and len(str(wanted)) > 2 and not reduced:
-            return CHANGED if self._undercuts(outcome, index, models) else UNLIKE
+        if self._is_still_there(cell, index) and len(str(wanted)) > 2 and not reduced:
+            return CHANGED if self._undercuts(cell, index, models) else UNLIKE
         return CHANGED
 
-    def _is_still_there(self, outcome: Outcome, index: int) -> bool:
+    def _is_still_there(self, cell: CellValue, index: int) -> bool:
         """Whether the row still has the known value. Only what is shown overrules hidden data."""
-        sure = (one.spot for one in self.sighted(index) if not one.doubt)
-        hidden = not _shown(outcome)
-        return any(spot.is_shown or (hidden and not is_former(spot.name)) for spot in sure)
+        sure = (one.place for one in self.located(index) if not one.doubt)
+        hidden = not _shown(cell)
+        return any(place.is_shown or (hidden and not is_former(place.name)) for place in sure)
 
-    def _undercuts(self, outcome: Outcome, index: int, models: Models) -> bool:
+    def _undercuts(self, cell: CellValue, index: int, models: Models) -> bool:
         """A lower price in the usual style, beside the known one that a style sheet strikes out."""
-        place, known = outcome.place, self.wanted[index]
+        place, known = cell.element, self.wanted[index]
         if not self._live or place is None or not place.get("class"):
             return False
-        usual = any(self._kind(index, outcome) == self._kind(*model) for model in models)
-        return usual and known / 4 < outcome.value < known
+        usual = any(self._kind(index, cell) == self._kind(*model) for model in models)
+        return usual and known / 4 < cell.value < known
 
-    def _resembles(self, outcome: Outcome, scope: Scope, index: int, model: Outcome) -> bool:
-        place, home = outcome.place, model.place
+    def _resembles(self, cell: CellValue, scope: RowScope, index: int, model: CellValue) -> bool:
+        place, home = cell.element, model.element
         named = place is not None and home is not None and meaningful(place) & meaningful(home)
-        if self.field.type in NUMERIC and shape(outcome.text) != shape(model.text) and not named:
+        if self.field.type in NUMERIC and shape(cell.text) != shape(model.text) and not named:
             return False
         return (
             place is None or home is None or not other_role(home, self.scopes[index], place, scope)
         )
 
-    def _strays(self, outcome: Outcome, scope: Scope, index: int, model: Outcome) -> bool:
+    def _strays(self, cell: CellValue, scope: RowScope, index: int, model: CellValue) -> bool:
         """Whether it was read from another thing than the row's own, such as a recommendation."""
-        place, home = outcome.place, model.place
+        place, home = cell.element, model.element
         if place is None or home is None:
             return False
         if scope.part_with(place) is None:
@@ -155,7 +157,7 @@ class Judge:
         return scope.is_page and _is_elsewhere(place, home)
 
 
-def _is_live_price(field: Field, scopes: Sequence[Scope], rows: Sequence[Row | None]) -> bool:
+def _is_live_price(field: Field, scopes: Sequence[RowScope], rows: Sequence[Row | None]) -> bool:
     """Not if it is named as the former one, or if another field holds what it is reduced to."""
     said = f"{field.name} {to_json(field.source).decode()}".partition(":not(")[0]
     if field.type != "money" or field.all or is_former(said.replace("regular", "")):
@@ -168,8 +170,8 @@ def _is_live_price(field: Field, scopes: Sequence[Scope], rows: Sequence[Row | N
     )
 
 
-def _shown(outcome: Outcome) -> bool:
-    return outcome.place is not None and outcome.text in text_of(outcome.place)
+def _shown(cell: CellValue) -> bool:
+    return cell.element is not None and cell.text in text_of(cell.element)
 
 
 def _is_elsewhere(place: Element, home: Element) -> bool:

@@ -40,43 +40,43 @@ _NAMING = re.compile(
 _MODULE = re.compile(r"([A-Za-z]+(?:[-_]+[A-Za-z]+)*?_+)[A-Za-z0-9-]{5,8}(?:_\d+)?")
 
 
-class Step(Record, frozen=True):
+class CssPath(Record, frozen=True):
     css: str
     cost: float
 
 
-def steps(element: Element, field: str = "") -> list[Step]:
+def steps(element: Element, field: str = "") -> list[CssPath]:
     """What an element can be called wherever it stands, best first."""
     tag = css_tag(element)
-    found = [Step(tag, _tag_cost(element))]
+    found = [CssPath(tag, _tag_cost(element))]
     for name, css, cost in _names(element):
         cost -= 0.7 * resembles(name, field)
-        found += (Step(css, cost), Step(tag + css, cost + 0.1))
+        found += (CssPath(css, cost), CssPath(tag + css, cost + 0.1))
     found.sort(key=lambda step: step.cost)
     kept = found[:MAX_STEPS] + [s for s in found[MAX_STEPS:] if s.css[0] in ".[" or s.css == tag]
     return kept[: 2 * MAX_STEPS]
 
 
-def positions(element: Element) -> list[Step]:
+def positions(element: Element) -> list[CssPath]:
     tag = css_tag(element)
     if tag == "body":
-        return [Step(tag, POSITION - 1)]
+        return [CssPath(tag, POSITION - 1)]
     before, after = like_siblings(element, preceding=True), like_siblings(element, preceding=False)
     last = f"nth-last-of-type({after + 1})" if after else "last-of-type"
     found = [
-        Step(f"{tag}:nth-of-type({before + 1})", POSITION),
-        Step(f"{tag}:{last}", POSITION + 0.2 + 0.2 * after),
+        CssPath(f"{tag}:nth-of-type({before + 1})", POSITION),
+        CssPath(f"{tag}:{last}", POSITION + 0.2 + 0.2 * after),
     ]
     if not element.get("class"):
-        found.append(Step(f"{tag}:not([class])", POSITION - 0.5))
+        found.append(CssPath(f"{tag}:not([class])", POSITION - 0.5))
     previous = next(element.itersiblings(etree.Element, preceding=True), None)
     if previous is not None and previous.tag not in STRUCK and not is_former(naming(previous)):
         anchor = steps(previous)[0]
-        found.append(Step(f"{anchor.css} + {tag}", max(anchor.cost + 1, POSITION - 0.6)))
+        found.append(CssPath(f"{anchor.css} + {tag}", max(anchor.cost + 1, POSITION - 0.6)))
     return found
 
 
-def paths(element: Element, top: Element, field: str = "", *, placed: bool = True) -> list[Step]:
+def paths(element: Element, top: Element, field: str = "", *, placed: bool = True) -> list[CssPath]:
     """Selectors that reach `element` from `top`. Only `placed` ones may count its siblings."""
     own = steps(element, field)
     found = own + list(_exclusions(element, top, own[0]))
@@ -92,14 +92,14 @@ def paths(element: Element, top: Element, field: str = "", *, placed: bool = Tru
         for context in contexts:
             for step in own:
                 cost = _joint(context.cost, step.cost) + 0.05 * distance
-                found.append(Step(f"{context.css} {step.css}", cost))
+                found.append(CssPath(f"{context.css} {step.css}", cost))
                 child = " > ".join(filter(None, [context.css, route, step.css]))
-                found += [Step(child, cost + 0.2 + 0.5 * distance)] if distance < 4 else []
+                found += [CssPath(child, cost + 0.2 + 0.5 * distance)] if distance < 4 else []
     if not above:
-        found += (Step(f"> {step.css}", step.cost + 0.3) for step in own)
+        found += (CssPath(f"> {step.css}", step.cost + 0.3) for step in own)
     last = positions(element)[0].css if placed else css_tag(element)
     route = " > ".join([*(positions(ancestor)[0].css for ancestor in reversed(above)), last])
-    return [*found, Step(route if top.tag == "html" else f"> {route}", 11)]
+    return [*found, CssPath(route if top.tag == "html" else f"> {route}", 11)]
 
 
 def like_siblings(element: Element, *, preceding: bool) -> int:
@@ -145,11 +145,11 @@ def _names(element: Element) -> Iterator[tuple[str, str, float]]:
             yield name, attribute_test("class*", stem[1]), 3
 
 
-def _exclusions(element: Element, top: Element, best: Step) -> Iterator[Step]:
+def _exclusions(element: Element, top: Element, best: CssPath) -> Iterator[CssPath]:
     """`.price:not(.old)`: the element, and not those that share its best name."""
     ours = set(classes(element))
     parent = element.getparent()
     near = children(parent) if parent is not None and top.tag == "html" else top.iter(etree.Element)
     rivals = (other for other in islice(near, 200) if ours & set(classes(other)))
     for name in list(dict.fromkeys(n for r in rivals for n in classes(r) if n not in ours))[:4]:
-        yield Step(f"{best.css}:not(.{name})", best.cost + 0.5 * fragility(name) + 0.5)
+        yield CssPath(f"{best.css}:not(.{name})", best.cost + 0.5 * fragility(name) + 0.5)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pipeline.learn.search.data import Leaf, embedded, item_types, leaves
 from pipeline.learn.search.names import IDENTIFIER, naming, words
-from pipeline.learn.search.scopes import Scope
+from pipeline.learn.search.scopes import RowScope
 from pipeline.model.errors import PageError
 from pipeline.model.row import Value, as_text
 from pipeline.model.spec import Source
@@ -26,7 +26,7 @@ _UNSEEN = ("script", "style", "template", "html", "head", "body")
 
 
 @dataclass(frozen=True, eq=False)
-class Spot:
+class Place:
     """An element's text, one of its own text nodes, an attribute, or a value in JSON."""
 
     raw: Value
@@ -56,13 +56,13 @@ class Spot:
         return replace(self.holder, json=(self.leaf.path if self.leaf else "@",))
 
 
-def spots_in(scope: Scope) -> list[Spot]:
-    """The row's own. See `spots_after` for those of its tail."""
-    return scope.document.once(_spots, scope)
+def places_in(scope: RowScope) -> list[Place]:
+    """The row's own. See `places_after` for those of its tail."""
+    return scope.document.once(_places, scope)
 
 
-def spots_after(scope: Scope) -> list[Spot]:
-    return [spot for part in scope.tail for spot in scope.document.once(_in_markup, part)]
+def places_after(scope: RowScope) -> list[Place]:
+    return [place for part in scope.tail for place in scope.document.once(_in_markup, part)]
 
 
 def cells_of(table: Table, row: Element) -> list[Element | None]:
@@ -70,22 +70,22 @@ def cells_of(table: Table, row: Element) -> list[Element | None]:
     return cells[: max((n + 1 for n, cell in enumerate(cells) if cell is not None), default=0)]
 
 
-def _spots(scope: Scope) -> list[Spot]:
+def _places(scope: RowScope) -> list[Place]:
     node, document = scope.node, scope.document
     if isinstance(node, Item):
-        return [Spot(leaf.value, leaf=leaf) for leaf in leaves(node.data, MAX_ITEM_LEAVES)]
+        return [Place(leaf.value, leaf=leaf) for leaf in leaves(node.data, MAX_ITEM_LEAVES)]
     if not isinstance(node, Element):
-        return [Spot(leaf.value, leaf=leaf) for leaf in leaves(node)]
+        return [Place(leaf.value, leaf=leaf) for leaf in leaves(node)]
     found = list(document.once(_in_markup, node))
     if scope.in_table and (table := table_of(node, document)):
         spanning = (c for c in cells_of(table, node) if c is not None and c.getparent() is not node)
-        found += (spot for cell in spanning for spot in _in_markup(cell))
+        found += (place for cell in spanning for place in _in_markup(cell))
     for holder, value in embedded(node, document):
-        found += (Spot(leaf.value, leaf=leaf, holder=holder) for leaf in leaves(value))
+        found += (Place(leaf.value, leaf=leaf, holder=holder) for leaf in leaves(value))
     return found + list(_in_items(scope))
 
 
-def _in_items(scope: Scope) -> Iterator[Spot]:
+def _in_items(scope: RowScope) -> Iterator[Place]:
     for kind in scope.document.once(item_types, scope.document):
         try:
             readings = own_items(scope.document, kind, scope.node)
@@ -95,21 +95,21 @@ def _in_items(scope: Scope) -> Iterator[Spot]:
             if not scope.is_page and first.element is not None:
                 continue  # in a row, `[itemprop=...]` says the same more plainly
             found = leaves(first.data, MAX_ITEM_LEAVES)
-            yield from (Spot(leaf.value, leaf=leaf, holder=Source(item=kind)) for leaf in found)
+            yield from (Place(leaf.value, leaf=leaf, holder=Source(item=kind)) for leaf in found)
 
 
-def _in_markup(top: Element) -> list[Spot]:
-    found: list[Spot] = []
+def _in_markup(top: Element) -> list[Place]:
+    found: list[Place] = []
     for element in top.iter(etree.Element):
         if element.tag in _UNSEEN:
             continue
         if 0 < len(text := text_of(element)) <= MAX_TEXT:
-            found.append(Spot(text, element))
+            found.append(Place(text, element))
         if len(element):
             parts = (collapse(part or "") for part in (element.text, *(c.tail for c in element)))
             own = enumerate(filter(None, parts), start=1)
-            found += (Spot(part, element, own_text=n) for n, part in own if part != text)
+            found += (Place(part, element, own_text=n) for n, part in own if part != text)
         for name, value in element.items():
             if IDENTIFIER.fullmatch(name) and 0 < len(value := collapse(value)) <= MAX_TEXT:
-                found.append(Spot(value, element, name))
+                found.append(Place(value, element, name))
     return found

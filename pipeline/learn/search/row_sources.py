@@ -5,10 +5,10 @@ from itertools import islice
 
 from lxml import etree
 
+from pipeline.learn.search.css import CssPath, css_tag, paths, positions, steps
 from pipeline.learn.search.labels import headers
 from pipeline.learn.search.names import classes, fragility, lineage
-from pipeline.learn.search.scopes import Sheet, matches
-from pipeline.learn.search.steps import Step, css_tag, paths, positions, steps
+from pipeline.learn.search.scopes import ParsedPage, matches
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import Element
 from pipeline.parse.selectors.sources import table_of
@@ -17,40 +17,43 @@ MAX_SELECTORS = 150
 
 
 def rows_source(
-    row: Element, kin: Sequence[Element], sheet: Sheet, sheets: Sequence[Sheet]
+    row: Element, siblings: Sequence[Element], page: ParsedPage, pages: Sequence[ParsedPage]
 ) -> tuple[Source, float]:
-    """The cheapest of the sources that come closest to `kin`, and its cost."""
-    search = _Search(set(kin), sheets)
+    """The cheapest of the sources that come closest to `siblings`, and its cost."""
+    search = _Search(set(siblings), pages)
     best = search.best(_selectors(row))
-    if missed := [element for element in kin if element not in search.found(best.css)]:
-        rest = _Search(set(missed), sheets, harmless=set(kin)).best(_selectors(missed[0]))
+    if missed := [element for element in siblings if element not in search.found(best.css)]:
+        rest = _Search(set(missed), pages, harmless=set(siblings)).best(_selectors(missed[0]))
         whole = search.best(_selectors(missed[0]))
-        best = search.best([best, whole, Step(f"{best.css}, {rest.css}", best.cost + rest.cost)])
-    if table := _as_table(row, kin, sheet, sheets):
+        best = search.best([best, whole, CssPath(f"{best.css}, {rest.css}", best.cost + rest.cost)])
+    if table := _as_table(row, siblings, page, pages):
         return table, 0
     return Source(css=(best.css,)), best.cost
 
 
 class _Search:
     def __init__(
-        self, wanted: set[Element], sheets: Sequence[Sheet], harmless: set[Element] | None = None
+        self,
+        wanted: set[Element],
+        pages: Sequence[ParsedPage],
+        harmless: set[Element] | None = None,
     ) -> None:
         self._wanted = wanted
         self._allowed = harmless or wanted
-        self._sheets = sheets
+        self._pages = pages
         self._found: dict[str, set[Element]] = {}
 
     def found(self, css: str) -> set[Element]:
         if css not in self._found:
             source = Source(css=(css,))
-            self._found[css] = {node for sheet in self._sheets for node in matches(sheet, source)}
+            self._found[css] = {node for page in self._pages for node in matches(page, source)}
         return self._found[css]
 
-    def errors(self, step: Step) -> int:
+    def errors(self, step: CssPath) -> int:
         found = self.found(step.css)
         return len(self._wanted - found) + len(found - self._allowed)
 
-    def best(self, candidates: Sequence[Step]) -> Step:
+    def best(self, candidates: Sequence[CssPath]) -> CssPath:
         ordered = sorted(candidates, key=lambda step: step.cost)
         ordered = ordered[:MAX_SELECTORS] + ordered[MAX_SELECTORS:][-1:]
         exact = next((step for step in ordered if not self.errors(step)), None)
@@ -66,30 +69,30 @@ class _Search:
         ]
         return min(ordered + narrowed, key=lambda step: (self.errors(step), step.cost))
 
-    def _narrowed(self, step: Step, depth: int = 2) -> list[Step]:
+    def _narrowed(self, step: CssPath, depth: int = 2) -> list[CssPath]:
         """With a condition that the rows meet and the other matches do not."""
         others = sorted(self.found(step.css) - self._allowed, key=lambda e: e.sourceline or 0)
         if not others or not depth:
             return []
         model = min(self._wanted, key=lambda element: (len(element), element.sourceline or 0))
         conditions = [
-            *(Step(f":not(.{n})", fragility(n) / 2) for e in others[:5] for n in classes(e)),
-            *(Step(f":has({inner.css})", inner.cost / 2 + 0.5) for inner in _inner_steps(model)),
-            *(Step(f":not(:has({i.css}))", i.cost / 2 + 2) for i in _inner_steps(others[0])),
-            Step(":not([class])", 3),
-            Step(":not(:first-child)", 5),
+            *(CssPath(f":not(.{n})", fragility(n) / 2) for e in others[:5] for n in classes(e)),
+            *(CssPath(f":has({inner.css})", inner.cost / 2 + 0.5) for inner in _inner_steps(model)),
+            *(CssPath(f":not(:has({i.css}))", i.cost / 2 + 2) for i in _inner_steps(others[0])),
+            CssPath(":not([class])", 3),
+            CssPath(":not(:first-child)", 5),
         ]
-        found = [Step(step.css + c.css, step.cost + c.cost) for c in dict.fromkeys(conditions)]
+        found = [CssPath(step.css + c.css, step.cost + c.cost) for c in dict.fromkeys(conditions)]
         best = min(found, key=lambda one: (self.errors(one), one.cost))
         return [best, *self._narrowed(best, depth - 1)] if self.errors(best) < len(others) else []
 
 
-def _selectors(row: Element) -> list[Step]:
+def _selectors(row: Element) -> list[CssPath]:
     """`li.product` reads better than `.product`, and an attribute of the row's data is no name."""
     tag = css_tag(row)
     found = paths(row, row.getroottree().getroot(), placed=False)
     return [
-        Step(
+        CssPath(
             s.css,
             s.cost - 0.2 * (s.css.startswith(f"{tag}.") and tag != "div") + 4 * (s.css == tag),
         )
@@ -97,32 +100,32 @@ def _selectors(row: Element) -> list[Step]:
     ]
 
 
-def _inner_steps(row: Element) -> Iterator[Step]:
+def _inner_steps(row: Element) -> Iterator[CssPath]:
     for inner in islice(row.iterdescendants(etree.Element), 12):
         yield from steps(inner)[:1]
         if inner.getparent() is row:
-            yield Step(f"> {positions(inner)[0].css}", 7)
+            yield CssPath(f"> {positions(inner)[0].css}", 7)
 
 
 def _as_table(
-    row: Element, kin: Sequence[Element], sheet: Sheet, sheets: Sequence[Sheet]
+    row: Element, siblings: Sequence[Element], page: ParsedPage, pages: Sequence[ParsedPage]
 ) -> Source | None:
     """`{table: ...}`, if that gives these rows and they have headers to name columns by."""
-    table = table_of(row, sheet.document) if row.tag == "tr" else None
+    table = table_of(row, page.document) if row.tag == "tr" else None
     if table is None or row not in table.rows or not any(headers(table)):
         return None
     tables = [
         next(e for e in lineage(member) if e.tag == "table")
-        for member in (row, *kin)
-        if table_of(member, sheet.document)
+        for member in (row, *siblings)
+        if table_of(member, page.document)
     ]
-    selectors = [*paths(tables[0], row.getroottree().getroot()), Step("table", 3)]
-    source = Source(table=_Search(set(tables), sheets).best(selectors).css)
-    found = {node for one in sheets for node in matches(one, source)}
-    if any(_looks_like(lost, row) for lost in set(kin) - found):
+    selectors = [*paths(tables[0], row.getroottree().getroot()), CssPath("table", 3)]
+    source = Source(table=_Search(set(tables), pages).best(selectors).css)
+    found = {node for one in pages for node in matches(one, source)}
+    if any(_looks_like(lost, row) for lost in set(siblings) - found):
         return None
     spanned = any(cell.get("rowspan") for cell in tables[0].iter("td", "th"))
-    return source if spanned or found <= set(kin) else None
+    return source if spanned or found <= set(siblings) else None
 
 
 def _looks_like(first: Element, row: Element) -> bool:

@@ -1,7 +1,8 @@
-"""The sources that may lead from a row to one spot in it."""
+"""The sources that may lead from a row to one place in it."""
 
 from collections.abc import Iterator
 
+from pipeline.learn.search.css import CssPath, css_tag, like_siblings, paths, steps
 from pipeline.learn.search.labels import headers, labels_of
 from pipeline.learn.search.names import (
     HEADINGS,
@@ -12,9 +13,8 @@ from pipeline.learn.search.names import (
     resembles,
     words,
 )
-from pipeline.learn.search.scopes import Scope
-from pipeline.learn.search.spots import Spot, cells_of
-from pipeline.learn.search.steps import Step, css_tag, like_siblings, paths, steps
+from pipeline.learn.search.places import Place, cells_of
+from pipeline.learn.search.scopes import RowScope
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import Element
 from pipeline.parse.selectors.sources import table_of
@@ -24,30 +24,30 @@ Priced = tuple[Source, float]
 _LINKS = ("href", "src", "content", "datetime")
 
 
-def sources_for(spot: Spot, scope: Scope, field: str) -> Iterator[Priced]:
-    """They are guesses: only reading one shows that it finds the spot, and finds it first."""
-    if spot.element is None:
-        yield spot.json_source, _json_cost(spot, field)
+def sources_for(place: Place, scope: RowScope, field: str) -> Iterator[Priced]:
+    """They are guesses: only reading one shows that it finds the place, and finds it first."""
+    if place.element is None:
+        yield place.json_source, _json_cost(place, field)
         return
-    if spot.is_shown or spot.attribute == "href":
-        extra = 3.0 * (spot.attribute is not None)
-        yield from ((Source(label=(t,)), cost + extra) for t, cost in labels_of(spot, field))
-        yield from _columns(spot.element, scope, field)
-    if spot.own_text:
-        yield from _own_texts(spot.element, spot.own_text, scope)
+    if place.is_shown or place.attribute == "href":
+        extra = 3.0 * (place.attribute is not None)
+        yield from ((Source(label=(t,)), cost + extra) for t, cost in labels_of(place, field))
+        yield from _columns(place.element, scope, field)
+    if place.own_text:
+        yield from _own_texts(place.element, place.own_text, scope)
         return
-    suffix, extra = _attribute(spot.attribute, field)
-    if scope.is_page and (aside_of(spot.element) is not None or spot.element.tag == "title"):
+    suffix, extra = _attribute(place.attribute, field)
+    if scope.is_page and (aside_of(place.element) is not None or place.element.tag == "title"):
         extra += 8
-    if scope.part_with(spot.element) is None:
-        yield from _outside(spot.element, scope)
-    for step in _routes(spot.element, scope, field):
+    if scope.part_with(place.element) is None:
+        yield from _outside(place.element, scope)
+    for step in _routes(place.element, scope, field):
         yield Source(css=(step.css + suffix or ":scope",)), step.cost + extra
 
 
-def _json_cost(spot: Spot, field: str) -> float:
-    assert spot.leaf
-    leaf, holder = spot.leaf, spot.holder
+def _json_cost(place: Place, field: str) -> float:
+    assert place.leaf
+    leaf, holder = place.leaf, place.holder
     start = 0 if holder.item else 3.5 if holder.css else 1
     if holder.item and leaf.path.split(".")[0].startswith(("itemListElement", "isRelatedTo")):
         start = 9
@@ -63,23 +63,23 @@ def _attribute(name: str | None, field: str) -> tuple[str, float]:
     return f"::attr({name})", 0.2 if apt else 2.5
 
 
-def _routes(element: Element, scope: Scope, field: str) -> list[Step]:
+def _routes(element: Element, scope: RowScope, field: str) -> list[CssPath]:
     part = scope.part_with(element)
     if part is None:
         return []
-    inside = [Step("", 1)] if element is part else paths(element, part, field)
+    inside = [CssPath("", 1)] if element is part else paths(element, part, field)
     if part is scope.node:
         return inside
     between = scope.tail[: scope.tail.index(part)]
     hops = "".join(f"+ {css_tag(sibling)} " for sibling in between)
     return [
-        Step(f"{hops}+ {head.css} {step.css}".strip(), head.cost / 2 + step.cost + len(between))
-        for head in [*steps(part, field)[:3], Step(css_tag(part), 3)]
+        CssPath(f"{hops}+ {head.css} {step.css}".strip(), head.cost / 2 + step.cost + len(between))
+        for head in [*steps(part, field)[:3], CssPath(css_tag(part), 3)]
         for step in sorted(inside, key=lambda step: step.cost)[:40]
     ]
 
 
-def _columns(element: Element, scope: Scope, field: str) -> Iterator[Priced]:
+def _columns(element: Element, scope: RowScope, field: str) -> Iterator[Priced]:
     table = table_of(scope.node, scope.document) if scope.in_table else None
     if table:
         holders = set(lineage(element))
@@ -89,7 +89,7 @@ def _columns(element: Element, scope: Scope, field: str) -> Iterator[Priced]:
                 yield Source(column=(name,)), 0.8 - 0.5 * resembles(name, field)
 
 
-def _own_texts(element: Element, number: int, scope: Scope) -> Iterator[Priced]:
+def _own_texts(element: Element, number: int, scope: RowScope) -> Iterator[Priced]:
     """CSS cannot leave out the text of an element's children."""
     part = scope.part_with(element)
     if part is None:
@@ -110,7 +110,7 @@ def _own_texts(element: Element, number: int, scope: Scope) -> Iterator[Priced]:
             yield Source(xpath=(path,)), cost + extra
 
 
-def _outside(element: Element, scope: Scope) -> Iterator[Priced]:
+def _outside(element: Element, scope: RowScope) -> Iterator[Priced]:
     """A heading that several rows stand under."""
     if element.tag in (*HEADINGS, "caption"):
         yield Source(xpath=(f"preceding::{css_tag(element)}[1]",)), 5
