@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile, zip_longest
 
 from lxml import etree
 
@@ -18,22 +18,20 @@ from pipeline.parse.values import Context
 
 MAX_ELEMENTS = 100_000
 MAX_DEPTH = 250
-MAX_TAIL = 8
+MAX_TAIL = 8  # siblings that may belong to a row
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedPage:
-    """A page that has been read."""
-
     document: Document
     context: Context
 
     @property
     def whole(self) -> "RowScope":
-        return RowScope(self.document.root, self)
+        return self.document.once(RowScope, None, self)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class RowScope:
     """A row, or a whole page. The `tail` of a `dt` is its `dd`: siblings up to the next row."""
 
@@ -42,13 +40,10 @@ class RowScope:
     tail: tuple[Element, ...] = ()
     in_table: bool = False  # it was chosen by `rows: {table: ...}`, so it has columns
 
-    @property
-    def document(self) -> Document:
-        return self.page.document
-
-    @property
-    def is_page(self) -> bool:
-        return self.node is self.document.root
+    def __post_init__(self) -> None:
+        self.document = self.page.document
+        self.node = self.document.root if self.node is None else self.node
+        self.is_page = self.node is self.document.root
 
     def part_with(self, element: Element) -> Element | None:
         """The row's own element, or the one of its tail, that holds `element`."""
@@ -58,26 +53,22 @@ class RowScope:
 def parse_page(stored: Page, body: bytes, locale: str | None = None) -> ParsedPage:
     """Raises PageError."""
     document = read_document(body, stored.content_type, stored.address)
-    if document.kind != "json":
+    if document.kind in ("html", "xml"):
         _check_size(document.root)
     return ParsedPage(document, Context(document.base_url, locale, stored.first_seen))
 
 
 def scopes_of(rows: Source | None, pages: Iterable[ParsedPage]) -> list[RowScope]:
+    """The same objects each time, so that what was read from them is not read again."""
     if rows is None:
         return [page.whole for page in pages]
-    found: list[RowScope] = []
-    for page in pages:
-        nodes = matches(page, rows)
-        starts = {node for node in nodes if isinstance(node, Element)}
-        found += (RowScope(node, page, _tail(node, starts), bool(rows.table)) for node in nodes)
-    return found
+    return [scope for page in pages for scope in page.document.once(_scopes, rows, page)]
 
 
 def matches(page: ParsedPage, source: Source) -> list[Node]:
     """None where the selector is for another kind of page."""
     try:
-        return select(page.document, source)
+        return page.document.once(select, page.document, source)
     except PageError:
         return []
 
@@ -87,6 +78,24 @@ def spread(items: Sequence[Node], most: int) -> list[Node]:
     if len(items) <= most:
         return list(items)
     return [items[index * len(items) // most] for index in range(most)]
+
+
+def varied(scopes: Sequence[RowScope], most: int) -> list[RowScope]:
+    """At most so many, taken from each kind of markup in turn, so that a rare kind is there."""
+    kinds: dict[object, list[RowScope]] = {}
+    for scope in scopes:
+        inside = scope.node.iter() if isinstance(scope.node, Element) else ()
+        build = frozenset((e.tag, e.get("class"), bool(e.text)) for e in inside)
+        kinds.setdefault(build, []).append(scope)
+    turns = zip_longest(*(spread(kind, most) for kind in spread(list(kinds.values()), most)))
+    chosen = set(islice(filter(None, chain.from_iterable(turns)), most))
+    return [scope for scope in scopes if scope in chosen]
+
+
+def _scopes(rows: Source, page: ParsedPage) -> list[RowScope]:
+    nodes = matches(page, rows)
+    starts = {node for node in nodes if isinstance(node, Element)}
+    return [RowScope(node, page, _tail(node, starts), bool(rows.table)) for node in nodes]
 
 
 def _tail(node: Node, starts: set[Element]) -> tuple[Element, ...]:
