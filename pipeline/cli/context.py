@@ -10,8 +10,8 @@ import click
 
 from pipeline.commands.setup import find_root
 from pipeline.model.record import to_document
-from pipeline.model.row import as_text
-from pipeline.model.wording import printable
+from pipeline.model.row import Row, as_text
+from pipeline.model.wording import printable, shown
 from pipeline.store.workspace import Workspace
 
 P = ParamSpec("P")
@@ -44,6 +44,21 @@ def echo_lines(lines: Iterable[str], *, err: bool = False) -> None:
     """Lines that may hold a site's text."""
     for line in lines:
         click.echo(printable(line), err=err)
+
+
+def echo_section(title: str, lines: Sequence[str], limit: int | None = None) -> None:
+    if lines:
+        more = [f"  and {len(lines) - limit:,} more"] if limit and len(lines) > limit else []
+        echo_lines(["", title, *(f"  {line}" for line in lines[:limit]), *more])
+
+
+def row_errors(rows: Iterable[Row]) -> list[str]:
+    return [
+        f"{row.key or row.url}: {error.field or 'row'}: {error.message}"
+        + (f" (raw text: {shown(error.raw)})" if error.raw is not None else "")
+        for row in rows
+        for error in row.errors
+    ]
 
 
 def echo_table(header: Sequence[str], rows: Iterable[Sequence[object]], width: int = 60) -> None:

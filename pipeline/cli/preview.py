@@ -6,12 +6,12 @@ from collections.abc import Iterable
 import click
 
 from pipeline.cli.changes import as_document, as_lines, tally
-from pipeline.cli.context import echo_lines, echo_table, json_option, pass_workspace
+from pipeline.cli.context import echo_lines, echo_table, json_option, pass_workspace, row_errors
 from pipeline.commands import changes, preview
 from pipeline.model.record import to_json
 from pipeline.model.row import Row
 from pipeline.model.spec import Spec
-from pipeline.model.wording import count, shown
+from pipeline.model.wording import count
 from pipeline.spec.catalog import spec_name_in
 from pipeline.stages.run import specs
 from pipeline.store.workspace import Workspace
@@ -75,12 +75,7 @@ def echo_rows(spec: Spec, rows: Iterable[Row], limit: int) -> None:
     if first:
         echo_table(names, ([row.data.get(name) for name in names] for row in first), width=48)
         click.echo()
-    for row in invalid:
-        echo_lines(
-            f"invalid: {row.key or row.url}: {error.field or 'row'}: {error.message}"
-            + (f" (raw text: {shown(error.raw)})" if error.raw is not None else "")
-            for error in row.errors
-        )
+    echo_lines(f"invalid: {line}" for line in row_errors(invalid))
     parts = [count(total, "row"), f"{wrong:,} invalid"]
     parts += [f"{pending:,} without a stored detail page"] if pending else []
     parts += [f"the first {limit:,} shown"] if total > limit else []

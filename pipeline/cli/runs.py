@@ -8,9 +8,11 @@ import click
 from pipeline.cli.context import (
     echo_json,
     echo_lines,
+    echo_section,
     echo_table,
     json_option,
     pass_workspace,
+    row_errors,
     run_argument,
 )
 from pipeline.commands.approve import approve_run
@@ -18,7 +20,6 @@ from pipeline.commands.reextract import reextract_run
 from pipeline.model.errors import WinnowError
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
-from pipeline.model.wording import shown
 from pipeline.spec import load_spec, spec_names
 from pipeline.stages import report
 from pipeline.stages.run import lifecycle
@@ -67,17 +68,9 @@ def show(workspace: Workspace, run_id: int, as_json: bool) -> None:
         return
     echo_lines(summarize(workspace, _spec_of(workspace, run), run, examples=None))
     echo_lines([f"  started {run.started_at}, of pages observed {run.observed_at}"])
-    _section("Notes", list(recorded.verdict.notes) if recorded else [])
-    _section("Pages that were not read", list(_unread(workspace, run)))
-    _section(
-        "Invalid rows",
-        [
-            f"{row.key or row.url}: {error.field or 'row'}: {error.message}"
-            + (f" (raw text: {shown(error.raw)})" if error.raw is not None else "")
-            for row in invalid
-            for error in row.errors
-        ],
-    )
+    echo_section("Notes", recorded.verdict.notes if recorded else (), _LISTED)
+    echo_section("Pages that were not read", list(_unread(workspace, run)), _LISTED)
+    echo_section("Invalid rows", row_errors(invalid), _LISTED)
     folder = workspace.artifacts(run.spec).run_folder(run.id)
     if folder.is_dir():
         click.echo(f"\nFiles: {workspace.shown(folder)}")
@@ -124,12 +117,6 @@ def _line(run: Run) -> tuple[object, ...]:
 def _spec_of(workspace: Workspace, run: Run) -> Spec | None:
     spec = report.load(workspace, run.spec)
     return spec if isinstance(spec, Spec) else None
-
-
-def _section(title: str, lines: list[str]) -> None:
-    if lines:
-        more = [f"  and {len(lines) - _LISTED:,} more"] if len(lines) > _LISTED else []
-        echo_lines(["", title, *(f"  {line}" for line in lines[:_LISTED]), *more])
 
 
 def _unread(workspace: Workspace, run: Run) -> Iterator[str]:

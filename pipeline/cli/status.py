@@ -2,7 +2,7 @@
 
 import click
 
-from pipeline.cli.context import echo_json, echo_lines, echo_table, json_option, pass_workspace
+from pipeline.cli.context import echo_json, echo_section, echo_table, json_option, pass_workspace
 from pipeline.commands.status import SpecStatus, Status, report
 from pipeline.model.clock import from_stamp
 from pipeline.model.run import Run
@@ -26,8 +26,8 @@ def status(workspace: Workspace, as_json: bool) -> None:
     else:
         _tables(found)
         stale = [f"{s.name}: {line}" for s in found.specs for line in stale_keys(workspace, s.name)]
-        _section("Worth knowing", [*stale, *_lines(found.notices)])
-        _section("Needs a person", _lines(found.problems))
+        echo_section("Worth knowing", [*stale, *_lines(found.notices)])
+        echo_section("Needs a person", _lines(found.problems))
         if found.ok:
             click.echo("\nAll is well.")
     if not found.ok:
@@ -79,8 +79,3 @@ def _host(host: HostState) -> tuple[str, ...]:
 
 def _lines(problems: tuple[HealthProblem, ...]) -> list[str]:
     return [line for problem in problems for line in str(problem).split("\n")]
-
-
-def _section(title: str, lines: list[str]) -> None:
-    if lines:
-        echo_lines(["", title, *(f"  {line}" for line in lines)])

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from pipeline.fetch.scope import has_credentials
 from pipeline.model.crawl import Cause
-from pipeline.net.client import Response
-from pipeline.net.retry import http_date, retry_after
+from pipeline.net.client import Response, http_date, retry_after
 from pipeline.parse.urls import resolve, sendable
 from pipeline.store.crawl.fetches import Answer
 

@@ -1,7 +1,7 @@
-"""The two ways in which a request is not made."""
+"""Why a request is not made, or a page has no rendering."""
 
 from pipeline.model.crawl import Cause, Failure, Outcome
-from pipeline.model.errors import WinnowError
+from pipeline.model.errors import PageError, WinnowError
 
 
 class BarredError(WinnowError):
@@ -20,3 +20,14 @@ class StopError(WinnowError):
         super().__init__(reason)
         self.failure = Failure(cause, reason)
         self.ceiling = ceiling
+
+
+class RenderError(PageError):
+    def __init__(self, reason: str, cause: Cause = "spec", outcome: Outcome = "failed") -> None:
+        super().__init__(reason)
+        self.cause = cause
+        self.outcome = outcome
+
+
+class OverdueError(RenderError):
+    """The page used up its time."""

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any, Literal, TypeAlias
 
 from pipeline.model.record import Record, to_json
+from pipeline.model.wording import clip
 
 # None, bool, int, Decimal, str or a list of those; never a float. Equal values have equal JSON:
 # money has at least two decimals and no further trailing zero, and dates are ISO 8601 strings.
@@ -78,5 +79,4 @@ MAX_RAW_CHARS = 500
 
 
 def clipped(value: Value) -> str:
-    text = as_text(value)
-    return text if len(text) <= MAX_RAW_CHARS else text[: MAX_RAW_CHARS - 1] + "…"
+    return clip(as_text(value), MAX_RAW_CHARS)

@@ -29,10 +29,13 @@ def size(number: int) -> str:
     return count(number, "byte")
 
 
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
 def printable(text: str, limit: int | None = None) -> str:
     """A site's text on one terminal line: control characters are spelt out, never obeyed."""
-    if limit is not None and len(text) > limit:
-        text = text[: limit - 1] + "…"
+    text = text if limit is None else clip(text, limit)
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -1,10 +1,13 @@
 """The one HTTP client: one request a call, with no redirects, cookies or credentials of its own."""
 
 import os
+import re
 import ssl
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Self
 from urllib.request import getproxies_environment, proxy_bypass
@@ -25,6 +28,7 @@ __all__ = ["Client", "NetworkError", "Response"]
 MAX_ERROR_BYTES = 1_000_000
 _IDLE_SECONDS = 30
 _IDLE_CONNECTIONS = 20
+_SECONDS = re.compile(r"[0-9]{1,30}(\.[0-9]+)?")
 
 
 class Response(Record, frozen=True):
@@ -233,3 +237,21 @@ def _translate(error: httpx.TransportError, timeout: float) -> NetworkError:
         return NetworkError("no connection: the TLS handshake failed", "connect")
     why = f": {os.strerror(cause.errno).lower()}" if cause and cause.errno else ""
     return NetworkError(f"no connection{why}", "connect")
+
+
+def retry_after(value: str | None, now: float) -> float | None:
+    """The seconds that a Retry-After header asks for, or None if it is absent or unreadable."""
+    if not value:
+        return None
+    if _SECONDS.fullmatch(value.strip()):
+        return float(value)
+    moment = http_date(value)
+    return None if moment is None else max(moment - now, 0.0)
+
+
+def http_date(value: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(value)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

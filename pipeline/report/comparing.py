@@ -1,21 +1,26 @@
-"""Old beside new, short enough to read: rows, and the texts of a spec."""
+"""Old beside new, short enough to read: rows, fields' statistics, and a spec's texts."""
 
 from collections.abc import Iterator
 from difflib import unified_diff
 from itertools import islice
 from os.path import commonprefix
 
+from pipeline.model import wording
 from pipeline.model.delivery import Kind
+from pipeline.model.quality import FieldStats
+from pipeline.model.record import Record
 from pipeline.model.row import Data, Value, as_text
-from pipeline.report.views import FieldChange, RowChange, first
+from pipeline.report.charts import Scale, shared_scale
+from pipeline.report.views import FieldChange, FirstFew, RowChange, RunView, first
 
 MAX_CHARACTERS = 160
 MAX_CELLS = 6
 _LEAD_IN = 30
+MAX_FIELDS = 30
 
 
 def clip(text: str, limit: int = MAX_CHARACTERS) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return wording.clip(text, limit)
 
 
 def row_change(
@@ -54,3 +59,31 @@ def _repeats(cell: FieldChange, key: str | None, kind: Kind) -> bool:
     """Whether it only says the key again."""
     same = key is not None and clip(key) in (cell.old, cell.new)
     return same and not (kind == "changed" and cell.differs)
+
+
+class FieldDrift(Record, frozen=True):
+    name: str
+    flagged: bool
+    before: FieldStats | None
+    after: FieldStats | None
+    scale: Scale
+
+
+def compare_fields(view: RunView) -> FirstFew[FieldDrift]:
+    """The fields that a check named come first."""
+    before, after = (stats.fields if stats else {} for stats in (view.before, view.after))
+    flagged = {finding.field for finding in view.findings.items}
+
+    def drift(name: str) -> FieldDrift:
+        old, new = before.get(name), after.get(name)
+        scale = shared_scale(*(side.numbers for side in (old, new) if side))
+        return FieldDrift(name, name in flagged, old, new, scale)
+
+    names = sorted({**after, **before}, key=lambda name: name not in flagged)
+    return first(map(drift, names), len(names), MAX_FIELDS)
+
+
+def fill_rate(*fields: FieldStats) -> float | None:
+    """The share of these fields' cells that hold a value. None if there are no cells."""
+    cells = sum(field.filled + field.nulls + field.failures for field in fields)
+    return sum(field.filled for field in fields) / cells if cells else None

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from pipeline.model import wording
 from pipeline.model.row import as_text
-from pipeline.report import charts, comparing, fields, formats, paths, story
+from pipeline.report import charts, comparing, formats, paths, story
 
 # Specs that finish together would each compile every template.
 _one_at_a_time = threading.Lock()
@@ -78,9 +78,9 @@ def _environment(live: bool) -> Environment:
         policy=content_policy(),
         between=formats.between,
         charts=charts,
-        compare_fields=fields.compare_fields,
+        compare_fields=comparing.compare_fields,
         compare_values=comparing.compare_values,
-        fill_rate=fields.fill_rate,
+        fill_rate=comparing.fill_rate,
         paths=paths,
         row_change=comparing.row_change,
         tell=story.tell,

@@ -25,8 +25,7 @@ def build_spec(name: str, text: str, root: Path | None, file: str) -> Spec:
     data = read_yaml(text, spec_schema(), problems)
     if not isinstance(data, dict):
         found = "is empty" if data is None else "is not a mapping of keys"
-        problems.add("", f"the spec {found}; it needs a fetch: and an extract: section")
-        raise problems.error()
+        problems.stop(f"the spec {found}; it needs a fetch: and an extract: section")
     check_shape(data, problems)
     extract, includes = build_extract(data.get("extract"), root, problems)
     columns = [column.name for column in extract.columns]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from pipeline.model.errors import SpecError
 from pipeline.model.wording import printable
@@ -30,6 +30,11 @@ class Problems:
         while path:
             self._troubled.add(path)
             path = path.rpartition(".")[0]
+
+    def stop(self, message: str, line: int | None = None) -> NoReturn:
+        """Report what keeps the file from being read any further."""
+        self.add("", message, line)
+        raise self.error() from None
 
     def lacks(self, path: str, message: str, within: str | None = None) -> None:
         """Report an absence, unless a problem at or under `within` (or `path`) may explain it."""

@@ -70,8 +70,7 @@ def _load(text: str, file: str, columns: list[str]) -> dict[str, Any]:
     problems = Problems(printable(file))
     schema = read_yaml(text, {}, problems)
     if not isinstance(schema, dict):
-        problems.add("", "this is not a JSON Schema; write a mapping such as {required: [name]}")
-        raise problems.error()
+        problems.stop("this is not a JSON Schema; write a mapping such as {required: [name]}")
     _check(schema, "", columns, problems)
     problems.check()
     return schema

@@ -44,7 +44,7 @@ def decode(body: bytes, shown: str) -> str:
     try:
         text = plain_lines(body.decode(encoding))
     except UnicodeDecodeError as error:
-        line = plain_lines(body[: error.start].decode(encoding, "replace")).count("\n") + 1
+        line = plain_lines(error.object[: error.start].decode(encoding, "replace")).count("\n") + 1
         raise SpecError(
             f"{shown}:{line}: the text is damaged or in an unknown encoding; {_SAVE_AGAIN}"
         ) from None

@@ -20,13 +20,8 @@ _ADDRESS = re.compile(r"(?i)\w+:?//|https?:|www\.|/\w|[\w-]+(?:\.[\w-]+)+(?::\d+
 
 def read_url_list(path: Path) -> list[str]:
     """The file's URLs, in order. SpecError names each line that does not hold one."""
-    text = read_text(path, MAX_LIST_BYTES)
-    return parse_url_list(text, str(path), path.suffix.lower() in (".csv", ".tsv"))
-
-
-def parse_url_list(text: str, file: str, is_csv: bool) -> list[str]:
-    problems = Problems(file)
-    delimiter = find_delimiter(text, is_csv, problems)
+    text, problems = read_text(path, MAX_LIST_BYTES), Problems(str(path))
+    delimiter = find_delimiter(text, path.suffix.lower() in (".csv", ".tsv"), problems)
     header, column = _layout(
         list(islice(rows_of(text, delimiter, problems), SAMPLE_ROWS)), problems
     )
@@ -46,12 +41,12 @@ def parse_url_list(text: str, file: str, is_csv: bool) -> list[str]:
         elif cell:
             urls.append(cell)
         if len(urls) > MAX_LIST_URLS:
-            raise SpecError(f"{file}: the list is over the limit of {MAX_LIST_URLS:,} URLs")
+            raise SpecError(f"{path}: the list is over the limit of {MAX_LIST_URLS:,} URLs")
         if failures == MAX_PROBLEMS:
             break
     problems.check()
     if not urls:
-        raise SpecError(f"{file}: no URL was found; write one a line, with http:// or https://")
+        raise SpecError(f"{path}: no URL was found; write one a line, with http:// or https://")
     return urls
 
 
@@ -74,6 +69,5 @@ def _layout(rows: list[Row], problems: Problems) -> tuple[list[str], int]:
             return cells, named[0]
     if len(columns) > 1:
         message = "several columns hold URLs; add a header row that calls the one to fetch url"
-        problems.add("", message, found[0][0])
-        raise problems.error()
+        problems.stop(message, found[0][0])
     return [], columns[0] if columns else 0

@@ -4,7 +4,6 @@ import csv
 import re
 from collections.abc import Iterator
 from itertools import dropwhile, islice, pairwise
-from typing import NoReturn
 
 from pipeline.spec.problems import Problems
 
@@ -44,13 +43,13 @@ def rows_of(text: str, delimiter: str | None, problems: Problems) -> Iterator[Ro
     try:
         for row in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True):
             if len(pending) > 1 and "".join(pending).count('"') % 2:
-                _stop(problems, unclosed, number)
+                problems.stop(unclosed, number)
             if any(cells := [_clean(cell) for cell in row]):
                 yield number, cells
             number += len(pending)
             pending.clear()
     except csv.Error:
-        _stop(problems, "a cell in this row is too long; check that its quotes are closed", number)
+        problems.stop("a cell in this row is too long; check that its quotes are closed", number)
 
 
 def find_delimiter(text: str, is_csv: bool, problems: Problems) -> str | None:
@@ -95,7 +94,7 @@ def _unheaded(body: list[str], is_csv: bool, problems: Problems) -> str | None:
             continue
         if any(re.search(r"[?=]", line) or "/" in line.partition(mark)[2] for line in body):
             message = f"{mark!r} may separate columns or be part of the URLs"
-            _stop(problems, f"{message}; add a first row that names the columns, such as url", 1)
+            problems.stop(f"{message}; add a first row that names the columns, such as url", 1)
         return mark
     return None
 
@@ -129,8 +128,3 @@ def _clean(cell: str) -> str:
     if cell[:1] + cell[-1:] in ('""', "''", "<>", "“”"):
         return cell[1:-1].replace('""', '"').strip(_BLANKS)
     return cell
-
-
-def _stop(problems: Problems, message: str, line: int) -> NoReturn:
-    problems.add("", message, line)
-    raise problems.error()

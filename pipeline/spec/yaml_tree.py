@@ -6,7 +6,7 @@ aliases without limit.
 
 import re
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any
 
 import yaml
 
@@ -41,15 +41,14 @@ def read_tree(text: str, problems: Problems) -> Node:
         return _TreeBuilder(yaml.parse(text, _LOADER), lines, problems).document()
     except (yaml.YAMLError, UnicodeError) as error:
         number, message = explain_syntax(error, lines)
-        problems.add("", message, number)
-        raise problems.error() from None
+        problems.stop(message, number)
 
 
 class _TreeBuilder:
     def __init__(self, events: Iterator[Any], lines: list[str], problems: Problems) -> None:
         self.events = events
         self.lines = lines
-        self.problems = problems
+        self.problems, self.stop = problems, problems.stop
         self.anchors: dict[str, Node] = {}
         self.nodes = self.characters = 0
 
@@ -61,7 +60,7 @@ class _TreeBuilder:
                 if node.value == "":
                     continue
                 if found:
-                    self.stop(node.line, "a second document starts after ---; keep one a file")
+                    self.stop("a second document starts after ---; keep one a file", node.line)
                 found.append(node)
         return found[0] if found else Node("", 1, bare=True)
 
@@ -69,12 +68,12 @@ class _TreeBuilder:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                self.stop(line, "* refers to an anchor that is not defined; quote it if it is text")
+                self.stop("* refers to an anchor that is not defined; quote it if it is text", line)
             self.count_again(self.anchors[event.anchor], depth, line)
             return self.anchors[event.anchor]
         self.count(getattr(event, "value", ""), depth, line)
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            self.stop(line, "YAML tags (!) are not supported; put the value in quotes")
+            self.stop("YAML tags (!) are not supported; put the value in quotes", line)
         if isinstance(event, yaml.ScalarEvent):
             bare = not event.style and not event.tag
             node = Node(event.value, line, bare, self.rest(event.end_mark) if bare else "")
@@ -94,7 +93,7 @@ class _TreeBuilder:
             key, node = self.node(event, depth + 1), self.node(next(self.events), depth + 1)
             name = key.value
             if not isinstance(name, str) or len(name) > MAX_KEY_LENGTH:
-                self.stop(key.line, "a key must be a short text; quote a value that starts with {")
+                self.stop("a key must be a short text; quote a value that starts with {", key.line)
             if name == "<<" and key.bare:
                 merged = self.merge(node) | merged
             elif name in own:
@@ -109,7 +108,7 @@ class _TreeBuilder:
         merged: dict[str, Node] = {}
         for part in node.value if isinstance(node.value, list) else [node]:
             if not isinstance(part.value, dict):
-                self.stop(node.line, "<< takes a mapping, or a list of mappings")
+                self.stop("<< takes a mapping, or a list of mappings", node.line)
             merged = part.value | merged
         return merged
 
@@ -125,12 +124,12 @@ class _TreeBuilder:
         self.nodes += 1
         self.characters += len(text)
         if depth > MAX_DEPTH:
-            self.stop(line, f"this is nested over the limit of {MAX_DEPTH} levels; flatten it")
+            self.stop(f"this is nested over the limit of {MAX_DEPTH} levels; flatten it", line)
         if self.nodes > MAX_NODES or self.characters > MAX_CHARACTERS:
             self.stop(
-                line,
                 f"with its aliases expanded, the file is over the limit of {MAX_NODES:,} values "
                 f"or {MAX_CHARACTERS:,} characters; make it smaller",
+                line,
             )
 
     def count_again(self, node: Node, depth: int, line: int) -> None:
@@ -140,7 +139,3 @@ class _TreeBuilder:
         if not isinstance(value, str):
             for child in value.values() if isinstance(value, dict) else value:
                 self.count_again(child, depth + 1, line)
-
-    def stop(self, line: int, message: str) -> NoReturn:
-        self.problems.add("", message, line)
-        raise self.problems.error()

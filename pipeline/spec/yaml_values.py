@@ -25,8 +25,7 @@ _LOOSE_NUMBER = re.compile(
 def read_yaml(text: str, schema: dict[str, Any], problems: Problems) -> Any:
     """The document as plain data, with no floats. Fills in `problems.lines`."""
     if len(text) > MAX_SPEC_BYTES:
-        problems.add("", f"the file is over the limit of {size(MAX_SPEC_BYTES)}; make it smaller")
-        raise problems.error()
+        problems.stop(f"the file is over the limit of {size(MAX_SPEC_BYTES)}; make it smaller")
     return _Typing(schema.get("$defs", {}), problems).value(read_tree(text, problems), schema, "")
 
 

@@ -1,6 +1,5 @@
 """The database, the snapshots and the specs as one file, made while runs go on."""
 
-import glob
 from contextlib import closing
 from pathlib import Path
 from zipfile import ZIP_STORED, ZipFile
@@ -43,7 +42,7 @@ def backup(workspace: Workspace, path: Path) -> Copied:
     names, notes = user_files.collect(workspace)
     turn = FileLock(workspace.state / "locks" / "upkeep.backup.lock")
     with turn, workspace.snapshot_lock(shared=True):
-        for leftover in path.parent.glob(f".{glob.escape(path.name)}.*{disk.PARTIAL}"):
+        for leftover in disk.leftovers(path):
             leftover.unlink()
         with archive.writing(path, origin) as out:
             total = _add_database(workspace, out)

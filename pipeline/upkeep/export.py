@@ -39,7 +39,7 @@ def export(workspace: Workspace, folder: Path, *, with_pages: bool = False) -> C
     folder.mkdir(parents=True, exist_ok=True)
     if any(path.name != "lost+found" for path in folder.glob("[!.]*")):
         raise StoreError(f"{folder} exists and is not an empty folder: choose another")
-    for leftover in folder.glob(f".{INDEX}.*{disk.PARTIAL}"):
+    for leftover in disk.leftovers(folder / INDEX):
         shutil.rmtree(leftover, ignore_errors=True)
     partial = disk.aside(folder / INDEX)  # inside, as the folder may be a mount point
     try:
@@ -82,7 +82,7 @@ def _fill(workspace: Workspace, folder: Path, *, with_pages: bool) -> Copied:
         if with_pages:
             pages = warc.write(workspace, folder / PAGES)
     for name in names:
-        user_files.copy(workspace.root / name, folder / FILES / name)
+        disk.copy(workspace.root / name, folder / FILES / name)
     written = sorted(path for path in folder.rglob("*") if path.is_file())
     hashes = {os.path.relpath(path, folder): digest(path) for path in written}
     index = Index(FORMAT, FORMAT_VERSION, workspace.clock.stamp(), hashes)

@@ -2,7 +2,6 @@
 
 import filecmp
 import os
-import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
@@ -47,12 +46,7 @@ def place(workspace: Workspace, source: Path, names: Iterable[str]) -> Iterator[
                 continue
             target = target.with_name(target.name + INCOMING)
             yield f"{name} differs from the copy and stays as it is. The copy is {name}{INCOMING}"
-        copy(source / name, target)
-
-
-def copy(source: Path, target: Path) -> None:
-    with source.open("rb") as original, disk.replacing(target, durable=True) as file:
-        shutil.copyfileobj(original, file)
+        disk.copy(source / name, target)
 
 
 def _named(workspace: Workspace) -> Iterator[str]:

@@ -6,7 +6,7 @@ from pipeline.model.errors import NotFoundError, WinnowError
 from pipeline.model.run import Run
 from pipeline.model.wording import count
 from pipeline.report.charts import DataPoint
-from pipeline.report.fields import MAX_FIELDS, fill_rate
+from pipeline.report.comparing import MAX_FIELDS, fill_rate
 from pipeline.report.formats import percent
 from pipeline.report.live_views import PAGE_SIZE, Paged, RunsView, Trends, page_count
 from pipeline.spec import spec_names

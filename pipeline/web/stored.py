@@ -1,8 +1,9 @@
 """A stored page: our page around it, and the site's own content inside the sandbox."""
 
+import re
+
 from flask import Blueprint, Response, request
 
-from pipeline.report import inert
 from pipeline.report.live_views import StoredView
 from pipeline.store.db import runs
 from pipeline.web import history_page
@@ -10,7 +11,18 @@ from pipeline.web.context import page, workspace
 
 blueprint = Blueprint("stored", __name__, url_prefix="/runs/<int:run_id>/page")
 
-_SANDBOXED = {"Content-Security-Policy": inert.POLICY, "X-Frame-Options": "SAMEORIGIN"}
+# No script, form, refresh or pop-up, no origin, and nothing loaded but what the page itself holds.
+_POLICY = (
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+)
+
+_SANDBOXED = {"Content-Security-Policy": _POLICY, "X-Frame-Options": "SAMEORIGIN"}
+
+# No policy stops `<link rel=preconnect>`, nor the connection that a browser opens for a link under
+# the pointer. Names of tags and attributes have no escapes, so a pattern finds every one.
+_REACHING = re.compile(r"<(?:link|meta|base|i?frame|object|embed)(?=[\s/>])", re.I | re.A)
+_HREF = re.compile(r"""(?<=[\s"'/:])(?=href\s*=)""", re.I | re.A)
 
 
 @blueprint.get("")
@@ -21,8 +33,8 @@ def frame(run_id: int) -> str:
 @blueprint.get("/content")
 def content(run_id: int) -> Response:
     view = _stored(run_id)
-    if inert.is_html(view.content_type, view.text):
-        return Response(inert.defused(view.text), mimetype="text/html", headers=_SANDBOXED)
+    if _is_html(view.content_type, view.text):
+        return Response(defused(view.text), mimetype="text/html", headers=_SANDBOXED)
     return _as_text(view)
 
 
@@ -38,3 +50,14 @@ def _as_text(view: StoredView) -> Response:
 def _stored(run_id: int) -> StoredView:
     run = runs.get(workspace().db, run_id)
     return history_page.stored_page(workspace(), run, request.args.get("url", ""))
+
+
+def _is_html(content_type: str | None, text: str) -> bool:
+    if content_type:
+        return "html" in content_type.partition(";")[0].lower()
+    return text.lstrip().startswith("<") and not text.lstrip().startswith("<?xml")
+
+
+def defused(html: str) -> str:
+    """Tags that reach out become `basefont`, which is void, allowed in the head, and inert."""
+    return _HREF.sub("data-", _REACHING.sub("<basefont", html))

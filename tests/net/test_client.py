@@ -5,8 +5,7 @@ import zlib
 import pytest
 
 from pipeline.net.addresses import Resolver
-from pipeline.net.client import Client, NetworkError
-from pipeline.net.retry import retry_after
+from pipeline.net.client import Client, NetworkError, retry_after
 from tests.support.site import Reply, Site
 
 TEXT = b"winnow " * 100_000

@@ -3,7 +3,8 @@ from decimal import Decimal
 import pytest
 
 from pipeline.model.quality import Bin, Spread
-from pipeline.report import charts, comparing, formats, inert
+from pipeline.report import charts, comparing, formats
+from pipeline.web.stored import defused
 
 pytestmark = pytest.mark.disable_socket
 
@@ -74,10 +75,10 @@ def test_bars_stay_inside_their_box(low, high):
     ],
 )
 def test_a_stored_page_keeps_nothing_that_opens_a_connection(html):
-    left = inert.defused(html).lower().replace("data-href", "")
+    left = defused(html).lower().replace("data-href", "")
     assert not any(word in left for word in ("<link", "<meta", "<iframe", "href"))
 
 
 def test_a_stored_page_keeps_its_text_and_styles():
     html = '<style>p{color:red}</style><p class="link">A link, a meta and a <frameset-like> href'
-    assert inert.defused(html) == html
+    assert defused(html) == html

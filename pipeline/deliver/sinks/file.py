@@ -1,7 +1,6 @@
 """What the file sinks share: a format, and the care due to a file that people open too."""
 
 import fcntl
-import glob
 import os
 import stat
 from abc import ABC, abstractmethod
@@ -89,7 +88,7 @@ class FileSink(Sink):
     @contextmanager
     def replacing(self) -> Iterator[BinaryIO]:
         """Write aside, sync and rename. The new file keeps the old one's permissions."""
-        for leftover in self.path.parent.glob(f".{glob.escape(self.path.name)}.*{disk.PARTIAL}"):
+        for leftover in disk.leftovers(self.path):
             leftover.unlink(missing_ok=True)
         before = self.destination.signature()
         with disk.replacing(self.path, durable=True) as file:

@@ -4,7 +4,6 @@ The file has no room for a receipt, so we know it by its hash. That goes to `sta
 before the rename, and stays there when the database is put back to an earlier day.
 """
 
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -78,9 +77,7 @@ class UpsertFile(FileSink):
     def _keep_copy(self) -> None:
         """A file that was taken on trust might hold somebody's edits."""
         artifacts = self.context.workspace.artifacts(self.context.spec.name)
-        copy = artifacts.path(f"before-restore{self.path.suffix}")
-        with self.path.open("rb") as original, disk.replacing(copy, durable=True) as file:
-            shutil.copyfileobj(original, file)
+        disk.copy(self.path, artifacts.path(f"before-restore{self.path.suffix}"))
 
     def _noted(self) -> Iterator[Version]:
         """Any file that the spec has delivered to, as one may have been moved here."""

@@ -13,8 +13,7 @@ from pipeline.model import wording
 from pipeline.model.delivery import Entry
 from pipeline.model.record import digest_of, to_json
 from pipeline.model.spec import Column
-from pipeline.net.client import Client, NetworkError
-from pipeline.net.retry import retry_after
+from pipeline.net.client import Client, NetworkError, retry_after
 from pipeline.store.ledger import deliveries
 
 MAX_ATTEMPTS = 4

@@ -6,11 +6,10 @@ import time
 from typing import Literal
 
 from pipeline.fetch.answers import cause_of, is_transient
-from pipeline.fetch.render.errors import RenderError
 from pipeline.fetch.render.resource_cache import ResourceCache
 from pipeline.fetch.render.subrequests import Resource, Subrequest, objection
 from pipeline.fetch.scope import without_credentials
-from pipeline.fetch.stops import BarredError
+from pipeline.fetch.stops import BarredError, RenderError
 from pipeline.model.crawl import Cause
 from pipeline.model.record import Record
 from pipeline.model.spec import Render

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from pipeline.fetch.render.errors import RenderError
 from pipeline.fetch.render.interception import Interceptor
 from pipeline.fetch.render.tab import Tab
+from pipeline.fetch.stops import RenderError
 from pipeline.model.spec import Render
 from pipeline.model.wording import count
 

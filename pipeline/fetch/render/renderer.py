@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pipeline.fetch.fetcher import Fetcher, PageResult
 from pipeline.fetch.policy import Policy
 from pipeline.fetch.render.chromium import Chromium
-from pipeline.fetch.render.errors import RenderError
 from pipeline.fetch.render.interception import Interceptor
 from pipeline.fetch.render.resource_cache import ResourceCache, document
 from pipeline.fetch.render.tab import Tab
 from pipeline.fetch.render.viewing import View, Viewing, telling
+from pipeline.fetch.stops import RenderError
 from pipeline.model.errors import PageError
 from pipeline.model.record import digest_of
 from pipeline.model.spec import Render

@@ -11,10 +11,9 @@ from playwright.async_api import Error, Request
 
 from pipeline.fetch.ceilings import Ceilings
 from pipeline.fetch.render.chromium import START_SECONDS, Chromium, summary
-from pipeline.fetch.render.errors import OverdueError, RenderError
 from pipeline.fetch.render.interception import Interceptor
 from pipeline.fetch.render.subrequests import Resource, read_ask
-from pipeline.fetch.stops import StopError
+from pipeline.fetch.stops import OverdueError, RenderError, StopError
 from pipeline.parse.urls import request_url
 
 T = TypeVar("T")

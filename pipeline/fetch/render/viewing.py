@@ -4,10 +4,10 @@ import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pipeline.fetch.render.errors import OverdueError, RenderError
 from pipeline.fetch.render.interception import Interceptor, Miss
 from pipeline.fetch.render.more import More
 from pipeline.fetch.render.tab import Tab
+from pipeline.fetch.stops import OverdueError, RenderError
 from pipeline.model import wording
 from pipeline.model.record import Record
 from pipeline.model.spec import Render

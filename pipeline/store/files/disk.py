@@ -1,7 +1,9 @@
 """Writing a file so that a reader, or a crash, finds either the old one or the new one."""
 
+import glob
 import hashlib
 import os
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,6 +55,11 @@ def write(path: Path, content: bytes) -> None:
         file.write(content)
 
 
+def copy(source: Path, target: Path) -> None:
+    with source.open("rb") as original, replacing(target, durable=True) as file:
+        shutil.copyfileobj(original, file)
+
+
 def sync_folder(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
@@ -90,6 +97,11 @@ def names_in(folder: Path) -> list[str]:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def leftovers(path: Path) -> Iterator[Path]:
+    """What killed writers of `path` left beside it."""
+    return path.parent.glob(f".{glob.escape(path.name)}.*{PARTIAL}")
 
 
 def sweep(folder: Path, *, deep: bool) -> None:
