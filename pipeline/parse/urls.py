@@ -9,6 +9,15 @@ _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 # An escape, or a character that some write bare and others escaped.
 _SPELLING = re.compile(r"%([0-9A-Fa-f]{2})|[\[\]|^{}`'!()*]")
 _TRACKING = re.compile(r"utm_[a-z_]+|gclid|fbclid|msclkid|mc_cid|mc_eid")
+# Parameters that web platforms carry a session in. `sid` and `session_id` also number stories and
+# talks, so those count only if the value is as long as a random token.
+_SESSION = (
+    r"(?:(?:jsessionid|phpsessid|aspsessionid\w*|oscsid|zenid|cfid|cftoken)=[^&;#?/]*"
+    r"|(?:(?:force_)?sid|sess(?:ion)?_?id)=[0-9a-z]{26,}(?![^&;#?/]))"
+)
+_SESSION_IN_PATH = re.compile(rf";{_SESSION}|/\((?:[A-Z]\([\w-]+\))*S\(\w{{24}}\)\)(?=/)", re.I)
+_SESSION_IN_QUERY = re.compile(_SESSION, re.I)
+_MAY_HAVE_SESSION = re.compile(r"(?:id\w*|token)=|S\(", re.I)
 
 
 def resolve(base: str, href: str) -> str | None:
@@ -34,13 +43,24 @@ def sendable(resolved: str | None) -> str | None:
     return resolved.partition("#")[0]
 
 
+def without_session(url: str) -> str:
+    """The URL without the id of a visitor's session, which is new on every visit."""
+    if not _MAY_HAVE_SESSION.search(url):
+        return url
+    address, hash_mark, fragment = url.partition("#")
+    path, mark, query = address.partition("?")
+    kept = [pair for pair in query.split("&") if not _SESSION_IN_QUERY.fullmatch(pair)]
+    query = _SESSION_IN_PATH.sub("", mark + "&".join(kept)) if kept else ""
+    return _SESSION_IN_PATH.sub("", path) + query + hash_mark + fragment
+
+
 def identity(url: str) -> str:
     """A text that is equal for all spellings of one page. It is for comparing, never for sending.
 
     Beyond `request_url`, it ignores how characters are escaped, the order of differently named
-    query parameters, and the parameters that only track a visitor.
+    query parameters, and the parameters that only track a visitor or a session.
     """
-    path, _, query = (request_url(url) or url).partition("?")
+    path, _, query = without_session(request_url(url) or url).partition("?")
     path = _SPELLING.sub(_respell, path)
     if not query:
         return path

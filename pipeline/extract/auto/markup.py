@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from pipeline.parse.markup.text import Element
+from pipeline.parse.values.price_labels import PRICE_WORD
 
 _NAMING = (
     "class",
@@ -26,7 +27,7 @@ def _names(table: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(table.split())})\b".replace("_", " ?"))
 
 
-PRICE = re.compile(r"pric(?:e|ing)|preis|prix|preci?o\b|prezzo|prijs|\bpris\b|\bcena|fiyat|\bprc")
+PRICE = PRICE_WORD
 AMOUNT = _names("amount money cost currency")
 CURRENT = _names(
     r"""(?:current|final|special|sales?|now|new|our|actual|offer|promo|main|selling|reduced

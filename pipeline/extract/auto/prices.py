@@ -19,6 +19,7 @@ from pipeline.parse.values import (
     is_regular_label,
     is_regular_name,
 )
+from pipeline.parse.values.price_labels import WITH_DISCOUNT
 
 MAX_PRICE_TAGS = 200  # those nearest to the heading
 
@@ -103,7 +104,9 @@ class _Candidate:
         """A saving, a fee, a threshold, an instalment or a unit price."""
         before = self.tag.before
         label = vocabulary.OTHER_BEFORE.search(before)
-        if label and not vocabulary.HARMLESS_BEFORE.search(before):
+        if label and not (
+            vocabulary.HARMLESS_BEFORE.search(before) or WITH_DISCOUNT.search(before)
+        ):
             price = vocabulary.PRICE.search(before)
             if not price or price.start() <= label.start() + 10:
                 return True

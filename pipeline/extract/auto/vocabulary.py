@@ -1,6 +1,6 @@
 """What shops say to people, in many languages. Every pattern is matched against lower case."""
 
-from pipeline.parse.values.price_labels import phrases
+from pipeline.parse.values.price_labels import DELIVERY, MINIMUM_ORDER, SAVED, SAVINGS, phrases
 
 BUY = phrases("""
     add to (?:my |your |shopping )*(?:cart|bag|basket|trolley|order), buy(?: it)?(?: now)?$
@@ -56,22 +56,15 @@ CONDITIONAL_AFTER = phrases(
 
 # Before an amount: it is not a price of the product at all.
 OTHER_BEFORE = phrases(
+    rf"{SAVINGS}, {DELIVERY}, {MINIMUM_ORDER}"
     r"""
-    sav(?:e|ing), discount, rebate, shipping, delivery, postage, franco\b, [满滿减減]$, вноск
-    līzing, lizing, leasing, emi\b, dop[lł]at, kupon, orders\b, min\w* order, over\b, above, spend
-    sub-?total, \d off\b, payments? of, instal?lments?, as low as, financ, per month, monthly
+    [满滿减減]$, вноск, līzing, lizing, leasing, emi\b, dop[lł]at, kupon, over\b, above, under\b
+    up to, sub-?total, \d off\b, payments? of, instal?lments?, as low as, financ, per month, monthly
     deposit, coupon, voucher, gift (?:card|wrap), earn, cashback, warranty, ^(?:tax|vat):?$, fee\b
-    (?:buy|ab|vanaf|od|от|dès) (?:[2-9]|\d\d+)\b, ^(?:[2-9]|\d\d+) ?[-–] ?\d+$, ประหยัด, ค่าส่ง
-    ušted, sutaup, ietaup, sääst, economis, спест, under\b, up to, spar(?:en|e|a|ar)?\b, ersparnis
-    rabat, versand, lieferung, pfand, grundpreis, bestellwert, monatlich, rate[n]?\b, livraison
-    économi, [eé]co-?part, dont\b, soit\b, frais, (?:gratuit|offert)e?s? dès, env[ií]o, ahorr
-    descuento, cuotas, meses, frete, portes, desconto, economi, poup, parcela, spedizione, risparmi
-    sconto, verzend, bespaar, korting, dostaw, wysyłk, oszczędz, rat[ay]\b, doprav, doruč, ušet[rř]
-    sleva, zľava, splátk, poštovn, poštnin, prihran, dostav, szállítás, megtakar, livrare, transport
-    kargo, taksit, frakt, fragt, toimitus, säästä, доставк, эконом, економ, скидк, знижк, выгода
-    рассрочк, кредит, бонус, к[еэ]шб[еэ]к, μεταφορικ, κερδίζ, δόσεις, شحن, توصيل, وفر, משלוח
-    tiết kiệm, vận chuyển, ongkir, hemat, 送料, 运费, 運費, 节省, 배송비, 적립
-    \d ?[x×](?: de| sem juros de| of)?\W*$, (?<!^1)(?<!^1 )\+ ?$
+    (?:buy|ab|vanaf|od|от|dès) (?:[2-9]|\d\d+)\b, ^(?:[2-9]|\d\d+) ?[-–] ?\d+$, pfand, grundpreis
+    monatlich, rate[n]?\b, [eé]conomi, [eé]co-?part, dont\b, soit\b, frais, cuotas, meses, parcela
+    (?:gratuit|offert)e?s? dès, rat[ay]\b, splátk, taksit, рассрочк, кредит, бонус, к[еэ]шб[еэ]к
+    δόσεις, 적립, \d ?[x×](?: de| sem juros de| of)?\W*$, (?<!^1)(?<!^1 )\+ ?$
     """,
     after=r"[^\d.!|]{0,22}$",
 )
@@ -80,7 +73,6 @@ OTHER_BEFORE = phrases(
 HARMLESS_BEFORE = phrases(
     r"""
     discount(?:ed)? price
-    (?:with|after|mit|con|com|met|со|зі) (?:discount|rabat|desc|scont|kort|ск|зн)\w*
     (?:free|gratis|kostenlose\w?|darmowa|бесплатная) \w+, \w+ (?:gratuite?|gr[aá]tis|offerte|zdarma)
     """,
     after=r"[ :!]*$",
@@ -88,16 +80,15 @@ HARMLESS_BEFORE = phrases(
 
 # After an amount: it is not a price of the product at all.
 OTHER_AFTER = phrases(
-    r"""
+    SAVED
+    + r"""
     (?:/ ?|(?:per|pro|par|por|al?|je|za) )(?:10* ?)?(?:k?g|kilo\w*|m?l|lit\w+|oz|lb)\b
     (?:/|per |pro |par |por |al |a |im |в )\s?(?:mo|mth|months?|monat|mois|m[eê]se?|maand|mnd)\b
     /\s?(?:wk|week|fl|mån|md|kk|mies|m[eě]s|hó|lună|ay\b|мес|міс|кг|л\b|100|月|월), в месяц, за кг
-    off\b, discount, cashback, (?:for )?(?:shipping|delivery|postage)\W*$, or more, value\b
-    and (?:up|over), monthly, deposit, gespart, rabatt, pfand, mtl\b, monatlich, d.achat
-    de (?:réduction|remise), d.[eé]co, de (?:descuento|desconto), di sconto, korting
-    m[eě]s[ií][cč]n, mesačne, miesięcznie, de (?:frais|livraison|env[ií]o), di spedizione
-    (?:versand|verzend)kosten$, sem juros, sin inter, [x×] ?\d\d? ?(?:мес|mo|m[eě]s|taksit|$), 以上
-    引き, 이상
+    (?:for )?(?:shipping|delivery|postage)\W*$, or more, value\b, and (?:up|over), monthly, deposit
+    pfand, mtl\b, monatlich, d.achat, d.[eé]co, m[eě]s[ií][cč]n, mesačne, miesięcznie, 以上, 이상
+    de (?:frais|livraison|env[ií]o), di spedizione, (?:versand|verzend)kosten$, sem juros, sin inter
+    [x×] ?\d\d? ?(?:мес|mo|m[eě]s|taksit|$)
     """,
     before=r"^[ .(*]*",
 )

@@ -1,6 +1,6 @@
 """The types `url` and `media`."""
 
-from pipeline.parse.urls import resolve
+from pipeline.parse.urls import resolve, without_session
 from pipeline.parse.values.context import Context
 from pipeline.parse.values.refusal import refusal
 
@@ -13,7 +13,7 @@ def read_url(text: str, context: Context) -> str:
         raise refusal(text, "is not a well-formed URL")
     if url.startswith(_SCRIPTS):
         raise refusal(text, "is a script, not an address: list it under `null_if`")
-    return url
+    return without_session(url)
 
 
 def read_media(text: str, context: Context) -> str | None:

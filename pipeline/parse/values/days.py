@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from unicodedata import normalize
 
 from pipeline.parse.values.locales import conventions, month_names
 from pipeline.parse.values.refusal import SET_LOCALE, USE_RE, refusal
@@ -34,21 +35,57 @@ _NAMED = tuple(
 )
 # C's and Twitter's order, with the year last: "Tue Mar 5 14:30:00 UTC 2024".
 _CTIME = re.compile(r"\b([A-Z][a-z]{2} \d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$")
-_BUDDHIST_YEAR = re.compile(r"(?<!\d)2[4-6]\d\d(?!\d)")
+_BUDDHIST_YEAR = re.compile(r"(พ\.? ?ศ\.? ?|B\.?E\.? ?)?(?<!\d)(2[4-6]\d\d)(?!\d)")
+# Each era with the year before its first. Japanese forms also write an era's initial.
+_ERAS = {
+    "令和": 2018,
+    "平成": 1988,
+    "昭和": 1925,
+    "大正": 1911,
+    "明治": 1867,
+    "民國": 1911,
+    "民国": 1911,
+}
+_INITIALS = {"R": "令和", "H": "平成", "S": "昭和", "T": "大正", "M": "明治"}
+_ERA_YEAR = re.compile(
+    rf"({'|'.join(_ERAS)}|(?<![A-Za-z.])(?<![:\d])[A-ZＡ-Ｚ]|[㍻-㍾㋿]|[令平昭])\.? ?(\d{{1,3}}|元)"
+    r"(?=[-/.年] ?\d\d?[-/.月] ?\d\d?(?!\d))"
+)
+_OTHER_ERA = re.compile(r"\d ?(?:B\.?C\.?(?:E\.?)?|A\.?H\.?|هـ|v\. ?Chr\.?)(?!\w)|\bA\.?H\.? ?\d")
+_SET_JAPANESE = "set `extract.locale` to ja_JP, or take the date alone with `re`"
 _HIJRI = ("ar", "fa", "ps")  # languages whose sites may count years from 622
 
 
 def find_day(text: str, locale: str | None) -> tuple[date, str] | None:
     """The one day that the text names with its month and year, and the rest of the text."""
-    text = _CTIME.sub(r"\1 \3 \2", text)
-    if locale and conventions(locale).language == "th":
-        text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - 543), text)
+    text = _gregorian(_CTIME.sub(r"\1 \3 \2", text), locale)
     found = _first_day(text, locale)
     if found and locale and found[0].year < 1600 and conventions(locale).language in _HIJRI:
         raise refusal(text, "is in a Hijri calendar, which is not converted: read it `as: text`")
     if found and (other := _first_day(found[1], locale)) and other[0] != found[0]:
         raise refusal(text, f"holds more than one date: {USE_RE}")
     return found
+
+
+def _gregorian(text: str, locale: str | None) -> str:
+    """The text with each year of another era converted. One that cannot be is refused."""
+    language = conventions(locale).language if locale else None
+
+    def buddhist(year: re.Match[str]) -> str:
+        return str(int(year[2]) - 543) if year[1] or language == "th" else year[0]
+
+    def regnal(year: re.Match[str]) -> str:
+        sign = normalize("NFKC", year[1])
+        if sign in _INITIALS and language != "ja":
+            raise refusal(text, f'may count its year from the era "{sign}": {_SET_JAPANESE}')
+        era = next((era for era in _ERAS if era.startswith(_INITIALS.get(sign, sign))), None)
+        if era is None:
+            raise refusal(text, f'has "{sign}" before its year, which may be an era: {USE_RE}')
+        return f" {_ERAS[era] + int(year[2].replace('元', '1'))}"
+
+    if _OTHER_ERA.search(text):
+        raise refusal(text, "is in an era that is not converted: read it `as: text`")
+    return _ERA_YEAR.sub(regnal, _BUDDHIST_YEAR.sub(buddhist, text))
 
 
 def _first_day(text: str, locale: str | None) -> tuple[date, str] | None:

@@ -11,6 +11,8 @@ from pipeline.model.row import Value, as_text
 from pipeline.model.spec import Field
 from pipeline.parse.values.context import Context
 from pipeline.parse.values.locales import conventions
+from pipeline.parse.values.money import read_money
+from pipeline.parse.values.price_labels import is_price_name
 from pipeline.parse.values.refusal import refusal
 from pipeline.parse.values.registry import TYPES, read_value
 
@@ -28,7 +30,7 @@ def converter(field: Field) -> Converter:
     general = _Conversion(field).convert
     if field.pattern or field.map or field.null_if or field.all or field.locale:
         return general
-    read = TYPES[field.type].text
+    read = _text_reader(field)
 
     def convert(matches: Sequence[Value], context: Context) -> Value:
         if matches and type(first := matches[0]) is str and (text := first.strip()):
@@ -38,6 +40,12 @@ def converter(field: Field) -> Converter:
         return general(matches, context)
 
     return convert
+
+
+def _text_reader(field: Field) -> Callable[[str, Context], Value]:
+    if field.type == "money" and is_price_name(field.name):
+        return lambda text, c: read_money(text, c.locale, c.machine, is_price=True)
+    return TYPES[field.type].text
 
 
 def field_problems(field: Field) -> list[str]:
@@ -63,6 +71,7 @@ def field_problems(field: Field) -> list[str]:
 class _Conversion:
     def __init__(self, field: Field) -> None:
         self._field = field
+        self._read = _text_reader(field)
         self._pattern = _compile(field.pattern) if field.pattern else None
         self._nothing = frozenset(map(_fold, field.null_if))
         self._exact = field.map or {}
@@ -128,6 +137,8 @@ class _Conversion:
             return self.read_exact(self._exact[text], context)
         if self._folded and (folded := _fold(text)) in self._folded:
             return self.read_exact(self._folded[folded], context)
+        if text and isinstance(raw, str):
+            return self._read(text, context)
         return read_value(self._field.type, raw, context)
 
 

@@ -1,6 +1,7 @@
 """What a locale says about numbers, dates and money. The only module that uses babel."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
@@ -13,7 +14,7 @@ from pipeline.model.wording import printable
 if TYPE_CHECKING:
     from babel import Locale
 
-# Tried for month names and relative dates when no locale is set.
+# Tried for month names, scale words and relative dates when no locale is set.
 COMMON_LANGUAGES = tuple(
     "de fr es it pt nl sv da nb fi pl cs sk hr sl hu ro tr el ru uk bg id".split()  # noqa: SIM905
 )
@@ -104,6 +105,16 @@ def month_names(name: str | None) -> dict[str, set[int]]:
                     for spelling in (bare, _unaccented(bare)):
                         found.setdefault(spelling, set()).add(month)
     return found
+
+
+def scale_words(name: str) -> Iterator[tuple[str, int]]:
+    """Each word that the locale puts after a number to multiply it, with its power of ten."""
+    for plural_forms in _load(name).compact_decimal_formats.values():
+        for patterns in plural_forms.values():
+            for magnitude, number in patterns.items():
+                word = " ".join(number.suffix[0].replace("'", "").strip("\u200f").split())
+                if word and (digits := number.pattern.count("0")):
+                    yield word, len(magnitude) - digits
 
 
 def _unaccented(word: str) -> str:

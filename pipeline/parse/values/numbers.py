@@ -7,12 +7,13 @@ from pipeline.parse.values.numerals import (
     MAX_DIGITS,
     NUMERAL,
     canonical,
-    check_unscaled,
+    check_ending,
     is_minus,
     normalise,
     read_numeral,
 )
 from pipeline.parse.values.refusal import USE_RE, refusal
+from pipeline.parse.values.scales import read_scale, scale_in, scaled
 
 _PLAIN = re.compile(r"[0-9]{1,15}\.[0-9]?[1-9]")
 _EXPONENT = re.compile(r"[eE]([-+]?\d{1,3})")
@@ -52,17 +53,19 @@ def _only_number(text: str, locale: str | None, machine: bool, whole: bool) -> D
     match = NUMERAL.search(clean)
     if not match:
         raise refusal(text, "holds no number: list it under `null_if`, or translate it with `map`")
-    before, after = _SYMBOL.sub("", clean[: match.start()]), clean[match.end() :]
+    before, signed = _SYMBOL.subn("", clean[: match.start()])
+    after = clean[match.end() :]
     if exponent := _EXPONENT.match(after):
         after = after[exponent.end() :]
     if NUMERAL.search(after):
         raise refusal(text, f"holds more than one number: {USE_RE}")
-    check_unscaled(text, after)
+    check_ending(text, after)
+    power = read_scale(text, after, locale, currency="XXX" if signed else None)
+    after = after[len(scale_in(after, locale)) :] if power else after
     # Only one reading of `1,234` is a count, and only one of `1.234e5` is scientific notation.
-    groups = False if exponent else True if whole and not machine else None
+    groups = False if exponent else True if whole and not (machine or power) else None
     number = read_numeral(match[0], text, locale, machine, groups)
-    if exponent:
-        number = Decimal(f"{number:f}e{exponent[1]}")
+    number = scaled(number, power + int(exponent[1] if exponent else 0))
     # Around a count, as in "Reviews (12)", brackets are only brackets.
     bracketed = not whole and before.strip() == "(" and after.strip() in (")", "%)")
     trailing = after == "-"

@@ -27,11 +27,7 @@ NUMERAL = re.compile(
 _PARTS = re.compile(r"([.,' ٫])")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_SCALE = re.compile(
-    r"(?:[kKMB]|bn)\b| ?Cr\b| ?[万萬億亿千만억¼-¾⅐-⅞]|"
-    r" ?(?i:thousand|[mb]illi[oa]\w+|mill[oó]n\w*|milh\w+|mio|mln|mrd|mld|bn|lakhs?|crores?"
-    r"|тыс\w*|млн|млрд|triệu|juta|ribu)\b"
-)
+_FRACTION = re.compile(r" ?[¼-¾⅐-⅞]")
 
 
 def normalise(text: str) -> str:
@@ -53,11 +49,11 @@ def is_minus(before: str) -> bool:
     return not rest[-1:].isalnum() and not rest.rstrip()[-1:].isdigit()
 
 
-def check_unscaled(text: str, after: str) -> None:
-    """Refuse `1.2k`, `3 million`, `1½` and `10³`, whose digits alone are far from the value."""
+def check_ending(text: str, after: str) -> None:
+    """Refuse `1½` and `10³`, whose plain digits are not the value."""
     if after and after[0] in RAISED_DIGITS:
         raise refusal(text, f"ends in a raised digit, which is a power or a footnote: {USE_RE}")
-    if _SCALE.match(after):
+    if _FRACTION.match(after):
         raise refusal(text, f"is abbreviated, so its digits are not its value: {USE_RE}")
 
 

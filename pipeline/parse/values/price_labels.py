@@ -4,6 +4,11 @@ import re
 from functools import lru_cache
 
 STRUCK_TAGS = ("del", "s", "strike")
+PRICE_WORD = re.compile(
+    r"pric(?:e|ing)|preis|prix|preci?o\b|prezzo|prijs|\bpris\b|\bcena|цена|fiyat|\bprc"
+)
+
+_LABEL_CHARS = 60  # the longest label, and the words that may part it from its amount
 
 
 def phrases(table: str, before: str = "", after: str = "") -> re.Pattern[str]:
@@ -27,7 +32,7 @@ _FORMER = phrases(
     vejl, veil\., ovh\b, старая цена, стара ц[іе]на, было, αρχική, بدلا من, giá (?:gốc|niêm yết)
     定価, 参考価格, 希望小売価格, 原价, 原價, 市场价, 정가, 소비자가
     """,
-    after=r"[^\d]{0,25}$",
+    after=r"(?P<gap>[^\d]{0,25})$",
 )
 
 # Before an amount: it is the price, unless a special one is shown too.
@@ -37,6 +42,38 @@ _REGULAR = phrases(
     """,
     after=r"[^\d]{0,12}$",
 )
+
+# Tables for `phrases`. They stand before their amount, but for SAVED.
+SAVINGS = r"""
+    sav(?:e|ing), discount, rebate, spar(?:en|e|a|ar)?\b, ersparnis, rabat, [eé]conomi[sz], ahorr
+    descuento, desconto, poup, risparmi, sconto, bespaar, korting, oszczędz, ušet[rř], ušted, sleva
+    zľava, prihran, megtakar, sutaup, ietaup, sääst, спест, эконом, економ, скидк, знижк, выгода
+    κερδίζ, وفر, tiết kiệm, hemat, ประหยัด, 节省
+"""
+SAVED = r"""
+    off\b, discount, cashback, gespart, rabatt, de (?:réduction|remise|descuento|desconto)
+    di sconto, korting, 引き
+"""
+DELIVERY = r"""
+    shipping, delivery, postage, franco\b, versand, lieferung, livraison, env[ií]o, frete, portes
+    spedizione, verzend, dostaw, wysyłk, doprav, doruč, poštovn, poštnin, dostav, szállítás, livrare
+    transport, kargo, frakt, fragt, toimitus, доставк, μεταφορικ, شحن, توصيل, משלוח, vận chuyển
+    ongkir, ค่าส่ง, 送料, 运费, 運費, 배송비
+"""
+MINIMUM_ORDER = r"orders\b, min\w* order, spend, bestellwert"
+
+WITH_DISCOUNT = phrases(
+    r"(?:with|after|mit|con|com|met|со|зі) (?:discount|rabat|desc|scont|kort|ск|зн)\w*",
+    after=r"[ :!]*$",
+)
+_SAVING_BEFORE = phrases(SAVINGS, after=r"\w*(?: (?:of|up to|sie|je|de))?[ :-]*$")
+# In "$22 Discount: $5" the word is the second amount's, and "off-white" is a colour.
+_SAVING_AFTER = phrases(SAVED, before="^ ?", after=r"(?![\w-]| ?:| price)")
+_THRESHOLD = re.compile(
+    rf"{phrases(DELIVERY).pattern}.*\b(?:over|above|ab|dès|desde|partir de|vanaf|od|nad|от)\W*$"
+    rf"|{phrases(MINIMUM_ORDER).pattern}(?: \w+)?[ :]*$"
+)
+_OTHER_NAME = phrases(f"{SAVINGS}, {DELIVERY}, off\\b, drop, diff, min")
 
 _NAME_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?:[^\w|]|_)+")
 _FORMER_NAME = re.compile(
@@ -48,14 +85,36 @@ _FORMER_NAME = re.compile(
 _REGULAR_NAME = re.compile(r"\b(?:regular|standard|normal|base|full)\b")
 
 
-def is_former_label(before: str) -> bool:
-    """Whether the text in front of an amount calls it a former price, as "Was" and "UVP" do."""
-    return bool(_FORMER.search(before.lower()))
+def is_former_label(before: str, adjacent: bool = False) -> bool:
+    """Whether the text in front of an amount calls it a former price, as "Was" and "UVP" do.
+
+    With `adjacent`, no word but "price" may come between: "Before tax" is no such label.
+    """
+    found = _FORMER.search(before[-_LABEL_CHARS:].lower())
+    if not found or not adjacent:
+        return bool(found)
+    return all(PRICE_WORD.search(word) for word in re.findall(r"(?<=\W)\w+", found["gap"]))
 
 
 def is_regular_label(before: str) -> bool:
     """Whether it calls it the regular price, which is today's unless a lower one is shown too."""
-    return bool(_REGULAR.search(before.lower()))
+    return bool(_REGULAR.search(before[-_LABEL_CHARS:].lower()))
+
+
+def is_saving(before: str, after: str) -> bool:
+    """Whether the words on its sides make an amount a saving, or what an order must come to."""
+    label = re.split(r"\d(?![\d.,]* ?%)", before[-_LABEL_CHARS:].lower())[-1]
+    if after and _SAVING_AFTER.search(after[:_LABEL_CHARS].lower()):
+        return True
+    if not label or PRICE_WORD.search(label) or WITH_DISCOUNT.search(label):
+        return False
+    return bool(_SAVING_BEFORE.search(label) or _THRESHOLD.search(label))
+
+
+def is_price_name(name: str) -> bool:
+    """Whether a field is named for a price, and not for a saving on one or for delivery."""
+    words = _words(name)
+    return bool(PRICE_WORD.search(words)) and not _OTHER_NAME.search(words)
 
 
 def is_former_name(name: str) -> bool:

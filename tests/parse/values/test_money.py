@@ -94,9 +94,7 @@ def test_an_amount_with_two_readings_asks_for_a_locale(text):
         ("10-20 %", "holds no amount"),
         ("%15", "holds no amount"),
         ("NaN", "holds no amount"),
-        ("$1.2M", "abbreviated"),
-        ("3 million €", "abbreviated"),
-        ("1.5万円", "abbreviated"),
+        ("€5 mil", "abbreviated"),
         ("15.08.2017", "not grouped"),
         ("1,23,4.00", "not grouped"),
         ("2024-03-05", "not one amount"),
@@ -202,7 +200,7 @@ def test_a_currency_is_never_guessed(text, reason):
 
 
 @pytest.mark.parametrize(
-    "text", ["19 99 €", "$ 12 99", "Only 3 left at 4.50", "5 x 4.50", "1e3", "₹2 Cr", "$5 M", "$9¹"]
+    "text", ["19 99 €", "$ 12 99", "Only 3 left at 4.50", "5 x 4.50", "1e3", "$5 M", "$9¹"]
 )
 def test_a_part_of_an_amount_never_passes_for_the_whole(text):
     with pytest.raises(BadValueError, match="`re`"):
