@@ -19,8 +19,16 @@ _WHY = {
 }
 
 
-def assemble(plan: Plan, reading_of: Callable[[Job], Reading], out: BinaryIO) -> list[Unreadable]:
-    """Write the rows to `out`, which is empty and can be read back. One page is held at a time."""
+def assemble(
+    plan: Plan,
+    reading_of: Callable[[Job], Reading],
+    out: BinaryIO,
+    filtered: BinaryIO | None = None,
+) -> list[Unreadable]:
+    """Write the rows to `out`, which is empty and can be read back. One page is held at a time.
+
+    `filtered` gets the rows that `extract.where` drops.
+    """
     failures: dict[str, Unreadable] = {}
 
     def read(job: Job) -> Reading:
@@ -37,6 +45,8 @@ def assemble(plan: Plan, reading_of: Callable[[Job], Reading], out: BinaryIO) ->
             reading = encoded(join.row(part, job) for part in from_json(reading.parts, list[Part]))
         out.write(reading.lines)
         marks += reading.marks
+        if filtered:
+            filtered.write(reading.filtered)
     settle_duplicates(out, marks)
     return list(failures.values())
 

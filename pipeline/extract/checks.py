@@ -17,7 +17,8 @@ def find_problems(spec: Spec) -> list[Problem]:
         except SpecError as error:
             found.append(Problem(path, str(error)))
     extract = spec.extract
-    for section, fields in (("fields", extract.fields), ("detail.fields", extract.detail)):
+    own = extract.fields + extract.computed
+    for section, fields in (("fields", own), ("detail.fields", extract.detail)):
         for field in fields:
             found += (Problem(f"extract.{section}.{field.name}", m) for m in field_problems(field))
             if field.type == "media" and not spec.fetch.media:

@@ -47,6 +47,7 @@ class Reading(Record, frozen=True, omit_defaults=True):
     marks: bytes = b""  # one for each line: see `duplicates.mark_of`
     parts: bytes = b""  # JSON, which keeps a Decimal exact
     failure: str | None = None
+    filtered: bytes = b""  # the lines that `extract.where` dropped
 
 
 class Plan(Record, frozen=True):

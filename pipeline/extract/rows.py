@@ -5,9 +5,14 @@ from io import BytesIO
 
 from pipeline.extract.duplicates import mark_of
 from pipeline.extract.plan import Job, Part, Reading
+from pipeline.extract.shaping import Shaper
 from pipeline.model.record import digest_of, to_json
 from pipeline.model.row import Data, Evidence, FieldError, Row, clipped, key_of
 from pipeline.model.spec import Extract
+
+
+class Filtered(Row, frozen=True):
+    """A row that is on the site, and that `extract.where` keeps out of the table."""
 
 
 class RowMaker:
@@ -15,6 +20,7 @@ class RowMaker:
         self._key = extract.key_fields
         self._one_a_page = extract.rows is None
         self._detail_names = [field.name for field in extract.detail]
+        self._shaper = Shaper(extract)
         self._schema = None
         if extract.schema:
             from pipeline.extract.schema import RowSchema
@@ -22,14 +28,18 @@ class RowMaker:
             self._schema = RowSchema(extract.schema)
 
     def row(self, part: Part, job: Job, detail: Evidence | None = None) -> Row:
-        data, errors = part.data, part.errors
+        shaped = self._shaper.shape(part.data, part.errors, job)
+        data, errors = shaped.data, shaped.errors
         if self._schema and (broken := self._schema.errors(data)):
-            failed = {error.field for error in errors}
-            errors += tuple(error for error in broken if error.field not in failed)
+            errors += tuple(error for error in broken if error.field not in shaped.unknown)
         key = self._key_of(data, part.errors, job)
-        if key is None and not any(error.field in self._key for error in errors):
+        if key is None and not (
+            shaped.unknown.intersection(self._key) or any(e.field in self._key for e in errors)
+        ):
             errors += (FieldError(self._key[0], "is the key, but the page gave no value", None),)
-        return Row(key, data, not errors, errors, job.address, job.snapshot, detail)
+        kind = Row if shaped.kept else Filtered
+        place = job.address, job.snapshot
+        return kind(key, data, not errors, errors, *place, detail, notes=shaped.notes)
 
     def joined(self, part: Part, job: Job, more: Part | None, detail: Evidence | None) -> Row:
         """With the values of its detail page, which are null if there is no such page."""
@@ -38,11 +48,13 @@ class RowMaker:
 
     def pending(self, part: Part, job: Job, link: str, reason: str) -> Row:
         """A row whose detail page exists, but was not read. Half a key would be another's."""
-        data = part.data | dict.fromkeys(self._detail_names)
-        known = set(self._key).isdisjoint(self._detail_names) if self._key else self._one_a_page
-        key = self._key_of(data, (), job) if known else None
+        unread = dict.fromkeys(self._detail_names)
+        shaped = self._shaper.shape(part.data | unread, part.errors, job, unread)
+        known = shaped.unknown.isdisjoint(self._key) if self._key else self._one_a_page
+        key = self._key_of(shaped.data, (), job) if known else None
         error = FieldError(None, f"its detail page {reason}", clipped(link))
-        return Row(key, data, False, (error,), job.address, job.snapshot, pending=True)
+        kind = Row if shaped.kept else Filtered
+        return kind(key, shaped.data, False, (error,), job.address, job.snapshot, pending=True)
 
     def _key_of(self, data: Data, errors: tuple[FieldError, ...], job: Job) -> str | None:
         if self._key:
@@ -54,8 +66,11 @@ class RowMaker:
 
 
 def encoded(rows: Iterable[Row]) -> Reading:
-    lines, marks = BytesIO(), BytesIO()
+    lines, marks, filtered = BytesIO(), BytesIO(), BytesIO()
     for row in rows:
-        lines.write(to_json(row) + b"\n")
-        marks.write(mark_of(row.key))
-    return Reading(lines.getvalue(), marks.getvalue())
+        if type(row) is Filtered:
+            filtered.write(to_json(row) + b"\n")
+        else:
+            lines.write(to_json(row) + b"\n")
+            marks.write(mark_of(row.key))
+    return Reading(lines.getvalue(), marks.getvalue(), filtered=filtered.getvalue())

@@ -35,6 +35,7 @@ class Row(Record, frozen=True, omit_defaults=True):
     snapshot: str
     detail: Evidence | None = None
     pending: bool = False  # its detail page was not read: present, but not valid and not judged
+    notes: tuple[FieldError, ...] = ()  # why an `optional` field is null
 
 
 # The start of the message that marks rows which share a key but differ.

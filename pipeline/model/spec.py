@@ -18,6 +18,7 @@ ValueType = Literal[
     "gtin",
     "html",
     "media",
+    "quantity",
 ]
 Mode = Literal["upsert", "append", "changes"]
 
@@ -47,6 +48,13 @@ class Field(Record, frozen=True, omit_defaults=True):
     default: Value = None
     all: bool = False
     locale: str | None = None
+    unit: str | None = None  # of a quantity
+    optional: bool = False
+    expr: str | None = None  # in place of a source
+
+    @property
+    def column(self) -> "Column":
+        return Column(self.name, "number" if self.type == "quantity" else self.type, self.all)
 
 
 class Column(Record, frozen=True):
@@ -78,6 +86,9 @@ class Extract(Record, frozen=True, omit_defaults=True):
     key: tuple[str, ...] = ()
     schema: dict[str, Any] | None = None
     locale: str | None = None
+    computed: tuple[Field, ...] = ()  # those with `expr`, each after the ones that it needs
+    order: tuple[str, ...] = ()  # of the columns, where some are computed
+    where: str | None = None
 
     @property
     def reads_tables(self) -> bool:
@@ -96,9 +107,9 @@ class Extract(Record, frozen=True, omit_defaults=True):
         found = {column.name: column for column in AUTO_COLUMNS} if self.auto else {}
         if self.auto == "offers":
             found["variant"] = Column("variant")
-        for field in self.fields + self.detail:
-            found[field.name] = Column(field.name, field.type, field.all)
-        return tuple(found.values())
+        for field in self.fields + self.detail + self.computed:
+            found[field.name] = field.column
+        return tuple(found[name] for name in dict.fromkeys((*self.order, *found)) if name in found)
 
 
 class Chain(Record, frozen=True):

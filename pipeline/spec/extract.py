@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from pipeline.model.spec import Extract, Field
+from pipeline.spec.computed import with_computed
 from pipeline.spec.hints import closest, quoted, suggest
 from pipeline.spec.patterns import checked_pattern
 from pipeline.spec.problems import Problems
@@ -34,6 +35,7 @@ def build_extract(
         problems.lacks("extract", "there is nothing to extract; add fields, or auto: product")
     _check_names(extract, problems)
     _check_columns(extract, problems)
+    extract = with_computed(extract, data, problems)
     key = field_names(data.get("key"), "extract.key", columns, problems)
     schema, includes = load_row_schema(data.get("schema"), root, columns, problems)
     return replace(extract, key=key, schema=schema), includes
@@ -57,16 +59,26 @@ def _field(name: str, value: Any, path: str, problems: Problems) -> Field:
     options = value if isinstance(value, dict) else {}
     if source.item and not source.json:
         problems.lacks(path, "item needs json, the path to the value in that item; add it")
+    kind = options.get("as", "text")
+    if kind == "quantity" and "unit" not in options:
+        problems.lacks(path, "as: quantity needs a unit, such as l, ml, kg or g; add it")
+    elif kind != "quantity" and "unit" in options:
+        problems.lacks(f"{path}.unit", "a unit goes with as: quantity; add that", within=path)
+    if kind == "media" and "expr" in options:
+        problems.add(path, "a file is found by a selector, not by expr")
     return Field(
         name=name,
         source=source,
-        type=options.get("as", "text"),
+        type=kind,
         pattern=problems.read(f"{path}.re", options.get("re"), checked_pattern),
         map=options.get("map"),
         null_if=listed(options.get("null_if")),
         default=options.get("default"),
         all=options.get("all", False),
         locale=problems.read(f"{path}.locale", options.get("locale"), _locale),
+        unit=options.get("unit"),
+        optional=options.get("optional", False),
+        expr=options.get("expr"),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from pipeline.model.spec import Source
 from pipeline.spec.problems import Problems
 
-_KEYS = ("css", "xpath", "json", "item", "table", "label", "column", "const", "page")
+_KEYS = ("css", "xpath", "json", "item", "table", "label", "column", "const", "page", "expr")
 # `json` reads what the other key finds.
 _PAIRS = ({"css", "json"}, {"xpath", "json"}, {"item", "json"})
 

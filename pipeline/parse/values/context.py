@@ -11,3 +11,4 @@ class Context(Record, frozen=True):
     seen_at: str | None = None  # when the page's bytes were first seen: "now" for relative dates
     media: Callable[[str], str | None] | None = None  # from a file's URL to its stored path
     machine: bool = False  # text written for programs: `.` is the decimal mark in any locale
+    unit: str = "g"  # that a quantity is given in

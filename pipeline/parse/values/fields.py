@@ -28,7 +28,7 @@ Converter = Callable[[Sequence[Value], Context], Value]
 def converter(field: Field) -> Converter:
     """Compile a field into a function from its source's matches to its value."""
     general = _Conversion(field).convert
-    if field.pattern or field.map or field.null_if or field.all or field.locale:
+    if field.pattern or field.map or field.null_if or field.all or field.locale or field.unit:
         return general
     read = _text_reader(field)
 
@@ -56,7 +56,9 @@ def field_problems(field: Field) -> list[str]:
             conventions(field.locale)
     except (SpecError, BadValueError) as error:
         return [str(error)]
-    context = Context("https://example.com/", field.locale, "2000-01-01T00:00:00Z")
+    context = Context(
+        "https://example.com/", field.locale, "2000-01-01T00:00:00Z", unit=field.unit or "g"
+    )
     written = [("default", value) for value in _flatten([field.default])]
     written += [("map", value) for value in (field.map or {}).values()]
     problems = []
@@ -80,8 +82,10 @@ class _Conversion:
 
     def convert(self, matches: Sequence[Value], context: Context) -> Value:
         field = self._field
-        if field.locale:
-            context = replace(context, locale=field.locale)
+        if field.locale or field.unit:
+            context = replace(
+                context, locale=field.locale or context.locale, unit=field.unit or context.unit
+            )
         values = self._values(matches, context)
         if field.all:
             return [value for value in values if value is not None] or self._defaults(context)

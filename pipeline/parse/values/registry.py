@@ -13,6 +13,7 @@ from pipeline.parse.values.dates import read_date, read_datetime
 from pipeline.parse.values.gtins import read_gtin
 from pipeline.parse.values.money import as_money, read_money
 from pipeline.parse.values.numbers import as_integer, as_number, read_integer, read_number
+from pipeline.parse.values.quantities import read_quantity
 from pipeline.parse.values.refusal import refusal
 from pipeline.parse.values.truth import read_boolean
 
@@ -35,6 +36,7 @@ TYPES: dict[ValueType, Reader] = {
     "gtin": Reader(lambda text, _: read_gtin(text)),
     "url": Reader(read_url),
     "media": Reader(read_media),
+    "quantity": Reader(lambda text, c: read_quantity(text, c.unit, c.locale), as_number),
 }
 
 
