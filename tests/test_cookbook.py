@@ -164,3 +164,16 @@ def test_the_spot_check_prints_what_the_page_shows(site, project, cook):
     command, printed = re.search(r"\$ winnow (verify .*?)\n(.*?)```", COOKBOOK, re.S).groups()
     out = project.winnow(*command.split(), code=3).out
     assert out == printed.replace("https://shop.example", site.url(""))
+
+
+@pytest.mark.usefixtures("mugs")
+def test_a_task_of_your_own_follows_the_table(site, project):
+    project.spec("mugs", RECIPES["mugs"].replace("https://shop.example", site.url("")))
+    project.write("dodo.py", re.search(r"```python\n# dodo.py\n(.*?)```", COOKBOOK, re.S)[1])
+    project.doit()
+    assert project.read("out/cheapest.txt") == "Tall"
+    assert "cheapest" not in project.doit("refresh=1").ran
+
+    site["/mugs"] = site.routes["/mugs"].replace("4.50", "7.20")
+    project.doit("refresh=1")
+    assert project.read("out/cheapest.txt") == "Wide"

@@ -15,14 +15,11 @@ from pipeline.fetch.stops import BarredError, StopError
 from pipeline.model.crawl import MAX_FAILED_SHARE, CrawlResult, Page, Progress
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
-from pipeline.parse.document import Document
 from pipeline.store.crawl import rotation
 from pipeline.store.workspace import Workspace
 
 # So many failed pages in a row end a crawl, if they have doomed its run already.
 MAX_FAILED_IN_A_ROW = 30
-
-OnParsed = Callable[[Page, bytes, Document], None]  # hears of each page that is parsed for links
 
 
 def crawl(
@@ -32,7 +29,6 @@ def crawl(
     seeds: Sequence[str],
     on_progress: Callable[[Progress], None],
     resume: Sequence[int] = (),
-    on_parsed: OnParsed | None = None,
 ) -> tuple[list[Page], CrawlResult]:
     """`resume` names runs that died just before: what they stored is not asked for again."""
     db = workspace.db
@@ -42,7 +38,7 @@ def crawl(
     ):
         policy.robots_cache.take_over(spec.name)
         last_fetched = rotation.taken(db, spec.name)
-        walk = _Walk(spec, fetcher, on_parsed, rotating=bool(last_fetched))
+        walk = _Walk(spec, fetcher, rotating=bool(last_fetched))
         roots = walk.roots(seeds)
         if last_fetched:
             fetch_oldest_first(spec, fetcher, roots, last_fetched, on_progress)
@@ -62,13 +58,10 @@ def crawl(
 class _Walk:
     """Visits the pages in the site's order, which is thereby the manifest's."""
 
-    def __init__(
-        self, spec: Spec, fetcher: Fetcher, on_parsed: OnParsed | None, *, rotating: bool
-    ) -> None:
+    def __init__(self, spec: Spec, fetcher: Fetcher, *, rotating: bool) -> None:
         self.manifest = Manifest()
         self._spec = spec
         self._fetcher = fetcher
-        self._on_parsed = on_parsed
         self._rotating = rotating
         self._reader = LinkFinder(spec)
         self._frontier = Frontier()
@@ -129,8 +122,6 @@ class _Walk:
             if visit.via == "next":
                 self.manifest.notes.append(f"{visit.url}: {links.past_end}")
             return PageResult("skipped", result.address, reason=links.past_end)
-        if self._on_parsed and links.document:
-            self._on_parsed(entry(visit, result), body, links.document)
         if links.gap:
             self.manifest.gaps.append(links.gap)
         for link in links.visits:

@@ -42,7 +42,6 @@ class Links(Record, frozen=True):
     visits: list[Visit]
     past_end: str | None = None  # why this page is no part of the listing
     gap: str | None = None
-    document: Document | None = None  # the page, as it was parsed for these
 
 
 MALFORMED = "it is not a well-formed URL"
@@ -118,7 +117,7 @@ class LinkFinder:
             visits += self._wanted(
                 linked(visit, result.address, k.href, "follow", k.url) for k in below
             )
-        return Links(visits, document=document)
+        return Links(visits)
 
     def _next_pages(self, visit: Visit, result: PageResult, found: list[Link]) -> list[Visit]:
         distinct = {link.url or link.href: link for link in found}.values()

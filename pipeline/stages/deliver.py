@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from pipeline.deliver.destination import Destination, resolve
 from pipeline.model.delivery import Delivered, DeliveryState, Entry
@@ -34,6 +35,14 @@ def owed(workspace: Workspace, spec: Spec) -> bool:
         or _has_news(workspace, destination, sink_record)
         or not workspace.artifacts(spec.name).built(LEDGER, _ledger_inputs(workspace, sink_record))
     )
+
+
+def sink_files(workspace: Workspace, spec: Spec) -> list[Path]:
+    """The files that the spec delivers to, by the paths that it gives them."""
+    with suppress(WinnowError):
+        if (destination := resolve(workspace, spec)).path:
+            return [workspace.path(destination.address)]
+    return []
 
 
 def deliver(

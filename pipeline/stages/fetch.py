@@ -1,43 +1,35 @@
-"""The robots and fetch stages: a spec to a manifest of stored pages."""
+"""The fetch stage: a spec to a manifest of stored pages."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
 
 from pipeline.model.clock import from_stamp
 from pipeline.model.crawl import Crawl, Failure, Progress
-from pipeline.model.record import to_document, to_json
+from pipeline.model.record import to_json
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.stages.run import lifecycle, schedule
 from pipeline.stages.run.seeds import asked, seeds_of
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs
-from pipeline.store.files import disk
+from pipeline.store.files.artifacts import Folder
 from pipeline.store.workspace import Workspace
 
-if TYPE_CHECKING:
-    from pipeline.fetch.crawl import OnParsed
 
-
-def is_due(workspace: Workspace, spec: Spec, *, patient: bool) -> bool:
-    digest = asked(spec, seeds_of(workspace, spec))
+def why_due(workspace: Workspace, spec: Spec, *, patient: bool) -> str | None:
+    digest, last = asked(spec, seeds_of(workspace, spec)), crawls.latest(workspace.db, spec.name)
     moment = schedule.due_at(workspace, spec, digest, patient=patient)
-    return moment is None or moment <= workspace.clock.now()
+    if last is None:
+        return "the site has never been crawled"
+    if moment is not None and moment > workspace.clock.now():
+        return None
+    if last.asked != digest:
+        return "the spec asks for other pages than the last crawl did"
+    if not last.fetched:
+        return f"the crawl of run {last.id} did not succeed"
+    return f"a crawl is due by the schedule ({spec.schedule.text})"
 
 
-def robots(workspace: Workspace, spec: Spec) -> None:
-    from pipeline.fetch.preflight import check_robots
-
-    answers = check_robots(workspace, spec, seeds_of(workspace, spec))
-    workspace.artifacts(spec.name).write("robots.json", to_document(answers))
-
-
-def fetch(
-    workspace: Workspace,
-    spec: Spec,
-    on_progress: Callable[[Progress], None],
-    on_parsed: "OnParsed | None" = None,
-) -> Run:
+def fetch(workspace: Workspace, spec: Spec, on_progress: Callable[[Progress], None]) -> Run:
     from pipeline.fetch.crawl import crawl
 
     db, seeds = workspace.db, seeds_of(workspace, spec)
@@ -48,7 +40,7 @@ def fetch(
         run = lifecycle.open_run(workspace, spec, "fetch")
         crawls.begin(db, run, asked(spec, seeds))
     with lifecycle.working(workspace, run, "fetch"):
-        pages, result = crawl(workspace, spec, run.id, seeds, on_progress, resume, on_parsed)
+        pages, result = crawl(workspace, spec, run.id, seeds, on_progress, resume)
         with db.write():
             ended = crawls.end(db, run, pages, result)
             run = runs.update(
@@ -60,16 +52,43 @@ def fetch(
             )
             if result.failure:
                 run = runs.fail(db, run.id, result.failure, workspace.clock.stamp())
-        _publish(workspace, run, ended)
+        publish(workspace, spec)
+        _archive(workspace, run, ended)
     return run
 
 
-def publish_manifest(workspace: Workspace, crawl: Crawl) -> None:
-    """Make `manifest.jsonl` this crawl's, unless it is. The database has the original."""
-    artifacts, digest = workspace.artifacts(crawl.spec), crawl.manifest or ""
-    if not artifacts.built("manifest.jsonl", digest):
-        with artifacts.building("manifest.jsonl", digest) as out:
-            out.writelines(crawls.manifest(workspace.db, crawl))
+def why_unpublished(workspace: Workspace, spec: Spec) -> str | None:
+    names = [name for name, _ in _unpublished(workspace, spec.name)]
+    return f"{names[0]} is missing or was edited, and the database has it" if names else None
+
+
+def publish(workspace: Workspace, spec: Spec) -> None:
+    """Write anew from the database what is missing or was edited. It makes no request."""
+    for name, crawl in _unpublished(workspace, spec.name):
+        write = write_manifest if name == "manifest.jsonl" else _write_fetches
+        write(workspace, crawl, workspace.artifacts(spec.name))
+
+
+def write_manifest(workspace: Workspace, crawl: Crawl, folder: Folder) -> None:
+    with folder.building("manifest.jsonl", crawl.manifest or "") as out:
+        out.writelines(crawls.manifest(workspace.db, crawl))
+
+
+def _write_fetches(workspace: Workspace, crawl: Crawl, folder: Folder) -> None:
+    from pipeline.store.crawl import fetches
+
+    with folder.building("fetches.jsonl", str(crawl.id)) as out:
+        out.writelines(to_json(line) + b"\n" for line in fetches.of_run(workspace.db, crawl.id))
+
+
+def _unpublished(workspace: Workspace, name: str) -> Iterator[tuple[str, Crawl]]:
+    """After a failed crawl, the last good manifest stays, beside the rows that came from it."""
+    artifacts, last = workspace.artifacts(name), crawls.latest(workspace.db, name)
+    good = last if last and last.fetched else crawls.latest(workspace.db, name, fetched=True)
+    if good and not artifacts.built("manifest.jsonl", good.manifest):
+        yield "manifest.jsonl", good
+    if last and not artifacts.built("fetches.jsonl", str(last.id)):
+        yield "fetches.jsonl", last
 
 
 def _resumable(workspace: Workspace, spec: Spec) -> list[int]:
@@ -83,19 +102,13 @@ def _resumable(workspace: Workspace, spec: Spec) -> list[int]:
     ]
 
 
-def _publish(workspace: Workspace, run: Run, crawl: Crawl) -> None:
-    from pipeline.store.crawl import fetches
-
+def _archive(workspace: Workspace, run: Run, crawl: Crawl) -> None:
     artifacts = workspace.artifacts(run.spec)
-    with artifacts.building("fetches.jsonl") as out:
-        out.writelines(to_json(line) + b"\n" for line in fetches.of_run(workspace.db, run.id))
     artifacts.archive(run.id, "fetches.jsonl")
     if artifacts.path("robots.json").is_file():
         artifacts.archive(run.id, "robots.json")
     if crawl.fetched:
-        publish_manifest(workspace, crawl)
         artifacts.archive(run.id, "manifest.jsonl")
-    else:  # the last good manifest stays in place, beside the rows that came from it
-        with disk.replacing(artifacts.run_folder(run.id) / "manifest.jsonl") as out:
-            out.writelines(crawls.manifest(workspace.db, crawl))
+    else:
+        write_manifest(workspace, crawl, Folder(artifacts.run_folder(run.id)))
     lifecycle.publish(workspace, run)

@@ -1,58 +1,33 @@
 """The gate stage: rows and their statistics to a verdict."""
 
-from pipeline.model.crawl import Unreadable
-from pipeline.model.quality import Stats
-from pipeline.model.record import digest_of, from_json, to_document
+from pipeline.model.crawl import Crawl
+from pipeline.model.record import to_document
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
-from pipeline.stages import extract
-from pipeline.stages.extract import Extracted
 from pipeline.stages.run import lifecycle
 from pipeline.store.db import runs
-from pipeline.store.files import disk
+from pipeline.store.files.artifacts import Folder
 from pipeline.store.workspace import Workspace
 
 
-def is_due(workspace: Workspace, spec: Spec) -> bool:
-    extracted = extract.latest(workspace, spec)
-    if extracted is None or extracted.stats is None:
-        return False
-    artifacts = workspace.artifacts(spec.name)
-    judged = artifacts.built("drift.json", _inputs(workspace, spec, extracted))
-    return not (judged and artifacts.built("run.json", ""))
+def why_due(workspace: Workspace, crawl: Crawl) -> str | None:
+    """What no file shows: a crawl that found the same rows, or a new standard for held ones."""
+    run = runs.last_of_crawl(workspace.db, crawl.spec, crawl.id)
+    if run.edition is None:
+        return f"the pages of run {crawl.id} have no verdict yet"
+    baseline = runs.baseline(workspace.db, crawl.spec) if run.quarantined else None
+    if baseline and baseline.id != run.baseline_id:
+        return f"run {run.id} is quarantined, and run {baseline.id} has been accepted since"
+    return None
 
 
-def gate(workspace: Workspace, spec: Spec) -> Run | None:
-    """Give the latest rows their verdict. None if there are none to judge."""
+def gate(workspace: Workspace, spec: Spec, crawl: Crawl, folder: Folder) -> Run:
     from pipeline.stages.run import verdict
 
-    extracted = extract.latest(workspace, spec)
-    if extracted is None or extracted.stats is None:
-        return None
-    artifacts = workspace.artifacts(spec.name)
-    rows = verdict.RowsFile(
-        artifacts.path("rows.jsonl"),
-        extracted.rows,
-        from_json(artifacts.path("stats.json").read_bytes(), Stats),
-        from_json(artifacts.path("unreadable.json").read_bytes(), tuple[Unreadable, ...]),
-    )
-    run = verdict.conclude(workspace, spec, extracted.crawl, rows)
-    report = to_document(verdict.describe(workspace, run))
-    artifacts.archive(run.id, "manifest.jsonl", "rows.jsonl", "unreadable.json", "stats.json")
-    disk.write(artifacts.run_folder(run.id) / "drift.json", report)
+    run = verdict.conclude(workspace, spec, crawl, folder)
+    folder.write("drift.json", to_document(verdict.describe(workspace, run)))
+    judged = ("manifest.jsonl", "rows.jsonl", "unreadable.json", "stats.json", "drift.json")
+    workspace.artifacts(spec.name).archive(run.id, *judged, source=folder)
     for changed in {run, runs.current(workspace.db, spec.name) or run}:
         lifecycle.publish(workspace, changed)
-    artifacts.write("drift.json", report, _inputs(workspace, spec, extracted))
     return run
-
-
-def _inputs(workspace: Workspace, spec: Spec, extracted: Extracted) -> str:
-    db = workspace.db
-    return digest_of(
-        extracted,
-        spec.extract,
-        spec.drift,
-        workspace.settings.drift_row_count_tolerance,
-        runs.last_of_crawl(db, spec.name, extracted.crawl.id),
-        runs.baseline(db, spec.name),
-    )

@@ -17,12 +17,14 @@ if TYPE_CHECKING:
 
 
 class Workspace:
-    def __init__(self, root: Path, settings: Settings, clock: Clock | None = None) -> None:
+    def __init__(
+        self, root: Path, settings: Settings, clock: Clock | None = None, *, read_only: bool = False
+    ) -> None:
         self.root = root
         self.settings = settings
         self.clock = clock or Clock()
         self.state = root / "state"
-        self.db = Database(self.path(settings.database_path))
+        self.db = Database(self.path(settings.database_path), read_only=read_only)
         self.snapshot_pins = SnapshotPins(self.state)
         self._artifacts: dict[str, Artifacts] = {}
 

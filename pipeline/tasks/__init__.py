@@ -5,18 +5,26 @@ doit imports this package for its backend in any project at all, so importing it
 
 import atexit
 import gc
+from collections.abc import Sequence
 from typing import Any
 
 
-def graph(dodo: str) -> dict[str, Any]:
-    """The names that the `dodo.py` at this path must define."""
+def graph(dodo: str, default: Sequence[str] = (), variables: Sequence[str] = ()) -> dict[str, Any]:
+    """The names that the `dodo.py` at this path must define.
+
+    `default` adds tasks to bare `doit`, and `variables` allows further `name=value` arguments.
+    """
     # Modules live as long as the process, so searching them for garbage is time lost.
     gc.disable()
     try:
         from pipeline.tasks.taskgraph import definitions
 
-        return definitions(dodo)
+        return definitions(dodo, _listed(default), _listed(variables))
     finally:
         gc.freeze()
         gc.enable()
         atexit.register(gc.freeze)
+
+
+def _listed(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)

@@ -2,15 +2,20 @@
 
 import json
 import sqlite3
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from doit.globals import Globals
+from doit.task import Task
 
 _PREPARE = """
     PRAGMA synchronous = OFF;
     PRAGMA journal_mode = TRUNCATE;
     CREATE TABLE IF NOT EXISTS state (task, key, value, PRIMARY KEY (task, key));
 """
+_LAST_KEYS = ("deps:", "ignore:")  # what doit sets last for a success, and for `doit ignore`
 
 
 class TaskState:
@@ -23,11 +28,15 @@ class TaskState:
         self._path = Path(name)
         self._tasks: dict[str, dict[str, Any]] = {}
         self._serves_a_run = False
+        self._unsaved: set[str] = set()
+        self._removed: dict[str, dict[str, Any]] = {}
         self._connection: sqlite3.Connection | None = None
         try:
-            for task, key, value in self._execute("SELECT task, key, value FROM state"):
+            sql = "SELECT task, key, value FROM state"
+            for task, key, value in self._execute(sql) if self._path.exists() else ():
                 self._tasks.setdefault(task, {})[key] = json.loads(value)
         except (sqlite3.Error, OSError, ValueError):
+            self._tasks.clear()
             self.dump()
             with suppress(OSError):
                 self._path.unlink()
@@ -37,11 +46,13 @@ class TaskState:
         return self._tasks.get(task_id, {}).get(key)
 
     def set(self, task_id: str, key: str, value: Any) -> None:
-        text, known = json.dumps(value), self._tasks.setdefault(task_id, {})
-        if key not in known or json.dumps(known[key]) != text:
+        """A task's state is saved whole, so that no kill pairs new results with old inputs."""
+        known = self._tasks.setdefault(task_id, {})
+        if key not in known or json.dumps(known[key]) != json.dumps(value):
             known[key] = value
-            with suppress(sqlite3.Error, OSError):
-                self._execute("REPLACE INTO state VALUES (?, ?, ?)", task_id, key, text)
+            self._unsaved.add(task_id)
+        if key in _LAST_KEYS and task_id in self._unsaved:
+            self._save(task_id)
 
     def in_(self, task_id: str) -> bool:
         return task_id in self._tasks
@@ -53,6 +64,7 @@ class TaskState:
         Only a run ever reads state, and that tells the two apart.
         """
         if self._serves_a_run:
+            self._removed = {task_id: self._tasks.get(task_id, {})}
             with suppress(sqlite3.Error, OSError):  # the task's own error is the one to report
                 self._delete(task_id)
         else:
@@ -69,6 +81,18 @@ class TaskState:
             self._connection.close()
             self._connection = None
 
+    def _save(self, task_id: str) -> None:
+        self._unsaved.discard(task_id)
+        with suppress(sqlite3.Error, OSError):
+            self._execute("BEGIN IMMEDIATE")
+            assert self._connection
+            with self._connection:
+                self._execute("DELETE FROM state WHERE task = ?", task_id)
+                for key, value in self._tasks[task_id].items():
+                    self._execute(
+                        "INSERT INTO state VALUES (?, ?, ?)", task_id, key, json.dumps(value)
+                    )
+
     def _delete(self, task_id: str) -> None:
         if self._tasks.pop(task_id, None) is not None:
             self._execute("DELETE FROM state WHERE task = ?", task_id)
@@ -79,3 +103,29 @@ class TaskState:
             self._connection = sqlite3.connect(self._path, timeout=30, isolation_level=None)
             self._connection.executescript(_PREPARE)
         return self._connection.execute(sql, parameters).fetchall()
+
+
+def pass_over(task: Task) -> None:
+    """Make doit find the task up to date for now, without touching what is saved of it."""
+    task.file_dep, task.targets = set(), []
+    if state := _current():
+        state._tasks.pop(task.name, None)
+
+
+def ignore_for_now(names: Iterable[str]) -> None:
+    """As `doit ignore`, until this process ends."""
+    if state := _current():
+        for name in names:
+            state._tasks.setdefault(name, {})["ignore:"] = "1"
+
+
+def keep(task: Task) -> None:
+    """Undo the removal of the state of a task that never started, which doit counts as failed."""
+    if (state := _current()) and (saved := state._removed.pop(task.name, None)):
+        state._tasks[task.name] = saved
+        state._save(task.name)
+
+
+def _current() -> TaskState | None:
+    backend = Globals.dep_manager.backend
+    return backend if isinstance(backend, TaskState) else None

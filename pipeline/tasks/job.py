@@ -1,5 +1,8 @@
 """One spec in one invocation: its lock, and what becomes of its tasks' errors.
 
+A stage that fails only notes its error, so that the stages after it still do what they can and
+`spec:NAME` tells of it. A stage fails in doit's sense where it was asked for by itself.
+
 doit asks whether a task is up to date in its main process, and may run the action in another.
 So the lock is taken when asking, and what the action must know travels in the task's `meta`.
 """
@@ -15,84 +18,97 @@ from pipeline.model.spec import Spec
 from pipeline.stages import outcome
 from pipeline.stages.run import locking
 from pipeline.stages.run.errors import EXPECTED, explain
+from pipeline.store.crawl import crawls
+from pipeline.store.db import stage_errors
 from pipeline.store.files import logs
 from pipeline.store.files.locks import FileLock
 from pipeline.store.workspace import Workspace
-from pipeline.tasks import console
+from pipeline.tasks import backend, console
+from pipeline.tasks.checks import BUILT, Check
 from pipeline.tasks.invocation import Invocation
-from pipeline.tasks.steps import STEPS, Step, Work
+from pipeline.tasks.rules import RULES, Rule, Work
 
-_DONE = "done"
+_NAMES = [rule.name for rule in RULES]
+_CRAWLING = ("robots", "fetch")
+_BUSY = "it is already running in another process"
 
 
 class Job:
     def __init__(
         self, workspace: Workspace, invocation: Invocation, name: str, spec: Spec | WinnowError
     ) -> None:
+        self.name = name
+        self.spec = spec
         self._workspace = workspace
         self._invocation = invocation
-        self._name = name
-        self._spec = spec
+        self._artifacts = workspace.artifacts(name)
         self._lock: FileLock | None = None
         self._skipped: str | None = None
-        self._ending: dict[str, Any] = {"idle": True}  # the `meta` of `spec:<name>`
-        asked = [step.name for step in STEPS if invocation.selects(step.name, name)]
-        whole = invocation.selects("spec", name)
-        # Where `spec:<name>` runs, it alone fails, so that its summary and report still come.
-        self._last_step = asked[-1] if asked and not whole else None
-        if isinstance(spec, Spec) and not spec.enabled and (asked or whole):
-            self._skipped = None if invocation.names(name) else "it has `enabled: false`"
+        self._ending: dict[str, Any] = {"idle": True}  # the `meta` of `spec:NAME`
+        self.is_resting = isinstance(spec, Spec) and not spec.enabled and not invocation.names(name)
+        if self.is_resting and any(invocation.selects(task, name) for task in (*_NAMES, "spec")):
+            self._skipped = "it has `enabled: false`"
 
-    def is_current(self, step: Step, task: Task, values: dict[str, Any]) -> bool:
-        task.meta = {"forgotten": _DONE not in values}
+    def why(self, rule: Rule, check: Check, task: Task, values: dict[str, Any]) -> str | None:
+        """Why the stage has work, apart from the files that it reads, which doit looks at."""
+        self._invocation.resolve(check.tasks_dict)
+        if self._invocation.command != "run":
+            return self._look(rule, check, task, values)
+        task.meta = meta = self._meta(rule, values)
         try:
-            if not self._claim(task):
-                return True
-            if step.is_due(self._work(task)):
-                self._ending["idle"] = False
-                return False
-            outcome.note(self._workspace, self._name, step.name, None)
-            return self._refusal(step) is None
-        except EXPECTED:
-            # The action meets the same error, and reports it. A broken spec needs no six reports.
-            return isinstance(self._spec, WinnowError) and self._last_step is None
+            if not self._claim(task) or not self._can_run(rule):
+                meta["passed"] = True
+                backend.pass_over(task)
+            elif reason := check.why(rule, self._work(meta), task, values):
+                return reason
+            elif meta["asked_to_crawl"] or rule.name not in _CRAWLING:
+                outcome.note(self._workspace, self.name, rule.name, None)
+            return "it must fail" if self._refusal(rule, meta) else None
+        except EXPECTED as error:
+            return explain(error)  # the action meets the same error, and reports it
 
-    def run(self, step: Step, task: Task) -> dict[str, bool] | TaskFailed:
-        if task.meta.get("skipped"):
-            return {}
+    def run(self, rule: Rule, task: Task) -> dict[str, Any] | TaskFailed:
+        meta, values = task.meta, {}
         try:
-            if "error" in task.meta:
-                raise WinnowError(task.meta["error"])
-            with logs.stage(self._workspace, self._name, step.name):
-                step.run(self._work(task))
-            outcome.note(self._workspace, self._name, step.name, None)
-            refusal = self._refusal(step)
-        except Exception as error:
-            noted = self._note(step.name, error)
-            if not isinstance(error, EXPECTED):
-                raise
-            return {} if noted and self._last_step is None else self._failed(explain(error))
+            if "error" in meta:
+                raise WinnowError(meta["error"])
+            if "passed" not in meta:
+                values = self._build(rule, meta)
+            refusal = self._refusal(rule, meta)
+        except EXPECTED as error:  # one that could not be noted
+            return _fail([f"{self.name}: {explain(error)}"])
         finally:
             self._workspace.db.release()
-        return _fail(refusal) if refusal else {_DONE: True}
+        return _fail(refusal, quietly=meta["whole"]) if refusal else values
 
-    def prepare(self, task: Task) -> bool:
-        """The `uptodate` of `spec:<name>`, which always runs."""
-        task.meta = self._ending
-        with suppress(*EXPECTED):
-            self._claim(task)
-        return False
+    def note_work(self) -> dict[str, Any]:
+        self._ending["idle"] = False
+        return {}
+
+    def prepare(self, check: Check, task: Task, values: dict[str, Any]) -> str:
+        """The `uptodate` of `spec:NAME`."""
+        if self._invocation.command == "run":
+            self._invocation.resolve(check.tasks_dict).add(task.name)
+            task.meta = self._ending
+            stages = (f"{stage}:{self.name}" for stage in _NAMES)
+            task.meta["ignored"] = next((s for s in stages if check.get_val(s, "ignore:")), None)
+            if task.meta["ignored"] == f"fetch:{self.name}":
+                backend.ignore_for_now([f"robots:{self.name}"])
+            with suppress(*EXPECTED):
+                self._claim(task)
+        return "it always runs, to say how things stand"
 
     def conclude(self, task: Task) -> TaskFailed | None:
-        if skipped := task.meta.get("skipped"):
-            console.say([f"{self._name}: skipped, as {skipped}"])
-            return None
+        ignored = task.meta["idle"] and task.meta["ignored"]
         try:
+            if skipped := task.meta.get("skipped") or (ignored and f"{ignored} is ignored"):
+                console.say([f"{self.name}: skipped, as {skipped}"])
+                return None
             if "error" in task.meta:
                 raise WinnowError(task.meta["error"])
-            result = outcome.conclude(self._workspace, self._name, self._spec, task.meta["idle"])
+            result = outcome.conclude(self._workspace, self.name, self.spec, task.meta["idle"])
         except EXPECTED as error:
-            return self._failed(explain(error))
+            return _fail([f"{self.name}: {explain(error)}"])
         finally:
             self._workspace.db.release()
             if self._lock:
@@ -102,49 +118,112 @@ class Job:
         console.say(result.lines)
         return None
 
+    def clean(self, names: tuple[str, ...], dryrun: bool) -> None:
+        paths = [path for path in map(self._artifacts.path, names) if path.exists()]
+        if paths and not dryrun:
+            try:
+                with locking.holding(self._workspace, self.name):
+                    for path in paths:
+                        path.unlink(missing_ok=True)
+            except EXPECTED as error:
+                console.say([f"{self.name}: not cleaned: {explain(error)}"], error=True)
+                return
+        done = "would remove" if dryrun else "removed"
+        console.say(f"{self.name}: {done} {self._workspace.shown(path)}" for path in paths)
+
+    def _look(self, rule: Rule, check: Check, task: Task, values: dict[str, Any]) -> str | None:
+        """For `doit list` and `doit info`, which take no lock and write nothing."""
+        try:
+            if rule.reads and not self._has_pages():
+                return "no pages are stored yet"
+            return check.why(rule, self._work(self._meta(rule, values)), task, values)
+        except EXPECTED as error:
+            return explain(error)
+        finally:
+            self._workspace.db.release()
+
+    def _meta(self, rule: Rule, values: dict[str, Any]) -> dict[str, Any]:
+        asked, task = self._invocation, f"{rule.name}:{self.name}"
+        whole = f"spec:{self.name}" in asked.tasks
+        crawling = whole or any(f"{stage}:{self.name}" in asked.tasks for stage in _CRAWLING)
+        return {
+            "whole": whole,
+            "strict": task in asked.awaited or (task in asked.tasks and not whole),
+            "asked_to_crawl": crawling or asked.command != "run",
+            "forgotten": BUILT not in values,
+        }
+
+    def _work(self, meta: dict[str, Any]) -> Work:
+        if isinstance(self.spec, WinnowError):
+            raise self.spec
+        asked = self._invocation
+        # A file that is asked for by name needs pages, but not newer ones.
+        first = self.name in asked.wants_file_of and not self._has_pages()
+        online = (meta["asked_to_crawl"] or first) and not asked.offline
+        patient = not asked.names(self.name)
+        return Work(self._workspace, self.spec, online, asked.refresh, patient, meta["forgotten"])
+
     def _claim(self, task: Task) -> bool:
         """Whether this process may work on the spec. Once turned away, it stays away."""
         if self._lock is None and self._skipped is None:
             try:
-                self._lock = locking.take(self._workspace, self._name)
+                self._lock = locking.take(self._workspace, self.name)
             except BusyError:
-                self._skipped = "it is already running in another process"
-                if self._last_step:
-                    console.say([f"{self._name}: skipped, as {self._skipped}"])
+                self._skipped = _BUSY
+                backend.ignore_for_now(self._invocation.waiting_for(self.name))
+                if f"spec:{self.name}" not in self._invocation.tasks:
+                    console.say([f"{self.name}: skipped, as {_BUSY}"])
             except EXPECTED as error:
                 task.meta["error"] = explain(error)
                 raise
         task.meta["skipped"] = self._skipped
         return self._skipped is None
 
-    def _work(self, task: Task) -> Work:
-        if isinstance(self._spec, WinnowError):
-            raise self._spec
-        asked = self._invocation
-        named, forgotten = asked.names(self._name), task.meta["forgotten"]
-        beyond = self._last_step != "fetch"
-        return Work(
-            self._workspace, self._spec, asked.offline, asked.refresh, named, forgotten, beyond
-        )
-
-    def _refusal(self, step: Step) -> list[str] | None:
-        if step.name != self._last_step:
-            return None
-        return outcome.refusal(self._workspace, self._name, step.name)
-
-    def _note(self, stage: str, error: Exception) -> bool:
-        if error is self._spec:
-            return True
-        try:
-            outcome.note(self._workspace, self._name, stage, explain(error))
-        except EXPECTED:
+    def _can_run(self, rule: Rule) -> bool:
+        """Whether the files that it reads are there, and were made from today's spec."""
+        if isinstance(self.spec, WinnowError):
             return False
-        return True
+        if not rule.reads:
+            return True
+        makers = [r.name for r in RULES if r.reads and not set(r.writes).isdisjoint(rule.reads)]
+        crawl = crawls.latest(self._workspace.db, self.name, fetched=True)
+        listed = crawl and self._artifacts.built("manifest.jsonl", crawl.manifest)
+        return bool(listed) and not self._errors(makers)
 
-    def _failed(self, message: str) -> TaskFailed:
-        return _fail([f"{self._name}: {message}"])
+    def _build(self, rule: Rule, meta: dict[str, Any]) -> dict[str, Any]:
+        try:
+            with logs.stage(self._workspace, self.name, rule.name):
+                rule.run(self._work(meta))
+        except Exception as error:
+            try:
+                outcome.note(self._workspace, self.name, rule.name, explain(error))
+            except EXPECTED:
+                raise error from None
+            if not isinstance(error, EXPECTED):
+                raise
+            return {}
+        outcome.note(self._workspace, self.name, rule.name, None)
+        return {BUILT: {name: self._artifacts.built(name) for name in rule.writes}}
+
+    def _refusal(self, rule: Rule, meta: dict[str, Any]) -> list[str] | None:
+        if not meta["strict"] or meta["skipped"]:
+            return None
+        if isinstance(self.spec, WinnowError):
+            return [f"{self.name}: {self.spec}"]
+        stages = _NAMES[: _NAMES.index(rule.name) + 1]
+        if not meta["asked_to_crawl"] and self._has_pages():
+            stages = stages[len(_CRAWLING) :]
+        return self._errors(stages) or outcome.refusal(self._workspace, self.name, rule.name)
+
+    def _errors(self, stages: list[str]) -> list[str]:
+        noted = stage_errors.of_spec(self._workspace.db, self.name) if stages else ()
+        return [*{f"{self.name}: {e.message}": 0 for e in noted if e.stage in stages}]
+
+    def _has_pages(self) -> bool:
+        return crawls.latest(self._workspace.db, self.name, fetched=True) is not None
 
 
-def _fail(lines: list[str]) -> TaskFailed:
-    console.say(lines, error=True)
+def _fail(lines: list[str], *, quietly: bool = False) -> TaskFailed:
+    if not quietly:
+        console.say(lines, error=True)
     return TaskFailed(lines[0], report=False)

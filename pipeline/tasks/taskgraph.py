@@ -1,60 +1,67 @@
-"""The task graph.
+"""The task graph: the rules, applied to each spec of a workspace."""
 
-No task has a `file_dep` or a target: doit would then crawl after a `forget`, or for the sake of
-`doit run extract:<name>`. Each stage knows from the database whether it has work.
-"""
-
+import os
 import sys
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from doit.exceptions import InvalidCommand, InvalidDodoFile
 
-from pipeline.model.errors import SettingsError, WinnowError
+from pipeline.model.errors import SettingsError
 from pipeline.model.settings import Settings
 from pipeline.model.spec import Chain, Spec
+from pipeline.spec import load_settings
 from pipeline.spec.catalog import no_such_spec
+from pipeline.stages import deliver
 from pipeline.stages.run import specs
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import console, upkeep
+from pipeline.tasks.checks import Check
 from pipeline.tasks.invocation import Invocation
 from pipeline.tasks.job import Job
-from pipeline.tasks.steps import STEPS
+from pipeline.tasks.rules import RULES
 from pipeline.upkeep import notifier
 
 MAX_THREADS = 64
 _SPEC_DOC = "Do all that a spec has to do, and say how it went"
+_REPORT = "report.html"
 _LIVE_OUTPUT = {"capture": False}
 
 TaskDict = dict[str, Any]
 
 
-def definitions(dodo: str) -> dict[str, Any]:
-    invocation = Invocation.parse(sys.argv[1:])
+def definitions(dodo: str, default: Sequence[str], variables: Sequence[str]) -> dict[str, Any]:
+    invocation = Invocation(sys.argv[1:], variables, Path(dodo).stem)
     workspace = _open(Path(dodo).resolve().parent, invocation)
     # A file whose name doit would refuse must still get its task, to say what is wrong with it.
     found = {name.replace("=", "?"): spec for name, spec in specs.load_all(workspace).items()}
-    enabled = [name for name, spec in found.items() if not isinstance(spec, Spec) or spec.enabled]
     for name in invocation.specs():
         if name not in found:
             raise InvalidCommand(str(no_such_spec(name, found)))
     if invocation.command == "run":
         console.end_quietly_on_interrupt()
+    jobs = [Job(workspace, invocation, name, spec) for name, spec in found.items()]
 
     def task_winnow() -> Iterator[TaskDict]:
-        for name, doc in (*((step.name, step.doc) for step in STEPS), ("spec", _SPEC_DOC)):
+        for name, doc in (*((rule.name, rule.doc) for rule in RULES), ("spec", _SPEC_DOC)):
             yield {"basename": name, "name": None, "doc": doc}
-        for name, spec in found.items():
-            yield from _tasks(workspace, invocation, name, spec)
+        root = os.path.relpath(workspace.root)  # doit has gone to its working folder by now
+        tasks = {job: _tasks(invocation, job, _folder(root, job)) for job in jobs}
+        yield from _add_targets(workspace, invocation, root, tasks)
+        for each in tasks.values():
+            yield from each.values()
         yield upkeep.prune_task(workspace, invocation)
 
-    scheduled = [*(f"spec:{name}" for name in enabled), "prune"]
+    scheduled = [f"spec:{job.name}" for job in jobs if not job.is_resting] + ["prune"]
+    everything = ["spec"] if invocation.command in ("forget", "clean") else scheduled
+    invocation.default_tasks = [*everything, *default]
     return {
         "task_winnow": task_winnow,
         "DOIT_CONFIG": {
-            "default_tasks": ["spec"] if invocation.command == "forget" else scheduled,
+            "default_tasks": invocation.default_tasks,
             "backend": "winnow",
             "dep_file": str(workspace.state / ".doit.db"),
             "reporter": upkeep.reporter(workspace, found),
@@ -67,48 +74,98 @@ def definitions(dodo: str) -> dict[str, Any]:
 
 
 def _open(root: Path, invocation: Invocation) -> Workspace:
+    read_only = invocation.command not in ("run", "clean")
     try:
-        workspace = Workspace.open(root)
+        workspace = Workspace(root, load_settings(root), read_only=read_only)
         notifier.check(workspace)
         return workspace
     except SettingsError as error:
         if invocation.command == "run":
             raise InvalidDodoFile(str(error)) from error
-        return Workspace(root, Settings(user_agent=""))  # enough to list and to forget
+        return Workspace(root, Settings(user_agent=""), read_only=True)  # to list and to forget
 
 
-def _tasks(
-    workspace: Workspace, invocation: Invocation, name: str, spec: Spec | WinnowError
-) -> Iterator[TaskDict]:
-    job = Job(workspace, invocation, name, spec)
-    chain = spec.fetch.urls if isinstance(spec, Spec) else None
-    crawls = invocation.selects("fetch", name) or invocation.selects("spec", name)
-    after = {
-        "robots": [f"spec:{chain.spec}"] if isinstance(chain, Chain) else [],
-        "fetch": [f"robots:{name}"],
-        "extract": [f"fetch:{name}"] if crawls else [],
-        "stats": [f"extract:{name}"],
-        "gate": [f"stats:{name}"],
-        "deliver": [f"gate:{name}"],
-    }
-    for step in STEPS:
-        yield {
-            "basename": step.name,
-            "name": name,
-            "doc": step.doc,
-            "task_dep": after[step.name],
-            # doit inspects this at every tick, which for a partial takes longer than the check.
-            "uptodate": [lambda task, values, step=step: job.is_current(step, task, values)],
-            "actions": [partial(job.run, step)],
-            "io": _LIVE_OUTPUT,
+def _folder(root: str, job: Job) -> str:
+    return os.path.normpath(f"{root}/artifacts/{job.name}")
+
+
+def _tasks(invocation: Invocation, job: Job, folder: str) -> dict[str, TaskDict]:
+    """A spec's tasks, by stage. Each follows the one before."""
+    name, tasks = job.name, {}
+    chain = job.spec.fetch.urls if isinstance(job.spec, Spec) else None
+    source = [f"spec:{chain.spec}"] if isinstance(chain, Chain) else []
+    before = source if any(invocation.selects(task, name) for task in ("robots", "fetch")) else []
+    for rule in RULES:
+        tasks[rule.name] = {
+            "doc": rule.doc,
+            "task_dep": before,
+            # In a run, the check sets these when the task's turn comes: see `_add_targets`.
+            "file_dep": []
+            if invocation.command == "run"
+            else [f"{folder}/{n}" for n in rule.reads],
+            "uptodate": [Check(partial(job.why, rule), folder, job.note_work)],
+            "actions": [partial(job.run, rule)],
+            "clean": [_Clean(job, rule.cleans)] if rule.cleans else [],
         }
-    yield {
-        "basename": "spec",
-        "name": name,
+        before = [f"{rule.name}:{name}"]
+    tasks["spec"] = {
         "doc": _SPEC_DOC,
-        "task_dep": [f"fetch:{name}"],
-        "setup": [f"deliver:{name}"],
-        "uptodate": [job.prepare],
+        "task_dep": source,
+        "setup": before,  # unlike a `task_dep`, one that fails still lets this task say so
+        "uptodate": [Check(job.prepare, folder)],
         "actions": [job.conclude],
-        "io": _LIVE_OUTPUT,
+        "clean": [_Clean(job, (*(n for rule in RULES for n in rule.cleans), _REPORT))],
     }
+    shared = {"name": name, "io": _LIVE_OUTPUT}
+    return {s: {"basename": s, "targets": [], **shared, **task} for s, task in tasks.items()}
+
+
+def _add_targets(
+    workspace: Workspace, invocation: Invocation, root: str, tasks: dict[Job, dict[str, TaskDict]]
+) -> Iterator[TaskDict]:
+    """Make each file the target of a task. Yields a task for each sink that specs share.
+
+    doit runs a task after the one whose target it reads. So in a run the files are targets of
+    `spec:NAME`, and a user's task waits for the verdict and the delivery whichever file it reads.
+    A file that is asked for by name stays the target of the stage that writes it.
+    """
+    writers: defaultdict[str, list[TaskDict]] = defaultdict(list)
+    named = {os.path.normpath(word): word for word in invocation.words}
+    for job, stages in tasks.items():
+        folder = _folder(root, job)
+        files = {f"{folder}/{name}": rule.name for rule in RULES for name in rule.writes}
+        files[f"{folder}/{_REPORT}"] = "spec"
+        for sink in deliver.sink_files(workspace, job.spec) if isinstance(job.spec, Spec) else ():
+            files.setdefault(os.path.relpath(sink), "deliver")
+        for path, stage in files.items():
+            if path in named:
+                invocation.wants_file_of.add(job.name)
+            stays = invocation.command != "run" or path in named or job.is_resting
+            writers[path].append(stages[stage if stays else "spec"])
+    for number, (path, (task, *others)) in enumerate(writers.items()):
+        spellings = [path, os.path.abspath(path), named.get(path, path)]  # noqa: PTH100
+        targets = sorted(set(spellings)) if invocation.command == "run" else [path]
+        if others:
+            all_of = [f"{each['basename']}:{each['name']}" for each in (task, *others)]
+            yield {
+                "basename": f"_sink{number}",
+                "task_dep": all_of,
+                "targets": targets,
+                "actions": None,
+            }
+        else:
+            task["targets"] += targets
+
+
+class _Clean:
+    """doit prints a clean action's `repr`, and passes `dryrun` to one that takes it."""
+
+    def __init__(self, job: Job, names: tuple[str, ...]) -> None:
+        self._job = job
+        self._names = names
+
+    def __call__(self, dryrun: bool) -> None:
+        self._job.clean(self._names, dryrun)
+
+    def __repr__(self) -> str:
+        return "remove what can be rebuilt with no request"

@@ -19,7 +19,8 @@ def test_every_form_of_forget_extracts_again_without_a_request_or_a_delivery(
 ):
     for form in ([], ["spec:shop"], ["extract:shop"], ["fetch:shop"], ["--all"], ["-s", "spec"]):
         project.doit("forget", *form)
-        assert project.run("shop").ran == ["extract:shop", "spec:shop"], form
+        again = ["extract", "stats", "gate"] if form == ["--all"] else ["extract"]
+        assert project.run("shop").ran == [f"{s}:shop" for s in (*again, "spec")], form
     assert project.run("shop").ran == ["spec:shop"]
     assert site.hits == []
     assert len(table(project)) == 24

@@ -146,7 +146,7 @@ def test_an_interrupted_crawl_is_marked_failed_and_no_stored_page_is_asked_for_a
     ("target", "after", "expected"),
     [
         ("pipeline.store.crawl.crawls:end", True, ["failed", "succeeded"]),
-        ("pipeline.stages.fetch:publish_manifest", False, ["failed", "succeeded"]),
+        ("pipeline.stages.fetch:write_manifest", False, ["failed", "succeeded"]),
         ("pipeline.stages.extraction:write_rows", True, ["failed", "succeeded"]),
         ("pipeline.quality:profile", True, ["failed", "succeeded"]),
         ("pipeline.store.rows.row_sets:store", True, ["failed", "succeeded"]),

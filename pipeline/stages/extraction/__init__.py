@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable
 from contextlib import closing
+from hashlib import blake2b
 from pathlib import Path
 from typing import BinaryIO
 
 from pipeline.extract.assembly import assemble
-from pipeline.extract.plan import plan_for
+from pipeline.extract.plan import Job, plan_for
 from pipeline.model.crawl import Page, Unreadable
+from pipeline.model.record import to_json
 from pipeline.model.spec import Spec
-from pipeline.stages.extraction.cache import open_readings
-from pipeline.stages.extraction.workers import read_pages
+from pipeline.stages.extraction.workers import read_pages, unpack_reading
+from pipeline.store.files import page_cache
 from pipeline.store.files.snapshots import Snapshots
 
 
@@ -30,9 +32,17 @@ def write_rows(
     the address of a Dask scheduler. None of them changes a byte of the result.
     """
     plan = plan_for(spec, pages)
-    with open_readings(plan.recipe, cache) as readings:
-        missing = readings.carry_over(plan.jobs) if reuse else plan.jobs
+    recipe = blake2b(to_json(plan.recipe), digest_size=16)
+
+    def name_of(job: Job) -> bytes:
+        digest = recipe.copy()
+        digest.update(to_json(job))
+        return digest.digest()
+
+    with page_cache.opened(cache) as readings:
+        kept = readings.keep_only(set(map(name_of, plan.jobs)) if reuse else ())
+        missing = [job for job in plan.jobs if not kept or name_of(job) not in kept]
         with closing(read_pages(plan.recipe, missing, snapshots, cluster)) as results:
             for job, packed in results:
-                readings.put(job, packed)
-        return assemble(plan, readings.get, out)
+                readings.put(name_of(job), packed)
+        return assemble(plan, lambda job: unpack_reading(readings.get(name_of(job))), out)

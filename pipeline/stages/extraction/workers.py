@@ -12,12 +12,14 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+import zstandard
+
 from pipeline.extract import EXTRACTOR_VERSION
-from pipeline.extract.plan import Job, Recipe
+from pipeline.extract.plan import Job, Reading, Recipe
 from pipeline.model.errors import SettingsError, WinnowError
 from pipeline.model.record import from_json, to_json
-from pipeline.stages.extraction.cache import pack_reading
-from pipeline.store.files.snapshots import Snapshots, unpack
+from pipeline.store.files.snapshots import Snapshots, pack, unpack
 
 if TYPE_CHECKING:
     from pipeline.extract.reader import PageReader
@@ -39,7 +41,12 @@ _one_pool = threading.Lock()  # specs run in threads, and a pool takes every cor
 def read_batch(recipe: bytes, batch: Batch) -> Batch:
     """The one function that every kind of worker runs. It is given bytes, and opens no file."""
     reader = _reader(recipe)
-    return [(job, pack_reading(reader.read(job, unpack(job.snapshot, z)))) for job, z in batch]
+    readings = ((job, reader.read(job, unpack(job.snapshot, packed))) for job, packed in batch)
+    return [(job, pack(msgspec.msgpack.encode(reading))) for job, reading in readings]
+
+
+def unpack_reading(packed: bytes) -> Reading:
+    return msgspec.msgpack.decode(zstandard.decompress(packed), type=Reading)
 
 
 @lru_cache(maxsize=4)

@@ -54,9 +54,10 @@ def _load_alone(workspace: Workspace, name: str) -> Spec:
         if (checked.files, checked.includes) == (own, includes):
             return checked.spec
     spec = _check(workspace, name)
-    with suppress(OSError):
-        includes = _fingerprint(map(workspace.path, spec.includes))
-        disk.write(cache, to_json(_Checked(own, includes, spec)))
+    if not workspace.db.read_only:
+        with suppress(OSError):
+            includes = _fingerprint(map(workspace.path, spec.includes))
+            disk.write(cache, to_json(_Checked(own, includes, spec)))
     return spec
 
 

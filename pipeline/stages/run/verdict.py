@@ -1,45 +1,37 @@
 """Judging a crawl's rows against the baseline, and recording the verdict in one transaction."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from pipeline.model.crawl import MAX_FAILED_SHARE, Crawl, CrawlResult, Failure, Unreadable
 from pipeline.model.quality import Baseline, Candidate, Stats
-from pipeline.model.record import Record
 from pipeline.model.row import Row
 from pipeline.model.run import Run
 from pipeline.model.spec import Extract, Spec
 from pipeline.model.wording import count
 from pipeline.quality import judge
-from pipeline.stages.extract import read_rows
 from pipeline.stages.run import lifecycle, media
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, specs, verdicts
 from pipeline.store.db.database import Database
 from pipeline.store.db.verdicts import VerdictRecord
+from pipeline.store.files.artifacts import Folder
 from pipeline.store.rows import acceptance, accepted, row_sets
 from pipeline.store.workspace import Workspace
 
 
-class RowsFile(Record, frozen=True):
-    path: Path
-    sha256: str
-    stats: Stats
-    unreadable: tuple[Unreadable, ...]
-
-
-def conclude(workspace: Workspace, spec: Spec, crawl: Crawl, rows: RowsFile) -> Run:
+def conclude(workspace: Workspace, spec: Spec, crawl: Crawl, folder: Folder) -> Run:
     """The run that holds these rows of this crawl. An accepted run is never judged again."""
     run = runs.last_of_crawl(workspace.db, spec.name, crawl.id)
-    same = row_sets.sha256_of(workspace.db, run) == rows.sha256
+    same = row_sets.sha256_of(workspace.db, run) == folder.sha256("rows.jsonl")
     if same and run.state == "succeeded":
         specs.register(workspace.db, spec, workspace.clock.stamp())
         return run
     if not same and run.state != "running":
         run = lifecycle.open_run(workspace, spec, "gate", crawl=run)
     with lifecycle.working(workspace, run, "gate"):
-        return _decide(workspace, spec, run, crawl.result or CrawlResult(), rows)
+        return _decide(workspace, spec, run, crawl.result or CrawlResult(), folder)
 
 
 def accept(workspace: Workspace, spec: Spec, run: Run) -> Run:
@@ -68,38 +60,38 @@ def describe(workspace: Workspace, run: Run) -> dict[str, Any]:
     }
 
 
-def _decide(workspace: Workspace, spec: Spec, run: Run, result: CrawlResult, rows: RowsFile) -> Run:
-    db = workspace.db
-    edition = row_sets.store(db, spec.name, rows.sha256, read_rows(rows.path))
+def _decide(workspace: Workspace, spec: Spec, run: Run, result: CrawlResult, folder: Folder) -> Run:
+    db, rows = workspace.db, partial(folder.lines, "rows.jsonl", Row)
+    stats = folder.read("stats.json", Stats)
+    unreadable = folder.read("unreadable.json", tuple[Unreadable, ...])
+    edition = row_sets.store(db, spec.name, folder.sha256("rows.jsonl"), rows())
     withheld = acceptance.count_withheld(db, spec.name, edition, _forbidden(db, run))
-    complete = not (result.truncated or result.gaps or rows.unreadable)
+    complete = not (result.truncated or result.gaps or unreadable)
     gone = frozenset(crawls.urls_with(db, run.crawl_id, "gone"))
     read = frozenset(crawls.urls_with(db, run.crawl_id, "ok"))
-    candidate = Candidate(
-        lambda: read_rows(rows.path), rows.stats, complete, withheld, gone=gone, read=read
-    )
+    candidate = Candidate(rows, stats, complete, withheld, gone=gone, read=read)
     standard = _standard(db, run)
     baseline = _baseline(db, spec, run, standard) if standard else None
-    lenient = media.for_the_gate(workspace, spec, run.crawl_id, rows.stats, baseline)
+    lenient = media.for_the_gate(workspace, spec, run.crawl_id, stats, baseline)
     verdict = judge(lenient, candidate, baseline, workspace.settings.drift_row_count_tolerance)
     now = workspace.clock.stamp()
     with db.write(durable=True):
-        verdicts.save(db, run.id, VerdictRecord(rows.stats, verdict, rows.unreadable))
+        verdicts.save(db, run.id, VerdictRecord(stats, verdict, unreadable))
         run = runs.update(
             db,
             run.id,
             spec_id=specs.register(db, spec, now),
             edition=edition,
-            rows_extracted=rows.stats.rows,
-            rows_invalid=rows.stats.invalid,
-            rows_pending=rows.stats.pending,
+            rows_extracted=stats.rows,
+            rows_invalid=stats.invalid,
+            rows_pending=stats.pending,
             rows_withheld=withheld,
             complete=complete,
             baseline_id=standard and standard.id,
             finished_at=run.finished_at or now,
             cause=None,
         )
-        if failure := _too_many_unread(result, rows.unreadable):
+        if failure := _too_many_unread(result, unreadable):
             return runs.fail(db, run.id, failure, now)
         if verdict.findings:
             reason = " ".join(finding.message for finding in verdict.findings)

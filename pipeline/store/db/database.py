@@ -52,7 +52,11 @@ class Database:
     def release(self) -> None:
         """Leave this thread's connection, with its parsed schema and statements, to the next."""
         if connection := self._connections.pop((os.getpid(), threading.get_ident()), None):
-            self._spares[os.getpid()].append(connection)
+            is_file = self.read_only and connection.execute("PRAGMA database_list").fetchone()[2]
+            if is_file:
+                connection.close()  # so that a reader leaves no write-ahead log behind
+            else:
+                self._spares[os.getpid()].append(connection)
 
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)
