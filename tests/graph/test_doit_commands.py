@@ -3,6 +3,7 @@
 import pytest
 
 from tests.release import world
+from tests.support import steps
 from tests.support.process import killed_at
 from tests.support.shop import Shop, states, table
 
@@ -115,7 +116,7 @@ def test_rows_of_an_edit_that_was_killed_and_taken_back_are_not_judged(site, pro
     Shop(site, project)
     project.doit()
     project.edit("shop", "name: h3", "name: .stock")
-    project.doit(before=killed_at("pipeline.tasks.backend:TaskState._save"), code=-9)
+    project.doit(before=killed_at(steps.SAVING_A_TASKS_STATE), code=-9)
     assert "in stock" in project.read("artifacts/shop/rows.jsonl")
     project.edit("shop", "name: .stock", "name: h3")
     project.doit()

@@ -10,6 +10,7 @@ import pytest
 
 from pipeline.model.spec import Schedule
 from pipeline.stages.run.schedule import next_slot
+from tests.support import steps
 from tests.support.process import killed_at, wait_until
 from tests.support.shop import Shop, states, table
 from tests.support.site import Reply, Site
@@ -145,14 +146,14 @@ def test_an_interrupted_crawl_is_marked_failed_and_no_stored_page_is_asked_for_a
 @pytest.mark.parametrize(
     ("target", "after", "expected"),
     [
-        ("pipeline.store.crawl.crawls:end", True, ["failed", "succeeded"]),
-        ("pipeline.stages.fetch:write_manifest", False, ["failed", "succeeded"]),
-        ("pipeline.stages.extraction:write_rows", True, ["failed", "succeeded"]),
-        ("pipeline.quality:profile", True, ["failed", "succeeded"]),
-        ("pipeline.store.rows.row_sets:store", True, ["failed", "succeeded"]),
-        ("pipeline.store.rows.acceptance:apply", True, ["failed", "succeeded"]),
-        ("pipeline.stages.run.verdict:conclude", True, ["succeeded"]),
-        ("pipeline.store.rows.accepted:rows", False, ["succeeded"]),
+        (steps.RECORDING_A_CRAWL, True, ["failed", "succeeded"]),
+        (steps.WRITING_THE_MANIFEST, False, ["failed", "succeeded"]),
+        (steps.EXTRACTING_ROWS, True, ["failed", "succeeded"]),
+        (steps.PROFILING_ROWS, True, ["failed", "succeeded"]),
+        (steps.STORING_ROWS, True, ["failed", "succeeded"]),
+        (steps.ACCEPTING_ROWS, True, ["failed", "succeeded"]),
+        (steps.CONCLUDING_A_RUN, True, ["succeeded"]),
+        (steps.READING_THE_TABLE, False, ["succeeded"]),
     ],
 )
 def test_a_kill_after_the_crawl_costs_no_request_and_loses_no_row(

@@ -36,6 +36,7 @@ def test_any_encoding_and_line_ending_give_the_same_spec(tmp_path, encoding, new
         (b"{\\rtf1\\ansi", "a rich-text document"),
         ("a\nцена".encode("cp1251"), ":2: the text is damaged or in an unknown encoding"),
         ("é\n\n".encode() + b"\xe9", ":3: the text is damaged"),
+        ("é\n\n".encode("utf-8-sig") + b"\xe9", ":3: the text is damaged"),
         ("abc".encode("utf-16")[:-1], ":1: the text is damaged"),
         (b"a long first line\n\x00", r":2: found the control character '\\x00'"),
         (b"a" * 101, "over the limit of 100 bytes"),

@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 from zipfile import ZipFile
 
+from pipeline import quality
 from pipeline.deliver.sinks import append_file
 from pipeline.deliver.sinks.csv_file import Csv
 from pipeline.deliver.sinks.dialect import Dialect
@@ -15,13 +16,16 @@ from pipeline.deliver.sinks.jsonl_file import JsonLines
 from pipeline.deliver.sinks.table import TableSink
 from pipeline.deliver.sinks.upsert_file import UpsertFile
 from pipeline.net.client import Client
-from pipeline.stages import deliver
+from pipeline.stages import deliver, extraction, fetch
+from pipeline.stages.run import verdict
 from pipeline.store.crawl import crawls
 from pipeline.store.db import dump, retention
 from pipeline.store.files.artifacts import Artifacts
 from pipeline.store.files.media_folder import MediaFolder
 from pipeline.store.files.snapshots import Snapshots
 from pipeline.store.ledger import deliveries
+from pipeline.store.rows import acceptance, accepted, row_sets
+from pipeline.tasks.backend import TaskState
 from pipeline.upkeep import backup, prune, takeover
 
 # Any command
@@ -34,6 +38,14 @@ REMOVING_A_FOLDER = shutil.rmtree
 STORING_A_PAGE = Snapshots.put
 INSTALLING_A_DOWNLOAD = MediaFolder.install
 RECORDING_A_CRAWL = crawls.end
+WRITING_THE_MANIFEST = fetch.write_manifest
+EXTRACTING_ROWS = extraction.write_rows
+PROFILING_ROWS = quality.profile
+STORING_ROWS = row_sets.store
+ACCEPTING_ROWS = acceptance.apply
+CONCLUDING_A_RUN = verdict.conclude
+READING_THE_TABLE = accepted.rows
+SAVING_A_TASKS_STATE = TaskState._save
 
 # A delivery
 REWRITING_A_FILE = UpsertFile.send
