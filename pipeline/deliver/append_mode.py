@@ -9,7 +9,7 @@ from pipeline.deliver.session import Session
 from pipeline.deliver.sink import CHANGE, Receipt, RefusalError
 from pipeline.model.run import Run
 from pipeline.store.ledger import deliveries, outbox, readback
-from pipeline.store.ledger.deliveries import Plan
+from pipeline.store.ledger.deliveries import DeliveryPlan
 from pipeline.store.ledger.outbox import Outbox
 from pipeline.store.ledger.readback import Readback
 
@@ -84,7 +84,9 @@ def _read_ahead(session: Session, receipts: tuple[Receipt, ...], ahead: Readback
                 ahead.put(key, None if removed else data, receipt.observed_at)
 
 
-def _send(session: Session, box: Outbox, plan: Plan | None, skip: int, ahead: Readback) -> None:
+def _send(
+    session: Session, box: Outbox, plan: DeliveryPlan | None, skip: int, ahead: Readback
+) -> None:
     db, sink_record = session.db, session.sink_record
     batch = session.batch(box, skip)
     per_request = plan.batch if plan and plan.batch else session.spec.deliver.batch

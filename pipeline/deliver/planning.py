@@ -8,7 +8,7 @@ from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.model.spec import Column
 from pipeline.store.ledger import deliveries, readback
-from pipeline.store.ledger.deliveries import Plan
+from pipeline.store.ledger.deliveries import DeliveryPlan
 from pipeline.store.ledger.outbox import Outbox
 from pipeline.store.ledger.readback import Readback
 
@@ -23,7 +23,7 @@ class Planner:
         self._reached = deliveries.reached(session.db, session.sink_record.id)
         self._planned: list[Run] = []
 
-    def fill(self, box: Outbox, saved: Plan | None) -> None:
+    def fill(self, box: Outbox, saved: DeliveryPlan | None) -> None:
         mode = self._session.destination.mode
         with self._db.read():
             if saved and saved.total is not None:

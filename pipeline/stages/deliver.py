@@ -14,7 +14,7 @@ from pipeline.spec import load_spec, spec_names
 from pipeline.store.db import runs
 from pipeline.store.files import disk
 from pipeline.store.ledger import deliveries
-from pipeline.store.ledger.deliveries import Plan, SinkRecord
+from pipeline.store.ledger.deliveries import DeliveryPlan, SinkRecord
 from pipeline.store.workspace import Workspace
 
 LEDGER = "ledger.jsonl"
@@ -145,7 +145,7 @@ def _write_ledgers(workspace: Workspace, sink_record: SinkRecord, delivered: Del
         artifacts.archive(last.run_id, LEDGER)
 
 
-def _lines(workspace: Workspace, sink_record: SinkRecord, plan: Plan) -> Iterator[bytes]:
+def _lines(workspace: Workspace, sink_record: SinkRecord, plan: DeliveryPlan) -> Iterator[bytes]:
     return (
         to_json(line) + b"\n" for line in deliveries.lines(workspace.db, plan, sink_record.sink)
     )

@@ -25,7 +25,7 @@ class SinkRecord(Record, frozen=True):
     restored_at: str | None = None
 
 
-class Plan(Record, frozen=True):
+class DeliveryPlan(Record, frozen=True):
     id: int
     run_id: int
     total: int | None
@@ -157,10 +157,10 @@ def finished_at(db: Database, sink_id: int, run_id: int, observed_at: str) -> bo
     return db.value(sql, (sink_id, run_id, observed_at)) is not None
 
 
-def open_plans(db: Database, sink_id: int) -> dict[int, Plan]:
+def open_plans(db: Database, sink_id: int) -> dict[int, DeliveryPlan]:
     """The unfinished plans, by run."""
     sql = "SELECT * FROM plans WHERE destination_id = ? AND finished = 0"
-    return {plan.run_id: plan for plan in db.records(Plan, sql, (sink_id,))}
+    return {plan.run_id: plan for plan in db.records(DeliveryPlan, sql, (sink_id,))}
 
 
 def plan_id(db: Database, sink_id: int, run_id: int) -> int:
@@ -205,16 +205,16 @@ def sent(db: Database, run: Run, sink_record: SinkRecord | None) -> int:
     return int(db.value(sql, (run.id, sink_record and sink_record.id)) or 0)
 
 
-def last_plan(db: Database, sink_id: int, up_to: int = 2**62) -> Plan | None:
+def last_plan(db: Database, sink_id: int, up_to: int = 2**62) -> DeliveryPlan | None:
     """The latest plan that delivered anything, of the runs up to that one."""
     sql = """
         SELECT * FROM plans WHERE destination_id = ? AND finished = 1 AND run_id <= ? AND sent
         ORDER BY run_id DESC, id DESC
         """
-    return db.record(Plan, sql, (sink_id, up_to))
+    return db.record(DeliveryPlan, sql, (sink_id, up_to))
 
 
-def lines(db: Database, plan: Plan, sink: str) -> Iterator[LedgerLine]:
+def lines(db: Database, plan: DeliveryPlan, sink: str) -> Iterator[LedgerLine]:
     """A finished plan's entries."""
     moment = db.value("SELECT delivered_at FROM plans WHERE id = ?", (plan.id,))
     listed = "SELECT row_key, change FROM plan_entries WHERE plan_id = :plan ORDER BY position"
@@ -223,8 +223,8 @@ def lines(db: Database, plan: Plan, sink: str) -> Iterator[LedgerLine]:
     return (LedgerLine(plan.run_id, sink, key, change, moment) for key, change in cursor)
 
 
-def _plan(db: Database, plan: int) -> Plan:
-    (found,) = db.records(Plan, "SELECT * FROM plans WHERE id = ?", (plan,))
+def _plan(db: Database, plan: int) -> DeliveryPlan:
+    (found,) = db.records(DeliveryPlan, "SELECT * FROM plans WHERE id = ?", (plan,))
     return found
 
 

@@ -9,7 +9,7 @@ from pipeline.model.record import digest_of, from_json, to_json
 from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.store.db.database import Database
-from pipeline.store.ledger.deliveries import Plan, record
+from pipeline.store.ledger.deliveries import DeliveryPlan, record
 from pipeline.store.rows.row_sets import IN_EDITION
 
 PAGE = 1000
@@ -80,7 +80,7 @@ class Outbox:
             )
         self._whole = not earlier
 
-    def take_plan(self, plan: Plan) -> None:
+    def take_plan(self, plan: DeliveryPlan) -> None:
         """The entries of a plan that was saved."""
         if plan.whole:
             self.take_rows()
