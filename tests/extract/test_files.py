@@ -57,6 +57,7 @@ SAME_ROWS = {
     "header again": CSV.replace("012", "Code,Name,Price\n012"),
     "indented": ',Code,Name,Price\n,007,"Mug, tall",3.50\n,012,Cup,12\n',
     "formulas": 'Code,Name,Price\n="007","Mug, tall",3.50\n"=""012""",Cup,12\n',
+    "nul": CSV.replace("Cup", "Cup\0\0"),
     "line break": CSV.replace("Mug, tall", "Mug,\ntall"),
     "gzip": gzip.compress(CSV.encode()),
     "zip": zipped({"README.txt": "Hello", "a/p.csv": CSV, "__MACOSX/a/p.csv": CSV + "9,x,1"}),
@@ -136,6 +137,12 @@ def test_a_row_that_an_unquoted_separator_shifted_is_invalid():
     rows = rows_of(extract(), "Code,Name,Price\n1,Mug,3,69\n2,Cup,4\n3,Jug\n", type="text/csv")
     assert [row.valid for row in rows] == [False, True, True]
     assert "more cells than the header" in rows[0].errors[0].message
+
+
+def test_a_failed_formula_is_blank_as_in_the_workbook():
+    row = ["1", "Mug", "#DIV/0!"]
+    assert values(f"Code,Name,Price\n{','.join(row)}") == [("1", "Mug", None)]
+    assert values(xlsx({"P": [HEADER, row]})) == [("1", "Mug", None)]
 
 
 def test_one_column_and_no_header():

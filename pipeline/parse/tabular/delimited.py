@@ -17,6 +17,8 @@ RARE_SEPARATORS = "^~: "  # taken only where the spec's headers are found with n
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _DECLARED = re.compile(r'"?sep=(.)"?[^\S\r\n]*(?:\r\n?|\n)', re.I)  # for Excel
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how a code keeps its leading zeros in Excel
+# A formula that failed. A workbook gives a blank for it, and `#DIV/0!` must not be the price 0.
+_FAILED = frozenset(["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"])
 _SAMPLE_LINES = 20
 
 
@@ -29,7 +31,7 @@ def is_delimited(start: str) -> bool:
 
 def delimited_table(name: str, text: str, wanted: Wanted) -> SheetTable:
     """With the separator that gives the most of the `wanted` headers, and the most even rows."""
-    text = text.rstrip("\x1a\0")  # the end of a file, as DOS marked it
+    text = text.rstrip("\x1a").replace("\0", "")  # DOS's end of a file, and a database's padding
 
     def table(separator: str, start: int = 0) -> SheetTable:
         return SheetTable(Sheet(name, partial(_records, text, separator, start)), wanted)
@@ -58,6 +60,8 @@ def _records(text: str, separator: str, position: int) -> Iterator[Cells]:
             cells = _with_stray_quotes(line, separator, width)
         if '="' in line:
             cells = [kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(c)) else c for c in cells]
+        if "#" in line:
+            cells = ["" if cell in _FAILED else cell for cell in cells]
         width = len(cells) if len(cells) > 1 else width
         yield cells
 
