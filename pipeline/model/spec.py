@@ -145,7 +145,7 @@ class Render(Record, frozen=True, omit_defaults=True):
 
 
 class Fetch(Record, frozen=True, omit_defaults=True):
-    start: tuple[str, ...] = ()  # with `vars` filled in
+    start: tuple[str, ...] = ()  # with `vars` filled in, and the body of a POST; not yet dates
     urls: str | Chain | None = None  # a string is a file, relative to the workspace
     sitemap: tuple[str, ...] = ()
     match: str | None = None
@@ -157,6 +157,8 @@ class Fetch(Record, frozen=True, omit_defaults=True):
     limits: Limits = Limits()
     render: Render | None = None
     media: tuple[Source, ...] = ()
+    post: bool = False
+    headers: dict[str, str] | None = None  # as written: `${NAME}` is filled in by a crawl
 
 
 class Drift(Record, frozen=True, omit_defaults=True):
