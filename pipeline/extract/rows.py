@@ -9,6 +9,7 @@ from pipeline.extract.shaping import Shaper
 from pipeline.model.record import digest_of, to_json
 from pipeline.model.row import Data, Evidence, FieldError, Row, clipped, key_of
 from pipeline.model.spec import Extract
+from pipeline.parse.urls import without_session
 
 
 class Filtered(Row, frozen=True):
@@ -60,7 +61,7 @@ class RowMaker:
         if self._key:
             return key_of(data, self._key)
         if self._one_a_page:
-            return job.address
+            return without_session(job.address)
         values = sorted((name, value) for name, value in data.items() if value is not None)
         return digest_of(values, [error.raw for error in errors])[:16]
 

@@ -10,10 +10,11 @@ from urllib.parse import quote
 from pipeline.model.errors import PageError
 from pipeline.parse.encoding import codec_of, decode
 from pipeline.parse.markup.html import parse_html
+from pipeline.parse.markup.text import Element
 from pipeline.parse.markup.xml import parse_xml
 from pipeline.parse.structured.json import embedded_json, parse_json
 from pipeline.parse.tabular.files import TableFile, is_packed, is_table_file
-from pipeline.parse.urls import resolve
+from pipeline.parse.urls import resolve, sendable
 
 T = TypeVar("T")
 Kind = Literal["html", "xml", "json", "file"]
@@ -24,6 +25,8 @@ _MAGIC = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _ROOT = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->|<!(?!--)[^>]*>|\]>)*+<([\w:.-]+)", re.S)
 _FEEDS = ("rss", "feed", "rdf:rdf", "urlset", "sitemapindex")
+_JSONP = re.compile(r"\s*(?:/\*\*/)?\s*(?:typeof \S+ ===? .function. && )?[\w$.]+\s*\(\s*[{\[]")
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _JSON_GUARD = re.compile(r"\A(?:\)\]\}',?|while\s*\(1\);|for\s*\(;;\);)")
 
 
@@ -39,14 +42,20 @@ class Document:
     @cached_property
     def base_url(self) -> str:
         """What the page's links are relative to: its `<base>`, or else its own address."""
-        if self.kind == "html":
-            declared = (base.get("href") for base in self.root.iter("base"))
-            href = next((href for href in declared if href is not None), None)
-        else:
-            xml_base = "{http://www.w3.org/XML/1998/namespace}base"
-            href = self.root.get(xml_base) if self.kind == "xml" else None
+        if self.kind == "xml":
+            return self.base_of(self.root)
+        declared = (b.get("href") for b in (self.root.iter("base") if self.kind == "html" else ()))
+        href = next((href for href in declared if href is not None), None)
         base = resolve(self.url, href) if href else None
         return base if base and not base.startswith(("data:", "javascript:")) else self.url
+
+    def base_of(self, element: Element) -> str:
+        """What the links in an element of XML are relative to. Each `xml:base` adds to it."""
+        base = self.url
+        for holder in reversed([element, *element.iterancestors()]):
+            if href := holder.get(_XML_BASE):
+                base = sendable(resolve(base, href)) or base
+        return base
 
     def resolve(self, href: str) -> str | None:
         """Where a link leads. As in a browser, its query is sent in the page's own encoding."""
@@ -70,25 +79,30 @@ class Document:
 
 
 def read_document(
-    body: bytes, content_type: str | None, url: str, *, tables: bool = False
+    body: bytes,
+    content_type: str | None,
+    url: str,
+    *,
+    tables: bool = False,
+    encoding: str | None = None,
 ) -> Document:
     """Raises PageError. Servers mislabel, so the body has a say beside its Content-Type.
 
-    With `tables`, it may also be a file of tables.
+    With `tables`, it may also be a file of tables. `encoding` overrides what the page says.
     """
     if tables and is_table_file(body, content_type):
-        return Document("file", parse_html(""), url, file=TableFile(body, content_type))
+        return Document("file", parse_html(""), url, file=TableFile(body, content_type, encoding))
     media_type = (content_type or "").partition(";")[0].strip().lower()
     if is_packed(body):
         raise PageError(
             f"it is a binary file ({media_type or 'no Content-Type'}), not a page; "
             "`rows: {table: true}` reads the tables of a workbook, a PDF or an archive"
         )
-    text, encoding = decode(body, content_type)
+    text, encoding = decode(body, content_type, url, encoding)
     if body.startswith(_MAGIC) or _is_binary(text[:1024]):
         raise PageError(f"it is a binary file ({media_type or 'no Content-Type'}), not a page")
     start = text[:4096].lstrip()
-    if "json" in media_type or "javascript" in media_type:
+    if "json" in media_type or "javascript" in media_type or _JSONP.match(start):
         return Document("json", _read_json(text, media_type), url, encoding)
     if start.startswith(("{", "[")):
         try:
@@ -96,16 +110,17 @@ def read_document(
         except PageError:
             if "html" not in media_type or re.match(r'[\[\s]*\{\s*"', start):
                 raise
-    if len(text) > MAX_TAGS and _has_too_many_tags(text):
-        raise PageError(f"it has more than {MAX_TAGS:,} tags")
+    check_tag_count(text)
     if _is_xml(start, media_type):
         return Document("xml", parse_xml(text), url, encoding)
     xhtml = media_type.endswith("xml") or (start.startswith("<?xml") and "/html" not in media_type)
     return Document("html", parse_html(text, xhtml=xhtml), url, encoding)
 
 
-def _has_too_many_tags(text: str) -> bool:
-    return text.count("<") > 2 * MAX_TAGS or text.count("<") - text.count("</") > MAX_TAGS
+def check_tag_count(text: str) -> None:
+    tags = text.count("<") if len(text) > MAX_TAGS else 0
+    if tags > 2 * MAX_TAGS or (tags and tags - text.count("</") > MAX_TAGS):
+        raise PageError(f"it has more than {MAX_TAGS:,} tags")
 
 
 def _is_binary(start: str) -> bool:
@@ -124,6 +139,6 @@ def _is_xml(start: str, media_type: str) -> bool:
 def _read_json(text: str, media_type: str) -> Any:
     if media_type.endswith(("ndjson", "jsonl", "jsonlines")):
         return [parse_json(line) for line in text.split("\n") if line.strip()]
-    if "javascript" in media_type and (values := embedded_json(text)):
+    if ("javascript" in media_type or _JSONP.match(text)) and (values := embedded_json(text)):
         return values[0]
     return parse_json(_JSON_GUARD.sub("", text))

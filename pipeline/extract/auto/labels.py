@@ -9,6 +9,7 @@ from pipeline.extract.auto import facts, markup, vocabulary
 from pipeline.extract.auto.identifiers import addressed_id, attribute_sku
 from pipeline.extract.auto.layout import Box, TextRun, common_box
 from pipeline.extract.auto.scene import Scene
+from pipeline.parse.markup.images import image_url
 from pipeline.parse.values import Context
 
 _LABEL_CHARS = 160
@@ -76,10 +77,9 @@ def shown_image(scene: Scene, context: Context) -> str | None:
         if box.tag != "img" or box.foreign or box.hidden or markup.LOGO.search(box.names):
             continue
         described = facts.overlap(box.element.get("alt"), scene.name) >= 0.8
-        if described or any(markup.GALLERY.search(outer.names) for outer in box.outwards(5)):
-            sources = (box.element.get(name) for name in ("data-src", "data-original", "src"))
-            if url := next(filter(None, (facts.address(one, context) for one in sources)), None):
-                return url
+        own = described or any(markup.GALLERY.search(outer.names) for outer in box.outwards(5))
+        if own and (url := facts.address(image_url(box.element), context)):
+            return url
     return None
 
 

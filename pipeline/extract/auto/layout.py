@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from pipeline.extract.auto import markup
-from pipeline.parse.markup.text import Element, collapse
+from pipeline.parse.markup.text import Element, collapse, is_hidden, left_out
 
 MAX_ELEMENTS = 100_000
 
 _UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "textarea", "title"})
-_INVISIBLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _BUTTON_INPUTS = {"submit": "value", "button": "value", "image": "alt"}
 
@@ -71,7 +70,7 @@ class TextLayout:
         for event, element in walk:
             if event == "start":
                 box = self._open(element, box)
-                if box.tag in _UNSEEN or len(self.boxes) > MAX_ELEMENTS:
+                if box.tag in _UNSEEN or element in left_out() or len(self.boxes) > MAX_ELEMENTS:
                     walk.skip_subtree()
                 elif box.tag == "input":
                     label = _BUTTON_INPUTS.get(element.get("type", "").lower())
@@ -104,7 +103,7 @@ class TextLayout:
 def is_concealed(box: Box) -> bool:
     """Whether the markup alone shows that the element is not displayed."""
     element = box.element
-    if element.get("hidden") is not None or _INVISIBLE.search(element.get("style", "")):
+    if is_hidden(element):
         return True
     classes = element.get("class", "")
     return bool(markup.HIDDEN.search(classes)) and not markup.SHOWN_WHEN_WIDE.search(classes)

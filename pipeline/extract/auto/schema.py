@@ -15,12 +15,20 @@ from pipeline.parse.document import Document
 from pipeline.parse.structured.items import Item
 from pipeline.parse.structured.jmes import listed
 from pipeline.parse.structured.jsonld import Thing
+from pipeline.parse.structured.microdata import short_name
 from pipeline.parse.structured.ownership import own_items
+from pipeline.parse.values import is_former_name, is_regular_name
 
 _GTINS = ("gtin", "gtin13", "gtin12", "gtin14", "gtin8", "isbn", "ean")
 _TRAITS = ("color", "size", "material", "pattern")
-_NOT_TODAYS = ("list", "strikethrough", "msrp", "srp", "minimumadvertised", "invoice")
-_NOT_THE_ITEMS = ("referenceQuantity", "validForMemberTier", "billingDuration")
+_NOT_CHARGED = (
+    *("list", "srp", "minimumadvertised", "invoice"),
+    *("installment", "downpayment", "activationfee", "cleaningfee", "distancefee"),
+)
+_CONDITIONS = frozenset(["validForMemberTier", "billingDuration"])
+_QUANTITIES = ("referenceQuantity", "eligibleQuantity")
+_VALIDITY = ("validFrom", "validThrough")
+_PIECES = ("c62", "h87", "ea", "each")  # the first three are UN/CEFACT's codes
 
 
 def product_items(document: Document) -> list[list[Item]]:
@@ -89,7 +97,7 @@ def _offers(item: Item, region: Region, is_variant: bool) -> list[Facts]:
 
 def _offer(offer: Thing, region: Region) -> Facts:
     offered = _thing(offer.get("itemOffered"))
-    specification = next(filter(_is_todays, _things(offer.get("priceSpecification"))), {})
+    specification = _todays(_things(offer.get("priceSpecification")), region.machine.seen_at)
     written = [_first(offer, "price"), _first(specification, "price"), _first(offer, "lowPrice")]
     written.append(_first(specification, "minPrice"))
     currency = _first(offer, "priceCurrency") or _first(specification, "priceCurrency")
@@ -110,13 +118,42 @@ def _price(raw: object, region: Region) -> Decimal | None:
     return facts.price(raw, region.machine)
 
 
-def _is_todays(specification: Thing) -> bool:
-    kind = str(_first(specification, "priceType", "@id") or "").rpartition("/")[2].lower()
-    quantity = _thing(specification.get("referenceQuantity"))
-    each = quantity.get("unitCode") in (None, "C62", "H87") and "unitText" not in quantity
-    others = [name for name in _NOT_THE_ITEMS[each:] if name in specification]
-    shipping = specification.get("@type") == "DeliveryChargeSpecification"
-    return not (kind.startswith(_NOT_TODAYS) or others or shipping)
+def _todays(specifications: list[Thing], seen_at: str | None) -> Thing:
+    """Loose goods have only a price by weight, and shops forget dates, so those merely rank low."""
+
+    def doubts(specification: Thing) -> tuple[bool, ...]:
+        since, until = (str(_first(specification, name) or "")[:10] for name in _VALIDITY)
+        today = (seen_at or "")[:10]
+        return (
+            bool(today) and not since <= today <= (until or today),
+            not _is_for_one(specification),
+            is_regular_name(_price_type(specification)),
+            _price_type(specification) != "SalePrice",
+        )
+
+    return min(filter(_is_a_price, specifications), key=doubts, default={})
+
+
+def _is_a_price(specification: Thing) -> bool:
+    """Not a former price, a fee, an instalment, or the price for members or of another amount."""
+    kind = _price_type(specification)
+    if is_former_name(kind) or kind.lower().startswith(_NOT_CHARGED):
+        return False
+    if specification.get("@type") == "DeliveryChargeSpecification":
+        return False
+    quantities = (_thing(specification.get(name)) for name in _QUANTITIES)
+    return all(map(_is_for_one, quantities)) and _CONDITIONS.isdisjoint(specification)
+
+
+def _is_for_one(quantity: Thing) -> bool:
+    amount = _first(quantity, "value") or _first(quantity, "minValue") or 1
+    unit = _first(quantity, "unitCode") or _first(quantity, "unitText")
+    return str(amount) in ("1", "1.0") and (unit is None or str(unit).lower() in _PIECES)
+
+
+def _price_type(specification: Thing) -> str:
+    written = (_first(specification, name, "@id") for name in ("priceType", "priceComponentType"))
+    return short_name(str(next(filter(None, written), "")))
 
 
 def _describe(thing: Thing, region: Region) -> Facts:

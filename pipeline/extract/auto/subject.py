@@ -8,7 +8,7 @@ from pipeline.extract.auto.scene import Scene
 from pipeline.extract.auto.schema import by_name
 from pipeline.parse.document import Document
 from pipeline.parse.structured.items import Item
-from pipeline.parse.urls import identity
+from pipeline.parse.urls import identity, without_session
 
 _SAME_NAME = 0.8
 _SELECTS = re.compile(r"id$|sku|variant|prod|item|art|code|colou?r|size|attr|^[pv]\d?$", re.I)
@@ -58,7 +58,7 @@ def own_address(url: str, declared: list[str | None]) -> str:
         # Without a slug or a number in the path, any parameter may be what names the product.
         if not above and not any(_SELECTS.search(n) or not _SLUG.search(path) for n in dropped):
             return candidate.partition("#")[0]
-    return url
+    return without_session(url)
 
 
 def _query(url: str) -> set[tuple[str, str]]:

@@ -24,6 +24,10 @@ _CROWDED = re.compile(rf"<[a-zA-Z][\w:-]*+(?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}
 _FORMATTING = re.compile(
     r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?:\s[^<>]*)?>", re.I
 )
+# After a quote it is code, as in jQuery's $("<div/>").
+_CONTAINER = re.compile(
+    r"""(?<!["'])<(?:a|b|div|em|h[1-6]|i|label|li|p|small|span|strong|t[dh])(?:\s[^>]*)?/$""", re.I
+)
 _HEAD = {"base", "link", "meta", "noscript", "script", "style", "template", "title"}
 _SUPPORT = {"script", "style", "template"}
 _CHILDREN = {
@@ -61,7 +65,7 @@ def parse_html(text: str, *, xhtml: bool = False) -> Element:
             raise PageError(TOO_DEEP)
         return parse_html5(text)
     # Rows sent without their table are meant for a script; a browser would drop their tags.
-    suspect = len(parser.error_log) or _is_misbuilt(root)
+    suspect = len(parser.error_log) or _is_misbuilt(root) or _has_self_closed(text)
     if suspect and not xhtml and not _BARE_ROWS(root) and _affordable(text):
         return parse_html5(text)
     return _completed(root)
@@ -93,6 +97,16 @@ def _is_misbuilt(root: Element) -> bool:
             return True
     body = root.find("body")
     return body is not None and bool((body.tail or "").strip())
+
+
+def _has_self_closed(text: str) -> bool:
+    """libxml2 ends `<span/>` there, and a browser only at its parent's end."""
+    end = 0
+    while (end := text.find("/>", end + 1)) > 0:
+        start = text.rfind("<", max(end - _STRETCH, 0), end)
+        if start >= 0 and _CONTAINER.match(text, start, end + 1):
+            return True
+    return False
 
 
 def _affordable(text: str) -> bool:

@@ -31,7 +31,8 @@ def parse_html5(text: str) -> Element:
         for name, value in node.attributes.items():
             with suppress(ValueError):  # debris, such as the `"` of `<a href="x"">`
                 element.set(name.lower(), _storable(value or ""))
-        waiting += [(child, copy, depth + 1) for child, copy in _copy_children(node, element)]
+        copies = _copy_children(node, element)
+        waiting += [(child, copy, depth + 1) for child, copy in copies if child.is_element_node]
     return root
 
 
@@ -43,6 +44,13 @@ def _copy_children(node: "LexborNode", parent: Element) -> list[tuple["LexborNod
         if child.is_element_node:
             copies.append((child, _append(parent, (child.tag or "").lower())))
             texts.append([])
+        elif child.is_comment_node and "<" in (markup := (child.html or "")[4:-3]):
+            # A script may show it later. lxml takes no "--" in a comment that it did not parse.
+            page = etree.HTML(f"<p><!--{_storable(markup)}--></p>")
+            for comment in list(page.iter(etree.Comment))[:1]:
+                parent.append(comment)
+                copies.append((child, comment))
+                texts.append([])
         elif child.is_text_node:
             texts[-1].append(child.text_content or "")
         child = child.next

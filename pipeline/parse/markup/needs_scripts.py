@@ -22,15 +22,15 @@ _RENDER = "Set `fetch.render: true`, or point the spec at the JSON that the page
 _WAIT = "Set `fetch.render.wait_for` to a selector that appears with the content"
 
 
-def shell_error(rendered: bool) -> PageError:
-    return PageError(_SHELL + (_WAIT if rendered else _RENDER))
+def shell_error(rendered: bool, advice: str | None = None) -> PageError:
+    return PageError(_SHELL + (advice or (_WAIT if rendered else _RENDER)))
 
 
 def is_script_shell(document: Document) -> bool:
     if document.kind != "html" or not _CODE(document.root):
         return False
     body = document.root.find("body")
-    text = "" if body is None else text_of(body)
+    text = "" if body is None else text_of(body, hidden=True)
     notices = [text_of(notice) for notice in document.root.iter("noscript")][:10]
     for notice in notices:
         text = text.replace(notice, "", 1).strip()
@@ -38,5 +38,5 @@ def is_script_shell(document: Document) -> bool:
         return True
     if len(text) > MAX_SHELL_TEXT:
         return False
-    mounts = map(text_of, _MOUNTS(document.root))
+    mounts = (text_of(mount, hidden=True) for mount in _MOUNTS(document.root))
     return bool(_PLEA.search(text)) or any(map(_WAITING.fullmatch, mounts))

@@ -16,15 +16,13 @@ from pipeline.parse.values.price_labels import STRUCK_TAGS
 
 MAX_PARTS = 50
 
-_VOID_STYLE = re.compile(r"display\s*:\s*none|line-through", re.I)
-_FOOTNOTE = re.compile(r"(?:\[\w{1,3}\])+")
 _RAISED = str.maketrans("0123456789", RAISED_DIGITS)
 _DIGIT = re.compile(r"\d")
 _CENTS = re.compile(r"\s*[0-9]{2}\s*")
 
 
 def figure_of(node: Node, document: Document) -> Value:
-    """Without struck or hidden numbers, if another is shown, and with raised digits raised."""
+    """Without struck numbers, if another is shown, and with raised digits raised."""
     return _shown(node, cents=False)
 
 
@@ -37,6 +35,8 @@ def _shown(node: Node, cents: bool) -> Value:
     text = value_of(node)
     if not isinstance(node, Element) or not len(node):
         return text
+    if not text:  # a price that only a script would show
+        return text_of(node, hidden=True)
     inside = list(filter(is_seen, node.iterdescendants()))
     if len(inside) > MAX_PARTS:
         return text
@@ -48,27 +48,28 @@ def _shown(node: Node, cents: bool) -> Value:
 
 
 def _rewritten(part: Element, cents: bool) -> str | None:
-    if _is_void(part) or (part.tag == "sup" and _FOOTNOTE.fullmatch(text_of(part))):
+    if is_struck(part):
         return " "
     if part.tag == "sup" or (cents and not len(part) and _CENTS.fullmatch(part.text or "")):
         digits = text_of(part)
-        if digits.isdecimal() and _before(part)[-1:].isdecimal():
+        before = _before(part).rstrip() if part.tag == "sup" else _before(part)
+        if digits.isdecimal() and before[-1:].isdecimal():
             return digits.translate(_RAISED)
     return None
 
 
 def _before(part: Element) -> str:
-    previous, parent = part.getprevious(), part.getparent()
-    if previous is None:
-        return "" if parent is None else parent.text or ""
-    return previous.tail or (
-        text_of(previous) if is_seen(previous) and not _is_void(previous) else ""
-    )
+    """The text that is shown just before it, inside its parent."""
+    parent = part.getparent()
+    parts = ["" if parent is None else parent.text or ""]
+    for previous in reversed(list(part.itersiblings(preceding=True))):
+        own = (" " if is_struck(previous) else text_of(previous)) if is_seen(previous) else ""
+        parts += (own, previous.tail or "")
+    return "".join(parts)
 
 
-def _is_void(part: Element) -> bool:
-    hidden = part.get("hidden") is not None or _VOID_STYLE.search(part.get("style") or "")
-    return part.tag in STRUCK_TAGS or bool(hidden)
+def is_struck(element: Element) -> bool:
+    return element.tag in STRUCK_TAGS or "line-through" in (element.get("style") or "").lower()
 
 
 def _pieces(element: Element, changes: dict[Element, str]) -> Iterator[str]:

@@ -1,5 +1,10 @@
-"""What an element says."""
+"""What an element says to a reader."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from copy import deepcopy
 from html import escape
 from typing import TypeAlias
 from unicodedata import normalize
@@ -15,6 +20,11 @@ _BLOCKS = frozenset(
     menu nav ol optgroup option p pre section summary table tbody td tfoot th thead title tr
     ul""".split()  # noqa: SIM905
 )
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_BRACKETED = re.compile(r"(?:\[[^\[\]]{1,30}\] ?)+")  # "[3]", "[note 1]", "[citation needed]"
+_NOTE_MARK = re.compile(r"[*†‡§]+|\(?\w{1,2}\)")
+_LINKED_MARK = re.compile(r"[\w*†‡§,]{1,4}")
+_LEFT_OUT: ContextVar[frozenset[Element]] = ContextVar("left_out", default=frozenset())
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
 _TYPOGRAPHY = str.maketrans("’‘“”‐‑–", "''\"\"---", "\u200e\u200f\u202a\u202b\u202c")
 
@@ -26,8 +36,11 @@ def collapse(text: str) -> str:
     return " ".join(text.split())
 
 
-def text_of(element: Element) -> str:
-    """All the text inside, without scripts and styles. Blocks and `<br>` part words."""
+def text_of(element: Element, *, hidden: bool = False) -> str:
+    """The text inside that `is_seen`, or with `hidden` all but code. Blocks and `<br>` part words.
+
+    The element itself may be hidden, as a closed tab is.
+    """
     if not len(element):
         return collapse(element.text or "")
     parts = [element.text or ""]
@@ -39,8 +52,8 @@ def text_of(element: Element) -> str:
             continue
         tag = node.tag
         gap = " " if tag in _BLOCKS else ""
-        if tag in _UNSEEN or not isinstance(tag, str):
-            parts.append(node.tail or "")
+        if not (isinstance(tag, str) and tag not in _UNSEEN if hidden else is_seen(node)):
+            parts += (gap, node.tail or "")
         elif len(node):
             parts += (gap, node.text or "")
             waiting.append(gap + (node.tail or ""))
@@ -51,8 +64,51 @@ def text_of(element: Element) -> str:
 
 
 def is_seen(node: Element) -> bool:
-    """Whether it is an element whose text counts."""
-    return isinstance(node.tag, str) and node.tag not in _UNSEEN
+    """Whether its text counts in that of the element around it."""
+    tag = node.tag
+    if not isinstance(tag, str) or tag in _UNSEEN or node in _LEFT_OUT.get():
+        return False
+    return not (is_hidden(node) or (tag in ("sup", "a") and _is_footnote_mark(node)))
+
+
+def is_hidden(element: Element) -> bool:
+    """Whether its own attributes keep it from being displayed. No style sheet is read."""
+    if (style := element.get("style")) and _HIDDEN_STYLE.search(style):
+        return True
+    if element.get("hidden") in (None, "until-found"):
+        return False
+    return isinstance(element.getroottree().parser, etree.HTMLParser)  # in XML it is just a name
+
+
+def _is_footnote_mark(element: Element) -> bool:
+    """Raised and in brackets, or a link to a note. Not the 2 of m², nor the cents of a price."""
+    if element.tag == "a" and not _leads_to_note(element):
+        return False
+    text = collapse("".join(element.itertext()))
+    if element.tag == "a":
+        is_raised = len(element) == 1 and element[0].tag == "sup" and not element.text
+        return bool(_BRACKETED.fullmatch(text) or (is_raised and _LINKED_MARK.fullmatch(text)))
+    if _BRACKETED.fullmatch(text) or _NOTE_MARK.fullmatch(text):
+        return True
+    return any(map(_leads_to_note, element.iter("a")))
+
+
+def _leads_to_note(link: Element) -> bool:
+    return bool(link.get("href", "").partition("#")[2])
+
+
+@contextmanager
+def leaving_out(elements: frozenset[Element]) -> Iterator[None]:
+    """Meanwhile these, and no others, are `left_out`. The page itself does not change."""
+    token = _LEFT_OUT.set(elements)
+    try:
+        yield
+    finally:
+        _LEFT_OUT.reset(token)
+
+
+def left_out() -> frozenset[Element]:
+    return _LEFT_OUT.get()
 
 
 def gap_around(element: Element) -> str:
@@ -60,7 +116,13 @@ def gap_around(element: Element) -> str:
 
 
 def markup_of(element: Element) -> str:
-    """The HTML inside an element."""
+    """The HTML inside an element, less what is left out."""
+    if not left_out().isdisjoint(element.iterdescendants()):
+        original, element = element, deepcopy(element)
+        for theirs, copy in zip(original.iterdescendants(), element.iterdescendants(), strict=True):
+            if theirs in left_out():
+                copy.tag = "left-out"
+        etree.strip_elements(element, "left-out", with_tail=False)
     inside = (etree.tostring(child, encoding="unicode", method="html") for child in element)
     return (escape(element.text or "", quote=False) + "".join(inside)).strip()
 

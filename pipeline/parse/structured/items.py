@@ -76,6 +76,7 @@ def _read_items(document: Document) -> list[Item]:
     elements = {id(thing): element for element, thing in scopes.items()}
     nested = {id(child) for thing in scopes.values() for _, child in _children(thing)}
     tops += (Item(thing, element=e) for e, thing in scopes.items() if id(thing) not in nested)
+    _join_variants([top.data for top in tops])
     declared = {id(top.data) for top in tops}
     owned = _owned([top.data for top in tops])
     items: dict[int, Item] = {}
@@ -91,6 +92,27 @@ def _read_items(document: Document) -> list[Item]:
                 if name in _OWNING or id(child) not in declared
             )
     return sorted(items.values(), key=lambda item: item.element is not None)
+
+
+def _join_variants(things: list[Thing]) -> None:
+    """A variant may name its group, where the group does not list its variants."""
+    groups = [thing for thing in things if "ProductGroup" in listed(thing.get("@type"))]
+    by_name = {name: group for group in groups for name in _group_names(group)}
+    listed_already = {id(one) for group in groups for one in listed(group.get("hasVariant"))}
+    for thing in things if groups else ():
+        named = listed(thing.get("isVariantOf")) + listed(thing.get("inProductGroupWithID"))
+        names = (name for one in named for name in _group_names(one))
+        group = next((by_name[name] for name in names if name in by_name), thing)
+        if group is not thing and id(thing) not in listed_already:
+            members = group["hasVariant"] = listed(group.get("hasVariant"))
+            members.append(thing)
+
+
+def _group_names(group: Json) -> list[object]:
+    if not isinstance(group, dict):
+        return [str(group)]
+    names = (group.get(key) for key in ("@id", "productGroupID"))
+    return [id(group), *(str(name) for name in names if name and isinstance(name, str | int))]
 
 
 def _children(thing: Thing) -> list[tuple[str, Thing]]:

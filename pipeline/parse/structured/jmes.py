@@ -96,10 +96,13 @@ class JsonPath:
 
     def search(self, value: Json, *, linked: bool = False) -> list[Json]:
         """The matches: a list's members, or the one value."""
+        return listed(self.value(value, linked=linked))
+
+    def value(self, value: Json, *, linked: bool = False) -> Json:
         try:
-            return listed((_LINKED if linked else _STANDARD).visit(self._tree, value))
+            return (_LINKED if linked else _STANDARD).visit(self._tree, value)
         except (exceptions.JMESPathError, TypeError, ValueError, ArithmeticError):
-            return []  # such as `length(tags)` in a row without tags
+            return None  # such as `length(tags)` in a row without tags
 
 
 def _nodes(node: Any) -> Iterator[Any]:

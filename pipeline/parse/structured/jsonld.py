@@ -2,6 +2,7 @@
 
 import html
 import re
+from contextlib import suppress
 from typing import Any
 
 from pipeline.model.errors import PageError
@@ -10,6 +11,7 @@ from pipeline.parse.markup.text import Element
 from pipeline.parse.structured.jmes import listed
 from pipeline.parse.structured.json import Json, embedded_json
 from pipeline.parse.structured.microdata import short_name
+from pipeline.parse.structured.nextjs import pushes
 
 Thing = dict[str, Any]
 
@@ -32,15 +34,25 @@ class JsonLd:
         else:
             for script in document.root.iter("script"):
                 if "ld+json" in script.get("type", "").lower():
-                    self._read(script)
+                    self._read(script.text or "", script)
+                elif "__next_s" in (script.text or ""):
+                    self._read_deferred(script)
         for thing in self._things:
             thing.update({name: self._linked(value) for name, value in thing.items()})
 
-    def _read(self, script: Element) -> None:
+    def _read(self, text: str, script: Element) -> None:
         try:
-            self._add(embedded_json(script.text or ""), script)
+            self._add(embedded_json(text), script)
         except PageError as error:
-            self.broken.append((script.text or "", error))
+            self.broken.append((text, error))
+
+    def _read_deferred(self, script: Element) -> None:
+        """Next.js writes a script's attributes and text as data, and adds the script later."""
+        with suppress(PageError):
+            for _, attributes, *_ in pushes(script.text or "", "__next_s"):
+                text = attributes.get("children") if isinstance(attributes, dict) else None
+                if isinstance(text, str) and text.lstrip().startswith(("{", "[")):
+                    self._read(text, script)
 
     def _add(self, value: Json, script: Element | None) -> None:
         for node in listed(value):

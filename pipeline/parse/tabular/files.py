@@ -55,8 +55,9 @@ def _has_table_tag(body: bytes) -> bool:
 class TableFile:
     """Nothing is unpacked until its tables are asked for."""
 
-    def __init__(self, body: bytes, content_type: str | None) -> None:
+    def __init__(self, body: bytes, content_type: str | None, encoding: str | None = None) -> None:
         self._body = body
+        self._encoding = encoding
         self._content_type = None if _DEFAULT_CHARSET.search(content_type or "") else content_type
 
     def tables(self, name: str = ANY_TABLE, wanted: Wanted = ()) -> list[SheetTable]:
@@ -65,7 +66,7 @@ class TableFile:
         A table that lacks only a few of them counts, so that its rows say what is missing.
         Raises PageError.
         """
-        search = _Search(name, wanted)
+        search = _Search(name, wanted, self._encoding)
         try:
             tables = list(search.tables_in(self._body, self._content_type, "", 0))
         except (BadZipFile, OSError, EOFError, zlib.error, NotImplementedError) as error:
@@ -83,7 +84,8 @@ class TableFile:
 class _Search:
     """One walk through a file and the files in it."""
 
-    def __init__(self, name: str, wanted: Wanted) -> None:
+    def __init__(self, name: str, wanted: Wanted, encoding: str | None) -> None:
+        self._encoding = encoding
         self._name = name
         self._wanted = wanted
         self._room = MAX_UNPACKED_BYTES
@@ -112,7 +114,8 @@ class _Search:
         elif is_packed(body):
             yield from (SheetTable(sheet, self._wanted) for sheet in pdf_sheets(body))
         elif is_table_file(body, "text/plain"):
-            yield delimited_table(member, decode(body, content_type)[0], self._wanted)
+            text, _ = decode(body, content_type, override=self._encoding)
+            yield delimited_table(member, text, self._wanted)
 
     def _in_workbook(self, body: bytes, member: str) -> Iterator[SheetTable]:
         whole = self._name == ANY_TABLE or (member and self._is_chosen(member))

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from pipeline.model.errors import PageError
-from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.markup.text import Element, leaving_out, left_out, text_of
 from pipeline.parse.tabular.columns import MAX_COLUMNS as MAX_COLUMNS
 from pipeline.parse.tabular.columns import Columns
 
@@ -28,6 +28,14 @@ class Table(Columns):
     def cell(self, row: Element, column: int) -> Element | None:
         cells = self._cells.get(row, [])
         return cells[column] if column < len(cells) else None
+
+    def fitting(self, name: str) -> list[int]:
+        """Failing all else, what is raised in a header is a footnote's mark."""
+        if found := super().fitting(name):
+            return found
+        with leaving_out(left_out().union(*(row.iter("sup") for row in self._header))):
+            bare = Columns(_headers([self._cells[row] for row in self._header]))
+        return [column for column in bare.fitting(name) if not self._continues(column)]
 
     def _continues(self, column: int) -> bool:
         cells = ((self.cell(row, column - 1), self.cell(row, column)) for row in self._header)

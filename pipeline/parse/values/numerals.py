@@ -51,7 +51,7 @@ def is_minus(before: str) -> bool:
 
 def check_ending(text: str, after: str) -> None:
     """Refuse `1½` and `10³`, whose plain digits are not the value."""
-    if after and after[0] in RAISED_DIGITS:
+    if after.lstrip().startswith(tuple(RAISED_DIGITS)):
         raise refusal(text, f"ends in a raised digit, which is a power or a footnote: {USE_RE}")
     if _FRACTION.match(after):
         raise refusal(text, f"is abbreviated, so its digits are not its value: {USE_RE}")
