@@ -168,4 +168,4 @@ class _Clean:
         self._job.clean(self._names, dryrun)
 
     def __repr__(self) -> str:
-        return "remove what can be rebuilt with no request"
+        return "<remove what can be rebuilt with no request>"
