@@ -36,6 +36,7 @@ class Source(Record, frozen=True, omit_defaults=True):
     column: tuple[str, ...] = ()
     const: Value = None
     page: Literal["url"] | None = None
+    hydration: tuple[str, ...] = ()
 
 
 class Field(Record, frozen=True, omit_defaults=True):
@@ -51,6 +52,7 @@ class Field(Record, frozen=True, omit_defaults=True):
     unit: str | None = None  # of a quantity
     optional: bool = False
     expr: str | None = None  # in place of a source
+    exclude: tuple[str, ...] = ()
 
     @property
     def column(self) -> "Column":
@@ -89,6 +91,8 @@ class Extract(Record, frozen=True, omit_defaults=True):
     computed: tuple[Field, ...] = ()  # those with `expr`, each after the ones that it needs
     order: tuple[str, ...] = ()  # of the columns, where some are computed
     where: str | None = None
+    exclude: tuple[str, ...] = ()
+    encoding: str | None = None
 
     @property
     def reads_tables(self) -> bool:

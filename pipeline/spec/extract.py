@@ -28,6 +28,8 @@ def build_extract(
         fields=_fields(data, "extract.fields", problems),
         detail=_fields(data.get("detail", {}), "extract.detail.fields", problems),
         auto=data.get("auto"),
+        exclude=listed(data.get("exclude")),
+        encoding=data.get("encoding"),
         locale=problems.read("extract.locale", data.get("locale"), _locale),
     )
     columns = [column.name for column in extract.columns]
@@ -76,6 +78,7 @@ def _field(name: str, value: Any, path: str, problems: Problems) -> Field:
         default=options.get("default"),
         all=options.get("all", False),
         locale=problems.read(f"{path}.locale", options.get("locale"), _locale),
+        exclude=listed(options.get("exclude")),
         unit=options.get("unit"),
         optional=options.get("optional", False),
         expr=options.get("expr"),
@@ -104,7 +107,9 @@ def _check_names(extract: Extract, problems: Problems) -> None:
 
 def _check_columns(extract: Extract, problems: Problems) -> None:
     rows = extract.rows
-    may_be_table_rows = rows is not None and not (rows.json or rows.item)
+    may_be_table_rows = rows is not None and (
+        rows.css or not (rows.json or rows.item or rows.hydration)
+    )
     for field in extract.fields:
         if field.source.column and not may_be_table_rows:
             message = "column reads a table; set extract.rows to {table: SELECTOR}, or use label"

@@ -5,9 +5,27 @@ from typing import Any
 from pipeline.model.spec import Source
 from pipeline.spec.problems import Problems
 
-_KEYS = ("css", "xpath", "json", "item", "table", "label", "column", "const", "page", "expr")
-# `json` reads what the other key finds.
-_PAIRS = ({"css", "json"}, {"xpath", "json"}, {"item", "json"})
+_KEYS = (
+    "css",
+    "xpath",
+    "json",
+    "hydration",
+    "item",
+    "table",
+    "label",
+    "column",
+    "const",
+    "page",
+    "expr",
+)
+# One key reads what the other finds.
+_PAIRS = (
+    {"css", "json"},
+    {"xpath", "json"},
+    {"item", "json"},
+    {"xpath", "css"},
+    {"hydration", "css"},
+)
 
 
 def listed(value: Any) -> tuple[Any, ...]:
@@ -39,6 +57,7 @@ def build_source(value: Any, path: str, problems: Problems) -> Source:
         css=listed(value.get("css")),
         xpath=listed(value.get("xpath")),
         json=listed(value.get("json")),
+        hydration=listed(value.get("hydration")),
         item=value.get("item"),
         table="table" if table is True else table,
         label=listed(value.get("label")),
