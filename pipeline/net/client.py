@@ -178,9 +178,18 @@ def _headers(answer: httpx.Response) -> dict[str, str]:
         name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
         if name in headers and name in ("link", "content-encoding"):
             headers[name] += f", {value}"
+        elif name == "content-type" and name in headers:
+            headers[name] = _later_type(headers[name], value)
         else:
             headers.setdefault(name, value)
     return headers
+
+
+def _later_type(first: str, last: str) -> str:
+    """As in a browser, the last one counts, with the charset of an earlier one of its type."""
+    kind, _, parameters = last.lower().partition(";")
+    adds_nothing = first.lower().startswith(kind.strip()) and "charset" not in parameters
+    return first if adds_nothing or "/" not in kind else last
 
 
 def _body(answer: httpx.Response, encoding: str) -> Iterator[bytes]:

@@ -1,7 +1,9 @@
 """Decompression in small pieces, so that the reader can stop a bomb, and to the very end."""
 
+import re
 import zlib
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 
 from pipeline.net.errors import NetworkError
@@ -9,6 +11,8 @@ from pipeline.net.errors import NetworkError
 GZIP_MAGIC = b"\x1f\x8b"
 MAX_ENCODINGS = 3
 _PIECE = 1 << 18
+_PLAIN_BYTES = 512
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _NEVER_ASKED_FOR = ("br", "zstd", "compress")
 
 
@@ -19,8 +23,26 @@ def decoded(chunks: Iterable[bytes], content_encoding: str) -> Iterable[bytes]:
         raise NetworkError("the body has a Content-Encoding that we did not ask for", "unusable")
     for name in names:
         if name in ("gzip", "x-gzip", "deflate"):
-            chunks = inflated(chunks)
+            chunks = _unless_plain(chunks)
     return chunks
+
+
+def _unless_plain(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """A cache or a proxy may unpack a body and leave its header."""
+    source = iter(chunks)
+    head = _head(b"", source, _PLAIN_BYTES)
+    whole = chain([head], source)
+    yield from whole if _is_plain(head) else inflated(whole)
+
+
+def _is_plain(head: bytes) -> bool:
+    """Compressed bytes are as good as random, so some of these would be control characters."""
+    if head.startswith(GZIP_MAGIC) or _CONTROL.search(head[:_PLAIN_BYTES]):
+        return False
+    stream = zlib.decompressobj(_window_bits(head or b" "))
+    with suppress(zlib.error):
+        stream.decompress(head[:_PLAIN_BYTES])
+    return not stream.eof or bool(stream.unused_data)  # a short stream may have none by chance
 
 
 def inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -34,8 +56,8 @@ def inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
             return
 
 
-def _head(data: bytes, source: Iterator[bytes]) -> bytes:
-    while len(data) < len(GZIP_MAGIC) and (more := next(source, None)) is not None:
+def _head(data: bytes, source: Iterator[bytes], size: int = len(GZIP_MAGIC)) -> bytes:
+    while len(data) < size and (more := next(source, None)) is not None:
         data += more
     return data
 

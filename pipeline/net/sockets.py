@@ -1,5 +1,6 @@
 """Sockets that share one deadline. A timeout for each read would let a server drip for ever."""
 
+import re
 import ssl
 import time
 from collections.abc import Iterable
@@ -10,6 +11,9 @@ import httpcore
 from pipeline.net.addresses import Resolver
 
 _WRITE_BYTES = 16384
+_MAX_HEAD_BYTES = 100 * 1024  # as in httpcore, which refuses a longer one
+_HEAD_END = re.compile(rb"\n\r?\n")
+_SPACED_NAME = re.compile(rb"(?<=\n)([\w.-]++)[ \t]++:")
 
 
 class Sockets(httpcore.NetworkBackend):
@@ -48,11 +52,25 @@ class _Stream(httpcore.NetworkStream):
     def __init__(self, stream: httpcore.NetworkStream, sockets: Sockets) -> None:
         self._stream = stream
         self._sockets = sockets
+        self._awaits_head = False
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._stream.read(max_bytes, self._sockets.remaining())
+        data = self._stream.read(max_bytes, self._sockets.remaining())
+        is_head, self._awaits_head = self._awaits_head and data.startswith(b"HTTP/"), False
+        return self._mended_head(data, max_bytes) if is_head else data
+
+    def _mended_head(self, data: bytes, max_bytes: int) -> bytes:
+        """Browsers read a header written `X-Foo : 1`, for which h11 refuses the whole answer."""
+        while not (end := _HEAD_END.search(data)):
+            if len(data) > _MAX_HEAD_BYTES:
+                return data
+            if not (more := self._stream.read(max_bytes, self._sockets.remaining())):
+                return data
+            data += more
+        return _SPACED_NAME.sub(rb"\1:", data[: end.start()]) + data[end.start() :]
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        self._awaits_head = True
         for start in range(0, len(buffer), _WRITE_BYTES):
             self._stream.write(buffer[start : start + _WRITE_BYTES], self._sockets.remaining())
             self._sockets.written_at = time.monotonic()

@@ -29,6 +29,8 @@ def encoded(body, encoding="gzip"):
         encoded(zlib.compress(TEXT), "deflate"),
         encoded(zlib.compress(TEXT, wbits=-15), "deflate"),
         encoded(TEXT, "utf-8"),
+        encoded(TEXT),
+        Reply(TEXT, headers={"X-Foo ": "1"}),
     ],
 )
 def test_a_body_arrives_decoded(site, reply):
@@ -54,6 +56,26 @@ def test_half_a_body_or_too_much_is_an_error(site, reply, problem):
     site["/"] = reply
     with pytest.raises(NetworkError, match=problem):
         get(site.url())
+
+
+@pytest.mark.parametrize("body", [b"", b"{}", b"<p>Hi</p>", b"hello", "Šalica".encode()])
+def test_a_short_body_is_told_from_its_compressed_form(site, body):
+    site["/plain"], site["/raw"] = encoded(body), encoded(zlib.compress(body, wbits=-15), "deflate")
+    assert get(site.url("/plain")).body == get(site.url("/raw")).body == body
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "counts"),
+    [
+        ("text/html", "text/html; charset=euc-jp", 1),
+        ("text/html; charset=utf-8", "text/html; charset=euc-jp", 1),
+        ("text/html; charset=euc-jp", "text/html", 0),
+        ("text/html; charset=euc-jp", "application/json", 1),
+    ],
+)
+def test_two_content_types_are_read_as_a_browser_reads_them(site, first, last, counts):
+    site["/"] = Reply(type=first, headers={"content-type": last})
+    assert get(site.url()).headers["content-type"] == (first, last)[counts]
 
 
 def test_a_body_may_be_cut_instead(site):
