@@ -4,11 +4,12 @@ import re
 from itertools import islice
 from xml.parsers import expat
 
-from pipeline.fetch.answers import without_bom
 from pipeline.model.errors import PageError
 from pipeline.model.record import Record
 from pipeline.net.errors import NetworkError
 from pipeline.net.inflate import GZIP_MAGIC, inflated
+from pipeline.parse.encoding import decode
+from pipeline.parse.urls import resolve
 
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 MAX_SITEMAP_URLS = 50_000
@@ -17,6 +18,7 @@ MAX_SITEMAP_NESTING = 50
 _CDATA_OR_BARE_AMPERSAND = re.compile(
     rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.S
 )
+_DECLARED = re.compile(rb"\s*<\?xml[^>]*encoding")  # which outranks a server's default
 _WEB_PAGE = re.compile(rb"<!doctype html|<html", re.I)
 # By the root's name, the way down to a URL. The protocol admits RSS and Atom.
 _PATHS = {
@@ -25,6 +27,7 @@ _PATHS = {
     "rss": ("channel", "item", "link"),
     "feed": ("entry", "link"),
 }
+_GUID = ["channel", "item", "guid"]  # the page's address, in an item that has no link
 
 
 class Sitemap(Record, frozen=True):
@@ -33,14 +36,14 @@ class Sitemap(Record, frozen=True):
     overfull: bool  # it has more URLs than these
 
 
-def read_sitemap(body: bytes) -> Sitemap:
+def read_sitemap(body: bytes, content_type: str | None = None, address: str = "") -> Sitemap:
     """Raises PageError. The bytes tell the format, since names and Content-Types do not."""
     if body.startswith(GZIP_MAGIC):
         body = _unzipped(body)
-    if (plain := without_bom(body)) != body:  # the mark overrules the declaration
-        body = re.sub(rb"\A\s*<\?xml[^>]*>", b"", plain)
+    if b"\0" in body[:4] or not body.isascii():
+        body = decode(body, None if _DECLARED.match(body) else content_type)[0].encode()
     body = body.lstrip()
-    urls, index = _read_xml(body) if body.startswith(b"<") else (_read_text(body), False)
+    urls, index = _read_xml(body, address) if body.startswith(b"<") else (_read_text(body), False)
     return Sitemap(urls[:MAX_SITEMAP_URLS], index, len(urls) > MAX_SITEMAP_URLS)
 
 
@@ -65,13 +68,13 @@ def _read_text(body: bytes) -> list[str]:
     return urls
 
 
-def _read_xml(body: bytes) -> tuple[list[str], bool]:
+def _read_xml(body: bytes, address: str) -> tuple[list[str], bool]:
     if _WEB_PAGE.match(body):
         raise PageError("it is not a sitemap, but a web page")
     if b"&" in body:
         body = _CDATA_OR_BARE_AMPERSAND.sub(lambda m: b"&amp;" if m[0] == b"&" else m[0], body)
-    reader = _UrlCollector()
-    parser = expat.ParserCreate()
+    reader = _UrlCollector(address)
+    parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
     parser.StartElementHandler = reader.start
     parser.EndElementHandler = reader.end
@@ -86,16 +89,23 @@ def _read_xml(body: bytes) -> tuple[list[str], bool]:
 
 
 class _UrlCollector:
-    def __init__(self) -> None:
+    def __init__(self, address: str) -> None:
         self.urls: list[str] = []
         self.root = ""
         self.finished = False
         self._wanted: list[str] = []
         self._path: list[str] = []
         self._pieces: list[str] | None = None
+        self._address = address
+        self._bases: list[str | None] = [None]  # the `xml:base` in force, at each depth
+        self._link = self._permalink = ""  # of the RSS item that is open
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
         self._path.append(name)
+        base = self._bases[-1]
+        if "xml:base" in attributes:
+            base = resolve(base or self._address, attributes["xml:base"])
+        self._bases.append(base)
         if len(self._path) == 1:
             self.root = name.rpartition(":")[2]
             if self.root not in _PATHS:
@@ -104,6 +114,8 @@ class _UrlCollector:
             self._wanted = [name, *(prefix + step for step in _PATHS[self.root])]
         elif self._at_url() and attributes.get("rel", "alternate") == "alternate":
             self._pieces = [attributes.get("href", "")]
+        elif self._path[1:] == _GUID and attributes.get("isPermaLink") != "false":
+            self._pieces = []
         elif len(self._path) > MAX_SITEMAP_NESTING:
             raise PageError(f"the sitemap nests deeper than {MAX_SITEMAP_NESTING} elements")
 
@@ -121,10 +133,22 @@ class _UrlCollector:
     def end(self, name: str) -> None:
         self._path.pop()
         self.finished = not self._path
+        base = self._bases.pop()
         if self._pieces is not None:
             url, self._pieces = "".join(self._pieces).strip(), None
-            if url and len(self.urls) <= MAX_SITEMAP_URLS:
-                self.urls.append(url)
+            if name == "guid":
+                self._permalink = url if url.startswith(("http://", "https://")) else ""
+            elif url:
+                self._link = url
+                self._add((base and resolve(base, url)) or url)
+        elif name == "item":
+            if self._permalink and not self._link:
+                self._add(self._permalink)
+            self._link = self._permalink = ""
+
+    def _add(self, url: str) -> None:
+        if len(self.urls) <= MAX_SITEMAP_URLS:
+            self.urls.append(url)
 
     def refuse_entity(self, *declaration: object) -> None:
         raise PageError("the sitemap declares XML entities, which are never expanded")
