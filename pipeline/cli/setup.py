@@ -13,6 +13,7 @@ from pipeline.model.settings import Settings
 from pipeline.model.spec import Chain, Spec
 from pipeline.spec import is_example_agent, load_settings, spec_names
 from pipeline.spec.catalog import spec_name_in
+from pipeline.spec.headers import secret_headers
 from pipeline.stages.run import seeds, specs
 from pipeline.store.workspace import Workspace
 from pipeline.upkeep import notifier
@@ -79,6 +80,7 @@ def _check_spec(workspace: Workspace, name: str) -> _Checked:
         spec = specs.load(workspace, name)
         if not isinstance(spec.fetch.urls, Chain):
             seeds.seeds_of(workspace, spec)
+        secret_headers(spec, workspace.root)
     except WinnowError as error:
         return _Checked(name, False, str(error).splitlines(), [])
     return _Checked(name, True, [], _spec_notes(spec))

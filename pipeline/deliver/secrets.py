@@ -5,23 +5,23 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
 from pipeline.model.errors import DeliveryError
+from pipeline.spec.environment import REFERENCE
 
 HIDDEN = "***"
-_REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _PASSWORD = re.compile(r"://[^/:@]*:(.*)@|[?&]password=([^&]*)")
 # Libraries quote the parts of an address in their errors, so each part is hidden by itself.
 _PARTS = re.compile(r"[^\s:/@?&=#]{4,}")
 
 
 def names_in(text: str) -> list[str]:
-    return _REFERENCE.findall(text)
+    return REFERENCE.findall(text)
 
 
 def expand(text: str, environment: Mapping[str, str], key: str) -> str:
     for name in names_in(text):
         if not environment.get(name):
             raise DeliveryError(f"{key} needs {name}: set it in the environment or in .env")
-    return _REFERENCE.sub(lambda match: environment[match[1]], text)
+    return REFERENCE.sub(lambda match: environment[match[1]], text)
 
 
 def passwords_in(address: str) -> list[str]:

@@ -6,6 +6,7 @@ import hashlib
 from msgspec.structs import replace
 
 from pipeline.fetch.scope import has_credentials
+from pipeline.model.addresses import post_fragment
 from pipeline.model.crawl import Cause
 from pipeline.net.client import Response, http_date, retry_after
 from pipeline.parse.urls import resolve, sendable
@@ -13,6 +14,7 @@ from pipeline.store.crawl.fetches import Answer
 
 REFUSALS = (401, 403)
 _REDIRECTS = (301, 302, 303, 307, 308)
+_KEEPING_BODY = (307, 308)  # after the others, a POST goes on as a GET
 _PAUSE_AFTER_429 = 1.0
 
 
@@ -39,6 +41,8 @@ def interpret(
     snapshot = hashlib.sha256(response.body).hexdigest()
     if status in _REDIRECTS:
         location = _location(url, header("location"))
+        if location and status in _KEEPING_BODY:
+            location += post_fragment(url)
         error = None if location else f"HTTP {status} to no address that we can request"
         return Answer(decision, status, error, response.size, snapshot, location=location)
     if not 200 <= status < 300:

@@ -7,15 +7,16 @@ from msgspec.structs import replace
 
 from pipeline.fetch import paging
 from pipeline.fetch.fetcher import PageResult
-from pipeline.fetch.scope import split
+from pipeline.fetch.scope import page_url, split
 from pipeline.fetch.sitemap import MAX_SITEMAP_URLS, read_sitemap
+from pipeline.model.addresses import post_fragment
 from pipeline.model.errors import PageError
 from pipeline.model.record import Record, digest_of
 from pipeline.model.spec import Paging, Spec
 from pipeline.parse.document import Document, read_document
 from pipeline.parse.markup.needs_scripts import is_script_shell, shell_error
 from pipeline.parse.selectors.sources import Link, links, texts
-from pipeline.parse.urls import request_url, resolve, sendable
+from pipeline.parse.urls import resolve, sendable
 
 MATCH_SECONDS = 1
 
@@ -53,7 +54,7 @@ def starting_points(spec: Spec, seeds: Iterable[str]) -> list[Visit]:
     written += [(url, "sitemap") for url in spec.fetch.sitemap]
     visits = []
     for root, (text, via) in enumerate(written):
-        url = request_url(text)
+        url = page_url(text, spec.fetch)
         if url and via == "start":
             url = paging.first_page(url, spec.fetch.paging)
         visits.append(Visit(url or text, via, root=root, flaw=None if url else MALFORMED))
@@ -83,6 +84,7 @@ class LinkFinder:
     def __init__(self, spec: Spec) -> None:
         self._fetch = fetch = spec.fetch
         self._matches = _matcher(fetch.match)
+        self._file_level = len(fetch.follow) if spec.extract.reads_tables else None
         self._shown: set[tuple[int, str]] = set()
         # On a page that is one record, "next" is the neighbouring record and not a further page.
         last_lists = not fetch.follow or (spec.extract.rows and not spec.extract.detail)
@@ -101,7 +103,8 @@ class LinkFinder:
         if visit.via == "paging" and not body.strip():
             return Links([], past_end="paging ends here: it is empty")
         fetch, paged = self._fetch, self._paging(visit)
-        document = read_document(body, result.content_type, result.address)
+        tables = visit.level == self._file_level
+        document = read_document(body, result.content_type, result.address, tables=tables)
         visits: list[Visit] = []
         if paged:
             end = self._end(visit, result, document, paged)
@@ -149,7 +152,7 @@ class LinkFinder:
         return None
 
     def _entries(self, visit: Visit, result: PageResult, body: bytes) -> Links:
-        sitemap = read_sitemap(body)
+        sitemap = read_sitemap(body, result.content_type, result.address)
         via: Via = "child sitemap" if sitemap.index else "entry"
         visits = [linked(visit, result.address, url, via) for url in sitemap.urls]
         gap = f"{visit.url} lists more than a sitemap's {MAX_SITEMAP_URLS:,} URLs"
@@ -165,16 +168,25 @@ def _further_page(
     visit: Visit, result: PageResult, document: Document, paged: Paging
 ) -> list[Visit]:
     if paged.kind == "link":
-        href = paging.next_in_link_header(result.link)
-    elif paged.cursor:
+        return _named_page(visit, result, paging.next_in_link_header(result.link))
+    if paged.cursor:
         cursor = next(iter(texts(document, paged.cursor)), "")
         if cursor in ("", "false"):
             return []
-        is_url = cursor.startswith(("http://", "https://"))
-        href = cursor if is_url else paging.with_parameter(visit.url, paged.param or "", cursor)
+        if cursor.startswith(("http://", "https://")):
+            return _named_page(visit, result, cursor)
+        url = paging.with_parameter(visit.url, paged.param or "", cursor)
     else:
-        href = paging.page_after(visit.url, paged.param or "", paged.step)
-    return [linked(visit, result.address, href, "paging")] if href else []
+        url = paging.page_after(visit.url, paged.param or "", paged.step)
+    return [linked(visit, result.address, url, "paging", url)]
+
+
+def _named_page(visit: Visit, result: PageResult, href: str | None) -> list[Visit]:
+    """The further page whose URL the site gives. That of a POST is asked with the same body."""
+    if not href:
+        return []
+    url = sendable(resolve(result.address, href))
+    return [linked(visit, result.address, href, "paging", url and url + post_fragment(visit.url))]
 
 
 def _matcher(pattern: str | None) -> Callable[[str], bool]:

@@ -11,6 +11,7 @@ from pipeline.fetch.scope import split
 from pipeline.fetch.sender import Reply, RequestOptions
 from pipeline.fetch.sitemap import MAX_SITEMAP_BYTES
 from pipeline.fetch.stops import BarredError, StopError
+from pipeline.model.addresses import route_in
 from pipeline.model.crawl import Cause, Outcome
 from pipeline.model.record import Record
 from pipeline.parse.urls import identity
@@ -68,24 +69,26 @@ class Fetcher:
         if self.stop is None:
             limit = MAX_SITEMAP_BYTES if sitemap else self._workspace.settings.page_max_bytes
             try:
-                self.results[key] = self.obtain(url, source, RequestOptions(limit))
+                options = RequestOptions(limit, is_page=not sitemap)
+                self.results[key] = self.obtain(url, source, options)
                 return self.results[key]
             except StopError as stop:
                 self.stop = stop
         return PageResult("unreached", url, reason="the crawl stopped first")
 
     def obtain(self, url: str, source: str | None, order: RequestOptions) -> PageResult:
-        hops = [url]
+        """A script's route is never sent, and stays through redirects as it does in a browser."""
+        hops, route = [url], route_in(url)
         while True:
             try:
-                answer, cached = self._answer(url, source, order)
+                answer, cached = self._answer(url.removesuffix(route), source, order)
             except BarredError as barred:
                 return _barred(url, barred, redirected=len(hops) > 1)
             if answer.location is None:
                 result = _settle(url, answer)
                 result = self.finish(result, cached=cached) if answer.ok else result
                 break
-            source, url = url, answer.location
+            source, url = url, answer.location + route
             if url in hops or len(hops) > MAX_REDIRECTS:
                 reason = f"its redirects loop, or are more than {MAX_REDIRECTS}"
                 return PageResult("failed", hops[0], reason=reason, cause="down")
@@ -103,8 +106,9 @@ class Fetcher:
 
     def stored(self, url: str) -> PageResult | None:
         """The page as some earlier crawl left it."""
-        found = fetches.stored_copy(self._workspace.db, url)
-        return _settle(*found) if found and self._is_sound(found[1]) else None
+        route = route_in(url)
+        found = fetches.stored_copy(self._workspace.db, url.removesuffix(route))
+        return _settle(found[0] + route, found[1]) if found and self._serves(found[1]) else None
 
     def body(self, got: PageResult) -> bytes:
         snapshot, body = self._last_body
@@ -123,7 +127,7 @@ class Fetcher:
 
     def _answer(self, url: str, source: str | None, options: RequestOptions) -> tuple[Answer, bool]:
         answer = fetches.settled(self._workspace.db, url) if url in self._resumed else None
-        if answer and (not answer.ok or self._is_sound(answer)):
+        if answer and (not answer.ok or self._serves(answer)):
             self.policy.admit(url, source)
             cached = True
         else:
@@ -149,8 +153,10 @@ class Fetcher:
         self._silent[host] = self._silent[host] + 1 if silent else 0
         return reply
 
-    def _is_sound(self, answer: Answer) -> bool:
-        return self._workspace.snapshots.intact(answer.snapshot or "")
+    def _serves(self, answer: Answer) -> bool:
+        """Whether a stored copy is intact, and was asked for with this spec's headers."""
+        is_ours = answer.variant == self.policy.headers.variant
+        return is_ours and self._workspace.snapshots.intact(answer.snapshot or "")
 
 
 def _settle(url: str, answer: Answer) -> PageResult:

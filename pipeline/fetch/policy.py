@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Self
 
+from msgspec.structs import replace
+
 from pipeline.fetch.answers import REFUSALS
 from pipeline.fetch.ceilings import Ceilings
+from pipeline.fetch.headers import SpecHeaders
 from pipeline.fetch.robots import Decision
 from pipeline.fetch.robots_cache import RobotsCache, Rules
 from pipeline.fetch.scope import Scope, split
@@ -31,7 +34,8 @@ class Policy:
         run_id: int | None = None,
         client: Client | None = None,
     ) -> None:
-        fetch = spec.fetch if spec else Fetch()
+        self.fetch = fetch = spec.fetch if spec else Fetch()
+        self.headers = SpecHeaders(spec, workspace.root)
         rate = fetch.rate or workspace.settings.default_rate_per_second
         self.workspace = workspace
         self._client = client or Client()
@@ -56,6 +60,8 @@ class Policy:
         parts = split(url)
         if self._sender.pacer.sit_out_pause(parts.host):  # the rules may have aged meanwhile
             decision = self.admit(url, source)
+        if self.headers.variant:
+            order = replace(order, extra=self.headers.to(url), variant=self.headers.variant)
         reply = self._sender.send(url, self.robots_cache.gap(parts.origin), str(decision), order)
         self.ceilings.requests += 1
         self.ceilings.bytes += reply.answer.bytes

@@ -6,15 +6,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.fetch.stops import BarredError
+from pipeline.model.addresses import post_fragment, route_in, without_fragment
 from pipeline.model.spec import Chain, Fetch, Spec
 from pipeline.net.addresses import Resolver, is_loopback
-from pipeline.parse.urls import request_url
+from pipeline.parse.urls import request_url, resolve
 from pipeline.spec import is_example_agent
 from pipeline.spec.addresses import MAX_URL_LENGTH
 from pipeline.store.rows import accepted
 from pipeline.store.workspace import Workspace
 
-_PARTS = re.compile(r"(https?)://(?:[^/]*@)?(\[[^\]]*\]|[^/:]*)(:[0-9]+)?(.*)", re.DOTALL)
+_PARTS = re.compile(r"(https?)://(?:[^/]*@)?(\[[^\]]*\]|[^/:]*)(:[0-9]+)?([^#]*)")
 _PORT = re.compile(r":[0-9]+$")
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
 
@@ -34,6 +35,14 @@ def split(url: str) -> Parts:
         raise ValueError(f"{url!r} is not an http(s) URL")
     scheme, name, port, target = found.groups("")
     return Parts(f"{scheme}://{name}{port}", name + port, name.strip("[]"), target)
+
+
+def page_url(written: str, fetch: Fetch) -> str | None:
+    """`request_url`, with the body or the route that makes it a page of its own for this spec."""
+    url = request_url(written)
+    if url and fetch.post:
+        return url + post_fragment(written)
+    return url + route_in(resolve(written, written) or "") if url and fetch.render else url
 
 
 def without_credentials(url: str) -> str:
@@ -71,7 +80,7 @@ class Scope:
         name = split(url).name
         if has_credentials(url):
             raise BarredError("skipped", "spec", "the URL holds credentials, and we never log in")
-        if len(url) > MAX_URL_LENGTH:
+        if len(without_fragment(url)) > MAX_URL_LENGTH:
             raise BarredError("skipped", "spec", f"the URL is over {MAX_URL_LENGTH:,} characters")
         if self._lacking and not is_loopback(name):
             raise BarredError("failed", "spec", f"{name} is not loopback, and {self._lacking}")

@@ -7,8 +7,10 @@ from msgspec.structs import replace
 from pipeline.fetch import answers
 from pipeline.fetch.ceilings import Ceilings
 from pipeline.fetch.pace import Pacer
+from pipeline.fetch.refresh import refresh_target
 from pipeline.fetch.scope import split
 from pipeline.fetch.stops import BarredError
+from pipeline.model.addresses import post_in, without_fragment
 from pipeline.model.clock import to_stamp
 from pipeline.model.record import Record
 from pipeline.net.client import Client, NetworkError, Response
@@ -44,6 +46,9 @@ class RequestOptions(Record, frozen=True):
     # A script's own request. Its answer depends on more than the URL, so it is no copy of that.
     headers: dict[str, str] | None = None
     query: bytes | None = None  # with `headers`: the body of a POST
+    extra: dict[str, str] | None = None  # the spec's headers
+    variant: str | None = None  # and their digest
+    is_page: bool = False  # so a refresh in it is a redirect
 
 
 class Reply(Record, frozen=True):
@@ -92,6 +97,9 @@ class Sender:
         self, url: str, gap: float, decision: str, options: RequestOptions, before: Answer | None
     ) -> Reply:
         keep = options.keep and options.receiver is None and options.headers is None
+        if post := post_in(url):  # which cannot be made conditional
+            extra = {"Content-Type": post.content_type} | (options.extra or {})
+            options = replace(options, query=post.body, extra=extra, conditional=False)
         decision += "" if options.query is None else " (POST)"
         conditions = self._conditions(before, options)
         at, response = self._exchange(url, split(url).host, gap, conditions, options)
@@ -102,6 +110,9 @@ class Sender:
                 self._ceilings.check_time()
             return Reply(failed, fault=response.fault, transient=response.transient)
         answer = answers.interpret(url, response, decision, to_stamp(at), before, bool(conditions))
+        answer = replace(answer, variant=options.variant)
+        if options.is_page and answer.ok and answer.status != 304:
+            answer = replace(answer, location=refresh_target(url, response))
         if options.receiver and answer.ok:
             answer = replace(answer, snapshot=None)
         elif not (answer.ok and answer.status == 304):
@@ -113,6 +124,8 @@ class Sender:
 
     def _conditions(self, before: Answer | None, options: RequestOptions) -> dict[str, str]:
         if not (options.conditional and before and before.ok):
+            return {}
+        if before.variant != options.variant and not options.receiver:
             return {}
         found = answers.validators(before)
         snapshots = self._workspace.snapshots
@@ -128,8 +141,8 @@ class Sender:
             timeout = self._workspace.settings.request_timeout_seconds
             try:
                 response = self._client.read(
-                    url,
-                    self._headers | (options.headers or conditions),
+                    without_fragment(url),
+                    _merged(self._headers, options.extra or {}, options.headers or conditions),
                     min(timeout, self._ceilings.seconds_left),
                     options.limit,
                     cut=options.cut,
@@ -141,3 +154,8 @@ class Sender:
             slot.received_at = min(response.answered_at, response.sent_at + _TRANSIT_SECONDS)
             slot.pause = answers.pause_asked(response, clock.now())
             return at, response
+
+
+def _merged(*layers: dict[str, str]) -> dict[str, str]:
+    """A later header replaces an earlier one, however its name is capitalised."""
+    return dict({name.lower(): (name, v) for layer in layers for name, v in layer.items()}.values())

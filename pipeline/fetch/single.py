@@ -4,8 +4,9 @@ from pipeline.fetch.discovery import MALFORMED, Visit
 from pipeline.fetch.fetcher import Fetcher, PageResult
 from pipeline.fetch.manifest import entry
 from pipeline.fetch.policy import Policy
+from pipeline.fetch.scope import page_url
 from pipeline.model.crawl import Page
-from pipeline.parse.urls import identity, request_url
+from pipeline.parse.urls import identity
 from pipeline.store.workspace import Workspace
 
 
@@ -17,7 +18,7 @@ def fetch_page(workspace: Workspace, url: str) -> Page:
 
 def page_at(fetcher: Fetcher, written: str, source: str | None = None) -> Page:
     """`source` is the page that named it, if one did."""
-    url = request_url(written)
+    url = page_url(written, fetcher.policy.fetch)
     if url is None:
         return entry(Visit(written, "start"), PageResult("skipped", written, reason=MALFORMED))
     result = fetcher.get(url, identity(url), source)

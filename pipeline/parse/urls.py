@@ -5,6 +5,8 @@ import string
 
 from ada_url import join_url
 
+from pipeline.model.addresses import post_fragment, route_in
+
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 # An escape, or a character that some write bare and others escaped.
 _SPELLING = re.compile(r"%([0-9A-Fa-f]{2})|[\[\]|^{}`'!()*]")
@@ -58,8 +60,11 @@ def identity(url: str) -> str:
     """A text that is equal for all spellings of one page. It is for comparing, never for sending.
 
     Beyond `request_url`, it ignores how characters are escaped, the order of differently named
-    query parameters, and the parameters that only track a visitor or a session.
+    query parameters, and the parameters that only track a visitor or a session. The body of a POST
+    and a script's route do tell pages apart.
     """
+    if "#" in url:
+        return identity(url.partition("#")[0]) + (post_fragment(url) or route_in(url))
     path, _, query = without_session(request_url(url) or url).partition("?")
     path = _SPELLING.sub(_respell, path)
     if not query:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from pathlib import Path
 
 from pipeline.model.errors import SettingsError, SpecError
@@ -9,6 +10,7 @@ from pipeline.model.record import Record
 from pipeline.spec.text import read_text
 
 MAX_ENV_BYTES = 1_000_000
+REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
 
 class EnvFile(Record, frozen=True):

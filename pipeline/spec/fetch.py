@@ -6,8 +6,10 @@ from pipeline.model.spec import Chain, Fetch, Limits, Paging, Render, Source
 from pipeline.spec import units
 from pipeline.spec.addresses import read_host, url_problem
 from pipeline.spec.catalog import name_problem
+from pipeline.spec.headers import read_headers
 from pipeline.spec.hints import quoted
 from pipeline.spec.patterns import checked_pattern
+from pipeline.spec.post import read_body
 from pipeline.spec.problems import Problems
 from pipeline.spec.sources import build_source, entries, optional_source
 from pipeline.spec.variables import start_urls
@@ -19,8 +21,11 @@ def build_fetch(data: dict[str, Any] | None, name: str, problems: Problems) -> F
     if not data.keys() & {"start", "urls", "sitemap"}:
         problems.lacks("fetch", "nothing says where to begin; add start, urls or sitemap")
     starts = entries(data.get("start"), "fetch.start")
+    body = read_body(data, problems)
     return Fetch(
-        start=start_urls(starts, data.get("vars", {}), problems),
+        start=start_urls(starts, data.get("vars", {}), body, problems),
+        post=body is not None,
+        headers=read_headers(data, problems),
         urls=_urls(data.get("urls"), name, problems),
         sitemap=_sitemaps(data.get("sitemap"), problems),
         match=problems.read("fetch.match", data.get("match"), checked_pattern),

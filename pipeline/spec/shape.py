@@ -28,10 +28,7 @@ _REFUSALS = (
     ),
     (r"prox(y|ies)|rotat|^tor$", "Winnow uses no proxies or address rotation: it does not hide"),
     (r"user_?agent", "Winnow has one honest name, USER_AGENT in .env, and takes no other"),
-    (
-        r"headers?$|refer+er",
-        "Winnow sends no custom headers: they could carry a login or a disguise",
-    ),
+    (r"refer+er", "Winnow never poses as another client"),
     (r"captcha|stealth|imperson|fingerprint", "Winnow does not evade a site's defences"),
     (r"robots", "Winnow always obeys robots.txt"),
 )

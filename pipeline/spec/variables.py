@@ -1,31 +1,44 @@
-"""Fills `{name}` in start URLs from `fetch.vars`."""
+"""Fills `{name}` in start URLs and their bodies from `fetch.vars`."""
 
 import itertools
 import math
 import re
-from collections.abc import Iterator
+from functools import partial
 from typing import Any
-from urllib.parse import quote
 
+from pipeline.model.addresses import without_fragment
 from pipeline.spec.addresses import url_problem
+from pipeline.spec.dates import date_problem, escaped
 from pipeline.spec.hints import quoted, suggest
+from pipeline.spec.post import PATH, Body
 from pipeline.spec.problems import Problems
+from pipeline.spec.sources import entries
 
 MAX_START_URLS = 100_000
+MAX_BODY_LENGTH = 30_000  # percent-encoded; it is part of the address that each row names
+MAX_TOTAL_LENGTH = 100_000_000
 
 _PLACEHOLDER = re.compile(r"\{([^\W\d][\w-]*)\}")
 _TOO_MANY = f"the limit is {MAX_START_URLS:,} start URLs; use fetch.paging or a file in fetch.urls"
 
 
 def start_urls(
-    templates: list[tuple[str, str]], variables: dict[str, Any], problems: Problems
+    templates: list[tuple[str, str]],
+    variables: dict[str, Any],
+    body: Body | None,
+    problems: Problems,
 ) -> tuple[str, ...]:
     """Every template, given with its path, under every combination of the names that it uses."""
+    # Other braces in a body are its own, as in a GraphQL query.
+    texts = body.texts if body else []
+    posted = [name for text in texts for name in _PLACEHOLDER.findall(text) if name in variables]
     used = {name for _, template in templates for name in _PLACEHOLDER.findall(template)}
+    used.update(posted)
+    _check_dates([*templates, *((PATH, text) for text in texts)], variables, problems)
     values: dict[str, list[str]] = {}
     urls: list[str] = []
     for path, template in templates:
-        names = list(dict.fromkeys(_PLACEHOLDER.findall(template)))
+        names = list(dict.fromkeys(_PLACEHOLDER.findall(template) + posted))
         for name in names:
             if name not in values and (name in variables or not problems.under("fetch.vars")):
                 values[name] = _values(name, variables, path, problems)
@@ -34,10 +47,19 @@ def start_urls(
         if total > MAX_START_URLS:
             problems.add(path, f"this makes {total:,} URLs; {_TOO_MANY}")
             break
-        for url in _filled(template.strip(), choices):
+        for combination in itertools.product(*choices.values()):
+            chosen = dict(zip(choices, combination, strict=True))
+            url = _filled(template.strip(), chosen)
             if problem := url_problem(url):
                 problems.add(path, problem)
                 break
+            if body:
+                post = body.filled(partial(_PLACEHOLDER.sub, partial(_chosen, chosen)))
+                limit = min(MAX_BODY_LENGTH, MAX_TOTAL_LENGTH // total)
+                if len(post.text) > limit:
+                    problems.add(PATH, f"the body is over the limit of {limit:,} characters")
+                    break
+                url = without_fragment(url) + post.fragment
             urls.append(url)
     for name in variables.keys() - used:
         message = f"no start URL uses it; write {quoted('{' + name + '}')} in one, or remove it"
@@ -47,6 +69,8 @@ def start_urls(
 
 def _values(name: str, variables: dict[str, Any], path: str, problems: Problems) -> list[str]:
     if name not in variables:
+        if date_problem(f"{{{name}}}"):  # `_check_dates` tells of that
+            return []
         advice = suggest(name, variables) if variables else "add it there"
         problems.add(path, f"{quoted('{' + name + '}')} is not in fetch.vars; {advice}")
         return []
@@ -70,12 +94,24 @@ def _range(text: str) -> list[str]:
     return [str(number).zfill(width) for number in numbers]
 
 
-def _filled(template: str, choices: dict[str, list[str]]) -> Iterator[str]:
-    parts = _PLACEHOLDER.split(template)
-    for combination in itertools.product(*choices.values()):
-        chosen = dict(zip(choices, combination, strict=True))
-        url = ""
-        for index, part in enumerate(parts):
-            # Before the query, a value may be several steps of a path, or a host with its port.
-            url += quote(chosen[part], safe="" if "?" in url else "/:") if index % 2 else part
-        yield url
+def _check_dates(
+    texts: list[tuple[str, str]], variables: dict[str, Any], problems: Problems
+) -> None:
+    for name, value in variables.items():
+        texts += (one for one in entries(value, f"fetch.vars.{name}") if isinstance(one[1], str))
+    for path, text in texts:
+        unnamed = _PLACEHOLDER.sub(lambda found: "" if found[1] in variables else found[0], text)
+        if problem := date_problem(unnamed):
+            problems.add(path, problem)
+
+
+def _chosen(chosen: dict[str, str], found: re.Match[str]) -> str:
+    return chosen.get(found[1], found[0])
+
+
+def _filled(template: str, chosen: dict[str, str]) -> str:
+    url = ""
+    for index, part in enumerate(_PLACEHOLDER.split(template)):
+        # Before the query, a value may be several steps of a path, or a host with its port.
+        url += escaped(chosen[part], "" if "?" in url else "/:") if index % 2 else part
+    return url

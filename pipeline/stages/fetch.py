@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 
 from pipeline.model.clock import from_stamp
-from pipeline.model.crawl import Crawl, Failure, Progress
+from pipeline.model.crawl import Crawl, Failure, Page, Progress
 from pipeline.model.record import to_json
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
+from pipeline.spec.dates import DATE
 from pipeline.stages.run import lifecycle, schedule
 from pipeline.stages.run.seeds import asked, seeds_of
 from pipeline.store.crawl import crawls
@@ -42,6 +43,8 @@ def fetch(workspace: Workspace, spec: Spec, on_progress: Callable[[Progress], No
     with lifecycle.working(workspace, run, "fetch"):
         pages, result = crawl(workspace, spec, run.id, seeds, on_progress, resume)
         with db.write():
+            if not (result.failure or result.gaps):
+                _forget_past_days(workspace, spec, pages)
             ended = crawls.end(db, run, pages, result)
             run = runs.update(
                 db,
@@ -55,6 +58,19 @@ def fetch(workspace: Workspace, spec: Spec, on_progress: Callable[[Progress], No
         publish(workspace, spec)
         _archive(workspace, run, ended)
     return run
+
+
+def _forget_past_days(workspace: Workspace, spec: Spec, pages: list[Page]) -> None:
+    """A URL's last copy is kept for good, which for dated URLs would be one more each day."""
+    from pipeline.store.crawl import fetches
+
+    is_dated = any(map(DATE.search, spec.fetch.start))
+    if last := crawls.latest(workspace.db, spec.name, fetched=True) if is_dated else None:
+        old, new = (
+            {url for page in some for url in (page.url, page.address)}
+            for some in (crawls.pages(workspace.db, last), pages)
+        )
+        fetches.forget(workspace.db, old - new)
 
 
 def why_unpublished(workspace: Workspace, spec: Spec) -> str | None:

@@ -66,7 +66,7 @@ MISTAKES = {
         ("render: {clicks: 2}", "clicks needs click"),
         ("vars: {n: 1..3}", "fetch.vars.n: no start URL uses it"),
         ("cookies: {a: b}", "'cookies' is refused. Winnow sends no cookies"),
-        ("headers: {Accept: x}", "is refused. Winnow sends no custom headers"),
+        ("referer: x", "is refused. Winnow never poses"),
         ("login: {user: me}", "is refused. Winnow never logs in"),
         ("basic_auth: x", "is refused. Winnow never logs in"),
         ("proxies: [a]", "no proxies or address rotation"),
@@ -205,7 +205,8 @@ FULL = """\
 permission: {checked: @, note: @}
 schedule: @
 fetch: {start: @, vars: {a: @}, urls: @, paging: {param: @, from: @, cursor: @}, follow: [@, @],
-  hosts: @, limits: {time: @, bytes: @}, render: {scroll: @}, match: @, rate: @}
+  hosts: @, limits: {time: @, bytes: @}, render: {scroll: @}, match: @, rate: @,
+  post: {form: {a: @}, json: @}, headers: {a: @}}
 extract: {rows: {table: @}, fields: {a: @, fields: {css: @, map: @, as: @, locale: @}}, key: @,
   detail: @, schema: {type: @, required: @, properties: @, allOf: @}}
 drift: {numeric: @, row_count: @}

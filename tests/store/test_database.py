@@ -3,7 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+import sqlite_utils
 
+from pipeline.store.crawl import fetches
 from pipeline.store.db import migrations
 from pipeline.store.db.database import FORMAT_VERSION, Database
 from pipeline.store.ledger import deliveries
@@ -41,6 +43,16 @@ def test_a_migration_that_fails_leaves_the_format_before_it(tmp_path, monkeypatc
     with closing(Database(tmp_path / "db")) as db:
         assert db.value("PRAGMA user_version") == FORMAT_VERSION
         assert not db.table("half").exists()
+
+
+def test_a_copy_from_before_headers_were_recorded_is_one_without_headers(tmp_path):
+    with closing(sqlite_utils.Database(tmp_path / "db")) as old:
+        migrations.migrate(old, 2)
+        old.table("urls").insert({"id": 1, "url": "http://h/"})
+        old.table("responses").insert({"id": 1, "url_id": 1, "robots_decision": "", "bytes": 9})
+        old.table("latest_responses").insert({"url_id": 1, "last_id": 1, "settled_id": 1})
+    with closing(Database(tmp_path / "db")) as db:
+        assert fetches.settled(db, "http://h/") == fetches.Answer("", bytes=9, variant=None)
 
 
 @pytest.mark.parametrize("mode", ["upsert", "append", "changes"])

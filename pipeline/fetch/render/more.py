@@ -1,23 +1,22 @@
 """Clicking and scrolling for more, and telling whether that got all of it."""
 
-import re
-from collections import Counter
-
 from pipeline.fetch.render.interception import Interceptor
 from pipeline.fetch.render.tab import Tab
+from pipeline.fetch.render.views import Views
 from pipeline.fetch.stops import RenderError
 from pipeline.model.spec import Render
 from pipeline.model.wording import count
 
-_MIN_REPLACED = 4
-_WORD = re.compile(r"[^\W\d]{2}")
+MAX_SCREENS = 2000  # of a list that recycles its rows, each of which takes a quarter of a second
 
 
 class More:
     """Each public method returns why content may be missing, if it may."""
 
-    def __init__(self, tab: Tab, interceptor: Interceptor, options: Render) -> None:
+    def __init__(self, tab: Tab, interceptor: Interceptor, options: Render, views: Views) -> None:
         self.clicks = 0
+        self._views = views
+        self._screens = 0  # that were waited for, one by one
         self._tab = tab
         self._interceptor = interceptor
         self._options = options
@@ -43,11 +42,14 @@ class More:
         if self._scrolled_out:
             return None
         self._interceptor.closed = True
-        before, missed = self._tab.marks(), len(self._interceptor.misses)
-        self._tab.scroll()
-        self._tab.settle()
+        step = _Attempt("scrolling", self._tab, self._interceptor, self._views)
+        missed = len(self._interceptor.misses)
+        self._tab.start_scroll()
+        while self._tab.scroll_on():
+            pass
+        step.finish()
         asked = any(miss.lack == "denied" for miss in self._interceptor.misses[missed:])
-        if asked or len(self._tab.marks()) > len(before):
+        if asked or step.grew:
             scrolls = count(self._scrolls, "scroll")
             return f"it still loads more after {scrolls}: raise fetch.render.scroll"
         return None
@@ -60,7 +62,7 @@ class More:
             clicks = count(self.clicks, "click")
             return f"it still offers more after {clicks}: raise fetch.render.clicks"
         self.clicks += 1
-        step = _Attempt("a click", self._tab, self._interceptor)
+        step = _Attempt("a click", self._tab, self._interceptor, self._views)
         self._tab.press(self._options.click or "")
         gap = step.finish()
         self._scrolled_out = self._options.scroll == 0
@@ -68,12 +70,25 @@ class More:
             # Some buttons stay when all is shown. One that asked, and was given nothing, is such.
             self._clicked_out = True
             return None if step.answered else "its button stays, and a click on it brings nothing"
+        self._clicked_out = self._views.replaced and not step.grew  # a pager that goes round
         return gap
 
     def _scroll(self) -> str | None:
         self._scrolls += 1
-        step = _Attempt("scrolling", self._tab, self._interceptor)
-        self._tab.scroll()
+        step = _Attempt("scrolling", self._tab, self._interceptor, self._views)
+        if not self._views.replaced:
+            self._tab.start_scroll()
+            while not self._views.replaced and self._tab.scroll_on():
+                self._views.look()
+            step.settle()
+        if self._views.replaced:  # rows that were scrolled past too quickly never came
+            self._tab.start_scroll(every_screen=True, from_top=not self._screens)
+            while self._tab.scroll_on():
+                self._screens += 1
+                if self._screens > MAX_SCREENS:
+                    return f"it is longer than the limit of {MAX_SCREENS:,} screens"
+                step.settle()
+                self._tab.start_step()
         gap = step.finish()
         self._scrolled_out = not step.grew
         return gap
@@ -82,33 +97,32 @@ class More:
 class _Attempt:
     """One click or scroll, from just before it."""
 
-    def __init__(self, name: str, tab: Tab, interceptor: Interceptor) -> None:
+    def __init__(self, name: str, tab: Tab, interceptor: Interceptor, views: Views) -> None:
         self.grew = self.changed = self.answered = False
         self._name = name
         self._tab = tab
         self._interceptor = interceptor
-        self._before = tab.marks()
+        self._views = views
+        views.look()
+        self._before, self._seen = views.marks, len(views.seen)
         self._documents, self._missed = interceptor.documents, len(interceptor.misses)
         self._answers = interceptor.answers
 
-    def finish(self) -> str | None:
+    def settle(self) -> None:
         self._tab.settle()
         if self._interceptor.documents != self._documents:
             raise RenderError(f"{self._name} leads to another page: follow that with fetch.next")
-        after = self._tab.marks()
-        self.grew, self.changed = len(after) > len(self._before), after != self._before
+        self._views.look()
+
+    def finish(self) -> str | None:
+        self.settle()
+        views = self._views
+        self.changed = views.marks != self._before
+        longer = len(views.marks) > len(self._before)
+        self.grew = len(views.seen) > self._seen if views.replaced else longer
         self.answered = self._interceptor.answers > self._answers
-        if _replaces(self._before, after):
-            return f"{self._name} replaces its content, so only a part was read"
         for miss in self._interceptor.misses[self._missed :]:
             # A page may answer a failure with a message, which is no growth to trust.
             if miss.lack == "denied" or (miss.lack == "withheld" and not self.answered):
                 return f"after {self._name}, {miss}"
         return None
-
-
-def _replaces(before: list[str], after: list[str]) -> bool:
-    """Appending changes little but a counter or a button's label. Figures may tick on their own."""
-    old, new = (Counter(filter(_WORD.search, marks)) for marks in (before, after))
-    lost = len(old.keys() - new.keys())
-    return lost >= _MIN_REPLACED and 2 * lost > (new - old).total()

@@ -79,7 +79,7 @@
   }
 
   // A screen at a time, since what loads more may lie above a tall footer.
-  async function scroll() {
+  async function* scroll(everyScreen, fromTop) {
     const scrolls = (box) =>
       box.scrollHeight > box.clientHeight + 1 &&
       box.clientHeight > innerHeight / 4 &&
@@ -88,15 +88,21 @@
     for (const box of new Set([whole, ...[...elements()].filter(scrolls)])) {
       const screen = Math.min(box.clientHeight, innerHeight);
       const end = box.scrollHeight - screen;
-      const stride = Math.max(screen * 0.8, (end - box.scrollTop) / 100);
-      for (let top = box.scrollTop - screen; top < end + stride; top += stride) {
+      const stride = Math.max(screen * 0.8, everyScreen ? 0 : (end - box.scrollTop) / 100);
+      for (let top = fromTop ? 0 : box.scrollTop - screen; top < end + stride; top += stride) {
         box.scrollTo({ top, behavior: "instant" });
+        repeats.clear();
         await frame();
+        yield;
       }
     }
     document.dispatchEvent(new Event("scroll", { bubbles: true })); // for a page too short to move
     repeats.clear();
   }
+
+  let scrolling = null;
+  const startScroll = (...options) => void (scrolling = scroll(...options));
+  const scrollOn = async () => scrolling !== null && !(await scrolling.next()).done;
 
   // By script and not by mouse, so that a banner over the button needs no answer.
   function press(candidates, really) {
@@ -142,5 +148,6 @@
     return { html: html.slice(0, limit + 1).toWellFormed(), location: location.href };
   }
 
-  Object.defineProperty(window, "__winnow", { value: { busy, marks, scroll, press, snapshot } });
+  const value = { busy, marks, startScroll, scrollOn, press, snapshot };
+  Object.defineProperty(window, "__winnow", { value });
 })();

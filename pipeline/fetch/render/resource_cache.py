@@ -62,7 +62,7 @@ class ResourceCache:
     ) -> Resource:
         status = 200 if answer.status == 304 else answer.status or 0
         if answer.location:
-            return Resource(status, {"location": answer.location})
+            return Resource(302 if answer.ok else status, {"location": answer.location})
         if body is None:
             body = self._workspace.snapshots.get(answer.snapshot or "")
         if subrequest.kind == "document":

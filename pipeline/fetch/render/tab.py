@@ -89,8 +89,13 @@ class Tab:
         script = "(found, really) => __winnow.press(found, really)"
         return self._run(self._across_pages(found.evaluate_all(script, really))) is not False
 
-    def scroll(self) -> None:
-        self._run(self._across_pages(self._page.evaluate("__winnow.scroll()")))
+    def start_scroll(self, *, every_screen: bool = False, from_top: bool = False) -> None:
+        script = "(options) => __winnow.startScroll(...options)"
+        self._run(self._across_pages(self._page.evaluate(script, [every_screen, from_top])))
+
+    def scroll_on(self) -> bool:
+        """Whether there was a way still to go."""
+        return bool(self._run(self._across_pages(self._page.evaluate("__winnow.scrollOn()"))))
 
     def marks(self) -> list[str]:
         return str(self._run(self._page.evaluate("__winnow.marks()"))).split("\0")

@@ -1,16 +1,18 @@
 """Taking a page from its HTML to its whole content."""
 
-import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pipeline.fetch.render.interception import Interceptor, Miss
 from pipeline.fetch.render.more import More
 from pipeline.fetch.render.tab import Tab
+from pipeline.fetch.render.views import Views
 from pipeline.fetch.stops import OverdueError, RenderError
 from pipeline.model import wording
+from pipeline.model.addresses import route_in, without_fragment
 from pipeline.model.record import Record
 from pipeline.model.spec import Render
+from pipeline.parse.markup.views import joined_views
 from pipeline.parse.urls import request_url
 
 
@@ -35,10 +37,14 @@ class Viewing:
             self._tab.load(self._interceptor.address)
             self._tab.settle()
             self._await_content()
-            more = More(self._tab, self._interceptor, self._options)
+            self._tab.start_step()
+            if not (self._options.click or self._options.scroll):
+                return View(*self._snapshot([]), None, list(self._interceptor.misses), False)
+            views = Views(self._tab, self._limit)
+            more = More(self._tab, self._interceptor, self._options, views)
             gap = more.load()
             self._tab.start_step()
-            body, address = self._snapshot()
+            body, address = self._snapshot(views.earlier)
             misses = list(self._interceptor.misses)
             return View(body, address, gap or more.probe(), misses, more.clicks > 0)
 
@@ -56,16 +62,15 @@ class Viewing:
             self._tab.start_step()
             self._tab.settle()
 
-    def _snapshot(self) -> tuple[bytes, str]:
+    def _snapshot(self, earlier: list[str]) -> tuple[bytes, str]:
         html, location = self._tab.snapshot(self._limit)
-        # The mark outranks the page's own `<meta charset>`, wherever the file is opened.
-        body = codecs.BOM_UTF8 + html.encode()
+        body = joined_views([*earlier, html])
         if len(body) > self._limit:
             raise RenderError(f"rendered, it is over {wording.size(self._limit)} (PAGE_MAX_BYTES)")
         # Links are relative to the path that a script has put in the address bar.
         address, shown = self._interceptor.address, request_url(location)
-        moved = shown and shown.partition("?")[0] != address.partition("?")[0]
-        return body, shown if shown and moved else address
+        moved = shown and shown.partition("?")[0] != without_fragment(address).partition("?")[0]
+        return body, shown + route_in(address) if shown and moved else address
 
     @contextmanager
     def _explaining(self, what: str) -> Iterator[None]:

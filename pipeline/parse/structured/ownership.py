@@ -1,8 +1,10 @@
 """Which schema.org items are a page's own, and which only stand beside them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
+from pipeline.model.addresses import without_fragment
 from pipeline.parse.document import Document
 from pipeline.parse.markup.text import Element, heading_key, text_of
 from pipeline.parse.structured.items import RELATED, Item, check_readable, page_items
@@ -227,11 +229,11 @@ def _principal(peers: list[Item], document: Document) -> list[Item]:
 def _landmarks(document: Document) -> tuple[set[str], str]:
     """The page's addresses and its heading."""
     if document.kind != "html":
-        return {identity(document.url)}, ""
+        return _pages([document.url]), ""
     canonical = document.root.xpath("//link[@rel='canonical']/@href")
     urls = [document.url, *filter(None, map(document.resolve, canonical))]
     headings = [heading_key(text_of(h1)) for h1 in document.root.iter("h1")]
-    return set(map(identity, urls)), headings[0] if len(headings) == 1 else ""
+    return _pages(urls), headings[0] if len(headings) == 1 else ""
 
 
 def _addresses(item: Item, document: Document) -> set[str]:
@@ -240,7 +242,12 @@ def _addresses(item: Item, document: Document) -> set[str]:
     values = [value for name in names for value in listed(item.data.get(name))]
     hrefs = [v.get("@id") if isinstance(v, dict) else v for v in values]
     urls = (document.resolve(href) for href in hrefs if isinstance(href, str) and href[:1] != "#")
-    return {identity(url) for url in urls if url}
+    return _pages(urls)
+
+
+def _pages(urls: Iterable[str | None]) -> set[str]:
+    """A variant's `#/red` is on the product's own page."""
+    return {identity(without_fragment(url)) for url in urls if url}
 
 
 def _name(item: Item) -> str:

@@ -1,6 +1,7 @@
 """The URLs that a crawl starts from."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import msgspec
 
@@ -8,19 +9,23 @@ from pipeline.model.errors import SpecError
 from pipeline.model.record import digest_of
 from pipeline.model.spec import Chain, Limits, Problem, Spec
 from pipeline.spec import read_url_list
+from pipeline.spec.dates import with_dates
 from pipeline.store.rows import accepted
 from pipeline.store.workspace import Workspace
 
 
 def seeds_of(workspace: Workspace, spec: Spec) -> list[str]:
-    listed = spec.fetch.urls
+    """With today's dates, by the machine's time zone as schedules are."""
+    today = date.fromtimestamp(workspace.clock.now())  # noqa: DTZ012
+    start, listed = [with_dates(url, today) for url in spec.fetch.start], spec.fetch.urls
     if isinstance(listed, Chain):
-        return [*spec.fetch.start, *_chained(workspace, spec, listed)]
-    return [*spec.fetch.start, *(read_url_list(workspace.path(listed)) if listed else ())]
+        return [*start, *_chained(workspace, spec, listed)]
+    return [*start, *(read_url_list(workspace.path(listed)) if listed else ())]
 
 
 def asked(spec: Spec, seeds: Sequence[str]) -> str:
-    """A digest of which pages the spec asks for. How fast and how many are not part of that."""
+    """A digest of which pages the spec asks for. How fast, how many and on what day are not."""
+    seeds = [*spec.fetch.start, *seeds[len(spec.fetch.start) :]]
     fetch = msgspec.structs.replace(spec.fetch, start=(), urls=None, rate=None, limits=Limits())
     return digest_of(fetch, sorted(set(seeds)))
 

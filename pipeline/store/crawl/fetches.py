@@ -1,6 +1,6 @@
 """The fetch log: every request and every robots refusal, and the latest copy of each URL."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import asdict, astuple
 
@@ -23,8 +23,9 @@ class Answer(Record, frozen=True):
     first_seen: str | None = None
     etag: str | None = None
     last_modified: str | None = None
-    location: str | None = None  # where a redirect leads, as a URL that could be requested
+    location: str | None = None  # where a redirect or a refresh leads, as a URL to request
     link: str | None = None
+    variant: str | None = None  # a digest of the `fetch.headers` that it was asked for with
 
     @property
     def ok(self) -> bool:
@@ -94,6 +95,12 @@ def settled(db: Database, url: str) -> Answer | None:
     """The last answer that told what is at the URL."""
     found = db.execute(_SETTLED, (url,)).fetchone()
     return Answer(*found) if found else None
+
+
+def forget(db: Database, urls: Iterable[str]) -> None:
+    """These will not be asked for again, so their copies last only as long as their crawls."""
+    sql = "DELETE FROM latest_responses WHERE url_id = (SELECT id FROM urls WHERE url = ?)"
+    db.execute_many(sql, zip(urls))
 
 
 def stored_copy(db: Database, url: str) -> tuple[str, Answer] | None:

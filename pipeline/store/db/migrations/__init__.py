@@ -65,3 +65,8 @@ def make_deliveries_a_table(db: Database) -> None:
     names = ", ".join(columns)
     db.execute(f"INSERT INTO deliveries ({names}) SELECT {names} FROM delivered")
     db.execute("DROP TABLE delivered")
+
+
+@_migration
+def record_request_variants(db: Database) -> None:
+    db.table("responses").add_column("variant", str)
