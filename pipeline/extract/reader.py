@@ -63,10 +63,22 @@ class PageReader:
         elif recipe.extract.auto:
             parts = self._products(document, context)
         else:
-            parts = list(_bounded(self._listed(document, context)))
+            parts = list(_bounded(self._in_views(document, context)))
         if self._says_nothing(parts, job) and is_script_shell(document):
             raise shell_error(recipe.rendered)
         return parts
+
+    def _in_views(self, document: Document, context: Context) -> Iterator[Part]:
+        """A row that stays on the screen while a rendered list scrolls is read once."""
+        if not self._rows or len(document.views) < 2:
+            yield from self._listed(document, context)
+            return
+        parts = (part for view in document.each_view() for part in self._listed(view, context))
+        seen: set[bytes] = set()
+        for part in parts:
+            if (content := to_json(part)) not in seen:
+                seen.add(content)
+                yield part
 
     def _listed(self, document: Document, context: Context) -> Iterator[Part]:
         for scope in self._scopes(document):

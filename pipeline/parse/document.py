@@ -1,7 +1,7 @@
 """A stored body, read as what it really is: HTML, XML, JSON or a file of tables."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeVar
@@ -11,6 +11,7 @@ from pipeline.model.errors import PageError
 from pipeline.parse.encoding import codec_of, decode
 from pipeline.parse.markup.html import parse_html
 from pipeline.parse.markup.text import Element
+from pipeline.parse.markup.views import split_views
 from pipeline.parse.markup.xml import parse_xml
 from pipeline.parse.structured.json import embedded_json, parse_json
 from pipeline.parse.tabular.files import TableFile, is_packed, is_table_file
@@ -37,6 +38,7 @@ class Document:
     url: str
     encoding: str = "utf-8"
     file: TableFile | None = None  # a CSV file, workbook or PDF, whose `root` is an empty page
+    views: tuple[bytes, ...] = ()  # of a rendered page, whose `root` is the last
     _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -69,6 +71,12 @@ class Document:
 
         return found[1] + re.sub(r"[^\x00-\x7f]+", escape, found[2])
 
+    def each_view(self) -> Iterator["Document"]:
+        """What a rendered pager or scroller showed before, and then the page itself."""
+        for view in self.views[:-1]:
+            yield _rendered((view,), self.url)
+        yield self
+
     def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
         """`work(*arguments)`, done once for all the rows and fields of this page."""
         key = (work, arguments)
@@ -90,6 +98,8 @@ def read_document(
 
     With `tables`, it may also be a file of tables. `encoding` overrides what the page says.
     """
+    if views := split_views(body):
+        return _rendered(tuple(views), url)
     if tables and is_table_file(body, content_type):
         return Document("file", parse_html(""), url, file=TableFile(body, content_type, encoding))
     media_type = (content_type or "").partition(";")[0].strip().lower()
@@ -115,6 +125,12 @@ def read_document(
         return Document("xml", parse_xml(text), url, encoding)
     xhtml = media_type.endswith("xml") or (start.startswith("<?xml") and "/html" not in media_type)
     return Document("html", parse_html(text, xhtml=xhtml), url, encoding)
+
+
+def _rendered(views: tuple[bytes, ...], url: str) -> Document:
+    text = views[-1].decode("utf-8-sig", "replace")
+    check_tag_count(text)
+    return Document("html", parse_html(text), url, views=views)
 
 
 def check_tag_count(text: str) -> None:

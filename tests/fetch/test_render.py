@@ -9,6 +9,7 @@ from contextlib import closing
 
 import pytest
 
+from pipeline.extract import extract_rows
 from pipeline.parse.document import read_document
 from tests.support.project import USER_AGENT
 from tests.support.scripted import data, javascript, needs_browser, page
@@ -45,6 +46,13 @@ def dom(crawler, crawled, path):
 
 def items(crawler, crawled, path):
     return [item.text for item in dom(crawler, crawled, path).iter("li")]
+
+
+def rows(crawler, crawled, extract="{rows: li, fields: {name: {xpath: .}}}", fetch=""):
+    spec = crawler.spec(f"start: '@/'; render: true{fetch}", extract)
+    found = extract_rows(spec, crawled.pages, crawler.workspace.snapshots.get).rows
+    assert crawled.result.gaps == ()
+    return [value for row in found for value in row.data.values()]
 
 
 def gap_of(crawled, path):
@@ -252,17 +260,15 @@ def clicking(name, each=""):
 
 
 def test_clicks_load_everything_or_leave_a_gap(crawler, site):
-    for name, number in {"all": 3, "long": 4, "swap": 2, "deny": 2}.items():
+    for name, number in {"all": 3, "long": 4, "deny": 2}.items():
         batches(site, name, number)
     site["/deny/1"] = Reply(status=400)
     pages = {f"/{name}": clicking(name) for name in ("all", "long", "deny")}
-    pages["/swap"] = clicking("swap", "document.querySelector('ul').replaceChildren()")
     crawled = render(crawler, pages, "{click: button, clicks: 2, wait_for: li}")
     assert len(items(crawler, crawled, "/all")) == len(items(crawler, crawled, "/long")) == 15
     assert gap_of(crawled, "/all") == ""
     assert "raise fetch.render.clicks" in gap_of(crawled, "/long")
     assert "HTTP 400" in gap_of(crawled, "/deny")
-    assert "replaces its content" in gap_of(crawled, "/swap")
     assert not [note for note in crawled.result.notes if "no button" in note]
 
 
@@ -287,6 +293,60 @@ def test_scrolling_loads_everything_or_leaves_a_gap(crawler, site):
     assert gap_of(crawled, "/all") == ""
     assert "raise fetch.render.scroll" in gap_of(crawled, "/long")
     assert "/long/2" not in site.paths
+
+
+@pytest.mark.parametrize("goes_round", [False, True])
+def test_a_pager_that_replaces_its_list_gives_all_rows(crawler, site, goes_round):
+    batches(site, "swap", 3)
+    each = "document.querySelector('ul').replaceChildren()"
+    each += "; n %= 3; batch.more = true" if goes_round else ""
+    crawled = render(crawler, {"/": clicking("swap", each)}, "{click: button}")
+    assert rows(crawler, crawled) == [f"mug {n}.{k}" for n in range(3) for k in range(5)]
+
+
+RECYCLING = """
+const list = document.querySelector("ul");
+const draw = () => {
+  const first = Math.floor(scrollY / 100);
+  list.replaceChildren();
+  list.style.paddingTop = `${first * 100}px`;
+  show([...Array(40).keys()].slice(first, first + 10).map((n) => `mug ${n}`));
+};
+let timer;
+onscroll = () => { clearTimeout(timer); timer = setTimeout(draw, 120) };
+draw();
+"""
+
+
+def test_a_scroller_that_recycles_its_rows_gives_all_rows(crawler):
+    style = "<style>body {height: 4000px; overflow-anchor: none} li {height: 100px}</style>"
+    crawled = render(crawler, {"/": page(RECYCLING, style)}, "{scroll: 3}")
+    assert sorted(rows(crawler, crawled)) == sorted(f"mug {n}" for n in range(40))
+
+
+ROUTES = """
+const [, kind, id] = location.hash.split("/");
+document.body.innerHTML = kind == "list"
+  ? `<li><a href="#/mug/${id}">Mug ${id}</a><a href="#top">Up</a></li>`
+  : `<h1>${kind ? `About ${id}` : "Home"}</h1>`;
+"""
+
+
+def test_hash_routes_are_pages_of_their_own(crawler, site):
+    site["/old"], site["/"] = Reply(status=301, headers={"Location": "/"}), page(ROUTES)
+    extract = "{rows: li, fields: {name: a}, detail: {fields: {about: h1}}}"
+    crawled = crawler(
+        "start: ['@/#/list/1', '@/old#/list/2']; render: true; follow: a", extract=extract
+    )
+    assert list(crawled.outcomes) == ["/#/list/1", "/#/mug/1", "/old#/list/2", "/#/mug/2"]
+    assert rows(crawler, crawled, extract, "; follow: a") == [
+        "Mug 1",
+        "About 1",
+        "Mug 2",
+        "About 2",
+    ]
+    assert set(site.paths) == {"/", "/old"}
+    assert list(crawler("start: ['@/#/list/1', '@/#/list/2']").outcomes) == ["/"]
 
 
 @pytest.mark.parametrize("stop", ["ceiling", "refusal"])

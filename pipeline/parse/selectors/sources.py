@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import TypeAlias
 
+from pipeline.model.addresses import route_in, without_fragment
 from pipeline.model.errors import PageError, SpecError
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.model.row import as_text
@@ -32,7 +33,7 @@ class Link(Record, frozen=True):
 
 def links(document: Document, source: Source) -> list[Link]:
     """The links that a source names on a page, in order."""
-    return links_in(select(document, source), document)
+    return [link for view in document.each_view() for link in links_in(select(view, source), view)]
 
 
 def texts(document: Document, source: Source) -> list[str]:
@@ -53,8 +54,16 @@ def _compiled(source: bytes) -> Finder:
 
 def links_in(nodes: Sequence[Node], document: Document) -> list[Link]:
     hrefs = (href.strip() for node in nodes for href in hrefs_of(node, document))
-    # `href="#"` is a button, or a place on this page.
-    return [Link(h, sendable(document.resolve(h))) for h in hrefs if h and not h.startswith("#")]
+    return [link for href in hrefs if href and (link := _link(href, document))]
+
+
+def _link(href: str, document: Document) -> Link | None:
+    """`href="#"` is a button, or a place on this page. Only a browser can show a script's route."""
+    resolved = document.resolve(href)
+    url = sendable(resolved)
+    if document.views and url and (url == without_fragment(document.url) or route_in(document.url)):
+        url += route_in(resolved or "")
+    return None if href.startswith("#") and not route_in(url or "") else Link(href, url)
 
 
 def compile_source(
