@@ -1,0 +1,1 @@
+"""Matching by name, beside a baseline: `python -m tests.benchmarks.matching`."""
