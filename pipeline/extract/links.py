@@ -9,8 +9,9 @@ from pipeline.parse.document import Document
 from pipeline.parse.markup.text import Element
 from pipeline.parse.selectors.matches import Node, place_of
 from pipeline.parse.selectors.sources import compile_source, links_in
+from pipeline.parse.structured.hydration import hydration_data, search_hydration
 from pipeline.parse.structured.items import Item
-from pipeline.parse.structured.jmes import listed
+from pipeline.parse.structured.jmes import JsonPath, listed
 from pipeline.parse.structured.json import Json
 from pipeline.parse.urls import identity
 
@@ -27,6 +28,7 @@ class DetailLinks:
         self._on_page = compile_source(source, traced=True)
         embedded = source.json and (source.css or source.xpath)
         self._scripts = compile_source(replace(source, json=("[@]",))) if embedded else None
+        self._hydration = [JsonPath(path) for path in source.hydration]
         self._in_json = compile_source(Source(json=source.json)) if embedded else self._on_page
 
     def of(self, row: Node, document: Document) -> tuple[str, ...]:
@@ -72,11 +74,15 @@ class DetailLinks:
         while id(place) in holders:
             place, name = holders[id(place)]
             alone = [alone] if name is None else {name: alone}
-        return self._in_json(alone, document)
+        if self._hydration:
+            return next(filter(None, (search_hydration([alone], p) for p in self._hydration)), [])
+        return (self._on_page if document.kind == "json" else self._in_json)(alone, document)
 
     def _json_holders(self, document: Document) -> Holders:
         waiting = [document.root] if document.kind == "json" else []
-        if self._scripts:
+        if self._hydration:
+            waiting = list(hydration_data(document))
+        elif self._scripts and document.kind != "json":
             waiting += self._scripts(document.root, document)
         holders: Holders = {}
         while waiting:

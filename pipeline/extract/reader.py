@@ -1,23 +1,25 @@
 """One stored page to its rows: the unit of work that is cached, and spread over processes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from pipeline.extract.files import file_parts
 from pipeline.extract.links import DetailLinks
 from pipeline.extract.plan import Job, Part, Reading, Recipe
 from pipeline.extract.rows import RowMaker, encoded
+from pipeline.extract.scopes import RowFinder
 from pipeline.model.errors import PageError
 from pipeline.model.record import to_json
-from pipeline.model.spec import Field, Source
+from pipeline.model.spec import Field
 from pipeline.parse.document import Document, read_document
+from pipeline.parse.encoding import known_encoding
 from pipeline.parse.markup.needs_scripts import is_script_shell, shell_error
+from pipeline.parse.markup.text import leaving_out
+from pipeline.parse.selectors.exclusion import excluded
 from pipeline.parse.selectors.fields import FieldReader, read_fields
-from pipeline.parse.selectors.matches import Node
-from pipeline.parse.selectors.sources import compile_source, table_of
+from pipeline.parse.structured.outline import where_to_look
 from pipeline.parse.urls import identity
 from pipeline.parse.values import Context
 
-MAX_ROWS_A_PAGE = 200_000
 MAX_CHARS_A_PAGE = 100_000_000
 
 
@@ -28,11 +30,11 @@ class PageReader:
         extract = recipe.extract
         in_row = extract.rows is not None
         self._recipe = recipe
-        self._rows = extract.rows and compile_source(extract.rows)
+        self._rows = RowFinder(extract)
         self._link = recipe.link and DetailLinks(recipe.link)
-        self._fields = [FieldReader(field, in_row=in_row) for field in extract.fields]
-        self._detail = [FieldReader(field, in_row=False) for field in extract.detail]
-        self._columns = [field.source.column for field in extract.fields if field.source.column]
+        exclude = extract.exclude
+        self._fields = [FieldReader(one, in_row=in_row, exclude=exclude) for one in extract.fields]
+        self._detail = [FieldReader(one, in_row=False, exclude=exclude) for one in extract.detail]
         self._maker = RowMaker(extract)
 
     def read(self, job: Job, body: bytes, document: Document | None = None) -> Reading:
@@ -53,27 +55,39 @@ class PageReader:
             if recipe.paged and not job.is_detail:  # how some sites say "no more pages"
                 return []
             raise PageError("it is empty")
-        tables = recipe.extract.reads_tables and not job.is_detail
-        document = document or read_document(body, job.content_type, job.address, tables=tables)
-        context = Context(document.base_url, recipe.extract.locale, job.seen_at, self._media_path)
+        extract = recipe.extract
+        if document is None or known_encoding(extract.encoding) not in (None, document.encoding):
+            tables = extract.reads_tables and not job.is_detail
+            document = read_document(
+                body, job.content_type, job.address, tables=tables, encoding=extract.encoding
+            )
+        context = Context(document.base_url, extract.locale, job.seen_at, self._media_path)
         if document.file:
-            return _bounded(file_parts(document, recipe.extract, self._fields, context))
-        if job.is_detail:
-            parts = [Part(*read_fields(self._detail, document.root, document, context))]
-        elif recipe.extract.auto:
-            parts = self._products(document, context)
+            return _bounded(file_parts(document, extract, self._fields, context))
+        if extract.rows and len(document.views) > 1 and not job.is_detail:
+            parts = list(_bounded(self._in_views(job, document, context)))
         else:
-            parts = list(_bounded(self._in_views(document, context)))
-        if self._says_nothing(parts, job) and is_script_shell(document):
-            raise shell_error(recipe.rendered)
+            parts = self._in_view(job, document, context)
+        is_empty = self._says_nothing(parts, job)
+        if is_empty and is_script_shell(document) and not self._rows.is_hydrated(document):
+            raise shell_error(recipe.rendered, where_to_look(document))
         return parts
 
-    def _in_views(self, document: Document, context: Context) -> Iterator[Part]:
+    def _in_view(self, job: Job, document: Document, context: Context) -> list[Part]:
+        extract = self._recipe.extract
+        document = document if job.is_detail else self._rows.with_its_rows(document)
+        with leaving_out(excluded(document, extract.exclude)):
+            if job.is_detail:
+                return [Part(*read_fields(self._detail, document.root, document, context))]
+            if extract.auto:
+                return self._products(document, context)
+            return list(_bounded(self._listed(document, context)))
+
+    def _in_views(self, job: Job, document: Document, context: Context) -> Iterator[Part]:
         """A row that stays on the screen while a rendered list scrolls is read once."""
-        if not self._rows or len(document.views) < 2:
-            yield from self._listed(document, context)
-            return
-        parts = (part for view in document.each_view() for part in self._listed(view, context))
+        parts = (
+            part for view in document.each_view() for part in self._in_view(job, view, context)
+        )
         seen: set[bytes] = set()
         for part in parts:
             if (content := to_json(part)) not in seen:
@@ -81,7 +95,7 @@ class PageReader:
                 yield part
 
     def _listed(self, document: Document, context: Context) -> Iterator[Part]:
-        for scope in self._scopes(document):
+        for scope in self._rows.scopes(document):
             data, errors = read_fields(self._fields, scope, document, context)
             yield Part(data, errors, self._link.of(scope, document) if self._link else ())
 
@@ -93,39 +107,6 @@ class PageReader:
         data, errors = read_fields(self._fields, document.root, document, context)
         products = read_products(document, extract.auto or "product", context)
         return [Part(blank | product | data, errors) for product in products]
-
-    def _scopes(self, document: Document) -> Sequence[Node]:
-        if not self._rows:
-            return [document.root]
-        self._check_kind(document)
-        scopes = [scope for scope in self._rows(document.root, document) if scope is not None]
-        if len(scopes) > MAX_ROWS_A_PAGE:
-            raise PageError(f"it has {len(scopes):,} rows, and the limit is {MAX_ROWS_A_PAGE:,}")
-        return self._data_rows(scopes, document) if self._columns else scopes
-
-    def _check_kind(self, document: Document) -> None:
-        """An error page in place of an API's answer is not an answer without rows."""
-        rows = self._recipe.extract.rows or Source()
-        wants_markup = bool(rows.css or rows.xpath or rows.table)
-        wants_json = bool(rows.json) and not (wants_markup or rows.item)
-        if wants_markup if document.kind == "json" else wants_json:
-            wanted = "JSON" if wants_json else "markup"
-            raise PageError(f"it is {document.kind.upper()}, but `extract.rows` reads {wanted}")
-
-    def _data_rows(self, scopes: list[Node], document: Document) -> list[Node]:
-        """Not header rows, nor the rows of other tables that the selector also matches."""
-        tables = [table_of(scope, document) for scope in scopes]
-        wanted = {
-            table
-            for table in set(tables)
-            if table and any(table.column(names) is not None for names in self._columns)
-        }
-        if not wanted:
-            return scopes  # each will report the columns that it lacks
-        data = {row for table in wanted for row in table.rows}
-        return [
-            scope for scope, table in zip(scopes, tables, strict=True) if table and scope in data
-        ]
 
     def _media_path(self, url: str) -> str | None:
         return self._recipe.media.get(identity(url))

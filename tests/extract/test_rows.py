@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from msgspec.structs import replace
 
-from pipeline.extract import problems, reader
+from pipeline.extract import problems
 from pipeline.model.row import KEY_CONFLICT, FieldError
 from tests.support.pages import SITE, Crawled, rows_of, spec_of, values_of
 
@@ -175,9 +175,11 @@ def test_an_empty_body_is_a_failure_unless_it_ends_the_paging():
     assert crawled.extract(spec_of(extract, paging="{param: p, items: li}")).unreadable == []
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_ROWS_A_PAGE", 2), ("MAX_CHARS_A_PAGE", 25)])
+@pytest.mark.parametrize(
+    ("limit", "value"), [("scopes.MAX_ROWS_A_PAGE", 2), ("reader.MAX_CHARS_A_PAGE", 25)]
+)
 def test_a_page_past_a_limit_gives_none_of_its_rows_and_costs_no_other(monkeypatch, limit, value):
-    monkeypatch.setattr(reader, limit, value)
+    monkeypatch.setattr(f"pipeline.extract.{limit}", value)
     crawled = Crawled().add("/big", "<p>a<p>b<p>c").add("/", "<p>d")
     result = crawled.extract(spec_of("{rows: p, fields: {a: p}}"))
     assert [row.data["a"] for row in result.rows] == ["d"]

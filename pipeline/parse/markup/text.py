@@ -75,9 +75,12 @@ def is_hidden(element: Element) -> bool:
     """Whether its own attributes keep it from being displayed. No style sheet is read."""
     if (style := element.get("style")) and _HIDDEN_STYLE.search(style):
         return True
-    if element.get("hidden") in (None, "until-found"):
-        return False
-    return isinstance(element.getroottree().parser, etree.HTMLParser)  # in XML it is just a name
+    return element.get("hidden") not in (None, "until-found") and is_html(element)
+
+
+def is_html(element: Element) -> bool:
+    """A feed is XML, and the markup that it quotes is not."""
+    return isinstance(element.getroottree().parser, etree.HTMLParser)
 
 
 def _is_footnote_mark(element: Element) -> bool:

@@ -23,7 +23,8 @@ def not_excluded(nodes: Sequence[Node], selectable: frozenset[Element] = frozens
 
     If there are none, those that are `selectable`: a field may ask for just what others leave out.
     """
-    out = left_out()
+    if not (out := left_out()):
+        return list(nodes)
 
     def is_kept(node: Node) -> bool:
         place = place_of(node)

@@ -10,9 +10,18 @@ from pipeline.model.row import Data, FieldError, Value, clipped
 from pipeline.model.spec import Field
 from pipeline.parse.document import Document
 from pipeline.parse.markup.number_text import figure_of, price_of
-from pipeline.parse.markup.text import Element
+from pipeline.parse.markup.text import Element, leaving_out
 from pipeline.parse.selectors.direct import direct_search
-from pipeline.parse.selectors.matches import Node, View, html_of, moment_of, url_of, value_of
+from pipeline.parse.selectors.exclusion import excluded, not_excluded
+from pipeline.parse.selectors.matches import (
+    Node,
+    View,
+    html_of,
+    link_text_of,
+    moment_of,
+    url_of,
+    value_of,
+)
 from pipeline.parse.selectors.sources import compile_source, table_of
 from pipeline.parse.structured.items import Item
 from pipeline.parse.structured.microdata import shown_texts
@@ -29,14 +38,18 @@ _VIEWS: dict[str, View] = {
 }
 _FIGURES: dict[str, View] = {"integer": figure_of, "number": figure_of, "money": price_of}
 _TWO_READINGS = re.compile(r"\d[.,]\d{3}(?![\d.,])")
+_LINK_ATTRIBUTE = re.compile(r"(?:::attr\(\W?(?:href|src)\W?\)|@(?:href|src))\s*$")
 _MACHINE_ATTRIBUTE = re.compile(r"(?:::attr\(\W?content\W?\)|@content)\s*$|^meta\b")
 
 
 class FieldReader:
-    """One field, compiled. Raises SpecError."""
+    """One field, compiled. `exclude` is what the caller leaves out of all. Raises SpecError."""
 
-    def __init__(self, field: Field, *, in_row: bool) -> None:
+    def __init__(self, field: Field, *, in_row: bool, exclude: tuple[str, ...] = ()) -> None:
         source = field.source
+        selectors = source.plain + source.css + source.xpath
+        self._exclude = exclude
+        self._excludes = bool(exclude or field.exclude)
         self.field = field
         self._convert = converter(field)
         self._view = _VIEWS.get(field.type)
@@ -44,23 +57,41 @@ class FieldReader:
             self._view = None  # those were written for the text that a reader sees
         if field.type in _FIGURES and not field.pattern:
             self._view = _FIGURES[field.type]
-        view = self._view or (lambda node, _: value_of(node))
-        self._find = compile_source(source, in_row=in_row, view=view, single=not field.all)
+        if field.type == "text" and any(map(_LINK_ATTRIBUTE.search, selectors)):
+            self._view = link_text_of
+        is_image = self._view is url_of and any("src" in selector for selector in selectors)
+        self._find = compile_source(
+            source,
+            in_row=in_row,
+            view=self._view or (lambda node, _: value_of(node)),
+            traced=self._view is url_of or self._excludes,
+            single=not field.all,
+        )
         self._first_only = not (field.all or field.pattern)
-        selectors = source.plain + source.css + source.xpath
         self._machine = bool(source.item) or source.const is not None
         self._machine |= bool(selectors) and all(map(_MACHINE_ATTRIBUTE.search, selectors))
         simple = in_row and self._first_only and len(selectors) == 1
-        self._direct = (
-            direct_search(selectors[0]) if simple and not (source.json or source.xpath) else None
+        simple &= not (
+            source.json or source.xpath or source.hydration or is_image or self._excludes
         )
+        self._direct = direct_search(selectors[0]) if simple else None
 
     def read(self, scope: Node, document: Document, context: Context) -> Value | FieldError:
+        if not self.field.exclude:
+            return self._read(scope, document, context)
+        with leaving_out(excluded(document, self._exclude + self.field.exclude)):
+            return self._read(scope, document, context)
+
+    def _matches(self, scope: Node, document: Document) -> Sequence[Node]:
+        nodes = self._find(scope, document)
+        return not_excluded(nodes, excluded(document, self._exclude)) if self._excludes else nodes
+
+    def _read(self, scope: Node, document: Document, context: Context) -> Value | FieldError:
         view = self._view
         if self._direct and document.kind == "html" and isinstance(scope, Element):
             node = self._direct(scope)
             raw = [] if node is None else [view(node, document) if view else value_of(node)]
-        elif nodes := self._find(scope, document):
+        elif nodes := self._matches(scope, document):
             nodes = nodes[:1] if self._first_only and nodes[0] is not None else nodes
             raw = [view(node, document) for node in nodes] if view else list(map(value_of, nodes))
         elif self.field.source.column and (missing := self._missing_column(scope, document)):

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from pipeline.model.row import Value
 from pipeline.parse.document import Document
 from pipeline.parse.markup.images import IMAGE_TAGS, image_url, is_srcset, largest
-from pipeline.parse.markup.text import Element, collapse, markup_of, text_of
+from pipeline.parse.markup.text import Element, collapse, is_html, markup_of, text_of
 from pipeline.parse.structured.items import Item
 from pipeline.parse.tabular.sheets import SheetRow
 from pipeline.parse.urls import resolve, without_session
@@ -32,7 +32,7 @@ def value_of(node: Node) -> Value:
 def html_of(node: Node, document: Document) -> Value:
     if not isinstance(node, Element):
         return node if isinstance(node, str) else value_of(node)
-    if document.kind == "xml" and not len(node):  # a feed quotes its HTML
+    if document.kind == "xml" and not len(node) and not is_html(node):  # a feed quotes its HTML
         return node.text or ""
     return markup_of(node)
 
@@ -71,7 +71,7 @@ def hrefs_of(node: Node, document: Document) -> list[str]:
     if isinstance(node, Item):
         names = ("contentUrl", "url", "@id")
         node = next((node.data[name] for name in names if name in node.data), None)
-    if document.kind == "xml" and (place := place_of(node)) is not None:
+    if document.kind == "xml" and (place := place_of(node)) is not None and not is_html(place):
         return _in_xml(node, place, document)
     if not isinstance(node, Element):
         return [_meant(node)] if isinstance(node, str) else [str(node)] * (type(node) is int)

@@ -10,18 +10,20 @@ from pipeline.model.record import Record, from_json, to_json
 from pipeline.model.row import as_text
 from pipeline.model.spec import Source
 from pipeline.parse.document import Document
+from pipeline.parse.markup.embedded import markup_in
 from pipeline.parse.markup.text import Element
 from pipeline.parse.selectors.css import css_to_xpaths
 from pipeline.parse.selectors.labels import labelled
 from pipeline.parse.selectors.matches import Node, View, hrefs_of, value_of
 from pipeline.parse.selectors.xpath import Query, xpath_variants
+from pipeline.parse.structured.hydration import hydration_data, search_hydration
 from pipeline.parse.structured.items import Item
 from pipeline.parse.structured.jmes import JsonPath, listed
 from pipeline.parse.structured.json import Json, embedded_json
 from pipeline.parse.structured.ownership import own_items
 from pipeline.parse.tabular.sheets import SheetRow
 from pipeline.parse.tabular.tables import Table
-from pipeline.parse.urls import sendable
+from pipeline.parse.urls import sendable, without_session
 
 Finder: TypeAlias = Callable[[Node, Document], Sequence[Node]]
 
@@ -49,7 +51,7 @@ def select(document: Document, source: Source) -> list[Node]:
 
 @lru_cache(maxsize=256)
 def _compiled(source: bytes) -> Finder:
-    return compile_source(from_json(source, Source))
+    return compile_source(from_json(source, Source), traced=True)
 
 
 def links_in(nodes: Sequence[Node], document: Document) -> list[Link]:
@@ -83,21 +85,29 @@ def compile_source(
     if source.const is not None:
         return lambda scope, document: listed(source.const)
     if source.page:
-        return lambda scope, document: [document.url]
+        return lambda scope, document: [without_session(document.url)]
     paths = [JsonPath(expression) for expression in source.json]
     if source.item:
         return _items(source.item, paths, single)
-    finders = [
-        *(_plain(selector, traced) for selector in source.plain),
-        *(_css(selector, traced) for selector in source.css),
-        *(_xpath(expression, in_row, traced) for expression in source.xpath),
-        *(_label(label) for label in source.label),
-        *([_column(source.column)] if source.column else []),
-        *([_table_rows(source.table)] if source.table else []),
-    ]
-    if paths and finders:
-        finders = [_embedded(holder, paths) for holder in finders]
-    return _first_of(finders or [_json(path) for path in paths], view)
+    css = [_css(selector, traced) for selector in source.css]
+    xpath = [_xpath(expression, in_row, traced) for expression in source.xpath]
+    hydration = [_hydration(JsonPath(expression)) for expression in source.hydration]
+    if css and (xpath or hydration):
+        finders = [_within(holder, inner) for holder in xpath + hydration for inner in css]
+    elif paths and (css or xpath):
+        finders = [_nested(markup, paths) for markup in css + xpath]
+    else:
+        finders = [
+            *(_plain(selector, traced) for selector in source.plain),
+            *css,
+            *xpath,
+            *hydration,
+            *(_json(path) for path in paths),
+            *(_label(label) for label in source.label),
+            *([_column(source.column)] if source.column else []),
+            *([_table_rows(source.table)] if source.table else []),
+        ]
+    return _first_of(finders, view)
 
 
 def _first_of(finders: list[Finder], view: View | None) -> Finder:
@@ -163,6 +173,8 @@ def _json(path: JsonPath) -> Finder:
     def find(scope: Node, document: Document) -> Sequence[Node]:
         if isinstance(scope, Item):
             return scope.search(path)
+        if isinstance(scope, Element) and document.kind == "json":  # a row of markup in a string
+            return path.search(document.root)
         if isinstance(scope, Element):
             return _search_embedded([scope] if not len(scope) else [], path, document)
         return path.search(scope)
@@ -193,9 +205,33 @@ def _refusal(error: SpecError) -> Finder:
     return find
 
 
-def _embedded(holder: Finder, paths: list[JsonPath]) -> Finder:
+def _hydration(path: JsonPath) -> Finder:
+    def search(document: Document) -> list[Json]:
+        return search_hydration(hydration_data(document), path)
+
+    return lambda scope, document: document.once(search, document)
+
+
+def _within(holder: Finder, inner: Finder) -> Finder:
+    """`inner` reads the markup that the texts of the `holder` spell."""
+
     def find(scope: Node, document: Document) -> Sequence[Node]:
-        holders = holder(scope, document)
+        trees = (markup_in(text, document) for text in holder(scope, document))
+        return [node for tree in trees if tree is not None for node in inner(tree, document)]
+
+    return find
+
+
+def _nested(markup: Finder, paths: list[JsonPath]) -> Finder:
+    """From JSON, the markup inside its strings. From markup, the JSON inside its scripts."""
+    in_strings = _first_of([_within(_json(path), markup) for path in paths], None)
+
+    def find(scope: Node, document: Document) -> Sequence[Node]:
+        if document.kind == "json":
+            return in_strings(scope, document)
+        if not isinstance(scope, Element) and (inside := in_strings(scope, document)):
+            return inside
+        holders = markup(scope, document)
         found = (_search_embedded(holders, path, document) for path in paths)
         return next(filter(None, found), [])
 
