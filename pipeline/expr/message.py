@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.expr.syntax import Expression, Scope, parse
+from pipeline.expr.syntax import Expression, Namespace, parse
 
 _PIECE = re.compile(r"\{\{|\}\}|\{([^{}]*?)(?::(,?(?:\.\d[f%])?))?\}|[^{}]+|.", re.DOTALL)
 
@@ -10,7 +10,7 @@ _PIECE = re.compile(r"\{\{|\}\}|\{([^{}]*?)(?::(,?(?:\.\d[f%])?))?\}|[^{}]+|.", 
 Piece = str | tuple[Expression, str]
 
 
-def parse_message(text: str, scope: Scope) -> list[Piece]:
+def parse_message(text: str, scope: Namespace) -> list[Piece]:
     """Raises ValueError."""
     pieces: list[Piece] = []
     for match in _PIECE.finditer(text):

@@ -34,7 +34,7 @@ class Expression(Record, frozen=True):
     operands: tuple[str, ...]
 
 
-class Scope(Record, frozen=True):
+class Namespace(Record, frozen=True):
     """The names that an expression may use."""
 
     names: Sequence[str]
@@ -42,13 +42,13 @@ class Scope(Record, frozen=True):
     event: bool = False  # `old.FIELD` and `change` too
 
 
-def scope_of(columns: Iterable[Column], *, event: bool = False) -> Scope:
+def scope_of(columns: Iterable[Column], *, event: bool = False) -> Namespace:
     known = {"_url": Column("_url", "url")} if event else {}
     known |= {column.name: column for column in columns}
-    return Scope(list(known), known.__getitem__, event)
+    return Namespace(list(known), known.__getitem__, event)
 
 
-def parse(text: str, scope: Scope) -> Expression:
+def parse(text: str, scope: Namespace) -> Expression:
     if len(text) > MAX_CHARS:
         raise ValueError(f"an expression has at most {MAX_CHARS:,} characters")
     text = " ".join(line.strip() for line in text.strip().split("\n"))
@@ -93,7 +93,7 @@ class _Typed(Record, frozen=True):
 class _Checker:
     """Gives each node its type, makes numbers exact, and turns `old.price` into one name."""
 
-    def __init__(self, text: str, scope: Scope) -> None:
+    def __init__(self, text: str, scope: Namespace) -> None:
         self._text = text
         self._scope = scope
         self._depth = 0

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from pipeline.expr.evaluation import Evaluator
 from pipeline.expr.functions import shortened
-from pipeline.expr.syntax import Scope, conditions, parse, scope_of
+from pipeline.expr.syntax import Namespace, conditions, parse, scope_of
 from pipeline.extract.plan import Job
 from pipeline.model.errors import BadValueError
 from pipeline.model.record import Record
@@ -75,7 +75,7 @@ class Shaper:
 
 
 class _Computed:
-    def __init__(self, field: Field, scope: Scope) -> None:
+    def __init__(self, field: Field, scope: Namespace) -> None:
         self.name = field.name
         self._evaluate = Evaluator(parse(field.expr or "", scope))
         self.operands = self._evaluate.expression.operands

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from pipeline.expr.syntax import Expression, Scope, parse
+from pipeline.expr.syntax import Expression, Namespace, parse
 from pipeline.model.spec import Column, Extract, Field
 from pipeline.spec.problems import Problems
 
@@ -46,7 +46,7 @@ class _Resolver:
         self._written = written
         self._problems = problems
         self._chain: list[str] = []
-        self.scope = Scope(list(self._columns), self.column)
+        self.scope = Namespace(list(self._columns), self.column)
         self.done: list[Field] = []
 
     def column(self, name: str) -> Column:
