@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from pipeline.compare import RULES_VERSION
 from pipeline.compare.arrays import Array
 from pipeline.compare.evidence import Evidence, gather
 from pipeline.compare.scoring import SHIPPED, Model, as_matrix, refit, score
@@ -24,7 +25,7 @@ TRUST = 10.0  # in the shipped weights: about as much as in 50 doubtful pairs wi
 
 
 def find_links(catalogue: Catalogue, earlier: Iterable[Link] = ()) -> list[Link]:
-    """Best first. `earlier` is what the same rules found last time."""
+    """Best first. `earlier` is what was found last time."""
     shops = defaultdict(list)
     for ref in sorted(catalogue.offers):
         shops[ref[0]].append(catalogue.offers[ref])
@@ -59,7 +60,7 @@ def _links(
         doubt = veto(traits[a], traits[b]) or _own_words(evidence, pair)
         sure = None
         if not doubt and chance >= STILL_SURE:
-            both = digest_of(offers[a].description, offers[b].description)[:16]
+            both = digest_of(RULES_VERSION, offers[a].description, offers[b].description)[:16]
             sure = both if chance >= SURE or both in merged else None
         why = doubt or ("the names agree" if sure else _weakness(evidence, pair))
         yield Link(offers[a].ref, offers[b].ref, round(chance, 3), why, sure)

@@ -67,11 +67,16 @@ class Catalogue:
         # An alias's own wording is left alone, or `Boss: Hugo Boss` would double the `hugo`.
         known = sorted({*self._aliases, *self._aliases.values()} - {""}, key=len, reverse=True)
         self._known = re.compile(rf"\b(?:{'|'.join(map(re.escape, known))})\b")
+        self._spellings = {self._brand(new): new for new in aliases.values()}
 
     def traits(self, ref: Ref) -> Traits:
         if ref not in self._traits:
             self._traits[ref] = self._describe(self.offers[ref])
         return self._traits[ref]
+
+    def brand_name(self, brand: str) -> str:
+        """As the spec's aliases spell it, or else as the shop does."""
+        return self._spellings.get(self._brand(brand), brand)
 
     def _describe(self, offer: Offer) -> Traits:
         named, rest = cut_sizes(offer.name[:MAX_CHARS], offer.locale)

@@ -1,12 +1,40 @@
 """The records of a comparison: shops' offers, and what rules and people say about pairs of them."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal, TypeAlias
 
 from pipeline.model.record import Record
+from pipeline.model.row import Data
+from pipeline.model.spec import Column
 from pipeline.model.wording import shown
 
 Ref: TypeAlias = tuple[str, str]  # a shop's spec, and the key of one of its rows
+
+COLUMNS = (
+    Column("product_id"),
+    Column("product"),
+    Column("brand"),
+    Column("size"),
+    Column("shop"),
+    Column("shop_key"),
+    Column("price", "money"),
+    Column("currency", "currency"),
+    Column("rate", "number"),
+    Column("rate_date", "date"),
+    Column("converted", "money"),
+    Column("unit_price", "money"),
+    Column("unit"),
+    Column("cheapest", "boolean"),
+    Column("in_stock", "boolean"),
+    Column("stale", "boolean"),
+    Column("matched_by"),
+    Column("seen_at", "datetime"),
+    Column("url", "url"),
+    Column("shop_name"),
+    Column("shop_size"),
+)
+KEY = ("shop", "shop_key")
 
 
 class Offer(Record, frozen=True):
@@ -50,6 +78,18 @@ class Decision(Record, frozen=True):
     b: Ref | None
     date: str = ""
     reason: str = ""
+
+
+def can_be_bought(row: Data) -> bool:
+    """Whether a row of the table may be the cheapest. A price of 0 stands for "on request"."""
+    return (row["converted"] or 0) > 0 and row["in_stock"] is not False and not row["stale"]
+
+
+def measure_of(rows: Sequence[Data]) -> str:
+    """The column by which one product's rows rank. A person may have merged two sizes."""
+    units = {row["unit"] for row in rows}
+    by_unit = len({row["size"] for row in rows}) > 1 and len(units) == 1 and None not in units
+    return "unit_price" if by_unit else "converted"
 
 
 def ref_text(ref: Ref) -> str:

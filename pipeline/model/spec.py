@@ -1,5 +1,6 @@
 """A validated spec. Records omit their defaults, so a new key changes no stored digest."""
 
+from decimal import Decimal
 from typing import Any, Literal
 
 from pipeline.model.record import Record
@@ -165,6 +166,31 @@ class Fetch(Record, frozen=True, omit_defaults=True):
     headers: dict[str, str] | None = None  # as written: `${NAME}` is filled in by a crawl
 
 
+class Shop(Record, frozen=True):
+    """A spec in a comparison. A role is `name`, `price` and so on."""
+
+    spec: str
+    fields: dict[str, str]  # by role, where the field has another name
+    constants: dict[str, Value]
+
+    def field(self, role: str) -> str:
+        return self.fields.get(role, role)
+
+
+class Compare(Record, frozen=True):
+    shops: tuple[Shop, ...]
+    currency: str | None  # None: the one that the shops share
+    rates: str | None  # a spec
+    base: str  # the currency that those rates are quoted against
+    fixed: dict[str, Decimal]
+    aliases: dict[str, str]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The specs whose tables it reads."""
+        return (*(shop.spec for shop in self.shops), *([self.rates] if self.rates else ()))
+
+
 class Drift(Record, frozen=True, omit_defaults=True):
     """What the gate is told about the data. A threshold of None takes its default."""
 
@@ -227,6 +253,17 @@ class Spec(Record, frozen=True, omit_defaults=True):
     enabled: bool = True
     includes: tuple[str, ...] = ()  # further files that were read into this record
     lines: dict[str, int] = {}  # noqa: RUF012 - msgspec copies an empty default
+    compare: Compare | None = None  # with it, `fetch` is empty and `extract` has the columns only
+
+    @property
+    def judged_columns(self) -> tuple[Column, ...]:
+        """A comparison's values passed their shops' gates, so only those that `drift` asks for."""
+        drift = self.drift
+        named = {*drift.numeric, *drift.constant, *drift.stable}
+        limits = drift.null_rate, drift.identical_rate, drift.numeric_shift, drift.changed_rate
+        if any(limit is not None for limit in limits):
+            named.add("converted")
+        return tuple(c for c in self.extract.columns if not self.compare or c.name in named)
 
     def locate(self, problem: Problem) -> str:
         """`file:line: path: message`, at the nearest enclosing key whose line is known."""

@@ -4,8 +4,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from pipeline.model.spec import Drift, Permission, Schedule, Spec
+from pipeline.model.spec import Drift, Fetch, Permission, Schedule, Spec
 from pipeline.spec import units
+from pipeline.spec.compare import TABLE, build_compare
 from pipeline.spec.deliver import build_deliver
 from pipeline.spec.extract import build_extract, field_names
 from pipeline.spec.fetch import build_fetch
@@ -26,14 +27,18 @@ def build_spec(name: str, text: str, root: Path | None, file: str) -> Spec:
     if not isinstance(data, dict):
         found = "is empty" if data is None else "is not a mapping of keys"
         problems.stop(f"the spec {found}; it needs a fetch: and an extract: section")
+    compares = "compare" in data
     check_shape(data, problems)
-    extract, includes = build_extract(data.get("extract"), root, problems)
+    compare = build_compare(data, problems) if compares else None
+    extract, includes = (
+        (TABLE, ()) if compare else build_extract(data.get("extract"), root, problems)
+    )
     columns = [column.name for column in extract.columns]
     spec = Spec(
         name=name,
         file=file,
         text=text,
-        fetch=build_fetch(data.get("fetch"), name, problems),
+        fetch=Fetch() if compare else build_fetch(data.get("fetch"), name, problems),
         extract=extract,
         deliver=build_deliver(data.get("deliver") or {}, name, columns, problems),
         drift=_drift(data.get("drift") or {}, columns, problems),
@@ -42,6 +47,7 @@ def build_spec(name: str, text: str, root: Path | None, file: str) -> Spec:
         enabled=data.get("enabled", True),
         includes=includes,
         lines=problems.lines,
+        compare=compare,
     )
     if extract.detail and not spec.fetch.follow:
         message = "there is no detail page to read; add fetch.follow, with the link in each row"

@@ -106,10 +106,11 @@ def _explain(error: "ValidationError") -> Iterator[tuple[Place, str]]:
         for key in [key for key in value if key not in schema["properties"]]:
             yield (*place, key), _unknown_key(key, value[key], list(schema["properties"]))
     elif error.validator == "required":
-        strangers = value.keys() - schema["properties"].keys()
+        known = schema.get("properties") or spec_schema()["properties"]  # the top level's `else`
+        strangers = value.keys() - known.keys()
         for key in schema["required"]:
             if key not in value and not closest(key, strangers):
-                yield (*place, key), f"this is missing. {schema['properties'][key]['description']}"
+                yield (*place, key), f"this is missing. {known[key]['description']}"
     elif error.validator == "enum" and isinstance(value, str):
         yield place, f"found {quoted(value)}; {_meant(value, schema['enum'])}"
     elif error.validator in _BOUNDS:

@@ -1,18 +1,20 @@
 """Loading a spec with every check, once for each text that its file has had."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 import pipeline
-from pipeline.model.errors import SpecError, WinnowError
+from pipeline.model.errors import NotFoundError, SpecError, WinnowError
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.model.spec import Chain, Problem, Spec
 from pipeline.spec import load_spec, spec_names
 from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
+
+RATE_FIELDS = ("currency", "rate", "date")
 
 
 class _Checked(Record, frozen=True):
@@ -26,6 +28,17 @@ def load(workspace: Workspace, name: str) -> Spec:
     spec = _load_alone(workspace, name)
     if problem := _chain_problem(workspace, spec):
         raise SpecError(spec.locate(Problem("fetch.urls", problem)))
+    if found := list(_source_problems(workspace, spec)):
+        raise SpecError("\n".join(map(spec.locate, found)))
+    return spec
+
+
+def load_crawled(workspace: Workspace, name: str) -> Spec:
+    """For a command that works on a spec's pages."""
+    spec = load(workspace, name)
+    if spec.compare:
+        shops = ", ".join(shop.spec for shop in spec.compare.shops)
+        raise WinnowError(f"{name} is a comparison, and has no pages: name one of {shops}")
     return spec
 
 
@@ -65,7 +78,7 @@ def _check(workspace: Workspace, name: str) -> Spec:
     from pipeline.extract import problems
 
     spec = load_spec(workspace.root, name)
-    if found := problems(spec):
+    if not spec.compare and (found := problems(spec)):
         raise SpecError("\n".join(map(spec.locate, found)))
     return spec
 
@@ -89,9 +102,35 @@ def _chain_problem(workspace: Workspace, spec: Spec) -> str | None:
             source = _load_alone(workspace, chain.spec)
         except WinnowError as error:
             return f"the spec {chain.spec} cannot be used: {error}"
+        if source.compare:
+            return f"{chain.spec} is a comparison; take the URLs from one of its shops"
         fields = [column.name for column in source.extract.columns]
         if chain.field not in fields:
             return f"{chain.spec} has no field {chain.field}; it has {', '.join(fields)}"
         trail.append(chain.spec)
         chain = source.fetch.urls
     return None
+
+
+def _source_problems(workspace: Workspace, spec: Spec) -> Iterator[Problem]:
+    """A shop whose own spec is broken is none of them: its last table still counts."""
+    if spec.compare is None:
+        return
+    needs = [
+        (f"compare.shops.{shop.spec}", shop.spec, {"name": "name", **shop.fields}.values())
+        for shop in spec.compare.shops
+    ]
+    rates = [("compare.rates.spec", spec.compare.rates, RATE_FIELDS)] if spec.compare.rates else []
+    for path, name, wanted in (*needs, *rates):
+        try:
+            source = _load_alone(workspace, name)
+        except NotFoundError as error:
+            yield Problem(path, str(error))
+            continue
+        except WinnowError:
+            continue
+        fields = [column.name for column in source.extract.columns]
+        if source.compare:
+            yield Problem(path, f"{name} is a comparison itself; name its shops")
+        elif missing := [field for field in wanted if field not in fields]:
+            yield Problem(path, f"{name} has no field {missing[0]}; it has {', '.join(fields)}")

@@ -70,3 +70,10 @@ def make_deliveries_a_table(db: Database) -> None:
 @_migration
 def record_request_variants(db: Database) -> None:
     db.table("responses").add_column("variant", str)
+
+
+@_migration
+def keep_product_ids(db: Database) -> None:
+    columns = {"id": int, "spec": str, "shop": str, "shop_key": str, "product_id": str}
+    offers = db.table("offers").create(columns, pk="id", not_null=set(columns))
+    offers.create_index(["spec", "shop", "shop_key"], unique=True)

@@ -1,0 +1,36 @@
+"""The product id of every offer that a comparison has ever seen, and its rows by offer."""
+
+from collections.abc import Mapping
+
+from pipeline.model.comparison import KEY, Ref
+from pipeline.model.record import from_json
+from pipeline.model.row import Data, key_of
+from pipeline.store.db.database import Database
+
+
+def ids(db: Database, spec: str) -> dict[Ref, str]:
+    """The offer that was seen first comes first."""
+    sql = "SELECT shop, shop_key, product_id FROM offers WHERE spec = ? ORDER BY id"
+    return {(shop, key): product_id for shop, key, product_id in db.execute(sql, (spec,))}
+
+
+def save_ids(db: Database, spec: str, changed: Mapping[Ref, str]) -> None:
+    db.execute_many(
+        "INSERT INTO offers (spec, shop, shop_key, product_id) VALUES (?, ?, ?, ?)"
+        " ON CONFLICT (spec, shop, shop_key) DO UPDATE SET product_id = excluded.product_id",
+        ((spec, *ref, product_id) for ref, product_id in changed.items()),
+    )
+
+
+def row_key(ref: Ref) -> str:
+    """The key of an offer's row in a comparison."""
+    return key_of(dict(zip(KEY, ref, strict=True)), KEY) or ""
+
+
+def accepted_data(db: Database, spec: str, key: str) -> Data | None:
+    sql = """
+        SELECT data_json FROM accepted AS a JOIN row_versions AS v ON v.id = a.version_id
+        WHERE a.spec = ? AND a.row_key = ?
+        """
+    found = db.value(sql, (spec, key))
+    return from_json(found, Data) if found else None
