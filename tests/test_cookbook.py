@@ -13,6 +13,7 @@ from tests.support.site import Reply
 
 COOKBOOK = (REPOSITORY / "docs" / "cookbook.md").read_text("utf-8")
 RECIPES = dict(re.findall(r"```yaml\n# specs/([\w-]+)\.yaml\n(.*?)```", COOKBOOK, re.S))
+GUESS = "{rows: li, fields: {name: h3}}"
 LOCKS = Path("/usr/share/doc/postgresql-doc-15/html/explicit-locking.html")
 
 
@@ -92,6 +93,29 @@ def test_state_is_read_out_of_the_script_that_has_it(site, cook):
         <h1>Teapots</h1><script>window.state = {catalogue: {items: [{sku: 'T1', price: 20.10}]}};
         </script>"""
     assert cook("state") == [("T1", "20.10", "Teapots")]
+
+
+def test_next_shop_is_read_from_its_data_once_try_has_named_the_list(site, project, cook):
+    products = [{"sku": "T1", "title": "Sencha", "price": {"amount": 6.5}}]
+    row = ["$", "$L2", None, {"category": {"name": "Tea"}, "products": products}]
+    push = json.dumps([1, f"0:{json.dumps(row)}\n"])
+    site["/tea"] = f"<h1>Our tea</h1><script>self.__next_f.push({push})</script>"
+    project.spec("guess", f"{{fetch: {{start: '{site.url('/tea')}'}}, extract: {GUESS}}}")
+    assert "`rows: {hydration: products}` (1 row: sku, title)" in project.winnow("try", "guess").err
+    assert cook("next-shop") == [("T1", "Sencha", "6.50", "Tea")]
+
+
+def test_menu_rows_carry_the_heading_above_them(site, cook):
+    dish = "<li class=dish><b class=name>{}</b> <i class=price>£{}</i></li>".format
+    site["/menu"] = (
+        f"<h2>Soups <small class=count>(2)</small></h2><ul>{dish('Leek', 5)}{dish('Pea', 4)}</ul>"
+        f"<section><h2>Pies</h2><ul>{dish('Leek', 9)}</ul></section>"
+    )
+    assert cook("menu") == [
+        ("Pies", "Leek", "9.00"),
+        ("Soups", "Leek", "5.00"),
+        ("Soups", "Pea", "4.00"),
+    ]
 
 
 @pytest.mark.skipif(not LOCKS.exists(), reason="needs Debian's postgresql-doc-15")

@@ -4,7 +4,7 @@ import gzip
 import mimetypes
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -13,6 +13,7 @@ import msgspec
 
 from pipeline.commands.sampling import Sampler, sampling
 from pipeline.extract import extract_rows
+from pipeline.extract.scopes import where_else
 from pipeline.fetch.media.links import without_downloading
 from pipeline.model.clock import to_stamp
 from pipeline.model.crawl import Page, Unreadable
@@ -52,7 +53,8 @@ def rows(
         on_problem(f"{page.url}: {page.reason}")
 
     if not targets and (stored := _last_crawl(workspace, spec, on_note)) is not None:
-        yield from extract(workspace, spec, stored, unreadable)
+        found = extract(workspace, spec, stored, unreadable)
+        yield from _advised(spec, found, stored, workspace.snapshots.get, on_note)
         return
     level = len(spec.fetch.follow) - bool(spec.extract.detail)
     saved = [
@@ -80,9 +82,25 @@ def rows(
     extraction = extract_rows(spec, [*listings, *details, *files], load)
     shown = {} if base else {file.page.address: file.page.url for file in saved}
     for failed in extraction.unreadable:
-        on_problem(f"{shown.get(failed.url, failed.url)}: {failed.reason}")
-    for row in extraction.rows:
+        unreadable(msgspec.structs.replace(failed, url=shown.get(failed.url, failed.url)))
+    for row in _advised(spec, extraction.rows, listings, load, on_note):
         yield msgspec.structs.replace(row, url=shown.get(row.url, row.url))
+
+
+def _advised(
+    spec: Spec,
+    found: Iterable[Row],
+    pages: Sequence[Page],
+    load: Callable[[str], bytes],
+    on_note: Callable[[str], None],
+) -> Iterator[Row]:
+    """The rows and, if they hold no value, a note of where else to look."""
+    has_values = False
+    for row in found:
+        has_values = has_values or any(value not in (None, []) for value in row.data.values())
+        yield row
+    if not has_values and (advice := where_else(spec, pages, load)):
+        on_note(advice)
 
 
 def extract(
@@ -211,7 +229,8 @@ def _links(
     for page in pages:
         if page.outcome == "ok" and page.snapshot:
             with suppress(PageError):
-                document = read_document(load(page.snapshot), page.content_type, page.address)
+                body, encoding = load(page.snapshot), spec.extract.encoding
+                document = read_document(body, page.content_type, page.address, encoding=encoding)
                 found |= {link.url: page.address for link in links(document, source) if link.url}
     pattern = spec.fetch.match or ""
     return {url: page for url, page in found.items() if regex.search(pattern, url, timeout=1)}

@@ -1,11 +1,15 @@
 """Where on a page its rows are, by `extract.rows`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
-from pipeline.model.errors import PageError
-from pipeline.model.spec import Extract, Source
-from pipeline.parse.document import Document
+from pipeline.extract.plan import plan_for
+from pipeline.model.crawl import Page
+from pipeline.model.errors import PageError, SnapshotError
+from pipeline.model.spec import Extract, Source, Spec
+from pipeline.parse.document import Document, read_document
 from pipeline.parse.markup.embedded import with_commented_tables
+from pipeline.parse.markup.needs_scripts import is_script_shell
 from pipeline.parse.markup.text import Element
 from pipeline.parse.selectors.exclusion import not_excluded
 from pipeline.parse.selectors.matches import Node
@@ -16,6 +20,19 @@ from pipeline.parse.structured.outline import where_to_look
 from pipeline.parse.tabular.tables import Table
 
 MAX_ROWS_A_PAGE = 200_000
+
+
+def where_else(spec: Spec, pages: Iterable[Page], load: Callable[[str], bytes]) -> str | None:
+    """For a spec that found nothing: where the first of its pages keeps data, if anywhere.
+
+    A script shell fails with that advice as its reason.
+    """
+    for job in plan_for(spec, pages).sources[:1]:
+        with suppress(PageError, SnapshotError):
+            document = read_document(load(job.snapshot), job.content_type, job.address)
+            if not is_script_shell(document) and (advice := where_to_look(document)):
+                return f"nothing was found on the page. {advice}"
+    return None
 
 
 class RowFinder:

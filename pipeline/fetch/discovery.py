@@ -16,6 +16,7 @@ from pipeline.model.spec import Paging, Spec
 from pipeline.parse.document import Document, read_document
 from pipeline.parse.markup.needs_scripts import is_script_shell, shell_error
 from pipeline.parse.selectors.sources import Link, links, texts
+from pipeline.parse.structured.outline import where_to_look
 from pipeline.parse.urls import resolve, sendable
 
 MATCH_SECONDS = 1
@@ -85,6 +86,7 @@ class LinkFinder:
         self._fetch = fetch = spec.fetch
         self._matches = _matcher(fetch.match)
         self._file_level = len(fetch.follow) if spec.extract.reads_tables else None
+        self._encoding = spec.extract.encoding
         self._shown: set[tuple[int, str]] = set()
         # On a page that is one record, "next" is the neighbouring record and not a further page.
         last_lists = not fetch.follow or (spec.extract.rows and not spec.extract.detail)
@@ -104,7 +106,9 @@ class LinkFinder:
             return Links([], past_end="paging ends here: it is empty")
         fetch, paged = self._fetch, self._paging(visit)
         tables = visit.level == self._file_level
-        document = read_document(body, result.content_type, result.address, tables=tables)
+        document = read_document(
+            body, result.content_type, result.address, tables=tables, encoding=self._encoding
+        )
         visits: list[Visit] = []
         if paged:
             end = self._end(visit, result, document, paged)
@@ -116,7 +120,7 @@ class LinkFinder:
         if visit.level < len(fetch.follow):
             below = links(document, fetch.follow[visit.level])
             if not below and is_script_shell(document):
-                raise shell_error(bool(fetch.render))
+                raise shell_error(bool(fetch.render), where_to_look(document))
             visits += self._wanted(
                 linked(visit, result.address, k.href, "follow", k.url) for k in below
             )

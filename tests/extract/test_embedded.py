@@ -69,6 +69,11 @@ def test_hydration_reads_what_a_framework_left_in_the_page(page):
     assert values_of(GOODS, PAGES[page]) == BOTH
 
 
+def test_an_argument_that_is_nothing_is_null():
+    page = old_nuxt("(function(a,b){return {goods:[{name:a,price:b}]}}(void 0,null))")
+    assert values_of(GOODS, page) == [(None, None)]
+
+
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.lists(st.integers(0, len(FLIGHT)), max_size=5))
 def test_the_stream_may_be_split_anywhere(cuts):

@@ -160,8 +160,9 @@ def test_an_images_url_is_the_image(markup, selector):
     assert values_of(extract, f"<ul><li>{markup}</li></ul>") == [(f"{SITE}/i/mug.jpg",)]
 
 
-def test_a_placeholder_alone_is_no_image():
-    assert value("{css: img, as: url}", f"<a href=/p><img src='{PIXEL}'></a>") is None
+@pytest.mark.parametrize("selector", ["img", "img::attr(src)"])
+def test_a_placeholder_alone_is_no_image(selector):
+    assert value(f"{{css: '{selector}', as: url}}", f"<a href=/p><img src='{PIXEL}'></a>") is None
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,8 @@ class Rereader:
         return self._last[1]
 
     def _detail_links(self, page: Page) -> list[str]:
-        document = read_document(self._load(page.snapshot or ""), page.content_type, page.address)
+        body, encoding = self._load(page.snapshot or ""), self._spec.extract.encoding
+        document = read_document(body, page.content_type, page.address, encoding=encoding)
         found = links(document, self._spec.fetch.follow[-1])
         return list(dict.fromkeys(link.url for link in found if link.url))
 

@@ -35,8 +35,11 @@ class Linked:
         for page in pages:
             if page.kind == "page" and page.outcome == "ok" and page.snapshot:
                 with suppress(PageError):  # extraction tells of a page that cannot be read
-                    body = load(page.snapshot)
-                    self._read(page, read_document(body, page.content_type, page.address))
+                    body, encoding = load(page.snapshot), spec.extract.encoding
+                    document = read_document(
+                        body, page.content_type, page.address, encoding=encoding
+                    )
+                    self._read(page, document)
 
     @property
     def notes(self) -> Iterator[str]:

@@ -48,7 +48,8 @@ def url_of(node: Node, document: Document) -> Value:
     if not isinstance(node, Element | Item | str):
         return node
     if hrefs := hrefs_of(node, document):
-        return _as_sent(hrefs[0], document)
+        is_placeholder = hrefs[0].startswith("data:") and place_of(node) is not None
+        return None if is_placeholder else _as_sent(hrefs[0], document)
     if not isinstance(node, Element):
         return None
     return value_of(node) or next(map(image_url, node.iter("img")), None)
@@ -76,7 +77,7 @@ def hrefs_of(node: Node, document: Document) -> list[str]:
     if not isinstance(node, Element):
         return [_meant(node)] if isinstance(node, str) else [str(node)] * (type(node) is int)
     if node.tag in IMAGE_TAGS:
-        return list(filter(None, [image_url(node)]))
+        return list(filter(None, [image_url(node) or node.get("src")]))
     for name in ("content",) if node.tag == "meta" else ("href", "url"):
         if (own := node.get(name)) is not None:
             return [own]

@@ -71,7 +71,7 @@ class _Variable(str):
 
 class _Call:
     def __init__(self, parameters: list[str], code: str) -> None:
-        self._parameters = parameters
+        self._parameters = dict.fromkeys(parameters)
         self._tokens: Iterator[str] = (token[1] for token in _TOKEN.finditer(code))
         self._token = next(self._tokens)
 
@@ -118,7 +118,7 @@ class _Call:
         if self._token == "(":
             self._take()
             return _made(token, self._members(")"))
-        return _WORDS.get(token, _Variable(token))
+        return _Variable(token) if token in self._parameters else _WORDS.get(token)
 
     def _members(self, closing: str) -> list[Json]:
         members = []
@@ -143,6 +143,8 @@ class _Call:
 
 def _made(function: str, arguments: list[Json]) -> Json:
     """What `Array(3)`, `Object.create(null)`, `new Set([...])` or `new Date(...)` stands for."""
+    if function == "new Map":
+        return {str(name): value for name, value in arguments[0]}
     if function in ("Array", "Object.create"):
         return [] if function == "Array" else {}
     return arguments[-1] if arguments else None

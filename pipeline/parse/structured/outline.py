@@ -44,7 +44,9 @@ def listings(document: Document) -> list[Listing]:
         path = ".".join(_quoted(name) for name in (outer, key) if name is not None)
         found.setdefault(path, []).extend(node[key])
     listed = [Listing(path, rows) for path, rows in found.items()]
-    return sorted(listed, key=lambda one: -len(one.rows) * len(one.keys))
+    return sorted(
+        (one for one in listed if one.keys), key=lambda one: -len(one.rows) * len(one.keys)
+    )
 
 
 def where_to_look(document: Document) -> str | None:
@@ -62,10 +64,11 @@ def _places(document: Document) -> Iterator[str]:
             yield f"the markup in a string: `rows: {{json: {_shown(_quoted(key))}, css: SELECTOR}}`"
     if document.kind != "html":
         return
-    for one in listings(document)[:_NAMED_LISTS]:
+    found = listings(document)
+    for one in found[:_NAMED_LISTS]:
         keys = printable(", ".join(one.keys[:_NAMED_KEYS]), 80)
         yield f"`rows: {{hydration: {_shown(one.path)}}}` ({count(len(one.rows), 'row')}: {keys})"
-    if not listings(document) and hydration_data(document):
+    if not found and hydration_data(document):
         yield "what Next.js or Nuxt left in it, which `hydration: PATH` reads"
     if any(_LISTING.search(one.text or "") for one in document.root.iter(etree.Comment)):
         yield 'the markup in a comment: `rows: {xpath: "//comment()", css: SELECTOR}`'
