@@ -26,7 +26,6 @@ from pipeline.stages.run import lifecycle
 from pipeline.stages.run.summary import summarize
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, verdicts
-from pipeline.store.rows import row_sets
 from pipeline.store.workspace import Workspace
 
 _LISTED = 10
@@ -59,18 +58,16 @@ def show(workspace: Workspace, run_id: int, as_json: bool) -> None:
     """Show one run, with the evidence for a failure or a quarantine."""
     db = workspace.db
     run = runs.get(db, run_id)
-    recorded = verdicts.find(db, run.id)
-    findings = recorded.verdict.findings if recorded else ()
-    invalid = row_sets.invalid_rows(db, run, _LISTED) if run.rows_invalid else []
+    described = lifecycle.with_evidence(workspace, run)
     if as_json:
-        details = {"findings": findings, "invalid_rows": invalid}
-        echo_json(lifecycle.describe(workspace, run) | details)
+        echo_json(described)
         return
+    recorded = verdicts.find(db, run.id)
     echo_lines(summarize(workspace, _spec_of(workspace, run), run, examples=None))
     echo_lines([f"  started {run.started_at}, of pages observed {run.observed_at}"])
     echo_section("Notes", recorded.verdict.notes if recorded else (), _LISTED)
     echo_section("Pages that were not read", list(_unread(workspace, run)), _LISTED)
-    echo_section("Invalid rows", row_errors(invalid), _LISTED)
+    echo_section("Invalid rows", row_errors(described["invalid_rows"]), _LISTED)
     folder = workspace.artifacts(run.spec).run_folder(run.id)
     if folder.is_dir():
         click.echo(f"\nFiles: {workspace.shown(folder)}")

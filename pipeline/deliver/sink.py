@@ -11,6 +11,7 @@ from pipeline.model.record import Record
 from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.model.spec import Column, Mode, Spec
+from pipeline.store.db import names
 from pipeline.store.ledger.deliveries import SinkRecord
 from pipeline.store.workspace import Workspace
 
@@ -30,6 +31,11 @@ class SinkContext(Record, frozen=True):
     sink_record: SinkRecord  # what the ledger knows of it
     owner: str
     interrupted: bool  # the ledger has an unfinished plan for it
+
+    @property
+    def first_name(self) -> str:
+        """The spec as its marks in a sink name it, whatever it is called today."""
+        return names.first_name(self.workspace.db, self.spec.name)
 
     @property
     def account(self) -> SinkRecord:

@@ -37,6 +37,10 @@ class SnapshotError(StoreError):
     """A stored page is missing or damaged."""
 
 
+class RunError(WinnowError):
+    """A run came to no verdict. The table and the sinks stay as they were."""
+
+
 class QuarantinedError(WinnowError):
     """The run was not accepted, so its rows may not leave."""
 

@@ -3,12 +3,12 @@
 from http import HTTPStatus
 from pathlib import Path
 
-from flask import Flask
+from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from pipeline.model import errors
 from pipeline.stages.run.errors import EXPECTED, explain
-from pipeline.web import actions, context, guard, pages, stored
+from pipeline.web import actions, context, guard, json_pages, pages, stored
 from pipeline.web.rows_page import QueryError
 
 _ERRORS: dict[type[Exception], tuple[HTTPStatus, str]] = {
@@ -24,7 +24,7 @@ def create_app(root: Path) -> Flask:
     app.before_request(guard.admit)
     app.after_request(guard.protect)
     app.teardown_request(context.close_workspace)
-    for module in (pages, stored, actions):
+    for module in (pages, json_pages, stored, actions):
         app.register_blueprint(module.blueprint)
     for kind in EXPECTED:
         app.register_error_handler(kind, _explained)
@@ -32,13 +32,19 @@ def create_app(root: Path) -> Flask:
     return app
 
 
-def _explained(error: Exception) -> tuple[str, int]:
+def _explained(error: Exception) -> tuple[Response, int]:
     unusable = (HTTPStatus.SERVICE_UNAVAILABLE, "The workspace cannot be read")
     status, title = _ERRORS.get(type(error), unusable)
-    return context.page("error.html", title=title, message=explain(error), run=None), status
+    return _error_page(title, explain(error)), status
 
 
-def _refused(error: HTTPException) -> tuple[str, int, list[tuple[str, str]]]:
-    title = error.name.capitalize()
-    body = context.page("error.html", title=title, message=error.description, run=None)
-    return body, error.code or HTTPStatus.INTERNAL_SERVER_ERROR, error.get_headers()
+def _refused(error: HTTPException) -> tuple[Response, int, list[tuple[str, str]]]:
+    body = _error_page(error.name.capitalize(), error.description)
+    headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
+    return body, error.code or HTTPStatus.INTERNAL_SERVER_ERROR, headers
+
+
+def _error_page(title: str, message: str | None) -> Response:
+    if request.path.endswith(".json"):
+        return json_pages.answer({"error": message})
+    return Response(context.page("error.html", title=title, message=message, run=None))

@@ -1,4 +1,4 @@
-"""Gathering the table of rows: a page of it, a search in it, and all of it as CSV."""
+"""Gathering the table of rows: a page of it, a search in it, and all of it as CSV or JSON."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -20,7 +20,7 @@ from pipeline.store.workspace import Workspace
 from pipeline.web.spec_page import require
 
 MAX_QUERY_CHARACTERS = 200
-_CSV_BATCH = 500
+_BATCH = 500
 
 
 class QueryError(WinnowError):
@@ -66,8 +66,18 @@ def as_csv(workspace: Workspace, table: RowsView, words: list[str]) -> Iterator[
 
     yield BOM + csv.header(names)
     lines = _matching(_lines(workspace.db, table), words)
-    while batch := b"".join(map(encoded, islice(lines, _CSV_BATCH))):
+    while batch := b"".join(map(encoded, islice(lines, _BATCH))):
         yield batch
+
+
+def as_json(workspace: Workspace, table: RowsView, words: list[str]) -> Iterator[bytes]:
+    """An array of the rows' data as it is stored, so that no number loses a digit."""
+    lines, separator = _matching(_lines(workspace.db, table), words), "\n"
+    yield b"["
+    while batch := ",\n".join(line.data_json for line in islice(lines, _BATCH)):
+        yield (separator + batch).encode()
+        separator = ",\n"
+    yield b"\n]\n"
 
 
 def _lines(db: Database, table: RowsView, skip: int = 0) -> Iterator[StoredRow]:

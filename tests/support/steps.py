@@ -17,7 +17,7 @@ from pipeline.deliver.sinks.table import TableSink
 from pipeline.deliver.sinks.upsert_file import UpsertFile
 from pipeline.net.client import Client
 from pipeline.stages import deliver, extraction, fetch
-from pipeline.stages.run import verdict
+from pipeline.stages.run import locking, verdict
 from pipeline.store.crawl import crawls
 from pipeline.store.db import dump, retention
 from pipeline.store.files.artifacts import Artifacts
@@ -35,6 +35,7 @@ SETTING_A_FILES_MODE = os.fchmod
 REMOVING_A_FOLDER = shutil.rmtree
 
 # A run
+TAKING_A_SPECS_LOCK = locking.take
 STORING_A_PAGE = Snapshots.put
 INSTALLING_A_DOWNLOAD = MediaFolder.install
 RECORDING_A_CRAWL = crawls.end

@@ -54,7 +54,7 @@ class FileSink(Sink):
         if writer and writer.spec != self.context.spec.name:
             found = (
                 f"the spec {writer.spec} delivers to that file. Give each spec its own or, "
-                "if that one was renamed or retired, move the file away"
+                "if that one was retired, move the file away"
             )
         elif writer and writer.mode != self.destination.mode:
             found = f"it was written in {writer.mode} mode. Move it away, or choose another file"

@@ -18,6 +18,7 @@ from pipeline.deliver.sink import (
 from pipeline.deliver.sinks.dialect import Dialect, MisfitError, quoted
 from pipeline.deliver.sinks.merge import merge
 from pipeline.model.record import Record, from_json, to_json
+from pipeline.store.db.names import current_name
 
 RECEIPTS = "_winnow_receipts"
 _CREATE_RECEIPTS = f"""
@@ -110,9 +111,10 @@ class TableSink(Sink):
         if not found or found[0].layout.index not in self._sql.indexes(self._name):
             raise RefusalError(f"{table} was not made by Winnow, and is left alone. {advice}")
         last = found[0]
-        if last.spec != context.spec.name:
+        if last.spec != context.first_name:
+            other = current_name(context.workspace.db, last.spec)
             raise RefusalError(
-                f"the spec {last.spec} delivers to {table}. {advice}, or drop it if that is gone"
+                f"the spec {other} delivers to {table}. {advice}, or drop it if that is gone"
             )
         if last.owner != context.owner and not context.sink_record.restored_at:
             raise RefusalError(f"another workspace delivers to {table}. {advice}, or drop it")
@@ -149,7 +151,7 @@ class TableSink(Sink):
         self._index(layout)
         receipt = batch.receipt(self._count() if mirrors else batch.size)
         context, serial = self.context, last.serial + 1 if last else 1
-        slip = Slip(serial, context.spec.name, context.owner, batch.mode, receipt, layout)
+        slip = Slip(serial, context.first_name, context.owner, batch.mode, receipt, layout)
         self._file(slip, alone=mirrors or last is None)
         return slip
 

@@ -47,7 +47,7 @@ class UpsertFile(FileSink):
             self._format.write(file, batch.columns, batch.table())
             file.seek(0)
             digest = self._format.digest(file)
-            version = Version(self.context.spec.name, digest, batch.receipt(batch.size))
+            version = Version(self.context.first_name, digest, batch.receipt(batch.size))
             with disk.replacing(self._receipts, durable=True) as receipts:
                 receipts.write(to_json([v for v in (self._version, version) if v]))
         self._version = version
@@ -61,7 +61,7 @@ class UpsertFile(FileSink):
                 raise self.refusal() from None
 
     def _recognise(self) -> Version:
-        name, restored_at = self.context.spec.name, self.context.sink_record.restored_at
+        name, restored_at = self.context.first_name, self.context.sink_record.restored_at
         with self.path.open("rb") as file:
             digest = self._format.digest(file)
         for version in reversed([*self._noted(), *self._written()]):

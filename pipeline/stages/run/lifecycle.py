@@ -13,9 +13,12 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.store.crawl import crawls
-from pipeline.store.db import runs, specs
+from pipeline.store.db import runs, specs, verdicts
 from pipeline.store.files import disk, logs
+from pipeline.store.rows import row_sets
 from pipeline.store.workspace import Workspace
+
+INVALID_LISTED = 10
 
 
 def open_run(workspace: Workspace, spec: Spec, step: str, crawl: Run | None = None) -> Run:
@@ -54,6 +57,14 @@ def describe(workspace: Workspace, run: Run) -> dict[str, Any]:
         "crawl": crawls.get(workspace.db, run.crawl_id).result,
         "approval": runs.approval(workspace.db, run.id),
     }
+
+
+def with_evidence(workspace: Workspace, run: Run) -> dict[str, Any]:
+    """`describe`, with the gate's findings and the first invalid rows."""
+    recorded = verdicts.find(workspace.db, run.id)
+    invalid = row_sets.invalid_rows(workspace.db, run, INVALID_LISTED) if run.rows_invalid else []
+    findings = recorded.verdict.findings if recorded else ()
+    return describe(workspace, run) | {"findings": findings, "invalid_rows": invalid}
 
 
 def publish(workspace: Workspace, run: Run) -> None:

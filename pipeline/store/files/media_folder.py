@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from pipeline.model.record import to_document
 from pipeline.store.crawl import media
 from pipeline.store.crawl.media import MediaFile
+from pipeline.store.db.names import first_name
 from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
@@ -23,7 +24,7 @@ class MediaFolder:
 
     def __init__(self, workspace: Workspace, spec: str) -> None:
         self._workspace = workspace
-        self._folder = workspace.artifacts(spec).path("media")
+        self._folder = workspace.artifacts(first_name(workspace.db, spec)).path("media")
 
     def new_stem(self, file: MediaFile) -> str:
         day = self._workspace.clock.stamp()[:10].replace("-", "/")

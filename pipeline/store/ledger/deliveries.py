@@ -8,6 +8,7 @@ from pipeline.model.record import Record, digest_of
 from pipeline.model.run import Run
 from pipeline.model.spec import Mode
 from pipeline.store.db.database import Database
+from pipeline.store.db.names import first_name
 
 
 class SinkRecord(Record, frozen=True):
@@ -47,7 +48,7 @@ class LedgerLine(Record, frozen=True):
 def owner(db: Database, spec: str) -> str:
     """Tells this spec from one of the same name elsewhere. It survives a move and a restore."""
     born = db.value("SELECT started_at FROM runs WHERE spec = ? ORDER BY id LIMIT 1", (spec,))
-    return digest_of(spec, born)[:16]
+    return digest_of(first_name(db, spec), born)[:16]
 
 
 def sink_record(db: Database, spec: str, identity: str, mode: Mode) -> SinkRecord | None:

@@ -9,6 +9,7 @@ from pipeline.model.record import digest_of, from_json, to_json
 from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.store.db.database import Database
+from pipeline.store.db.names import first_name
 from pipeline.store.ledger.deliveries import DeliveryPlan, record
 from pipeline.store.rows.row_sets import IN_EDITION
 
@@ -39,6 +40,7 @@ def opened(db: Database, run: Run) -> Iterator["Outbox"]:
 class Outbox:
     def __init__(self, db: Database, run: Run) -> None:
         self.run = run
+        self._first_name = first_name(db, run.spec)
         self._db = db
         self._whole = False
 
@@ -149,7 +151,9 @@ class Outbox:
         if entry.cause is None:
             sql = "SELECT count(*) FROM runs WHERE spec = ? AND id >= ? AND id < ? AND crawl_id = ?"
             extraction = self._db.value(sql, (run.spec, run.crawl_id, run.id, run.crawl_id))
-            return digest_of(run.spec, entry.key, run.observed_at, extraction, entry.data)[:32]
+            return digest_of(self._first_name, entry.key, run.observed_at, extraction, entry.data)[
+                :32
+            ]
         (happened,) = self._db.execute(
             """
             SELECT (SELECT data_json FROM row_versions WHERE id = c.old_version),
@@ -160,7 +164,7 @@ class Outbox:
             """,
             (entry.cause,),
         ).fetchall()
-        return digest_of(run.spec, entry.key, *happened)[:32]
+        return digest_of(self._first_name, entry.key, *happened)[:32]
 
     def table(self) -> Iterator[Data]:
         """The whole accepted table."""

@@ -1,0 +1,1 @@
+"""The Python front door. `top_level/winnow` is installed as `winnow`, and names what is public."""
