@@ -79,6 +79,7 @@ SAME_ROWS = {
             "wrapped": [[HEADER, ["007", "Mug,\ntall", 3.5], ROWS[1]]],
         }.items()
     },
+    "pdf striped": made.pdf(drawn([HEADER, *ROWS], ruled=False, striped=True)),
     "pdf with a cover": made.pdf(PICTURE, drawn([HEADER, *ROWS], ruled=True)),
 }
 
@@ -175,6 +176,20 @@ def test_merged_cells():
     body = xlsx({"P": [[None, *row] for row in rows]}, merge)
     spec = extract(fields="brand: {column: Brand}, gross: {column: Price gross}")
     assert values(body, spec) == [("Acme", "2"), ("Acme", "4")]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "30 780 150 20 re 180 780 150 20 re 330 780 150 20 re S",
+        " ".join(f"{x} 780 150 20 re {x} 700 150 80 re" for x in (30, 180, 330)) + " S",
+        "1 0 0 1 0 -300 cm " + drawn([["Tel", "Fax"], ["1", "2"]], ruled=True),
+    ],
+    ids=["round the header", "between the columns", "round an address"],
+)
+def test_rules_that_are_no_grid_hide_no_row_of_a_pdf(rules):
+    page = drawn([HEADER, *ROWS, ["013", "Jug", 9]], ruled=False)
+    assert values(made.pdf(f"{page}\n{rules}")) == [*EXPECTED, ("013", "Jug", Decimal("9.00"))]
 
 
 def test_a_text_names_the_sheet_or_the_member():

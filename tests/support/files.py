@@ -51,16 +51,18 @@ def ods(rows):
     return zipped({"mimetype": kind, "META-INF/manifest.xml": "<a/>", "content.xml": content})
 
 
-def drawn(rows, *, ruled):
+def drawn(rows, *, ruled, striped=False):
     """A page's commands. A row of one cell is a title, and a line feed wraps a cell."""
     commands, top = [], 800
     width = 150 * max(map(len, rows))
-    for row in rows:
+    for number, row in enumerate(rows):
         height = LINE + 10 * max((str(cell).count("\n") for cell in row), default=0)
         for column, cell in enumerate(row):
             left = 30 + 150 * column
             for n, line in enumerate(str(cell).split("\n")):
                 commands.append(f"BT /F 9 Tf {left + 4} {top - 13 - 10 * n} Td ({line}) Tj ET")
+            if striped and number % 2:
+                commands.insert(0, f"q 0.9 g {left} {top - height} 150 {height} re f Q")
             if ruled:
                 commands.append(f"{left} {top - height} {width // len(row)} {height} re S")
         top -= height

@@ -1,7 +1,7 @@
 """Finding a table's columns by their headers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pipeline.model.wording import printable
 from pipeline.parse.markup.text import heading_key
@@ -52,6 +52,12 @@ def position_in(name: str) -> int | None:
     """`#2` is the second column, for one that has no header of its own."""
     found = _POSITION.fullmatch(name)
     return int(found[1]) if found else None
+
+
+def may_head(texts: Iterable[str], names: Iterable[str]) -> bool:
+    """A quick test that few rows but the header pass: one of its texts is part of a name."""
+    wanted = _loose_key("\0".join(names))
+    return any(key and key in wanted for key in map(_key_without_unit, filter(None, texts)))
 
 
 def _whole(path: list[str]) -> list[str]:

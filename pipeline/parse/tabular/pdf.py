@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
 from itertools import pairwise
+from math import inf
+from statistics import median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pipeline.model.errors import PageError, SettingsError
@@ -19,10 +21,12 @@ if TYPE_CHECKING:
     from pdfplumber.table import Table
 
 MAX_PDF_PAGES = 1000
+MAX_RULE_WIDTH = 3  # in points. A filled shape that is thicker is a background
 MAX_PDF_TEXT_BYTES = 50_000_000  # of drawing commands, inflated
 # In heights of a line of text:
 CELL_GAP = 0.7  # wider than a space, also in a typewriter's font, where that is 0.6
 WRAP_GAP = 0.5  # the lines of one cell are closer than this
+ROW_GAP = 0.1  # and closer by this than two rows are, where rows are spaced at all
 
 _STREAM = re.compile(rb"\bobj\b((?:(?!endobj).){0,2000}?)stream\r?\n", re.S)
 
@@ -35,6 +39,9 @@ class Phrase(NamedTuple):
     right: float
     top: float
     bottom: float
+
+
+Line = list[Phrase]
 
 
 def pdf_sheets(body: bytes) -> list[Sheet]:
@@ -73,22 +80,31 @@ def _check_streams(body: bytes) -> None:
 
 def _tables(pages: "list[Page]") -> list[Rows]:
     ruled: list[Rows] = []
-    unruled: list[list[list[Phrase]]] = []  # the lines of each page that has no ruled table
+    unruled: list[list[Line]] = []  # the other lines of each page
     kinds = ""  # a letter a page: text, a picture alone, or blank
     for page in pages:
         kinds += "t" if page.chars else "p" if page.images else ""
-        found = [rows for rows in map(_ruled_rows, page.find_tables()) if _is_grid(rows)]
-        for rows in found:
-            if ruled and _continues(ruled[-1], rows):
+        rest = page
+        for table in page.filter(_is_no_background).find_tables():
+            if not _is_grid(rows := _ruled_rows(table)):
+                continue
+            if continues := bool(ruled) and _continues(ruled[-1], rows):
                 ruled[-1] += rows
             else:
                 ruled.append(rows)
-        if not found:
-            unruled.append(_lines(page))
+            if continues or len(rows) > 1:  # a header may be the only row that has rules
+                rest = rest.outside_bbox(table.bbox, strict=False)
+        unruled.append(_lines(rest))
         page.close()
     if "t" not in kinds or "p" in kinds.strip("p"):  # a picture may be its cover
         raise PageError("it is a scanned PDF: pages of it are pictures, with no text to read")
     return [*ruled, list(_aligned_rows(unruled))]
+
+
+def _is_no_background(shape: dict[str, Any]) -> bool:
+    """Stripes behind every other row would pass for a table of just those rows."""
+    is_filled = shape["object_type"] in ("rect", "curve") and not shape["stroke"]
+    return not is_filled or bool(min(shape["width"], shape["height"]) <= MAX_RULE_WIDTH)
 
 
 def _ruled_rows(table: "Table") -> Rows:
@@ -108,23 +124,27 @@ def _ruled_rows(table: "Table") -> Rows:
 
 
 def _is_grid(rows: Rows) -> bool:
-    """A frame round the page, or a stripe behind a line, is not."""
+    """A frame round the page is not, nor rules between the columns alone."""
+    stacks = (text.split("\n") for cells in rows for text in cells)
+    if len(rows) <= 3 and any(len(lines) > 2 and all(map(is_number, lines)) for lines in stacks):
+        return False
     return any(sum(map(bool, cells)) > 1 for cells in rows)
 
 
 def _continues(table: Rows, rows: Rows) -> bool:
-    """As wide, and with no header of its own: one has words where the rows above have numbers."""
+    """As wide, and with no header of its own: a row without a digit, after one with."""
     last, first = (next(c for c in cells if len(c) > 1) for cells in (reversed(table), rows))
-    return len(last) == len(first) and (any(map(is_number, first)) or not any(map(is_number, last)))
+    had, has = (any(map(str.isdigit, "".join(cells))) for cells in (last, first))
+    return len(last) == len(first) and (has or not had)
 
 
-def _lines(page: "Page") -> list[list[Phrase]]:
+def _lines(page: "Page") -> list[Line]:
     from pdfplumber.utils.clustering import cluster_objects
 
     words: list[dict[str, Any]] = page.extract_words(x_tolerance_ratio=0.15)
     lines = []
     for line in cluster_objects(words, "bottom", 3):
-        phrases: list[Phrase] = []
+        phrases: Line = []
         for word in sorted(line, key=lambda word: word["x0"]):
             new = Phrase(word["text"], word["x0"], word["x1"], word["top"], word["bottom"])
             if phrases and new.left - phrases[-1].right < CELL_GAP * (new.bottom - new.top):
@@ -135,38 +155,50 @@ def _lines(page: "Page") -> list[list[Phrase]]:
     return lines
 
 
-def _aligned_rows(pages: list[list[list[Phrase]]]) -> Iterator[list[str]]:
-    """A line that is set apart, such as a page's number, or that crosses columns is a title."""
-    edges = _column_edges([line for lines in pages for line in lines])
+def _aligned_rows(pages: list[list[Line]]) -> Iterator[list[str]]:
+    """A line is a title if it crosses columns, or is short and apart as a page's number is."""
+    spans = _column_spans([line for lines in pages for line in lines])
+    edges = sorted((right + left) / 2 for (_, right), (left, _) in pairwise(spans))
+
+    def cells_of(phrases: Line) -> list[str]:
+        cells = [""] * (len(edges) + 1)
+        for phrase in phrases:
+            column = bisect_right(edges, (phrase.left + phrase.right) / 2)
+            cells[column] = f"{cells[column]} {phrase.text}".strip()
+        return cells
+
+    def crosses(line: Line) -> bool:
+        return len(line) == 1 < sum(a < line[0].right and line[0].left < b for a, b in spans)
+
     for lines in pages:
-        rows: Rows = []
-        gaps = [b[0].top - a[0].bottom for a, b in pairwise(lines)]
-        between_rows = [gap for gap, line in zip(gaps, lines[1:], strict=True) if len(line) > 1]
-        usual = sorted(between_rows)[len(between_rows) // 2] if between_rows else 0
-        for gap, line in zip([usual, *gaps], lines, strict=False):
-            cells = [""] * (len(edges) + 1)
-            for phrase in line:
-                column = bisect_right(edges, (phrase.left + phrase.right) / 2)
-                cells[column] = f"{cells[column]} {phrase.text}".strip()
-            height = line[0].bottom - line[0].top
-            wraps = gap < min(WRAP_GAP * height, usual - 1)
-            if wraps and rows and len(rows[-1]) > 1:
-                rows[-1] = [f"{a} {b}".strip() for a, b in zip(rows[-1], cells, strict=True)]
-            elif not rows or gap > usual + height:
-                is_short = 2 * len(line) <= len(cells)
-                rows.append([" ".join(phrase.text for phrase in line)] if is_short else cells)
+        gaps = [_gap(above, below) for above, below in pairwise(lines) if len(below) > 1]
+        usual = median(gaps) if gaps else 0  # between two rows
+        rows: list[Line] = []
+        for line in lines:
+            gap = _gap(rows[-1], line) if rows and not (crosses(rows[-1]) or crosses(line)) else inf
+            cells = cells_of(line)
+            is_rest = not (cells[0] or any(map(is_number, cells))) and 2 * len(line) <= len(cells)
+            if gap < WRAP_GAP and (gap < usual - ROW_GAP or is_rest):
+                rows[-1] += line
             else:
-                rows.append(cells)
-        yield from rows
+                rows.append(list(line))
+        apart = [True, *(_gap(a, b) > usual + 1 for a, b in pairwise(rows)), True]
+        for row, sides in zip(rows, pairwise(apart), strict=False):
+            cells = cells_of(row)
+            is_title = crosses(row) or (all(sides) and 2 * len(row) <= len(cells))
+            yield [" ".join(phrase.text for phrase in row)] if is_title else cells
 
 
-def _column_edges(lines: list[list[Phrase]]) -> list[float]:
-    """The middles of the gaps that the fullest lines all leave."""
-    counts = Counter(len(line) for line in lines if len(line) > 1)
+def _gap(above: Line, below: Line) -> float:
+    return (below[0].top - above[-1].bottom) / max(below[0].bottom - below[0].top, 1)
+
+
+def _column_spans(lines: list[Line]) -> list[tuple[float, float]]:
+    """From where to where each column reaches, by the fullest lines. One alone may be a freak."""
+    counts = Counter(map(len, lines))
     fullest = max((number for number, times in counts.items() if times > 1), default=0)
     full = [line for line in lines if len(line) == fullest]
-    spans = [
+    return [
         (min(phrase.left for phrase in column), max(phrase.right for phrase in column))
         for column in zip(*full, strict=True)
     ]
-    return sorted((right + left) / 2 for (_, right), (left, _) in pairwise(spans))

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeAlias
 
 from pipeline.model.errors import PageError
 from pipeline.model.record import Record
 from pipeline.model.row import as_text
 from pipeline.parse.markup.text import collapse
-from pipeline.parse.tabular.columns import MAX_COLUMNS, Columns, position_in
+from pipeline.parse.tabular.columns import MAX_COLUMNS, Columns, may_head, position_in
 
 HEADER_WITHIN = 100  # rows from the top, where a cover note or a block of comments has ended
 
@@ -53,7 +53,9 @@ class SheetTable(Columns):
         start = _first_full(top)
         self._body = start
         if named or not wanted:
-            start = max([start, *range(len(top))], key=lambda n: _found(_header(top, n), named))
+            names = [name for alternatives in named for name in alternatives]
+            others = (n for n in range(len(top)) if may_head(chain(*_header(top, n)), names))
+            start = max([start, *others], key=lambda n: _found(_header(top, n), named))
             self._body = start + len(_header(top, start))
         self._header = top[start : self._body]
         body = [cells for cells in top[self._body :] if any(cells)]
