@@ -10,10 +10,14 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 ROOT = Path(os.environ.get("WINNOW_TEST_DATA", REPOSITORY.parent / "shared" / "data"))
 
 
-def cases(name):
-    """The cases of one data set. Skips the test where the set is absent."""
-    path = ROOT / name / "cases.jsonl"
+def file(name):
+    """A file of a data set. Skips the test where it is absent."""
+    path = ROOT / name
     if not path.exists():
         pytest.skip(f"no data set at {path}: point WINNOW_TEST_DATA at the public data")
-    with path.open(encoding="utf-8") as lines:
+    return path
+
+
+def cases(name):
+    with file(f"{name}/cases.jsonl").open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]

@@ -14,6 +14,7 @@ CASES = {
     "changed": (extracting.after_a_small_change, 3),
     "pace": (scheduling.many_hosts, 3),
     "idle": (scheduling.nothing_due, 15),
+    "file": (extracting.a_price_list, 1),
     "scale": (extracting.at_scale, 3),
 }
 

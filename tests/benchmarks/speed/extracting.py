@@ -1,6 +1,7 @@
 """Large generated shops: extracting again, and the whole way at two sizes."""
 
 import json
+import re
 from contextlib import contextmanager
 from itertools import count, zip_longest
 
@@ -12,6 +13,7 @@ from tests.support import nginx
 
 LISTINGS, LISTING_ROWS = 10_000, 50
 LARGE_PAGES, LARGE_ROWS = 100_000, 10
+FILE_ROWS = 200_000
 ROWS = "artifacts/shop/rows.jsonl"
 
 
@@ -84,6 +86,58 @@ def at_scale(folder, runs, size):
         tenth, whole = side_by_side(runs, sides)
     target("time, of the tenth's", whole.seconds / tenth.seconds, at_most=11)
     target("memory in MB", whole.megabytes, at_most=300)
+
+
+PRICE_LIST = """
+fetch: {{start: "http://{host}/prices.csv"}}
+extract:
+  rows: {{table: true}}
+  locale: hr_HR
+  fields:
+    name: {{column: naziv}}
+    code: {{column: šifra}}
+    brand: {{column: marka}}
+    amount: {{column: količina, as: number}}
+    unit: {{column: jedinica}}
+    price: {{column: MPC, as: money}}
+    unit_price: {{column: po jedinici, as: money}}
+    sale_price: {{column: akcija, as: money}}
+    lowest: {{column: najniža, as: money}}
+    anchor: {{column: sidrena, as: money}}
+    barcode: {{column: barkod}}
+    category: {{column: kategorija}}
+  key: code
+drift: {{sparse: [sale_price, lowest]}}
+"""
+
+
+def a_price_list(folder, runs, size):
+    """A CSV file of 12 columns to a CSV sink, and again after 1% of its prices changed"""
+    rows = round(FILE_ROWS * size)
+
+    def publish(markup):
+        with (folder / "prices.csv").open("w", encoding="cp1250") as file:
+            file.write(";".join(re.findall(r"column: ([^,}]+)", PRICE_LIST)) + "\n")
+            for n in range(rows):
+                price = f"{n % 97 + 1 + markup * (n % 100 == 0)},{n % 89 + 10}"
+                file.write(
+                    f"ČOKOLADA S LJEŠNJACIMA {n * 7919 % 10**6} {n % 900} g;{n:08};Marka {n % 800};"
+                    f"0,{n % 900 + 100}0;kg;{price};{price};;;{price};{385 * 10**10 + n};"
+                    f"Kategorija {n % 6}\n"
+                )
+
+    def day(markup):
+        publish(markup)
+        if not markup:
+            fresh(folder / "winnow", shop=PRICE_LIST.format(host=host))
+        usage = run("doit", "run", "spec:shop", "refresh=1", cwd=folder / "winnow")
+        with (folder / "winnow/out/shop.csv").open("rb") as lines:
+            require(sum(1 for _ in lines) == 1 + rows, "rows are missing")
+        return usage
+
+    with nginx.serving(folder, folder) as host:
+        days = side_by_side(runs, {"first day": lambda: day(0), "next day": lambda: day(1)})
+    target("memory in MB", max(usage.megabytes for usage in days), at_most=300)
 
 
 @contextmanager
