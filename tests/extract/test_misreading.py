@@ -46,6 +46,11 @@ def test_what_is_hidden_as_a_whole_can_be_selected():
     assert value("'#tab'", page) == value("'#tab p'", page) == "Stoneware glaze"
 
 
+def test_the_value_beside_a_label_is_what_a_reader_sees():
+    page = "<p><b>Seat:</b> <span hidden>Hague, The</span>The Hague<sup>[3]</sup></p>"
+    assert value("{label: Seat}", page) == "The Hague"
+
+
 def test_in_xml_hidden_is_a_name_like_any_other():
     assert value("a", "<a><b hidden='no'>Mug</b></a>", type="text/xml") == "Mug"
 

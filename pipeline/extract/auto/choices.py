@@ -13,7 +13,8 @@ from pipeline.parse.values import find_amounts
 
 MAX_OPTIONS = 500
 
-_NEAR = 6.0
+_NEAR = 6.0  # as `remoteness`: just beyond the product's panel
+_OPTION_CHARS = 200  # a name, a price and a stock level fit in this
 
 
 def shown_variants(scene: Scene, region: Region, price: Decimal | None) -> tuple[Facts, ...]:
@@ -32,7 +33,7 @@ def shown_variants(scene: Scene, region: Region, price: Decimal | None) -> tuple
 
 
 def _variant(option: Box, scene: Scene, region: Region) -> Facts:
-    text, element = scene.layout.text(option)[:200], option.element
+    text, element = scene.layout.text(option)[:_OPTION_CHARS], option.element
     amount = next((found for found in find_amounts(text) if found.currency), None)
     surcharge = amount is not None and "+" in amount.before[-2:] + amount.text
     written = region.price(amount.text) if amount and not surcharge else None

@@ -90,7 +90,7 @@ def _is_addressed(record: Fields, names: list[str], ids: set[str]) -> bool:
     """A record with an id from the page's address need not have the very same name."""
     if ids.isdisjoint(record_ids(record)):
         return False
-    return any(facts.overlap(record_name(record), name) >= 0.5 for name in names)
+    return any(facts.overlap(record_name(record), name) >= facts.AKIN_NAME for name in names)
 
 
 def _variation_forms(scene: Scene, region: Region) -> Iterator[Product]:

@@ -14,6 +14,9 @@ from pipeline.parse.markup.text import collapse
 from pipeline.parse.values import Context, read_value
 
 MAX_TEXT_CHARS = 500
+# As `overlap`s: two spellings of one name, and a name beside its short form.
+SAME_NAME = 0.8
+AKIN_NAME = 0.5
 
 _NOTHING = frozenset({"", "-", "–", "0", "n/a", "na", "none", "null", "undefined", "default title"})
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|\{%")

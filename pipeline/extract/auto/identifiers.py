@@ -13,8 +13,13 @@ _ID_NAME = r"(?:sku|id|code|number|no|nr|ref|asin)s?"
 _NAMES_AN_ID = re.compile(rf"{_ID_NAME}$|prod|item|^p$", re.I)
 _NOT_THE_PRODUCTS = re.compile(r"cat|sess|store|shop|sell|aff|camp|cli?c?k?_?id|^[cs]id$", re.I)
 _ASSIGNED = re.compile(rf"""{_ID_NAME}[\\"']*\s*[:=][\s\\"'\[]*$""", re.I)
-_MOST_IDS = 8
+_MOST_IDS = 8  # these two bound the search of a page's scripts
 _MOST_MENTIONS = 200
+_LINE_CHARS = 40  # "Item number: 12345" and the like, not prose
+_ID_CHARS = 24  # longer tokens are hashes
+_ID_DIGITS = 5  # fewer are a year, a size or a model
+_CODE_CHARS = 8  # from here on, capitals with a digit are a code such as an ASIN
+_LEAD_CHARS, _KEY_CHARS = 30, 16  # before a value in a script: all that may assign it, and its key
 
 
 def attribute_sku(scene: Scene) -> str | None:
@@ -38,7 +43,9 @@ def addressed_id(scene: Scene, url: str) -> str | None:
         if (box.tag == "input" or _NAMES_AN_ID.search(name)) and not _NOT_THE_PRODUCTS.search(name)
         if name != "value"
     }
-    repeated.update(re.split(r"[ :#]", r.text)[-1] for r in scene.own_runs if len(r.text) <= 40)
+    repeated.update(
+        re.split(r"[ :#]", r.text)[-1] for r in scene.own_runs if len(r.text) <= _LINE_CHARS
+    )
     scripts = [e.text or "" for e, box in scene.layout.boxes.items() if box.tag == "script"]
     assigned = (one for one in ids if any(_is_assigned(one, script) for script in scripts))
     return next((one for one in ids if one in repeated), None) or next(assigned, None)
@@ -63,16 +70,17 @@ def address_ids(url: str) -> list[str]:
 
 def _looks_like_id(token: str) -> bool:
     digits = sum(map(str.isdigit, token))
-    return len(token) <= 24 and (
-        digits >= 5 or (digits > 0 and len(token) >= 8 and token.isupper())
+    return len(token) <= _ID_CHARS and (
+        digits >= _ID_DIGITS or (digits > 0 and len(token) >= _CODE_CHARS and token.isupper())
     )
 
 
 def _is_assigned(value: str, script: str) -> bool:
     mentions = islice(re.finditer(rf"{value}\b", script), _MOST_MENTIONS)
-    leads = (script[max(found.start() - 30, 0) : found.start()] for found in mentions)
+    leads = (script[max(found.start() - _LEAD_CHARS, 0) : found.start()] for found in mentions)
     return any(
-        _ASSIGNED.search(lead) and not _NOT_THE_PRODUCTS.search(lead[-16:]) for lead in leads
+        _ASSIGNED.search(lead) and not _NOT_THE_PRODUCTS.search(lead[-_KEY_CHARS:])
+        for lead in leads
     )
 
 

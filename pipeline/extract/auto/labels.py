@@ -7,12 +7,22 @@ from urllib.parse import urlsplit
 
 from pipeline.extract.auto import facts, markup, vocabulary
 from pipeline.extract.auto.identifiers import addressed_id, attribute_sku
-from pipeline.extract.auto.layout import Box, TextRun, common_box
+from pipeline.extract.auto.layout import Box, Reach, TextRun, common_box
 from pipeline.extract.auto.scene import Scene
 from pipeline.parse.markup.images import image_url
 from pipeline.parse.values import Context
 
-_LABEL_CHARS = 160
+_LABEL_CHARS = 160  # a longer text is a description
+_ENDING_CHARS = 60  # of a description, which may end with the product's number
+_BRAND_CHARS = 40
+_BARE_CODE_CHARS = 20  # for a code that stands alone, with no label
+_SHORTEST_CODE = 3
+# A code with so many characters and digits is not in the page's address by chance.
+_TELLING_CHARS, _TELLING_DIGITS = 6, 4
+# As `remoteness`: a code with no label must be in the product's panel, a named one just near it.
+_IN_PANEL, _NEAR = 4, 7
+_PAIR_RUNS = 2  # a label and its value
+_FACTS_COLUMNS, _FACTS_RUNS = 20, 60  # a larger table lists other things than one product's facts
 _CODE = re.compile(r"#? ?([A-Za-zΑ-я0-9][\w./+-]{1,39}(?: [A-Z0-9][A-Z0-9./-]{0,11}\b){0,3})")
 _SEPARATOR = re.compile(r"(?:^|[|•·,;(/-] ?)$")
 _MEASURE = re.compile(r"[\d.]+ ?(?:[cm]m|k?g|ml)")
@@ -26,7 +36,11 @@ def shown_sku(scene: Scene, url: str) -> str | None:
 
     def addressed(code: str) -> bool:
         bare = re.sub(r"[\W_]", "", code).lower()
-        return len(bare) >= 6 and sum(map(str.isdigit, bare)) >= 4 and bare in target
+        return (
+            len(bare) >= _TELLING_CHARS
+            and sum(map(str.isdigit, bare)) >= _TELLING_DIGITS
+            and bare in target
+        )
 
     named = [
         *_labelled(scene, vocabulary.SKU_LABELS[0], _code),
@@ -35,8 +49,8 @@ def shown_sku(scene: Scene, url: str) -> str | None:
     loose = (
         run.text
         for run in scene.own_runs
-        if len(run.text) <= 20 and " " not in run.text and addressed(run.text)
-        if scene.remoteness(run.box) < 4 and run.text not in (scene.name or "")
+        if len(run.text) <= _BARE_CODE_CHARS and " " not in run.text and addressed(run.text)
+        if scene.remoteness(run.box) < _IN_PANEL and run.text not in (scene.name or "")
     )
     return next(chain(filter(addressed, named), named, filter(_digit_code, loose)), None)
 
@@ -63,7 +77,9 @@ def shown_gtin(scene: Scene) -> str | None:
 def shown_brand(scene: Scene) -> str | None:
     def read(text: str) -> str | None:
         plain = (
-            len(text) <= 40 and ":" not in text and not vocabulary.BRAND_LABEL.match(text.lower())
+            len(text) <= _BRAND_CHARS
+            and ":" not in text
+            and not vocabulary.BRAND_LABEL.match(text.lower())
         )
         return facts.text(text.removeprefix("by ")) if plain else None
 
@@ -76,8 +92,10 @@ def shown_image(scene: Scene, context: Context) -> str | None:
     for box in scene.layout.boxes.values():
         if box.tag != "img" or box.foreign or box.hidden or markup.LOGO.search(box.names):
             continue
-        described = facts.overlap(box.element.get("alt"), scene.name) >= 0.8
-        own = described or any(markup.GALLERY.search(outer.names) for outer in box.outwards(5))
+        described = facts.overlap(box.element.get("alt"), scene.name) >= facts.SAME_NAME
+        own = described or any(
+            markup.GALLERY.search(outer.names) for outer in box.outwards(Reach.WIDGET)
+        )
         if own and (url := facts.address(image_url(box.element), context)):
             return url
     return None
@@ -100,8 +118,7 @@ def _labelled(scene: Scene, label: re.Pattern[str], read: Read) -> list[str]:
 
 
 def _after_label(scene: Scene, run: TextRun, label: re.Pattern[str]) -> Iterator[str]:
-    # A description may end with the product's number.
-    text = run.text if len(run.text) <= _LABEL_CHARS else f"…{run.text[-60:]}"
+    text = run.text if len(run.text) <= _LABEL_CHARS else f"…{run.text[-_ENDING_CHARS:]}"
     lower = text.replace("İ", "I").lower()
     for match in label.finditer(lower):
         punctuated = re.search("[:：#.]", match[0]) and label is vocabulary.SKU_LABELS[0]
@@ -117,7 +134,7 @@ def _after_label(scene: Scene, run: TextRun, label: re.Pattern[str]) -> Iterator
 
 def _next_value(scene: Scene, label: TextRun) -> str | None:
     runs = scene.layout.runs
-    cell = next((box for box in label.box.outwards(3) if box.tag in ("th", "td")), None)
+    cell = next((box for box in label.box.outwards(Reach.NAME) if box.tag in ("th", "td")), None)
     if cell and (below := _cell_below(cell)):
         return scene.layout.text(below)
     for run in runs[label.index + 1 : label.index + 3]:
@@ -131,10 +148,14 @@ def _next_value(scene: Scene, label: TextRun) -> str | None:
 def _cell_below(cell: Box) -> Box | None:
     """The value under a column's heading, in a table with one row of values."""
     row = cell.parent
-    if row is None or not 1 < len(row.children) < 20 or any(c.tag != "th" for c in row.children):
+    if (
+        row is None
+        or not 1 < len(row.children) < _FACTS_COLUMNS
+        or any(c.tag != "th" for c in row.children)
+    ):
         return None
-    table = next((box for box in row.outwards(3) if box.tag == "table"), row)
-    if table.size > 60:
+    table = next((box for box in row.outwards(Reach.NAME) if box.tag == "table"), row)
+    if table.size > _FACTS_RUNS:
         return None
     rows = [one for part in table.children for one in (part, *part.children) if one.tag == "tr"]
     if len(rows) != 2 or len(rows[1].children) != len(row.children) or rows[1] is row:
@@ -147,9 +168,12 @@ def _named(scene: Scene, name: re.Pattern[str], read: Read) -> list[str]:
         (distance, run.index, value)
         for run in scene.own_runs
         if len(run.text) <= _LABEL_CHARS
-        and any(box.size <= 2 and name.search(box.names) for box in run.box.outwards(2))
+        and any(
+            box.size <= _PAIR_RUNS and name.search(box.names)
+            for box in run.box.outwards(Reach.WRAPPER)
+        )
         and (value := read(run.text))
-        and (distance := scene.remoteness(run.box)) < 7
+        and (distance := scene.remoteness(run.box)) < _NEAR
     ]
     return [value for _, _, value in sorted(found)]
 
@@ -162,7 +186,7 @@ def _code(text: str) -> str | None:
     code = code.rstrip("./-")
     plausible = (
         any(map(str.isdigit, code))
-        or (code.isupper() and len(code) > 3)
+        or (code.isupper() and len(code) > _SHORTEST_CODE)
         or ("-" in code and code == text)
     )
     return facts.text(code) if plausible and not _MEASURE.fullmatch(code) else None
@@ -171,7 +195,7 @@ def _code(text: str) -> str | None:
 def _digit_code(text: str) -> str | None:
     code = _code(text)
     whole = code and (len(text) <= len(code) + 2 or text[len(code) :].lstrip()[:1] in "|,;)")
-    if not code or not whole or len(code) < 3:
+    if not code or not whole or len(code) < _SHORTEST_CODE:
         return None
     return code if any(map(str.isdigit, code)) or (code.isupper() and "-" in code) else None
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from lxml import etree
 
@@ -14,6 +15,19 @@ MAX_ELEMENTS = 100_000
 _UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "textarea", "title"})
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _BUTTON_INPUTS = {"submit": "value", "button": "value", "image": "alt"}
+_ALL_LEVELS = 64  # deeper than any real page
+_FIRST_RUNS = 12  # enough for a caption, a button or an option
+_JOINED_CHARS = 200  # a longer text is prose, whose parts need not be put together
+
+
+class Reach(IntEnum):
+    """How many boxes, from one outwards, speak for it. Themes wrap a text this deeply."""
+
+    WRAPPER = 2  # `<p class=stock><span>`
+    NAME = 3  # the class that says what it is
+    LINE = 4  # what strikes it out, or makes it a link or an option
+    WIDGET = 5  # a price with its labels, or a gallery
+    PANEL = 8  # a card, an aside or the product's own column
 
 
 @dataclass(eq=False, slots=True)
@@ -37,7 +51,7 @@ class Box:
     def holds(self, index: int) -> bool:
         return self.start <= index < self.end
 
-    def outwards(self, levels: int = 64) -> "Iterator[Box]":
+    def outwards(self, levels: int = _ALL_LEVELS) -> "Iterator[Box]":
         """Itself, then the boxes around it."""
         box: Box | None = self
         for _ in range(levels):
@@ -60,7 +74,7 @@ class TextLayout:
         self.boxes: dict[Element, Box] = {}  # in the page's order
         self._read(root)
 
-    def text(self, box: Box, limit: int = 12) -> str:
+    def text(self, box: Box, limit: int = _FIRST_RUNS) -> str:
         """What a box says in its first few runs."""
         return " ".join(run.text for run in self.runs[box.start : min(box.end, box.start + limit)])
 
@@ -95,7 +109,12 @@ class TextLayout:
         if not raw or not (text := collapse(_DIRECTION_MARKS.sub("", raw))):
             return
         # Frameworks put comments between the parts of one text: "$<!-- -->12".
-        if joins and self.runs and self.runs[-1].box is box and len(self.runs[-1].text) < 200:
+        if (
+            joins
+            and self.runs
+            and self.runs[-1].box is box
+            and len(self.runs[-1].text) < _JOINED_CHARS
+        ):
             text = self.runs.pop().text + ("" if raw[0] == text[0] else " ") + text
         self.runs.append(TextRun(len(self.runs), text, box))
 

@@ -17,6 +17,7 @@ _NAMING = (
     "data-hook",
     "data-price-type",
 )
+_NAMES_CHARS = 400  # what follows is utility classes
 _BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 # A state ("has-discount"), a category ("product_cat-accessories") or a utility for one screen size
 # ("md:hidden") does not name the element.
@@ -84,5 +85,5 @@ def names_of(element: Element) -> str:
 
 @lru_cache(maxsize=8192)
 def _split(written: str) -> str:
-    kept = [name for name in written[:400].split() if not _STATE.search(name)]
+    kept = [name for name in written[:_NAMES_CHARS].split() if not _STATE.search(name)]
     return " | ".join(_BREAK.sub(" ", name).lower().strip() for name in kept)

@@ -5,11 +5,14 @@ from collections import Counter
 from itertools import accumulate
 
 from pipeline.extract.auto import markup, vocabulary
-from pipeline.extract.auto.layout import Box, TextLayout, TextRun
+from pipeline.extract.auto.layout import Box, Reach, TextLayout, TextRun
 from pipeline.parse.document import Document
 from pipeline.parse.values import is_former_label
 
-_CARD_RUNS = 40
+_CARD_RUNS = 40  # a card with its swatches and ratings
+_LONE_CARD_RUNS = 13  # with none like it beside it, only a small box passes for a card
+_CARD_TARGETS = 2  # its product's page, and its brand's or its reviews'
+_CAPTION_CHARS, _CAPTION_RUNS = 80, 3
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MONEY = re.compile(r"\d[.,]\d\d\b|[$€£¥₹₽₺₩]")
 
@@ -45,10 +48,12 @@ def _announced(boxes: list[Box], layout: TextLayout, anchor: int) -> list[Box]:
 
 
 def _is_caption(box: Box, layout: TextLayout) -> bool:
-    if not 0 < box.size <= 3 or not (box.tag in _HEADINGS or markup.CAPTION.search(box.names)):
+    if not 0 < box.size <= _CAPTION_RUNS or not (
+        box.tag in _HEADINGS or markup.CAPTION.search(box.names)
+    ):
         return False
     text = layout.text(box).lower()
-    if len(text) > 80 or not vocabulary.NEIGHBOURS.search(text):
+    if len(text) > _CAPTION_CHARS or not vocabulary.NEIGHBOURS.search(text):
         return False
     # "Recommended price" announces no other product.
     return not (is_former_label(text) or vocabulary.PRICE.search(text))
@@ -66,7 +71,7 @@ def _cards(boxes: list[Box], layout: TextLayout, anchor: int, document: Document
     prices = [0, *accumulate(map(_is_priced, layout.runs))]
     links: dict[Box, list[Box]] = {}
     for link in (box for box in boxes if box.tag == "a" and _leads_away(box, document)):
-        for box in link.outwards(8):
+        for box in link.outwards(Reach.PANEL):
             if box.size > _CARD_RUNS or box.holds(anchor):
                 break
             if prices[box.end] > prices[box.start]:
@@ -84,7 +89,7 @@ def _is_priced(run: TextRun) -> bool:
     if _MONEY.search(run.text):
         return True
     digits = run.text[:1].isdigit() or run.text[-1:].isdigit()
-    return digits and any(markup.PRICE.search(box.names) for box in run.box.outwards(3))
+    return digits and any(markup.PRICE.search(box.names) for box in run.box.outwards(Reach.NAME))
 
 
 def _leads_away(link: Box, document: Document) -> bool:
@@ -108,13 +113,15 @@ def _is_card(box: Box, links: list[Box]) -> bool:
     """Whether it is a card even with no other like it, given the links ahead of its price."""
     if box in links:
         return True
-    if not links or box.size > _CARD_RUNS / 3:
+    if not links or box.size > _LONE_CARD_RUNS:
         return False
     targets = Counter(link.element.get("href") for link in links)
     titled = any(
-        near.tag in _HEADINGS for link in links for near in (*link.outwards(2), *link.children)
+        near.tag in _HEADINGS
+        for link in links
+        for near in (*link.outwards(Reach.WRAPPER), *link.children)
     )
     pictured = any(_is_pictured(link) for link in links)
     named = box.tag in ("li", "article", "aside") or bool(markup.CARD.search(box.names))
     captioned = max(targets.values()) > 1 or any(link.size and _is_pictured(link) for link in links)
-    return titled or (pictured and captioned) or (named and len(targets) <= 2)
+    return titled or (pictured and captioned) or (named and len(targets) <= _CARD_TARGETS)

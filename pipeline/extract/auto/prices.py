@@ -1,6 +1,5 @@
 """Which of a page's price tags is today's price of its own product."""
 
-import math
 import re
 from bisect import bisect_left
 from collections.abc import Collection
@@ -9,11 +8,11 @@ from decimal import Decimal
 from functools import cached_property
 
 from pipeline.extract.auto import markup, vocabulary
-from pipeline.extract.auto.layout import Box, common_box
-from pipeline.extract.auto.scene import Scene
+from pipeline.extract.auto.layout import Box, Reach, common_box
+from pipeline.extract.auto.scene import Scene, doublings
 from pipeline.extract.auto.tags import Tag
+from pipeline.parse.markup.number_text import is_struck
 from pipeline.parse.values import (
-    STRUCK_TAGS,
     is_former_label,
     is_former_name,
     is_regular_label,
@@ -28,7 +27,31 @@ MAX_PRICE_TAGS = 200  # those nearest to the heading
 PLAUSIBLE = 0.0
 CLEAR = 2.5
 CONVINCING = 4.0
-_STRUCK = re.compile(r"line-through", re.I)
+
+# What adds to a tag's score, or takes from it. A tag with nothing but its currency, alone in its
+# text, is CLEAR up to halfway across the product's panel, where `remoteness` is 2.5.
+_CURRENCY = 3.0
+_ALONE = 2.0  # or as much against it, in a sentence that does not call it a price
+_NAMED, _HINTED = 2.5, 1.5  # its own class says "price"; one further out does, or says "amount"
+_LABELLED = 2.0  # by a word such as "Price:", which adds only a nudge to a class that says so
+_CLAIMED = 3.0  # the structured data has this amount too
+_LIKELY = 1.0  # called current, beside a struck price, or the chosen option. Against it: set apart
+_NUDGE = 0.5  # settles a tie: in bold. Against it: called regular, or after unknown words
+_CALLED_FORMER = 1.5  # with nothing lower near, so it may be all that the page has
+_DOUBT = 2.0  # against it, for each sign that a price beside it is the one to pay
+_CONDITIONAL = 2.5  # against a price that not everyone pays
+_HIDDEN = 4.0  # against it, so that it wins only where none is shown
+
+# Distances, in runs of text.
+_ADJACENT = 2  # with at most a label between
+_SAME_BLOCK, _BLOCK_RUNS = 5, 12  # so far apart, in so small a box, they are still one price block
+_WRAPPER_RUNS = 8  # a larger box is named for more than this price
+
+_LABEL_CHARS = 35  # more before an amount is a sentence, not its label
+_COMPOUND_CHARS = 10  # "price" so soon after "shipping" is still about that
+_NOTE_CHARS, _TAX_NOTE_CHARS = 25, 15  # a note on tax stands this close, and closer if it follows
+_DEEPEST_CUT = 4  # what is under a quarter of a price is a fee or an instalment, not a sale
+_DWARFED = 5  # and so is an amount beside one five times as large
 
 
 @dataclass(frozen=True)
@@ -54,7 +77,9 @@ class _Candidate:
 
     def is_beside(self, other: "_Candidate") -> bool:
         gap = abs(self.tag.index - other.tag.index)
-        return gap <= 2 or (gap <= 5 and common_box(self.tag.box, other.tag.index).size <= 12)
+        return gap <= _ADJACENT or (
+            gap <= _SAME_BLOCK and common_box(self.tag.box, other.tag.index).size <= _BLOCK_RUNS
+        )
 
     @cached_property
     def is_current(self) -> bool:
@@ -63,10 +88,7 @@ class _Candidate:
 
     @cached_property
     def is_struck(self) -> bool:
-        return any(
-            box.tag in STRUCK_TAGS or _STRUCK.search(box.element.get("style", ""))
-            for box in self.tag.box.outwards(4)
-        )
+        return any(is_struck(box.element) for box in self.tag.box.outwards(Reach.LINE))
 
     @cached_property
     def is_called_former(self) -> bool:
@@ -74,7 +96,9 @@ class _Candidate:
 
     @cached_property
     def is_labelled(self) -> bool:
-        return bool(vocabulary.PRICE.search(self.tag.before)) and len(self.tag.before) <= 35
+        return (
+            bool(vocabulary.PRICE.search(self.tag.before)) and len(self.tag.before) <= _LABEL_CHARS
+        )
 
     @cached_property
     def is_regular(self) -> bool:
@@ -97,7 +121,9 @@ class _Candidate:
     @cached_property
     def choice(self) -> Box | None:
         """The option or the label that it is the price of."""
-        return next((b for b in self.tag.box.outwards(4) if b.tag in ("option", "label")), None)
+        return next(
+            (b for b in self.tag.box.outwards(Reach.LINE) if b.tag in ("option", "label")), None
+        )
 
     @cached_property
     def is_other_money(self) -> bool:
@@ -108,20 +134,20 @@ class _Candidate:
             vocabulary.HARMLESS_BEFORE.search(before) or WITH_DISCOUNT.search(before)
         ):
             price = vocabulary.PRICE.search(before)
-            if not price or price.start() <= label.start() + 10:
+            if not price or price.start() <= label.start() + _COMPOUND_CHARS:
                 return True
         return bool(vocabulary.OTHER_AFTER.search(self.tag.after)) or self.named(markup.NOT_A_PRICE)
 
     @cached_property
     def excludes_tax(self) -> bool:
         """A label between two amounts is the first one's, unless a colon points at the second."""
-        before, after = self.tag.before[-25:].strip(), self.tag.after[:25].strip()
+        before, after = self.tag.before[-_NOTE_CHARS:].strip(), self.tag.after[:_NOTE_CHARS].strip()
         if re.search(r"\d[.,]\d", before) and not before.endswith(":"):
             before = ""
         if after.endswith(":") or after.startswith("("):
             after = "" if re.search(r":|\d[.,]\d", after) else after
         said = vocabulary.EXCLUDING_TAX.search(before) or vocabulary.EXCLUDING_TAX.search(
-            after[:15]
+            after[:_TAX_NOTE_CHARS]
         )
         return bool(said) or self.named(markup.EXCLUDING_TAX)
 
@@ -149,10 +175,12 @@ def choose_price(
 
 def _wrappers(tag: Tag, tags: list[Tag]) -> list[Box]:
     found = [tag.box]
-    for box in list(tag.box.outwards(5))[1:]:
+    for box in list(tag.box.outwards(Reach.WIDGET))[1:]:
         first = bisect_left(tags, box.start, key=lambda other: other.index)
         last = bisect_left(tags, box.end, key=lambda other: other.index)
-        if box.size > 8 or any(other.amount != tag.amount for other in tags[first:last]):
+        if box.size > _WRAPPER_RUNS or any(
+            other.amount != tag.amount for other in tags[first:last]
+        ):
             break
         found.append(box)
     return found
@@ -179,7 +207,7 @@ def _is_former(one: _Candidate, found: list[_Candidate], sold_out: bool) -> bool
         other
         for other in found
         if other.tag.amount < one.tag.amount
-        and abs(other.tag.index - one.tag.index) <= 12
+        and abs(other.tag.index - one.tag.index) <= _BLOCK_RUNS
         and not (other.excludes_tax or other.is_conditional or other.tag.box.hidden)
     ]
     if one.is_called_former:
@@ -187,7 +215,7 @@ def _is_former(one: _Candidate, found: list[_Candidate], sold_out: bool) -> bool
     return any(
         (other.is_current or other.is_labelled or (one.is_beside(other) and not other.tag.worded))
         and not other.is_regular
-        and other.tag.amount > one.tag.amount / 4
+        and other.tag.amount > one.tag.amount / _DEEPEST_CUT
         for other in lower
     )
 
@@ -195,33 +223,33 @@ def _is_former(one: _Candidate, found: list[_Candidate], sold_out: bool) -> bool
 def _merit(one: _Candidate, scene: Scene) -> float:
     """How much a tag looks like a product's price, less its distance from the product."""
     tag, wrappers = one.tag, one.wrappers
-    around = list(tag.box.outwards(4))
+    around = list(tag.box.outwards(Reach.LINE))
     named = one.named(markup.PRICE)
     hinted = one.named(markup.AMOUNT) or any(markup.PRICE.search(box.names) for box in around)
     labelled = one.is_labelled
     signs = (
-        (3.0, tag.marked),
-        (2.0, tag.alone),
-        (-2.0, not tag.alone and not labelled),
-        (2.5, named),
-        (1.5, hinted and not named),
-        (0.5 if named else 2.0, labelled),
-        (1.0, one.is_current),
-        (0.5, any(box.tag in ("b", "strong", "h1", "h2", "h3") for box in wrappers)),
-        (-0.5, is_regular_name(one.names)),
-        (-1.5, one.is_called_former),
-        (-2.0, one.excludes_tax),
-        (-4.0, tag.box.hidden),
-        (-2.5, one.is_conditional),
-        (-0.5, one.is_unexplained),
-        (-2.0, one.choice is not None),
-        (1.0, one.choice is not None and _is_chosen(one.choice)),
-        (-1.0, scene.is_set_apart(tag.box)),
+        (_CURRENCY, tag.marked),
+        (_ALONE, tag.alone),
+        (-_ALONE, not tag.alone and not labelled),
+        (_NAMED, named),
+        (_HINTED, hinted and not named),
+        (_NUDGE if named else _LABELLED, labelled),
+        (_LIKELY, one.is_current),
+        (_NUDGE, any(box.tag in ("b", "strong", "h1", "h2", "h3") for box in wrappers)),
+        (-_NUDGE, is_regular_name(one.names)),
+        (-_CALLED_FORMER, one.is_called_former),
+        (-_DOUBT, one.excludes_tax),
+        (-_HIDDEN, tag.box.hidden),
+        (-_CONDITIONAL, one.is_conditional),
+        (-_NUDGE, one.is_unexplained),
+        (-_DOUBT, one.choice is not None),
+        (_LIKELY, one.choice is not None and _is_chosen(one.choice)),
+        (-_LIKELY, scene.is_set_apart(tag.box)),
     )
     distance = scene.remoteness(tag.box)
     if scene.button:
         gap = abs(scene.button.start - tag.index)
-        distance = min(distance, (distance + math.log2(1 + gap / 2)) / 2)
+        distance = min(distance, (distance + doublings(gap)) / 2)
     return sum(weight for weight, holds in signs if holds) - distance
 
 
@@ -246,17 +274,21 @@ def _standing(
         and (one.is_unexplained or not other.is_unexplained)
     ]
     # Where only a style sheet strikes a price out, the lower one beside it is today's.
-    lower = [] if one.is_current else [r for r in rivals if amount / 4 < r.tag.amount < amount]
+    lower = (
+        []
+        if one.is_current
+        else [r for r in rivals if amount / _DEEPEST_CUT < r.tag.amount < amount]
+    )
     struck = [other for other in former if not other.tag.box.hidden]
     superseded = any(other.tag.amount == amount for other in struck) and any(
         other.tag.amount < amount for other in live
     )
     signs = (
-        (1.0, any(other.tag.amount > amount and one.is_beside(other) for other in struck)),
-        (-2.0, bool(lower)),
-        (-2.0, any(rival.is_current for rival in lower)),
-        (-2.0, superseded),
-        (-2.0, any(rival.tag.amount > 5 * amount for rival in rivals)),
-        (3.0, amount in claimed and not superseded),
+        (_LIKELY, any(other.tag.amount > amount and one.is_beside(other) for other in struck)),
+        (-_DOUBT, bool(lower)),
+        (-_DOUBT, any(rival.is_current for rival in lower)),
+        (-_DOUBT, superseded),
+        (-_DOUBT, any(rival.tag.amount > _DWARFED * amount for rival in rivals)),
+        (_CLAIMED, amount in claimed and not superseded),
     )
     return sum(weight for weight, holds in signs if holds)

@@ -8,6 +8,9 @@ from pipeline.extract.auto.facts import Facts, Product
 from pipeline.extract.auto.prices import CONVINCING, Shown
 from pipeline.extract.auto.stock import UNAVAILABLE
 
+_CENTS = 100
+_DEEPEST_CUT = 2  # half price
+
 
 def brought_up_to_date(stated: Product, visible: Facts, shown: Shown, sold_out: bool) -> Product:
     row = stated.shared
@@ -33,16 +36,18 @@ def _is_stale(stated: Product, visible: Facts, shown: Shown) -> bool:
     if {row.price, visible.price} <= {offer.price for offer in stated.offers}:
         return False
     converted = visible.currency not in (None, row.currency)
-    in_cents = row.price == 100 * visible.price
-    return shown.score >= CONVINCING and (converted or in_cents or row.price < 2 * visible.price)
+    in_cents = row.price == _CENTS * visible.price
+    return shown.score >= CONVINCING and (
+        converted or in_cents or row.price < _DEEPEST_CUT * visible.price
+    )
 
 
 def _repriced(offers: tuple[Facts, ...], stated: Decimal | None, row: Facts) -> tuple[Facts, ...]:
     """Where the page overruled one stated price, those of the other variants are in doubt too."""
     if row.price == stated or (row.price and any(offer.price == row.price for offer in offers)):
         return offers
-    if row.price and stated == 100 * row.price:
-        return tuple(replace(offer, price=offer.price and offer.price / 100) for offer in offers)
+    if row.price and stated == _CENTS * row.price:
+        return tuple(replace(offer, price=offer.price and offer.price / _CENTS) for offer in offers)
     return tuple(
         replace(offer, price=row.price if offer.price == stated else None, currency=row.currency)
         for offer in offers

@@ -3,7 +3,7 @@
 import re
 
 from pipeline.extract.auto import markup, vocabulary
-from pipeline.extract.auto.layout import Box, TextRun
+from pipeline.extract.auto.layout import Box, Reach, TextRun
 from pipeline.extract.auto.scene import Scene
 
 UNAVAILABLE = frozenset({"OutOfStock", "SoldOut", "Discontinued"})
@@ -11,8 +11,11 @@ UNAVAILABLE = frozenset({"OutOfStock", "SoldOut", "Discontinued"})
 _STATUSES = """InStock OutOfStock SoldOut Discontinued PreOrder PreSale BackOrder MadeToOrder
     LimitedAvailability InStoreOnly OnlineOnly Reserved"""
 _BY_LETTERS = {name.lower(): name for name in _STATUSES.split()} | {"oos": "OutOfStock"}
-_PHRASE_CHARS = 70
-_NEAR = 6.5
+_PHRASE_CHARS = 70  # a longer text is a sentence about something else
+_NEAR = 6.5  # as `remoteness`: a notice often stands under the product's panel
+_STOCK_LINE = 2  # how much nearer a text counts if its class says that it is about stock
+_NOTICE_RUNS = 10  # a notice that the product is gone comes this soon after its heading
+_OPTION_RUNS = 3  # a swatch has a name, a price and a status
 
 
 def read_availability(raw: object) -> str | None:
@@ -34,7 +37,7 @@ def shown_availability(scene: Scene) -> str | None:
     notices = sorted(
         (distance, run.index, status)
         for run in scene.own_runs
-        if (distance := scene.remoteness(run.box) - 2 * _is_stock_line(run)) < _NEAR
+        if (distance := scene.remoteness(run.box) - _STOCK_LINE * _is_stock_line(run)) < _NEAR
         and (status := _phrase(run.text))
         and not (_is_about_something_else(run) or _is_in_prose(run, scene))
         and not (buyable and status in UNAVAILABLE and _may_be_dormant(run, distance))
@@ -53,7 +56,7 @@ def can_be_bought(scene: Scene) -> bool:
 
 def _follows_sell_out(scene: Scene, button: Box) -> bool:
     first = scene.heading.end if scene.heading else 0
-    between = scene.layout.runs[first : min(button.start, first + 10)]
+    between = scene.layout.runs[first : min(button.start, first + _NOTICE_RUNS)]
     return any(_phrase(run.text) in UNAVAILABLE and not run.box.hidden for run in between)
 
 
@@ -70,12 +73,14 @@ def _is_disabled(button: Box) -> bool:
 
 
 def _is_stock_line(run: TextRun) -> bool:
-    return any(markup.STOCK.search(box.names) for box in run.box.outwards(2))
+    return any(markup.STOCK.search(box.names) for box in run.box.outwards(Reach.WRAPPER))
 
 
 def _may_be_dormant(run: TextRun, distance: float) -> bool:
     """Themes keep a "Sold out" notice in every page, and show it with a style when it is true."""
-    return distance > _NEAR / 2 or any(markup.DORMANT.search(b.names) for b in run.box.outwards(2))
+    return distance > _NEAR / 2 or any(
+        markup.DORMANT.search(b.names) for b in run.box.outwards(Reach.WRAPPER)
+    )
 
 
 def _is_in_prose(run: TextRun, scene: Scene) -> bool:
@@ -86,6 +91,7 @@ def _is_about_something_else(run: TextRun) -> bool:
     if vocabulary.STOCK_ELSEWHERE.search(run.text.lower()):
         return True
     return any(
-        box.tag in ("option", "label") or (box.size <= 3 and markup.CHOICE.search(box.names))
-        for box in run.box.outwards(3)
+        box.tag in ("option", "label")
+        or (box.size <= _OPTION_RUNS and markup.CHOICE.search(box.names))
+        for box in run.box.outwards(Reach.NAME)
     )

@@ -5,6 +5,7 @@ import re
 
 from pipeline.extract.auto import facts
 from pipeline.extract.auto.facts import Facts
+from pipeline.extract.auto.layout import Reach
 from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.scene import Scene
 from pipeline.parse.markup.text import Element
@@ -25,7 +26,7 @@ def stray_facts(scene: Scene, region: Region) -> Facts:
             for name, content in _salvaged(element.text or "", scene.name):
                 stated.setdefault(name, set()).add(content)
     for landmark in filter(None, (scene.heading, scene.button)):
-        for box in landmark.outwards(8):
+        for box in landmark.outwards(Reach.PANEL):
             written = filter(None, map(box.element.get, _PRICE_ATTRIBUTES))
             # A bare integer may be in cents.
             stated.setdefault("price", set()).update(one for one in written if not one.isdigit())

@@ -3,14 +3,13 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from pipeline.extract.auto.facts import overlap, words
+from pipeline.extract.auto.facts import AKIN_NAME, SAME_NAME, overlap, words
 from pipeline.extract.auto.scene import Scene
 from pipeline.extract.auto.schema import by_name
 from pipeline.parse.document import Document
 from pipeline.parse.structured.items import Item
 from pipeline.parse.urls import identity, without_session
 
-_SAME_NAME = 0.8
 _SELECTS = re.compile(r"id$|sku|variant|prod|item|art|code|colou?r|size|attr|^[pv]\d?$", re.I)
 _SLUG = re.compile(r"\w-\w+-\w|\d{3}")
 
@@ -27,7 +26,7 @@ def subject_items(
     heading = words(scene.name)
     names = [name for name in groups if words(name) == heading]
     if not names:
-        names = [name for name in groups if likeness[name] >= _SAME_NAME]
+        names = [name for name in groups if likeness[name] >= SAME_NAME]
         variants = scene.button is not None and all(heading <= words(name) for name in names)
         names = names if variants or (len(names) == 1 and scene.button) else []
     return [item for name in names for item in groups[name]]
@@ -45,7 +44,7 @@ def _may_be_subject(item: Item, likeness: float, document: Document) -> bool:
     target = document.resolve(url) if isinstance(url, str) else None
     if target is None:
         return likeness > 0
-    return likeness > 0.5 or _path(target) == _path(document.url)
+    return likeness > AKIN_NAME or _path(target) == _path(document.url)
 
 
 def own_address(url: str, declared: list[str | None]) -> str:

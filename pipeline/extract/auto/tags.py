@@ -6,15 +6,22 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pipeline.extract.auto import markup, vocabulary
-from pipeline.extract.auto.layout import Box, TextRun, common_box
+from pipeline.extract.auto.layout import Box, Reach, TextRun, common_box
 from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.scene import Scene
 from pipeline.parse.values import Amount, find_amounts, find_currencies
 
 MAX_NUMBERED_LINES = 1000  # those nearest to the heading
 
-_LINE_CHARS = 200
-_PRICE_RUNS = 8
+_LINE_CHARS = 200  # a longer text is prose
+_PRICE_RUNS = 8  # two prices with their labels, each split into sign, number and cents
+_PARTS = 3  # a sign, a number and its cents
+_NAMED_RUNS = 4  # those and a label: a larger box that is named "price" holds other numbers too
+_SIGN_CHARS, _LABELLED_SIGN_CHARS = 12, 20  # "руб. / шт"; "Our price: US$"
+_SUFFIX_CHARS = 4  # a code after the amount, as in "$5 CAD"
+_ALONE_LETTERS = 20  # "from", "each" or "incl. VAT", not a sentence
+_LABEL_CHARS, _LABEL_RUNS = 30, 3  # a box with just a label, an amount and a note
+_BUTTON_RUNS = 3  # a bare number is a price only right above the buy button
 _BLOCKS = frozenset({"div", "p", "li", "tr", "h2", "h3", "h4", "ul", "section"})
 _NARROW = str.maketrans("￥＄￡￦", "¥$£₩")
 _RANGE = re.compile(r" ?[-–~] ?\d")
@@ -70,16 +77,16 @@ def _numbered_lines(scene: Scene) -> list[TextRun]:
 def _assemble(runs: list[TextRun], run: TextRun, taken: int) -> tuple[str, int, int]:
     """The run's text with the cents and the currency that other elements hold, and its span."""
     text, first, end = run.text, run.index, run.index + 1
-    close = [other for other in runs[end : end + 3] if _are_close(run, other)]
+    close = [other for other in runs[end : end + _PARTS] if _are_close(run, other)]
     if first > taken and _is_sign(previous := runs[first - 1], run) and not _has_currency(text):
         text, first = f"{previous.text} {text}", first - 1
     if whole := _WHOLE.search(text):
-        marked = bool(whole[1]) or _is_split_in_three(runs[first : run.index + 3], run)
+        marked = bool(whole[1]) or _is_split_in_three(runs[first : run.index + _PARTS], run)
         if cents := _cents(close, marked, signed=_has_currency(text)):
             text, end = text.rstrip(".,") + cents[0], end + cents[1]
     if end < len(runs) and _ENDS_IN_NUMBER.search(text) and not _has_currency(text):
         sign = runs[end]
-        unit = not _DIGIT.search(sign.text) and _has_currency(f"1 {sign.text[:12]}")
+        unit = not _DIGIT.search(sign.text) and _has_currency(f"1 {sign.text[:_SIGN_CHARS]}")
         if unit and _are_close(run, sign) and not _leads_the_next(sign, run, runs):
             return f"{text} {sign.text}", first, end + 1
     return text, first, end
@@ -87,11 +94,13 @@ def _assemble(runs: list[TextRun], run: TextRun, taken: int) -> tuple[str, int, 
 
 def _is_split_in_three(parts: list[TextRun], run: TextRun) -> bool:
     """Whether one box holds just a sign, a number and two digits: `$` `12` `99`, `12` `99` `€`."""
-    parts = parts[:3]
+    parts = parts[:_PARTS]
     box = common_box(parts[0].box, parts[-1].index)
     inline = all(part.box is box or part.box.tag not in _BLOCKS for part in parts)
     signs = sum(not _DIGIT.search(part.text) and _has_currency(part.text) for part in parts)
-    return box.size == len(parts) == 3 and inline and signs == 1 and not _has_currency(run.text)
+    return (
+        box.size == len(parts) == _PARTS and inline and signs == 1 and not _has_currency(run.text)
+    )
 
 
 def _leads_the_next(sign: TextRun, run: TextRun, runs: list[TextRun]) -> bool:
@@ -120,9 +129,10 @@ def _cents(following: list[TextRun], marked: bool, signed: bool) -> tuple[str, i
     if not match:
         return None
     raised = any(
-        box.tag in ("sup", "small") or markup.CENTS.search(box.names) for box in run.box.outwards(2)
+        box.tag in ("sup", "small") or markup.CENTS.search(box.names)
+        for box in run.box.outwards(Reach.WRAPPER)
     )
-    priced = any(markup.PRICE.search(box.names) for box in run.box.outwards(3))
+    priced = any(markup.PRICE.search(box.names) for box in run.box.outwards(Reach.NAME))
     if not (marked or match[1] or raised or leading or (priced and not match[3])):
         return None
     # The Arabic decimal mark is one that no locale reads as anything else.
@@ -135,7 +145,11 @@ def _are_close(run: TextRun, other: TextRun) -> bool:
 
 
 def _is_sign(candidate: TextRun, run: TextRun) -> bool:
-    if len(candidate.text) > 20 or _DIGIT.search(candidate.text) or not _are_close(run, candidate):
+    if (
+        len(candidate.text) > _LABELLED_SIGN_CHARS
+        or _DIGIT.search(candidate.text)
+        or not _are_close(run, candidate)
+    ):
         return False
     text = candidate.text.translate(_NARROW)
     return any(m.end == len(text.rstrip(".:")) for m in find_currencies(f"{text} 1"))
@@ -166,7 +180,7 @@ def _read(
             after = found.after if _has_word(found.after) else f"{found.after} {trail}"
             yield Tag(
                 amount=amount,
-                currency=region.currency(signed.text + signed.after[:5])
+                currency=region.currency(signed.text + signed.after[: _SUFFIX_CHARS + 1])
                 if signed.currency
                 else None,
                 marked=marked,
@@ -174,14 +188,16 @@ def _read(
                 index=run.index,
                 before=before.lower().strip(),
                 after=after.lower().strip(),
-                alone=sum(map(str.isalpha, found.before + found.after)) <= 20,
+                alone=sum(map(str.isalpha, found.before + found.after)) <= _ALONE_LETTERS,
                 worded=bool(_PHRASE.search(before if lead.endswith(":") else found.before)),
             )
 
 
 def _is_measure(found: Amount, run: TextRun, scene: Scene) -> bool:
     """Letters that can be a currency are often a unit or a model: "1.8L", "6 Ft", "Audi Q5"."""
-    if not found.currency or any(markup.PRICE.search(box.names) for box in run.box.outwards(3)):
+    if not found.currency or any(
+        markup.PRICE.search(box.names) for box in run.box.outwards(Reach.NAME)
+    ):
         return False
     in_name = scene.heading is not None and scene.heading.holds(run.index)
     lettered = any(map(str.isalpha, found.text)) and _has_word(found.before + found.after)
@@ -197,18 +213,18 @@ def _beside(runs: list[TextRun], run: TextRun, index: int) -> str:
     if not 0 <= index < len(runs) or runs[index].box.hidden != run.box.hidden:
         return ""
     other = runs[index]
-    apart = [box for box in other.box.outwards(4) if not box.holds(run.index)]
+    apart = [box for box in other.box.outwards(Reach.LINE) if not box.holds(run.index)]
     if any(box.tag in ("h1", "a", "button") for box in apart):
         return ""
     if index < run.index and other.text.endswith(":"):
         return other.text
     shared = common_box(run.box, index)
     inline = not any(box.tag in _BLOCKS for box in apart) and not any(
-        box.tag in _BLOCKS and not box.holds(index) for box in run.box.outwards(4)
+        box.tag in _BLOCKS and not box.holds(index) for box in run.box.outwards(Reach.LINE)
     )
     paired = (
-        shared.size <= 3
-        and len(other.text) <= 30
+        shared.size <= _LABEL_RUNS
+        and len(other.text) <= _LABEL_CHARS
         and not any(box.tag == "h1" or box.tag == "body" for box in (shared, *shared.children))
     )
     return other.text if paired or (inline and shared.size <= _PRICE_RUNS) else ""
@@ -216,14 +232,18 @@ def _beside(runs: list[TextRun], run: TextRun, index: int) -> str:
 
 def _is_bare_price(found: Amount, run: TextRun, lead: str, button: Box | None) -> bool:
     """Whether a number is a price though no currency is written, as when a style draws the sign."""
-    if len(found.after.strip()) > 4 and not _PRICE_NOTE.match(found.after):
+    if len(found.after.strip()) > _SUFFIX_CHARS and not _PRICE_NOTE.match(found.after):
         return False
     if found.after == "p" and len(found.text) <= 2:  # pence
         return False
     label = (found.before or lead).strip().lower()
     if (label.endswith(":") or _MONEY_SHAPE.search(found.text)) and vocabulary.PRICE.search(label):
         return True
-    named = any(markup.PRICE.search(box.names) for box in run.box.outwards(3) if box.size <= 4)
-    by_button = button is not None and 0 < button.start - run.index <= 3
+    named = any(
+        markup.PRICE.search(box.names)
+        for box in run.box.outwards(Reach.NAME)
+        if box.size <= _NAMED_RUNS
+    )
+    by_button = button is not None and 0 < button.start - run.index <= _BUTTON_RUNS
     shaped = _MONEY_SHAPE.search(found.text) and not (_has_word(found.after) or _has_word(lead))
     return bool(named or (by_button and shaped)) and not _has_word(found.before)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from pipeline.parse.markup.text import Element, collapse, heading_key, text_of
+from pipeline.parse.markup.text import Element, collapse, heading_key, is_seen, text_of
 
 MAX_LABEL_LENGTH = 120
 
@@ -95,6 +95,9 @@ def _rest_of_line(label: Element) -> list[Element | str]:
     """What follows, up to a line break or the next label."""
     parts = [(label.tail or "").lstrip().lstrip(":：")]
     for sibling in label.itersiblings(etree.Element):
+        if sibling.tag in _INLINE and not is_seen(sibling):
+            parts.append(sibling.tail or "")
+            continue
         said = text_of(sibling)
         begun = bool(collapse("".join(parts)))
         if sibling.tag in _LABELS or (len(said) > 1 and said.endswith((":", "："))):

@@ -11,6 +11,7 @@ from pipeline.parse.values.relative import read_relative
 from pipeline.parse.values.times import find_time
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|(?:19|20)\d{6}(?:$|T)")
+_BUDDHIST = re.compile(r"2[4-6]")  # Thai sites write such years in ISO dates too
 _UNIX = re.compile(r"(\d{9,10}(?:\.\d{1,6})?)|(\d{12,13})")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # A year, or a day and a month, that dateparser would otherwise take for a span of time.
@@ -19,20 +20,20 @@ _PARTIAL = re.compile(r"\d{4}|\d[-/.]\d|^[\d\W]*$")
 
 def read_date(text: str, locale: str | None = None, seen_at: str | None = None) -> str:
     """The day as the text gives it, in the text's own time zone."""
-    if len(text) == 10 and text[4] == text[7] == "-":
+    if len(text) == 10 and text[4] == text[7] == "-" and not (locale and _BUDDHIST.match(text)):
         try:
             date.fromisoformat(text)
         except ValueError:
             pass  # the general reader says what is wrong
         else:
             return text
-    moment = _machine_moment(text) or _written(text, locale, seen_at)[0]
+    moment = _machine_moment(text, locale) or _written(text, locale, seen_at)[0]
     return (moment.date() if isinstance(moment, datetime) else moment).isoformat()
 
 
 def read_datetime(text: str, locale: str | None = None, seen_at: str | None = None) -> str:
     """The moment, with an offset only where the text has one."""
-    if moment := _machine_moment(text):
+    if moment := _machine_moment(text, locale):
         return moment.isoformat()
     day, rest = _written(text, locale, seen_at)
     if isinstance(day, datetime):
@@ -40,8 +41,8 @@ def read_datetime(text: str, locale: str | None = None, seen_at: str | None = No
     return datetime.combine(day, find_time(rest, text)).isoformat()
 
 
-def _machine_moment(text: str) -> datetime | None:
-    if _ISO.match(text):
+def _machine_moment(text: str, locale: str | None) -> datetime | None:
+    if _ISO.match(text) and not (locale and _BUDDHIST.match(text)):
         with suppress(ValueError):
             return datetime.fromisoformat(text)
     if match := _UNIX.fullmatch(text.removeprefix("/Date(").removesuffix(")/")):  # ASP.NET

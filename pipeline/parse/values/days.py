@@ -49,7 +49,7 @@ _ERAS = {
 _INITIALS = {"R": "令和", "H": "平成", "S": "昭和", "T": "大正", "M": "明治"}
 _ERA_YEAR = re.compile(
     rf"({'|'.join(_ERAS)}|(?<![A-Za-z.])(?<![:\d])[A-ZＡ-Ｚ]|[㍻-㍾㋿]|[令平昭])\.? ?(\d{{1,3}}|元)"
-    r"(?=[-/.年] ?\d\d?[-/.月] ?\d\d?(?!\d))"
+    r"(?= ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?(?!\d))"
 )
 _OTHER_ERA = re.compile(r"\d ?(?:B\.?C\.?(?:E\.?)?|A\.?H\.?|هـ|v\. ?Chr\.?)(?!\w)|\bA\.?H\.? ?\d")
 _SET_JAPANESE = "set `extract.locale` to ja_JP, or take the date alone with `re`"
@@ -76,6 +76,8 @@ def _gregorian(text: str, locale: str | None) -> str:
 
     def regnal(year: re.Match[str]) -> str:
         sign = normalize("NFKC", year[1])
+        if sign.isascii() and " " in year[0] and language != "ja":  # a weekday's initial
+            return year[0]
         if sign in _INITIALS and language != "ja":
             raise refusal(text, f'may count its year from the era "{sign}": {_SET_JAPANESE}')
         era = next((era for era in _ERAS if era.startswith(_INITIALS.get(sign, sign))), None)

@@ -17,8 +17,8 @@ _UNITS = ("mm", "mi")
 _SURE_LETTERS = 5  # a shorter word in Latin letters often means something else in another language
 _STEM_LETTERS = 6  # what begins with so long a scale word is a form of it that CLDR lacks
 
-_WORD = r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0963\u0970])*+(?!-[^\W\d])\.?"
-_PHRASES = re.compile(rf" ?({_WORD})(?: {_WORD})?")
+_WORD = r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0963\u0970])*+\.?"
+_PHRASES = re.compile(rf"(?! \w{{1,3}}-[^\W\d]) ?({_WORD})(?: {_WORD})?")  # not " T-shirt"
 # How the words of _ANY start. It spares "22 available" the 0.3 s that they take to load.
 _MAY_START = re.compile(
     r" ?(?:[bmt]|cr|de [mt]|dui|ez|j[tu]|la|ngh|rb|rib|(?:\w|nt|kcr|lcr)\b|[^ -ÿ])", re.I

@@ -26,6 +26,7 @@ def read(text, kind="money", locale=None, name="price"):
         ("Rp 1,5 jt", None, 1_500_000),
         ("Rp1,2M", None, 1_200_000_000),
         ("€127.4 million", None, 127_400_000),
+        ("$5 million-plus", None, 5_000_000),
         ("£5m", None, 5_000_000),
         ("$1.2M", None, 1_200_000),
         ("US$3bn", None, 3_000_000_000),
@@ -177,7 +178,9 @@ def test_alone_it_is_no_price_but_a_field_may_ask_for_it(text):
         ("民國113年3月5日", None, "2024-03-05"),
         ("พ.ศ. 2567/03/05", None, "2024-03-05"),
         ("5 มีนาคม พ.ศ. 2567", "th_TH", "2024-03-05"),
-        ("W 25/12/2024", None, "2024-12-25"),
+        ("W 25/12/24", "en_GB", "2024-12-25"),
+        ("2567-03-05", "th_TH", "2024-03-05"),
+        ("中華民國 113 年 3 月 5 日", None, "2024-03-05"),
     ],
 )
 def test_a_year_of_an_era_is_converted(text, locale, day):
