@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pipeline.model.errors import BadValueError
 from pipeline.parse.values import find_quantities
-from pipeline.parse.values.numerals import normalise
+from pipeline.parse.values.text import normalise
 
 SAME_WITHIN = Decimal("0.011")  # `0.33 l` is `333 ml`
 CONVERTED_WITHIN = Decimal("0.06")  # labels round ounces freely: `0.5 oz (15 g)`

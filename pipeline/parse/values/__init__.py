@@ -1,6 +1,5 @@
 """Typed, canonical values from the text of a page."""
 
-from pipeline.parse.values.context import Context
 from pipeline.parse.values.currencies import find_currencies, read_currency
 from pipeline.parse.values.dates import read_date, read_datetime
 from pipeline.parse.values.fields import converter, field_problems
@@ -17,6 +16,7 @@ from pipeline.parse.values.price_labels import (
 )
 from pipeline.parse.values.quantities import Quantity, find_quantities, read_quantity
 from pipeline.parse.values.registry import TYPES, read_value
+from pipeline.parse.values.text import Context
 from pipeline.parse.values.truth import read_boolean
 
 __all__ = [

@@ -1,8 +1,7 @@
 """The types `url` and `media`."""
 
 from pipeline.parse.urls import resolve, without_session
-from pipeline.parse.values.context import Context
-from pipeline.parse.values.refusal import refusal
+from pipeline.parse.values.text import Context, refusal
 
 _SCRIPTS = ("javascript:", "vbscript:")
 

@@ -6,9 +6,8 @@ from functools import cache
 
 from pipeline.model.record import Record
 from pipeline.parse.values.locales import conventions, currency_codes, local_symbol
-from pipeline.parse.values.numerals import normalise
-from pipeline.parse.values.refusal import SET_LOCALE, USE_RE, refusal
 from pipeline.parse.values.symbols import COMMON_CODES, NAMES, SIGNS
+from pipeline.parse.values.text import SET_LOCALE, USE_RE, normalise, refusal
 
 # Scripts that put spaces between words: only there must a sign be a word of its own.
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿͰ-ӿ\u0620-\u064a\u0900-\u0963"

@@ -5,9 +5,8 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 from pipeline.parse.values.days import find_day
-from pipeline.parse.values.numerals import normalise
-from pipeline.parse.values.refusal import SET_LOCALE, refusal
 from pipeline.parse.values.relative import read_relative
+from pipeline.parse.values.text import SET_LOCALE, normalise, refusal
 from pipeline.parse.values.times import find_time
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)|(?:19|20)\d{6}(?:$|T)")

@@ -5,7 +5,7 @@ from datetime import date
 from unicodedata import normalize
 
 from pipeline.parse.values.locales import conventions, month_names
-from pipeline.parse.values.refusal import SET_LOCALE, USE_RE, refusal
+from pipeline.parse.values.text import SET_LOCALE, USE_RE, refusal
 
 _ENGLISH_MONTHS = (
     "january february march april may june july august september october november december"

@@ -9,12 +9,11 @@ from msgspec.structs import replace
 from pipeline.model.errors import BadValueError, PageError, SpecError
 from pipeline.model.row import Value, as_text
 from pipeline.model.spec import Field
-from pipeline.parse.values.context import Context
 from pipeline.parse.values.locales import conventions
 from pipeline.parse.values.money import read_money
 from pipeline.parse.values.price_labels import is_price_name
-from pipeline.parse.values.refusal import refusal
 from pipeline.parse.values.registry import TYPES, read_value
+from pipeline.parse.values.text import Context, refusal
 
 if TYPE_CHECKING:
     import regex

@@ -2,8 +2,7 @@
 
 import re
 
-from pipeline.parse.values.numerals import normalise
-from pipeline.parse.values.refusal import refusal
+from pipeline.parse.values.text import normalise, refusal
 
 _LENGTHS = (8, 12, 13, 14)
 _LABELLED = re.compile(

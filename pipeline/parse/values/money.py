@@ -12,13 +12,12 @@ from pipeline.parse.values.numerals import (
     canonical,
     check_ending,
     is_minus,
-    normalise,
     read_numeral,
 )
 from pipeline.parse.values.price_labels import is_former_label, is_regular_label, is_saving
-from pipeline.parse.values.refusal import USE_RE, refusal
 from pipeline.parse.values.scales import read_scale, scale_in, scaled
 from pipeline.parse.values.symbols import FINELY_QUOTED, THOUSANDTHS
+from pipeline.parse.values.text import USE_RE, normalise, refusal
 
 _PLAIN = re.compile(r"[$£€]? ?((?:[0-9]{1,15}|[1-9][0-9]{0,2},[0-9]{3})\.[0-9]{2})")
 _PLAIN_COMMA = re.compile(r"([0-9]{1,15}|[1-9][0-9]{0,2}\.[0-9]{3}),([0-9]{2})(?: ?€)?")

@@ -9,11 +9,10 @@ from pipeline.parse.values.numerals import (
     canonical,
     check_ending,
     is_minus,
-    normalise,
     read_numeral,
 )
-from pipeline.parse.values.refusal import USE_RE, refusal
 from pipeline.parse.values.scales import read_scale, scale_in, scaled
+from pipeline.parse.values.text import USE_RE, normalise, refusal
 
 _PLAIN = re.compile(r"[0-9]{1,15}\.[0-9]?[1-9]")
 _EXPONENT = re.compile(r"[eE]([-+]?\d{1,3})")

@@ -1,24 +1,13 @@
 """Digits, marks and signs: what numbers and amounts of money have in common."""
 
 import re
-import unicodedata
 from decimal import Decimal
 
 from pipeline.parse.values.locales import conventions
-from pipeline.parse.values.refusal import SET_LOCALE, USE_RE, check_length, refusal
+from pipeline.parse.values.text import SET_LOCALE, USE_RE, refusal
 
 MAX_DIGITS = 40
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-
-_MARKS = str.maketrans(
-    dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u061c\u2060\ufeff\xad", "")
-    | dict.fromkeys("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069", "")
-    | dict.fromkeys("’‘ʼ´`＇٬", "'")
-    | dict.fromkeys("−﹣－‐‑", "-")
-    | dict.fromkeys("‒—―", "–")
-    | dict(zip("，،．％٪（）＋／：＄￡￥￦", ",,.%%()+/:$£¥₩", strict=True))
-)
-_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 # A space joins digits only where it groups thousands, so that "2 12.50" is two numbers.
 NUMERAL = re.compile(
@@ -28,14 +17,6 @@ _PARTS = re.compile(r"([.,' ٫])")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _FRACTION = re.compile(r" ?[¼-¾⅐-⅞]")
-
-
-def normalise(text: str) -> str:
-    """The text with ASCII digits and marks, and single plain spaces."""
-    check_length(text)
-    if not text.isascii():
-        text = _OTHER_DIGIT.sub(lambda m: str(unicodedata.decimal(m[0])), text.translate(_MARKS))
-    return " ".join(text.split())
 
 
 def is_minus(before: str) -> bool:

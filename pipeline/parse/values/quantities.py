@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from pipeline.model.record import Record
 from pipeline.parse.values.locales import conventions
 from pipeline.parse.values.numbers import as_number
-from pipeline.parse.values.numerals import normalise, read_numeral
-from pipeline.parse.values.refusal import USE_RE, refusal
+from pipeline.parse.values.numerals import read_numeral
+from pipeline.parse.values.text import USE_RE, normalise, refusal
 
 Dimension = Literal["mass", "volume", "length", "count"]
 

@@ -7,14 +7,13 @@ from pipeline.model.record import Record
 from pipeline.model.row import Value, as_text
 from pipeline.model.spec import ValueType
 from pipeline.parse.values.addresses import read_media, read_url
-from pipeline.parse.values.context import Context
 from pipeline.parse.values.currencies import read_currency
 from pipeline.parse.values.dates import read_date, read_datetime
 from pipeline.parse.values.gtins import read_gtin
 from pipeline.parse.values.money import as_money, read_money
 from pipeline.parse.values.numbers import as_integer, as_number, read_integer, read_number
 from pipeline.parse.values.quantities import read_quantity
-from pipeline.parse.values.refusal import refusal
+from pipeline.parse.values.text import Context, refusal
 from pipeline.parse.values.truth import read_boolean
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 from pipeline.parse.values.locales import COMMON_LANGUAGES, conventions
-from pipeline.parse.values.refusal import SET_LOCALE, refusal
+from pipeline.parse.values.text import SET_LOCALE, refusal
 
 _MAX_PHRASE_CHARS = 60
 _NAMED_DAYS = {"now": 0, "just now": 0, "today": 0, "yesterday": -1, "tomorrow": 1}

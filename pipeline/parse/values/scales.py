@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from pipeline.parse.values.locales import COMMON_LANGUAGES, scale_words, territory_locale
-from pipeline.parse.values.refusal import SET_LOCALE, USE_RE, refusal
+from pipeline.parse.values.text import SET_LOCALE, USE_RE, refusal
 
 _ENGLISH = ("en", "en_GB")
 _ANY = (*_ENGLISH, *COMMON_LANGUAGES, *"en_IN hi ar he fa th vi ja ko zh zh_Hant".split())  # noqa: SIM905

@@ -3,7 +3,7 @@
 import re
 from datetime import time, timedelta, timezone
 
-from pipeline.parse.values.refusal import USE_RE, refusal
+from pipeline.parse.values.text import USE_RE, refusal
 
 _TIME = re.compile(
     r"(?<![\d:+])(?P<hour>\d\d?)"

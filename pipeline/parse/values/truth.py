@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.parse.values.refusal import refusal
+from pipeline.parse.values.text import refusal
 
 _TRUE = (
     "true|t|yes|y|1|on|ja|oui|sí|si|sì|sim|tak|ano|да|так|evet|kyllä|igen|はい|是|✓|✔|☑|✅|"
