@@ -17,7 +17,7 @@ from pipeline.parse.values.numerals import (
 from pipeline.parse.values.price_labels import is_former_label, is_regular_label, is_saving
 from pipeline.parse.values.scales import read_scale, scale_in, scaled
 from pipeline.parse.values.symbols import FINELY_QUOTED, THOUSANDTHS
-from pipeline.parse.values.text import USE_RE, normalise, refusal
+from pipeline.parse.values.text import SET_LOCALE, USE_RE, normalise, refusal
 
 _PLAIN = re.compile(r"[$£€]? ?((?:[0-9]{1,15}|[1-9][0-9]{0,2},[0-9]{3})\.[0-9]{2})")
 _PLAIN_COMMA = re.compile(r"([0-9]{1,15}|[1-9][0-9]{0,2}\.[0-9]{3}),([0-9]{2})(?: ?€)?")
@@ -40,6 +40,7 @@ _OF = re.compile(r" (?:de|di|d')(?= |(?<='))")
 _SIGN_CHARS = 20  # the longest name of a currency, with room to see where it ends
 _FRACTION = re.compile(r"[.,٫](?=\d\d?$)")
 _AFTER_DIGITS = re.compile(r"(?<=\d) ?[^\W\d]+\.? ?$")
+_ABBREVIATION = re.compile(r" ?[^\W\d]{2,8}\.(?=\D*$)")
 _GAPS = frozenset({"", ".", ":", "-", "–", "+"})
 
 
@@ -162,6 +163,8 @@ def _choose(text: str, amounts: list[Amount], is_price: bool) -> tuple[Amount, A
     prices = [one for one in amounts if not is_saving(one.before, one.after)]
     if is_price and not any(one.currency or not amounts[0].currency for one in prices):
         raise refusal(text, "is a saving or a threshold, not a price: narrow the selector")
+    if is_price and len(prices) > 1:  # a badge that says "-$5"
+        prices = [one for one in prices if not is_minus(one.before) or not one.currency] or prices
     current = [one for one in prices if not _is_superseded(one, prices)] or prices or amounts
     for amount, following in zip(current, [*current[1:], None], strict=True):
         high = following if following and _opens_range(amount, following) else None
@@ -179,8 +182,8 @@ def _is_superseded(amount: Amount, amounts: list[Amount]) -> bool:
         return False
     if is_former_label(amount.before, adjacent=True):
         return True
-    lower = any(_size(other) < _size(amount) for other in amounts if other.currency)
-    return lower and is_regular_label(amount.before)
+    others = (other for other in amounts if other.currency or not amount.currency)
+    return is_regular_label(amount.before) and any(_size(one) < _size(amount) for one in others)
 
 
 def _size(amount: Amount) -> Decimal:
@@ -205,6 +208,9 @@ def _power(text: str, amount: Amount, high: Amount | None, locale: str | None) -
     for side in (amount.before.strip(), amount.after.strip()):  # "Mio. € 12", "12 € million"
         if len(side) > 2 and scale_in(side, locale) == side and not own(amount):
             raise refusal(text, f"has a scale word apart from its digits: {USE_RE}")
+    word = not amount.currency and _ABBREVIATION.match(amount.after)
+    if word and _after_scale(amount.after, word.end(), []):  # "450 tūkst. €"
+        raise refusal(text, f"has a word between its digits and its currency: {SET_LOCALE}")
     lead = not amount.leads and _AFTER_DIGITS.search(amount.before)
     if lead and scale_in(lead[0], locale) == lead[0].rstrip():  # "1万5000円"
         raise refusal(text, f"is a sum of abbreviated parts: {USE_RE}")

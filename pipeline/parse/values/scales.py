@@ -23,6 +23,7 @@ _PHRASES = re.compile(rf"(?! \w{{1,3}}-[^\W\d]) ?({_WORD})(?: {_WORD})?")  # not
 _MAY_START = re.compile(
     r" ?(?:[bmt]|cr|de [mt]|dui|ez|j[tu]|la|ngh|rb|rib|(?:\w|nt|kcr|lcr)\b|[^ -ÿ])", re.I
 )
+_CLIPPED = re.compile(r"\.$|^[^aeiou]+$", re.I)  # "Mio." and "mln" are no words, as "bin" is
 _UNSPACED = re.compile(r" ?[\u0e00-\u0e7f\u4e00-\u9fff\uac00-\ud7af]{1,8}")  # Thai, Han, Hangul
 
 
@@ -62,7 +63,8 @@ def read_scale(
     if re.match(r" ?\d", rest) or scale_in(rest, locale) or (rest[:1].isalpha() and not inside):
         raise _abbreviated(text)  # a sum such as "1万5千", or the start of a longer word
     powers = known or _powers(written, _table(_ANY))
-    is_sure = len(word) >= _SURE_LETTERS or not word.isascii() or (currency and len(word) > 2)
+    is_short_for_one = currency and len(word) > 2 and (inside or _CLIPPED.search(written))
+    is_sure = len(word) >= _SURE_LETTERS or not word.isascii() or is_short_for_one
     if len(powers) > 1 or not (known or is_sure):
         advice = USE_RE if locale else SET_LOCALE
         raise refusal(text, f'is abbreviated, and "{word}" depends on the language: {advice}')
