@@ -102,3 +102,8 @@ def ref_in(text: str) -> Ref:
     if not shop.strip() or not key.strip():
         raise ValueError(f"found {shown(text)}; write an offer as SHOP:KEY")
     return shop.strip().lower(), key.strip()
+
+
+def decisions_file(spec: str) -> str:
+    """Relative to the workspace."""
+    return f"specs/{spec}.decisions.csv"

@@ -58,6 +58,6 @@ def bars(spread: Spread, scale: Scale) -> list[Bar]:
     return found
 
 
-def dots(readings: Sequence[DataPoint], scale: Scale) -> list[Dot]:
-    time = scale_of(reading.at for reading in readings)
+def dots(readings: Sequence[DataPoint], scale: Scale, time: Scale | None = None) -> list[Dot]:
+    time = time or scale_of(reading.at for reading in readings)
     return [Dot(time.at(r.at), round(100 - scale.at(r.value), 1), r) for r in readings]

@@ -20,6 +20,18 @@ def history(name: str, key: str) -> str:
     return _with_query(f"{spec(name)}/history", key=key)
 
 
+def products(name: str, **query: object) -> str:
+    return _with_query(f"{spec(name)}/products", **query)
+
+
+def product(name: str, product_id: str) -> str:
+    return f"{products(name)}/{quote(product_id, safe='')}"
+
+
+def matches(name: str, **query: object) -> str:
+    return _with_query(f"{spec(name)}/matches", **query)
+
+
 def stored(run_id: int, url: str, part: str = "") -> str:
     return _with_query(f"{run(run_id)}/page{part}", url=url)
 

@@ -58,7 +58,7 @@ class TaskState:
         return task_id in self._tasks
 
     def remove(self, task_id: str) -> None:
-        """Forgetting any task of a spec forgets its extraction.
+        """Forgetting any task of a spec forgets its extraction, or its matches.
 
         A run removes the state of a task that fails too, which is no reason to extract again.
         Only a run ever reads state, and that tells the two apart.
@@ -69,7 +69,8 @@ class TaskState:
                 self._delete(task_id)
         else:
             self._delete(task_id)
-            self._delete(f"extract:{task_id.partition(':')[2]}")
+            for stage in ("extract", "compare"):
+                self._delete(f"{stage}:{task_id.partition(':')[2]}")
 
     def remove_all(self) -> None:
         self._tasks.clear()

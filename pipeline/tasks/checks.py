@@ -1,7 +1,9 @@
 """The `uptodate` of a stage: doit's check of its config, with a reason that `doit info` shows."""
 
 import inspect
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from doit.dependency import UptodateCalculator
@@ -14,6 +16,12 @@ from pipeline.tasks.rules import Rule, Work
 BUILT = "built"  # among a task's saved values: the hash of each file that it wrote
 
 Values = dict[str, Any]
+
+
+def files_read(rule: Rule, folder: str) -> list[str]:
+    """A file outside the spec's own folder may be missing, which doit would call an error."""
+    paths = {name: os.path.normpath(f"{folder}/{name}") for name in rule.reads}
+    return [path for name, path in paths.items() if "/" not in name or Path(path).is_file()]
 
 
 class Check(config_changed, UptodateCalculator):  # type: ignore[misc]
@@ -45,7 +53,7 @@ class Check(config_changed, UptodateCalculator):  # type: ignore[misc]
 
     def why(self, rule: Rule, work: Work, task: Task, values: Values) -> str | None:
         if rule.config:
-            task.file_dep = {f"{self._folder}/{name}" for name in rule.reads}
+            task.file_dep = set(files_read(rule, self._folder))
             self.config = digest_of(rule.config(work))
             same_config = super().__call__(task, values)
             if work.forgotten:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 SECONDS_BETWEEN_LINES = 30
 
-_LATER_STAGES = ("fetch", "extract", "stats", "gate", "deliver")
+_LATER_STAGES = ("fetch", "extract", "compare", "stats", "gate", "deliver")
 
 _lock = threading.RLock()
 _bars: "Bars | None" = None

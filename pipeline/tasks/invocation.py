@@ -9,12 +9,12 @@ from itertools import pairwise
 from doit.exceptions import InvalidCommand
 from doit.task import Task
 
-from pipeline.tasks.rules import RULES
+from pipeline.tasks.comparison import ALL_RULES
 
 _OTHER_COMMANDS = frozenset(
     {"clean", "dumpdb", "forget", "help", "ignore", "info", "list", "reset-dep", "tabcompletion"}
 )
-_STAGES = (*(rule.name for rule in RULES), "spec")
+_STAGES = (*(rule.name for rule in ALL_RULES), "spec")
 _OF_SPEC = re.compile(rf"({'|'.join(_STAGES)}):[^*]+")
 _VARIABLES = ("offline", "refresh")
 _TRUTH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}

@@ -25,10 +25,10 @@ from pipeline.store.files.locks import FileLock
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import backend, console
 from pipeline.tasks.checks import BUILT, Check
+from pipeline.tasks.comparison import COMPARE, rules_of
 from pipeline.tasks.invocation import Invocation
-from pipeline.tasks.rules import RULES, Rule, Work
+from pipeline.tasks.rules import Rule, Work
 
-_NAMES = [rule.name for rule in RULES]
 _CRAWLING = ("robots", "fetch")
 _BUSY = "it is already running in another process"
 
@@ -39,6 +39,8 @@ class Job:
     ) -> None:
         self.name = name
         self.spec = spec
+        self.rules = rules_of(spec)
+        self._stages = [rule.name for rule in self.rules]
         self._workspace = workspace
         self._invocation = invocation
         self._artifacts = workspace.artifacts(name)
@@ -46,7 +48,7 @@ class Job:
         self._skipped: str | None = None
         self._ending: dict[str, Any] = {"idle": True}  # the `meta` of `spec:NAME`
         self.is_resting = isinstance(spec, Spec) and not spec.enabled and not invocation.names(name)
-        if self.is_resting and any(invocation.selects(task, name) for task in (*_NAMES, "spec")):
+        if self.is_resting and any(invocation.selects(s, name) for s in (*self._stages, "spec")):
             self._skipped = "it has `enabled: false`"
 
     def why(self, rule: Rule, check: Check, task: Task, values: dict[str, Any]) -> str | None:
@@ -90,7 +92,7 @@ class Job:
         if self._invocation.command == "run":
             self._invocation.resolve(check.tasks_dict).add(task.name)
             task.meta = self._ending
-            stages = (f"{stage}:{self.name}" for stage in _NAMES)
+            stages = (f"{stage}:{self.name}" for stage in self._stages)
             task.meta["ignored"] = next((s for s in stages if check.get_val(s, "ignore:")), None)
             if task.meta["ignored"] == f"fetch:{self.name}":
                 backend.ignore_for_now([f"robots:{self.name}"])
@@ -134,7 +136,7 @@ class Job:
     def _look(self, rule: Rule, check: Check, task: Task, values: dict[str, Any]) -> str | None:
         """For `doit list` and `doit info`, which take no lock and write nothing."""
         try:
-            if rule.reads and not self._has_pages():
+            if rule.reads and rule.name != COMPARE.name and not self._has_pages():
                 return "no pages are stored yet"
             return check.why(rule, self._work(self._meta(rule, values)), task, values)
         except EXPECTED as error:
@@ -183,11 +185,13 @@ class Job:
         """Whether the files that it reads are there, and were made from today's spec."""
         if isinstance(self.spec, WinnowError):
             return False
-        if not rule.reads:
+        if not rule.reads or rule.name == COMPARE.name:
             return True
-        makers = [r.name for r in RULES if r.reads and not set(r.writes).isdisjoint(rule.reads)]
+        makers = [r.name for r in self.rules if r.reads and set(r.writes) & set(rule.reads)]
         crawl = crawls.latest(self._workspace.db, self.name, fetched=True)
-        listed = crawl and self._artifacts.built("manifest.jsonl", crawl.manifest)
+        listed = crawl and (
+            self.spec.compare or self._artifacts.built("manifest.jsonl", crawl.manifest)
+        )
         return bool(listed) and not self._errors(makers)
 
     def _build(self, rule: Rule, meta: dict[str, Any]) -> dict[str, Any]:
@@ -210,9 +214,9 @@ class Job:
             return None
         if isinstance(self.spec, WinnowError):
             return [f"{self.name}: {self.spec}"]
-        stages = _NAMES[: _NAMES.index(rule.name) + 1]
+        stages = self._stages[: self._stages.index(rule.name) + 1]
         if not meta["asked_to_crawl"] and self._has_pages():
-            stages = stages[len(_CRAWLING) :]
+            stages = [stage for stage in stages if stage not in _CRAWLING]
         return self._errors(stages) or outcome.refusal(self._workspace, self.name, rule.name)
 
     def _errors(self, stages: list[str]) -> list[str]:

@@ -19,7 +19,7 @@ from pipeline.stages import deliver
 from pipeline.stages.run import specs
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import console, upkeep
-from pipeline.tasks.checks import Check
+from pipeline.tasks.checks import Check, files_read
 from pipeline.tasks.invocation import Invocation
 from pipeline.tasks.job import Job
 from pipeline.tasks.rules import RULES
@@ -46,12 +46,19 @@ def definitions(dodo: str, default: Sequence[str], variables: Sequence[str]) -> 
     jobs = [Job(workspace, invocation, name, spec) for name, spec in found.items()]
 
     def task_winnow() -> Iterator[TaskDict]:
-        for name, doc in (*((rule.name, rule.doc) for rule in RULES), ("spec", _SPEC_DOC)):
+        rules = (*RULES, *(rule for job in jobs for rule in job.rules))
+        for name, doc in ({rule.name: rule.doc for rule in rules} | {"spec": _SPEC_DOC}).items():
             yield {"basename": name, "name": None, "doc": doc}
         root = os.path.relpath(workspace.root)  # doit has gone to its working folder by now
         tasks = {job: _tasks(invocation, job, _folder(root, job)) for job in jobs}
         yield from _add_targets(workspace, invocation, root, tasks)
-        for each in tasks.values():
+        for job, each in tasks.items():
+            if isinstance(job.spec, Spec) and job.spec.compare:
+                paused = {other.name for other in jobs if other.is_resting} - {
+                    job.spec.compare.rates
+                }
+                sources = [name for name in job.spec.compare.sources if name not in paused]
+                yield _sources_task(invocation, job, each, sources)
             yield from each.values()
         yield upkeep.prune_task(workspace, invocation)
 
@@ -95,14 +102,12 @@ def _tasks(invocation: Invocation, job: Job, folder: str) -> dict[str, TaskDict]
     chain = job.spec.fetch.urls if isinstance(job.spec, Spec) else None
     source = [f"spec:{chain.spec}"] if isinstance(chain, Chain) else []
     before = source if any(invocation.selects(task, name) for task in ("robots", "fetch")) else []
-    for rule in RULES:
+    for rule in job.rules:
         tasks[rule.name] = {
             "doc": rule.doc,
             "task_dep": before,
             # In a run, the check sets these when the task's turn comes: see `_add_targets`.
-            "file_dep": []
-            if invocation.command == "run"
-            else [f"{folder}/{n}" for n in rule.reads],
+            "file_dep": [] if invocation.command == "run" else files_read(rule, folder),
             "uptodate": [Check(partial(job.why, rule), folder, job.note_work)],
             "actions": [partial(job.run, rule)],
             "clean": [_Clean(job, rule.cleans)] if rule.cleans else [],
@@ -114,10 +119,26 @@ def _tasks(invocation: Invocation, job: Job, folder: str) -> dict[str, TaskDict]
         "setup": before,  # unlike a `task_dep`, one that fails still lets this task say so
         "uptodate": [Check(job.prepare, folder)],
         "actions": [job.conclude],
-        "clean": [_Clean(job, (*(n for rule in RULES for n in rule.cleans), _REPORT))],
+        "clean": [_Clean(job, (*(n for rule in job.rules for n in rule.cleans), _REPORT))],
     }
     shared = {"name": name, "io": _LIVE_OUTPUT}
     return {s: {"basename": s, "targets": [], **shared, **task} for s, task in tasks.items()}
+
+
+def _sources_task(
+    invocation: Invocation, job: Job, tasks: dict[str, TaskDict], sources: list[str]
+) -> TaskDict:
+    """Brings a comparison's shops up to date. As they are its `setup`, one may fail."""
+    name, setup = f"_sources:{job.name}", [f"spec:{source}" for source in sources]
+
+    def why(check: Check, task: object, values: object) -> str | None:
+        whole = f"spec:{job.name}" in invocation.resolve(check.tasks_dict)
+        return "its shops come first" if whole and not job.is_resting else None
+
+    tasks["compare"]["task_dep"] = [name]
+    if not job.is_resting:
+        tasks["spec"]["setup"] = [*setup, *tasks["spec"]["setup"]]
+    return {"basename": name, "setup": setup, "uptodate": [Check(why, "")], "actions": None}
 
 
 def _add_targets(
@@ -133,7 +154,7 @@ def _add_targets(
     named = {os.path.normpath(word): word for word in invocation.words}
     for job, stages in tasks.items():
         folder = _folder(root, job)
-        files = {f"{folder}/{name}": rule.name for rule in RULES for name in rule.writes}
+        files = {f"{folder}/{name}": rule.name for rule in job.rules for name in rule.writes}
         files[f"{folder}/{_REPORT}"] = "spec"
         for sink in deliver.sink_files(workspace, job.spec) if isinstance(job.spec, Spec) else ():
             files.setdefault(os.path.relpath(sink), "deliver")

@@ -1,10 +1,11 @@
-"""The files of a user that a copy takes along: specs, and the lists and schemas they name."""
+"""The files of a user that a copy takes along: specs, and their lists, schemas and decisions."""
 
 import filecmp
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
+from pipeline.model.comparison import decisions_file
 from pipeline.model.spec import Spec
 from pipeline.stages.run import specs
 from pipeline.store.files import disk
@@ -53,5 +54,7 @@ def _named(workspace: Workspace) -> Iterator[str]:
     for spec in specs.load_all(workspace).values():
         if isinstance(spec, Spec):
             yield from spec.includes
+            if spec.compare:
+                yield decisions_file(spec.name)
             if isinstance(spec.fetch.urls, str):
                 yield spec.fetch.urls

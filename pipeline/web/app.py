@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from pipeline.model import errors
 from pipeline.stages.run.errors import EXPECTED, explain
-from pipeline.web import actions, context, guard, json_pages, pages, stored
+from pipeline.web import actions, context, guard, json_pages, pages, products, stored
 from pipeline.web.rows_page import QueryError
 
 _ERRORS: dict[type[Exception], tuple[HTTPStatus, str]] = {
@@ -24,7 +24,7 @@ def create_app(root: Path) -> Flask:
     app.before_request(guard.admit)
     app.after_request(guard.protect)
     app.teardown_request(context.close_workspace)
-    for module in (pages, json_pages, stored, actions):
+    for module in (pages, json_pages, products, stored, actions):
         app.register_blueprint(module.blueprint)
     for kind in EXPECTED:
         app.register_error_handler(kind, _explained)

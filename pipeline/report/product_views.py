@@ -1,0 +1,52 @@
+"""What the pages of a comparison show."""
+
+from decimal import Decimal
+
+from pipeline.model.comparison import Link, can_be_bought, measure_of
+from pipeline.model.record import Record
+from pipeline.model.row import Data
+from pipeline.report.charts import DataPoint
+
+
+class ProductView(Record, frozen=True):
+    rows: list[Data]
+    saving: Decimal | None  # of the cheapest offer against the dearest, among those to be had
+    share: float | None  # that, of the dearest price
+
+    @classmethod
+    def of(cls, rows: list[Data]) -> "ProductView":
+        buyable = [row for row in rows if can_be_bought(row)]
+        best = next((row for row in buyable if row["cheapest"]), None)
+        if best is None or len(buyable) < 2:
+            return cls(rows, None, None)
+        measure = measure_of(buyable)
+        dearest = max(buyable, key=lambda row: row[measure])
+        share = 1 - Decimal(best[measure]) / dearest[measure] if dearest[measure] else Decimal(0)
+        return cls(rows, round(dearest["converted"] * share, 2), float(share))
+
+
+class ProductsView(Record, frozen=True):
+    spec: str
+    shops: list[str]
+    currency: str
+    warnings: tuple[str, ...]
+    waiting: int
+    products: list[ProductView]  # one page of them
+    total: int
+    number: int
+    pages: int
+
+
+class PricesView(Record, frozen=True):
+    spec: str
+    currency: str
+    product: ProductView
+    prices: dict[str, list[DataPoint]]  # by the label of an offer's line
+
+
+class QueueView(Record, frozen=True):
+    spec: str
+    total: int
+    skipped: int
+    # From the first one that was not skipped, each with the rows of its two offers.
+    pairs: list[tuple[Link, Data, Data]]
