@@ -22,6 +22,7 @@ COMMANDS = {
     "show": "cli.runs:show",
     "status": "cli.status:status",
     "approve": "cli.runs:approve",
+    "expire": "cli.status:expire",
     "reextract": "cli.runs:reextract",
     "replay": "cli.replay:replay",
     "diff": "cli.changes:diff",

@@ -3,6 +3,7 @@
 import click
 
 from pipeline.cli.context import echo_json, echo_section, echo_table, json_option, pass_workspace
+from pipeline.commands.expire import expire_rows
 from pipeline.commands.status import SpecStatus, Status, report
 from pipeline.model.clock import from_stamp
 from pipeline.model.run import Run
@@ -32,6 +33,17 @@ def status(workspace: Workspace, as_json: bool) -> None:
             click.echo("\nAll is well.")
     if not found.ok:
         raise SystemExit(1)
+
+
+@click.command()
+@click.argument("name", metavar="SPEC")
+@pass_workspace
+def expire(workspace: Workspace, name: str) -> None:
+    """Let the rows that `status` calls unconfirmed go, unless the next crawl finds them."""
+    if rows := expire_rows(workspace, name):
+        click.echo(f"{name}: the next crawl removes {count(rows, 'row')}, unless it finds them.")
+    else:
+        click.echo(f"{name}: no row has been missing for long enough to expire.")
 
 
 def _tables(found: Status) -> None:

@@ -30,6 +30,8 @@ extract:
     price: {css: .price, as: money}
     url: {css: "h3 a::attr(href)", as: url}
   key: sku
+drift:
+  settle: 2  # a new row count that three crawls agree on needs no approval
 """
 
 

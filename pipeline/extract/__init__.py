@@ -26,6 +26,20 @@ def problems(spec: Spec) -> list[Problem]:
     return find_problems(spec)
 
 
+def stated_total(spec: Spec, page: Page, body: bytes) -> int | None:
+    """The number of rows that the page claims, by `extract.total`. Raises PageError."""
+    from pipeline.parse.document import read_document
+    from pipeline.parse.selectors.fields import FieldReader
+    from pipeline.parse.values import Context
+
+    if spec.extract.total is None:
+        return None
+    document = read_document(body, page.content_type, page.address)
+    context = Context(document.base_url, spec.extract.locale, page.first_seen)
+    value = FieldReader(spec.extract.total, in_row=False).read(document.root, document, context)
+    return value if isinstance(value, int) else None
+
+
 def extract_rows(spec: Spec, pages: Sequence[Page], load: Callable[[str], bytes]) -> Extraction:
     """The rows of a crawl's pages, in memory. `load` gives the body with a hash."""
     from io import BytesIO

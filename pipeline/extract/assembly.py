@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import BinaryIO
 
-from pipeline.extract.duplicates import settle_duplicates
+from pipeline.extract.duplicates import settle_duplicates, shared_marks
 from pipeline.extract.plan import Job, Part, Plan, Reading
 from pipeline.extract.rows import RowMaker, encoded
-from pipeline.model.crawl import Page, Unreadable
+from pipeline.model.crawl import Listed, Page, Unreadable
 from pipeline.model.record import from_json
 from pipeline.model.row import Evidence, Row
 from pipeline.parse.urls import identity
@@ -24,10 +24,11 @@ def assemble(
     reading_of: Callable[[Job], Reading],
     out: BinaryIO,
     filtered: BinaryIO | None = None,
+    on_listed: Callable[[Listed], object] = lambda listed: None,
 ) -> list[Unreadable]:
     """Write the rows to `out`, which is empty and can be read back. One page is held at a time.
 
-    `filtered` gets the rows that `extract.where` drops.
+    `filtered` gets the rows that `extract.where` drops, and `on_listed` hears of each list of rows.
     """
     failures: dict[str, Unreadable] = {}
 
@@ -39,11 +40,17 @@ def assemble(
 
     join = _Join(plan, read) if plan.recipe.link else None
     marks = bytearray()
+    places: dict[str | None, slice] = {}  # of each listing page's marks
     for job in plan.sources:
         reading = read(job)
         if join and reading.parts:
             reading = encoded(join.row(part, job) for part in from_json(reading.parts, list[Part]))
         out.write(reading.lines)
+        if plan.recipe.extract.rows:
+            before = marks[places.get(plan.previous.get(job.address), slice(0))]
+            rows = reading.lines.count(b"\n") + reading.filtered.count(b"\n")
+            on_listed(Listed(job.address, rows, shared_marks(before, reading.marks)))
+            places[job.address] = slice(len(marks), len(marks) + len(reading.marks))
         marks += reading.marks
         if filtered:
             filtered.write(reading.filtered)

@@ -53,6 +53,7 @@ def _sources(spec: Spec) -> Iterator[tuple[str, Source | None]]:
     yield from (("fetch.follow", source) for source in fetch.follow)
     yield from (("fetch.media", source) for source in fetch.media)
     yield "extract.rows", extract.rows
+    yield "extract.total", extract.total.source if extract.total else None
     yield "extract.exclude", Source(css=extract.exclude)
     for section, fields in (("fields", extract.fields), ("detail.fields", extract.detail)):
         for field in fields:

@@ -26,6 +26,12 @@ def mark_of(key: str | None) -> bytes:
     return _NO_KEY if key is None else blake2b(key.encode(), digest_size=8).digest()
 
 
+def shared_marks(one: bytes | bytearray, other: bytes) -> tuple[str, ...]:
+    """The keys that two pages both have."""
+    shared = set(memoryview(one).cast("Q")).intersection(memoryview(other).cast("Q")) - {0}
+    return tuple(f"{mark:016x}" for mark in sorted(shared))
+
+
 def settle_duplicates(out: BinaryIO, marks: bytearray) -> None:
     """Rewrite `out`, whose lines have these marks, if any of them share a key."""
     lines = None

@@ -55,6 +55,7 @@ class Plan(Record, frozen=True):
     sources: list[Job]  # the pages that give rows, in the manifest's order
     targets: dict[str, Job | Page]  # by identity: a detail page, or the entry that says why not
     details: list[Job]
+    previous: dict[str, str] = {}  # noqa: RUF012 - by address: the page before it in its listing
 
     @property
     def jobs(self) -> list[Job]:
@@ -65,7 +66,7 @@ def plan_for(spec: Spec, pages: Iterable[Page]) -> Plan:
     extract, follow = spec.extract, spec.fetch.follow
     link = follow[-1] if extract.detail and follow else None
     wants_media = any(column.type == "media" for column in extract.columns)
-    if link or wants_media:  # for any other spec, one pass will do
+    if link or wants_media or extract.rows:  # for any other spec, one pass will do
         pages = list(pages)
     recipe = Recipe(
         version=EXTRACTOR_VERSION,
@@ -77,8 +78,9 @@ def plan_for(spec: Spec, pages: Iterable[Page]) -> Plan:
     )
     level = len(follow) - bool(link)
     sources = _jobs((p for p in pages if p.kind == "page" and p.level == level), is_detail=False)
+    previous = _previous([p for p in pages if p.level == level]) if extract.rows else {}
     if not link:
-        return Plan(recipe, list(sources.values()), {}, [])
+        return Plan(recipe, list(sources.values()), {}, [], previous)
     # A page is fetched once a crawl, so a row's link may lead to one that is on another level.
     deepest_first = sorted((p for p in pages if p.kind == "page"), key=lambda page: -page.level)
     details = _jobs(deepest_first, is_detail=True)
@@ -87,7 +89,12 @@ def plan_for(spec: Spec, pages: Iterable[Page]) -> Plan:
         name = identity(page.url)
         if not isinstance(targets.get(name), Job):
             targets[name] = details[identity(page.address)] if page.outcome == "ok" else page
-    return Plan(recipe, list(sources.values()), details | targets, list(details.values()))
+    return Plan(recipe, list(sources.values()), details | targets, list(details.values()), previous)
+
+
+def _previous(pages: list[Page]) -> dict[str, str]:
+    addresses = {page.url: page.address for page in pages if page.kind == "page"}
+    return {page.address: addresses[page.parent] for page in pages if page.parent in addresses}
 
 
 def _jobs(pages: Iterable[Page], *, is_detail: bool) -> dict[str, Job]:

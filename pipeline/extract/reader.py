@@ -13,6 +13,7 @@ from pipeline.model.spec import Field
 from pipeline.parse.document import Document, read_document
 from pipeline.parse.encoding import known_encoding
 from pipeline.parse.markup.needs_scripts import is_script_shell, shell_error
+from pipeline.parse.markup.not_found import says_not_found
 from pipeline.parse.markup.text import leaving_out
 from pipeline.parse.selectors.exclusion import excluded
 from pipeline.parse.selectors.fields import FieldReader, read_fields
@@ -64,6 +65,10 @@ class PageReader:
         context = Context(document.base_url, extract.locale, job.seen_at, self._media_path)
         if document.file:
             return _bounded(file_parts(document, extract, self._fields, context))
+        if (job.is_detail or not extract.rows) and says_not_found(document):
+            if job.is_detail:
+                raise PageError("it answers 200, but says that it was not found")
+            return []  # as if it had answered 404
         if extract.rows and len(document.views) > 1 and not job.is_detail:
             parts = list(_bounded(self._in_views(job, document, context)))
         else:

@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import re
 
 from msgspec.structs import replace
 
@@ -48,6 +49,9 @@ def interpret(
     if not 200 <= status < 300:
         error = "HTTP 304 to a request that was not conditional" if status == 304 else None
         return Answer(decision, status, error, response.size, snapshot, header("content-type"))
+    if status == 206 and not _is_whole(header("content-range")):
+        error = "HTTP 206, a part of the page, though all of it was asked for"
+        return Answer(decision, status, error, response.size, snapshot, header("content-type"))
     same = before is not None and before.ok and before.snapshot == snapshot
     return Answer(
         decision,
@@ -60,6 +64,11 @@ def interpret(
         last_modified=header("last-modified"),
         link=header("link"),
     )
+
+
+def _is_whole(content_range: str | None) -> bool:
+    found = re.fullmatch(r"bytes 0-([0-9]{1,18})/([0-9]{1,18})", (content_range or "").strip())
+    return found is not None and int(found[1]) + 1 == int(found[2])
 
 
 def pause_asked(response: Response, now: float) -> float:

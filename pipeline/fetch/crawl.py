@@ -1,6 +1,8 @@
 """A crawl: from a spec's starting points to its manifest."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -8,14 +10,18 @@ from pipeline.fetch.discovery import LinkFinder, Visit, linked, names_a_site, st
 from pipeline.fetch.fetcher import Fetcher, PageResult
 from pipeline.fetch.frontier import MAX_KNOWN_PAGES, Frontier
 from pipeline.fetch.manifest import Manifest, entry
+from pipeline.fetch.paging import page_after
 from pipeline.fetch.policy import Policy
 from pipeline.fetch.render import fetcher_for
-from pipeline.fetch.rotation import fetch_oldest_first
+from pipeline.fetch.rotation import Turns, fetch_oldest_first
 from pipeline.fetch.stops import BarredError, StopError
 from pipeline.model.crawl import MAX_FAILED_SHARE, CrawlResult, Page, Progress
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
+from pipeline.parse.urls import identity
 from pipeline.store.crawl import rotation
+from pipeline.store.crawl.pages import leading_to_rows
+from pipeline.store.rows import absence
 from pipeline.store.workspace import Workspace
 
 # So many failed pages in a row end a crawl, if they have doomed its run already.
@@ -38,10 +44,12 @@ def crawl(
     ):
         policy.robots_cache.take_over(spec.name)
         last_fetched = rotation.taken(db, spec.name)
-        walk = _Walk(spec, fetcher, rotating=bool(last_fetched))
+        useful = cache(lambda: set(map(identity, leading_to_rows(db, spec.name))))
+        walk = _Walk(spec, fetcher, useful, rotating=bool(last_fetched))
         roots = walk.roots(seeds)
         if last_fetched:
-            fetch_oldest_first(spec, fetcher, roots, last_fetched, on_progress)
+            turns = Turns(last_fetched, useful(), absence.crawls_waited(db, spec.name))
+            fetch_oldest_first(spec, fetcher, roots, turns, on_progress)
         pages = walk.run(roots, None if last_fetched else on_progress)
         result = walk.manifest.result(fetcher)
         if spec.fetch.media and result.failure is None:
@@ -56,13 +64,20 @@ def crawl(
 
 
 class _Walk:
-    """Visits the pages in the site's order, which is thereby the manifest's."""
+    """Visits the pages in the site's order, which is thereby the manifest's.
 
-    def __init__(self, spec: Spec, fetcher: Fetcher, *, rotating: bool) -> None:
+    `useful` gives the identities of the pages that led to accepted rows.
+    """
+
+    def __init__(
+        self, spec: Spec, fetcher: Fetcher, useful: Callable[[], set[str]], *, rotating: bool
+    ) -> None:
         self.manifest = Manifest()
         self._spec = spec
         self._fetcher = fetcher
+        self._useful = useful
         self._rotating = rotating
+        self._firsts: dict[str | None, set[str]] = {}  # the new links of a page that leads on
         self._reader = LinkFinder(spec)
         self._frontier = Frontier()
         self._stored_listings: dict[int, Page] = {}  # by their place in the manifest
@@ -98,43 +113,68 @@ class _Walk:
         if visit.flaw:
             self.manifest.add(visit, PageResult("skipped", visit.url, reason=visit.flaw))
             return
-        result = self._fetcher.get(visit.url, key, visit.source, sitemap=visit.is_sitemap)
+        result = self._reader.fetch(self._fetcher, visit, key)
         paging = self._spec.fetch.paging
         counted = visit.via == "paging" and paging is not None and paging.kind == "count"
         expected = counted and result.outcome == "gone"
+        facts: dict[str, Any] = {}
         if result.outcome == "ok" and self._reader.follows_links(visit):
-            result = self._expand(visit, result)
+            result, facts = self._expand(visit, result)
             expected = result.outcome == "skipped"
         elif self._rotating and result.outcome in ("unreached", "failed"):
             self._expand_stored(visit, result)
-        self.manifest.add(visit, result, expected=expected)
+        if counted and expected:
+            self._look_past(visit)
+        self.manifest.add(visit, result, expected=expected, **facts)
 
-    def _expand(self, visit: Visit, result: PageResult) -> PageResult:
-        """Adds the page's links to the frontier. Reading it may change what came of it."""
+    def _look_past(self, end: Visit) -> None:
+        """An empty page does not end a numbered listing while the next is known to have rows."""
+        paging = self._spec.fetch.paging
+        url = page_after(end.url, paging.param or "", paging.step) if paging else end.url
+        after = replace(end, url=url, parent=end.url, source=end.url)
+        if self._fetcher.stored(after.url) and identity(after.url) in self._useful():
+            self._frontier.add(after)
+
+    def _expand(self, visit: Visit, result: PageResult) -> tuple[PageResult, dict[str, Any]]:
+        """Adds the page's links to the frontier. Gives what came of it, and facts for its line."""
         body = self._fetcher.body(result)
         try:
             links = self._reader.read(visit, result, body)
         except PageError as error:
             return PageResult(
                 "failed", result.address, result.snapshot, result.content_type, reason=str(error)
-            )
+            ), {}
         if links.past_end:
             if visit.via == "next":
                 self.manifest.notes.append(f"{visit.url}: {links.past_end}")
-            return PageResult("skipped", result.address, reason=links.past_end)
+            return PageResult("skipped", result.address, reason=links.past_end), {}
         if links.gap:
             self.manifest.gaps.append(links.gap)
+        below, firsts = set(), set()
         for link in links.visits:
-            if not self._frontier.add(link) and link.via == "paging":
+            is_new = self._frontier.add(link)
+            if link.via not in ("next", "paging"):
+                below.add(link.url)
+                firsts.update([link.url] * is_new)
+            elif is_new:
+                self._firsts[visit.url] = firsts
+            elif link.via == "paging":
                 self.manifest.notes.append(f"paging ends at {visit.url}, which leads back")
-        return result
+        before = self._firsts.pop(visit.parent, ()) if visit.via in ("next", "paging") else ()
+        return result, {
+            "links": len(below),
+            "repeats": tuple(sorted(below.intersection(before))),
+            "partial": bool(links.gap) or result.partial or self._frontier.overflowed,
+        }
 
     def _expand_stored(self, visit: Visit, result: PageResult) -> None:
         stored = self._fetcher.stored(visit.url) if self._reader.follows_links(visit) else None
-        if stored and self._expand(visit, stored).outcome == "ok":
+        if stored and self._expand(visit, stored)[0].outcome == "ok":
             has_rows = self._spec.extract.detail and visit.level == len(self._spec.fetch.follow) - 1
             if has_rows and not visit.is_sitemap and result.outcome == "unreached":
-                self._stored_listings[len(self.manifest.pages)] = entry(visit, stored)
+                self._stored_listings[len(self.manifest.pages)] = replace(
+                    entry(visit, stored), stored=True
+                )
 
     def _with_needed_listings(self, pages: list[Page]) -> list[Page]:
         """A fresh detail page gives no row without its listing, so the stored one stands in."""

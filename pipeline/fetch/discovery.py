@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from pipeline.fetch import paging
-from pipeline.fetch.fetcher import PageResult
+from pipeline.fetch.fetcher import Fetcher, PageResult
 from pipeline.fetch.scope import page_url, split
 from pipeline.fetch.sitemap import MAX_SITEMAP_URLS, read_sitemap
 from pipeline.model.addresses import post_fragment
@@ -91,6 +91,11 @@ class LinkFinder:
         # On a page that is one record, "next" is the neighbouring record and not a further page.
         last_lists = not fetch.follow or (spec.extract.rows and not spec.extract.detail)
         self._next_levels = len(fetch.follow) + bool(last_lists) if fetch.next else 0
+
+    def fetch(self, fetcher: Fetcher, visit: Visit, key: str) -> PageResult:
+        if (paged := self._paging(visit)) and paged.kind == "link":
+            fetcher.paged_by_link.add(visit.url)
+        return fetcher.get(visit.url, key, visit.source, sitemap=visit.is_sitemap)
 
     def follows_links(self, visit: Visit) -> bool:
         listing = visit.level < max(len(self._fetch.follow), self._next_levels)

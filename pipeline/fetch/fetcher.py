@@ -5,7 +5,10 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Self
 
+from msgspec.structs import replace
+
 from pipeline.fetch.answers import cause_of
+from pipeline.fetch.paging import next_in_link_header
 from pipeline.fetch.policy import Policy
 from pipeline.fetch.scope import split
 from pipeline.fetch.sender import Reply, RequestOptions
@@ -14,7 +17,7 @@ from pipeline.fetch.stops import BarredError, StopError
 from pipeline.model.addresses import route_in
 from pipeline.model.crawl import Cause, Outcome
 from pipeline.model.record import Record
-from pipeline.parse.urls import identity
+from pipeline.parse.urls import identity, resolve
 from pipeline.store.crawl import fetches
 from pipeline.store.crawl.fetches import MAX_REDIRECTS, Answer
 
@@ -34,6 +37,7 @@ class PageResult(Record, frozen=True, gc=False):
     link: str | None = None  # the Link header
     reason: str | None = None
     cause: Cause = "spec"
+    partial: bool = False  # it may have had more to show
 
 
 class Fetcher:
@@ -52,6 +56,7 @@ class Fetcher:
         self.from_cache = 0
         self.gaps: list[str] = []  # as in a CrawlResult
         self.notes: list[str] = []
+        self.paged_by_link: set[str] = set()  # the URLs whose Link header names the next page
         self._workspace = gate.workspace
         self._resumed = resumed
         self._failing: Counter[str] = Counter()
@@ -131,10 +136,22 @@ class Fetcher:
             self.policy.admit(url, source)
             cached = True
         else:
+            if self._ends_linked_pages(url):
+                options = replace(options, conditional=False)
             reply = self.persist(url, source, options)
             answer, cached = reply.answer, reply.answer.status == 304
             self._last_body = (None if cached else answer.snapshot, reply.body)
         return answer, cached
+
+    def _ends_linked_pages(self, url: str) -> bool:
+        """A 304 vouches for the body alone, and need not repeat a Link header that has changed."""
+        db = self._workspace.db
+        stored = fetches.settled(db, url) if url in self.paged_by_link else None
+        if stored is None:
+            return False
+        href = next_in_link_header(stored.link)
+        following = fetches.settled(db, resolve(url, href) or "") if href else None
+        return following is None or following.gone
 
     def persist(self, url: str, source: str | None, order: RequestOptions) -> Reply:
         """`Policy.request`, tried again while that may help."""

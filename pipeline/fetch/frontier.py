@@ -1,27 +1,29 @@
 """The pages that a crawl knows of and has yet to visit."""
 
 import heapq
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 from pipeline.fetch.discovery import Visit
 from pipeline.parse.urls import identity
 
 MAX_KNOWN_PAGES = 500_000
 
+_Queue = list[tuple[int, int, int, int, str, Visit]]
+
 
 class Frontier:
     """Hands out each page once a level, in the site's order.
 
     That is: one starting point after the other, and a listing's links before its further pages.
-    With `last_fetched`, pages that were never fetched come first, and then the oldest.
+    `turn_of` overrides that with a page's queue, of two that take turns, and its place in it.
     """
 
-    def __init__(self, last_fetched: Mapping[str, int] | None = None) -> None:
+    def __init__(self, turn_of: Callable[[str, Visit], tuple[bool, int]] | None = None) -> None:
         self.known = 0
         self.overflowed = False
-        self._last_fetched = last_fetched or {}
+        self._turn_of = turn_of
         self._seen: dict[int, set[str]] = {}
-        self._waiting: list[tuple[int, int, int, int, str, Visit]] = []
+        self._queues: tuple[_Queue, _Queue] = ([], [])
 
     def add(self, visit: Visit) -> bool:
         """Whether the page is new."""
@@ -34,14 +36,15 @@ class Frontier:
             return False
         seen.add(key)
         self.known += 1
-        fetched = self._last_fetched.get(key, 0)
-        heapq.heappush(self._waiting, (fetched, visit.root, -depth, self.known, key, visit))
+        queue, place = self._turn_of(key, visit) if self._turn_of else (False, 0)
+        heapq.heappush(self._queues[queue], (place, visit.root, -depth, self.known, key, visit))
         return True
 
     def __iter__(self) -> Iterator[tuple[str, Visit]]:
         """Each page with its identity, those added meanwhile included."""
-        while self._waiting:
-            yield heapq.heappop(self._waiting)[4:]
+        while any(self._queues):
+            for queue in filter(None, self._queues):
+                yield heapq.heappop(queue)[4:]
 
 
 def key_of(visit: Visit) -> str:

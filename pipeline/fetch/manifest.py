@@ -1,6 +1,9 @@
 """The manifest as it grows, and what it says about the crawl as a whole."""
 
 from collections import Counter
+from typing import Any
+
+from msgspec.structs import replace
 
 from pipeline.fetch.discovery import MALFORMED, Visit
 from pipeline.fetch.fetcher import Fetcher, PageResult
@@ -30,6 +33,7 @@ def entry(visit: Visit, result: PageResult) -> Page:
         parent=visit.parent,
         reason=result.reason,
         kind="sitemap" if visit.is_sitemap else "page",
+        partial=result.partial,
     )
 
 
@@ -44,12 +48,16 @@ class Manifest:
         self._unread_start: Failure | None = None
         self._starts: Counter[str] = Counter()
 
-    def add(self, visit: Visit, result: PageResult, *, expected: bool = False) -> None:
-        """An `expected` outcome needs no explaining, whatever it is."""
+    def add(
+        self, visit: Visit, result: PageResult, *, expected: bool = False, **facts: Any
+    ) -> None:
+        """An `expected` outcome needs no explaining, whatever it is. `facts` go into its line."""
         outcome = result.outcome
         self.outcomes[outcome] += 1
         self.failed_in_a_row = self.failed_in_a_row + 1 if outcome == "failed" else 0
-        page = entry(visit, result)
+        page = replace(entry(visit, result), **facts)
+        if outcome in ("gone", "skipped") and not expected and _is_lost(visit, result):
+            page = replace(page, partial=True)
         if outcome != "skipped" or self.outcomes[outcome] <= MAX_SKIPPED:
             self.pages.append(page)
         if visit.via in ("start", "entry"):
@@ -72,6 +80,7 @@ class Manifest:
             pages_from_cache=fetcher.from_cache,
             pages_failed=failed,
             pages_forbidden=self.outcomes["forbidden"],
+            pages_unreached=self.outcomes["unreached"],
             requests=ceilings.requests,
             bytes=ceilings.bytes,
             truncated=stop.ceiling if stop else None,

@@ -38,11 +38,20 @@ class Page(Record, frozen=True, omit_defaults=True):
     reason: str | None = None  # why it is not ok: the deciding rule, the status, the error
     kind: Literal["page", "sitemap", "media"] = "page"
     path: str | None = None  # a media file, relative to the workspace
+    links: int = 0  # those on it that are followed, other than to its further pages
+    repeats: tuple[str, ...] = ()  # those of them that first stood on the page before
+    partial: bool = False  # there may be more on it, or behind it, than the crawl got
+    stored: bool = False  # not asked for: an earlier crawl's copy stands in
 
     @property
     def address(self) -> str:
         """Where the bytes came from, which is what their links are relative to."""
         return self.final_url or self.url
+
+    @property
+    def is_waiting(self) -> bool:
+        """Its turn comes in a later crawl."""
+        return self.stored or self.outcome == "unreached"
 
 
 class Failure(Record, frozen=True):
@@ -71,6 +80,7 @@ class CrawlResult(Record, frozen=True, omit_defaults=True):
     pages_from_cache: int = 0  # those of them whose stored bytes still held
     pages_failed: int = 0
     pages_forbidden: int = 0
+    pages_unreached: int = 0
     requests: int = 0
     bytes: int = 0
     truncated: str | None = None  # the ceiling's name
@@ -100,6 +110,21 @@ class Unreadable(Record, frozen=True):
     url: str
     snapshot: str
     reason: str
+
+
+class Listed(Record, frozen=True, omit_defaults=True):
+    """A line of `listed.jsonl`: what a page listed, before any row was merged or filtered."""
+
+    url: str
+    rows: int
+    repeats: tuple[str, ...] = ()  # digests of the keys that the page before had too
+
+
+class PageFacts(Record, frozen=True):
+    """What extraction found out about a crawl's pages."""
+
+    unreadable: tuple[Unreadable, ...] = ()
+    listed: tuple[Listed, ...] = ()
 
 
 class Progress(Record, frozen=True):

@@ -74,6 +74,22 @@ class Finding(Record, frozen=True):
     after: str
     limit: str
     examples: tuple[Example, ...] = ()
+    size: float = 0  # the share of rows; for a row count, the factor by which it moved
+    kind: str = ""  # what approving it teaches about, if that is not the check's name
+
+    @property
+    def is_growth(self) -> bool:
+        return self.check == "row_count" and self.size > 1
+
+
+class Lesson(Record, frozen=True):
+    """A finding that turned out to be the way of its site."""
+
+    field: str | None
+    kind: str
+    size: float  # as in the finding
+    run: int
+    approved: bool = True  # by a person, and not by `drift.settle`
 
 
 class Verdict(Record, frozen=True):
@@ -81,6 +97,23 @@ class Verdict(Record, frozen=True):
     findings: tuple[Finding, ...]  # any finding quarantines the run
     notes: tuple[str, ...]
     memory: dict[str, Any]  # what the gate has learnt, should this run become the baseline
+    learnt: tuple[tuple[int, str], ...] = ()  # each limit that was widened, with the run behind it
+    waits: bool = False  # the loss is unusual, so no row is removed before the next crawl
+    settled: bool = False  # by `drift.settle`
+    # If later crawls may settle it: how many rows it has, and a sample of the keys that it lacks.
+    claim: tuple[int, tuple[str | None, ...]] | None = None
+
+
+class Effect(Record, frozen=True):
+    """What accepting a run would do to the table. Rows already known to be missing do not count."""
+
+    before: int
+    after: int
+    returned: int = 0  # missing rows that are back
+    expected: int = 0  # what the pages that were read gave before
+    unread: int = 0  # rows whose pages were not read
+    emptied: int = 0  # rows on or behind pages that now list nothing
+    unlinked: int = 0  # rows behind pages that are as full as before, but lead on no more
 
 
 class Candidate(Record, frozen=True):
@@ -88,10 +121,16 @@ class Candidate(Record, frozen=True):
 
     rows: Callable[[], Iterable[Row]]  # a fresh pass each call: the rows may not fit in memory
     stats: Stats
-    complete: bool
+    complete: bool  # it read the pages of the accepted table, or all but a few
     withheld: int = 0  # rows behind forbidden links, which count as present
-    gone: frozenset[str] = frozenset()  # pages that answered 404 or 410, so their rows may go
+    gone: frozenset[str] = frozenset()  # pages of accepted rows that the site no longer has
     read: frozenset[str] = frozenset()  # pages that answered with content
+    unread: frozenset[str] = frozenset()  # pages of accepted rows that were not read
+    effect: Effect | None = None  # None: a complete run replaces the table
+    gaps: bool = False  # it did not read all of the site
+    missing_files: int = 0  # links to files that could not be downloaded
+    removal_waits: bool = False  # a sink's `removed_after` sits out a page that is empty for a day
+    run: int = 0
 
 
 class Baseline(Record, frozen=True):
@@ -104,3 +143,5 @@ class Baseline(Record, frozen=True):
     same_crawl: bool = False  # the candidate is that run's own crawl, extracted again
     edited: frozenset[str] = frozenset()  # fields that get the absolute checks only
     rekeyed: bool = False  # `extract.key` was edited, so keys do not correspond
+    other_pages: bool = False  # `fetch` was edited, so more rows are no surprise
+    held: tuple[Verdict, ...] = ()  # on the crawls since, newest first

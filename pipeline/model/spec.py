@@ -92,6 +92,7 @@ class Extract(Record, frozen=True, omit_defaults=True):
     computed: tuple[Field, ...] = ()  # those with `expr`, each after the ones that it needs
     order: tuple[str, ...] = ()  # of the columns, where some are computed
     where: str | None = None
+    total: Field | None = None  # reads the site's own count of rows
     exclude: tuple[str, ...] = ()
     encoding: str | None = None
 
@@ -206,6 +207,7 @@ class Drift(Record, frozen=True, omit_defaults=True):
     numeric_shift: float | None = None
     changed_rate: float | None = None
     key_turnover: float | None = None
+    settle: int | None = None
 
 
 class Deliver(Record, frozen=True, omit_defaults=True):

@@ -1,162 +1,130 @@
-"""Decay too slow for any one run to show, measured against anchors that barely follow it."""
+"""What a run adds to the gate's history, and the decay that is too slow for one run to show."""
 
-from collections.abc import Callable, Iterator, Mapping
-from math import exp, log
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from pipeline.model.quality import Finding
-from pipeline.model.wording import count
+from pipeline.quality.checks import Check, size
 from pipeline.quality.checks.filling import sold_out_by
-from pipeline.quality.checks.table import MOSTLY, gone
-from pipeline.quality.memory import Habits
-from pipeline.quality.reading import Limit, Reading, examples, figure, percent
-from pipeline.quality.roles import Role, is_moving
-from pipeline.quality.views import Cell, FieldView, TableView
+from pipeline.quality.checks.table import turnover
+from pipeline.quality.limits import Limit
+from pipeline.quality.memory import History
+from pipeline.quality.reading import Reading, percent
+from pipeline.quality.roles import Role
+from pipeline.quality.thresholds import MANY_ROWS, SELDOM, SOME_ROWS
+from pipeline.quality.views import QUIET, Cell, FieldView, TableView
 
-CREEP = Limit(0.06, spare=3)
-TALLY = Limit(0.03, spare=3)
-FORGIVEN = 0.004  # of the rows, taken off each tally in each run
-FOLLOWS = 0.005  # of the gap, in each run: an anchor forgets over some 200 runs
-LEVEL_FOLLOWS = 0.02
-LEVEL_FACTOR = 2
-SHRINK = 1.5  # times the row count's tolerance
-_LEAST_ROWS = 5
-_LEAST_RUNS = 4
-_CHECK = "slow_decay"
-_REMEDY = "If that is right, approve the run."
+CREEP = Limit(0.06, spare=3)  # twice what one run may show
+SUMMED = Limit(0.03, spare=3)  # as much as one run may show
+FORGIVEN = 0.004  # of the rows, taken off each sum in each run, so that stray edits never add up
+FOLLOWS = 0.005  # of the gap, in each run: a reference forgets over some 200 runs
+RECOVERS = 0.1  # the same, for a change for the better
+PEAK_FOLLOWS = 0.02  # row counts have trends, so their peak forgets over some 50 runs
+_LOSSES = 30  # runs, so that a monthly clear-out is remembered
 
-
-def _empty(field: FieldView) -> list[Cell] | None:
-    if field.name in field.drift.sparse or field.promotional:
-        return None
-    hits = [cell for cell in field.cells if not cell.new and not sold_out_by(field, cell)]
-    was = field.habits.anchors.get("empty", len(hits) / len(field.cells))
-    return hits if was < 0.25 and field.drift.null_rate is None else None
+Readings = Sequence[tuple[Check, Reading]]
 
 
-def _identical(field: FieldView) -> list[Cell] | None:
-    if field.role not in (Role.TEXT, Role.PRICE) or field.name in field.drift.constant:
-        return None
-    if field.drift.identical_rate is not None or field.volatile or not field.new_counts:
-        return None
-    text, rows = field.new_counts.most_common(1)[0]
-    was = field.habits.anchors.get("identical", (rows - 1) / len(field.cells))
-    return [cell for cell in field.cells if cell.new == text][1:] if was < 0.1 else None
+def learn_table(table: TableView, *, restart: bool) -> History:
+    """With `restart`, today's state is the right one, as after an approval."""
+    past, known, stats = table.history, table.baseline, table.candidate.stats
+    if known and not known.same_crawl:
+        past = replace(past, losses=_losses(table))
+    if not table.candidate.complete:
+        return past
+    was, rows, invalid = past.references, table.effect.after, stats.invalid / max(stats.judged, 1)
+    references: dict[str, float] = {"rows": rows, "invalid": _follow(None, invalid)}
+    if known and was and not (restart or known.edited):
+        peak = round(max(was["rows"] + (rows - was["rows"]) * PEAK_FOLLOWS, rows), 2)
+        today = {"rows": peak, "invalid": _follow(was["invalid"], invalid)}
+        references = was if known.same_crawl else today
+    replaced = turnover(table)
+    recent = past.after({"key_turnover": replaced.share}) if replaced else past.recent
+    return replace(past, recent=recent, references=references)
 
 
-# Each gives the rows that are in a bad state today, or None where that says nothing.
-GAUGES: dict[str, Callable[[FieldView], list[Cell] | None]] = {
-    "empty": _empty,
-    "identical": _identical,
-}
+def _losses(table: TableView) -> tuple[float, ...]:
+    """A loss whose rows came back was a fault, and is not the way of the site."""
+    effect, past = table.effect, table.history.losses
+    if past and 2 * effect.returned > past[0] * effect.before:
+        past = (0, *past[1:])
+    loss = max(effect.before - effect.after, 0) / max(effect.before, 1)
+    return (round(loss, 3), *past)[:_LOSSES]
 
 
-def gauge(field: FieldView) -> dict[str, list[Cell]]:
-    """A part of a site may differ from the whole, so an incomplete run is not gauged."""
-    if not field.table.candidate.complete or len(field.cells) < _LEAST_ROWS:
-        return {}
-    found = {name: read(field) for name, read in GAUGES.items()}
-    return {name: hits for name, hits in found.items() if hits is not None}
+def learn_field(field: FieldView, readings: Readings) -> History:
+    past = field.history
+    if not field.pairs:
+        return past
+    sums = {name: share - FORGIVEN for name, share in past.sums.items()}
+    for check, reading in readings:
+        usual = round(past.usual(check.name) * reading.of)
+        if check.adds_up and usual <= reading.limit.rows(reading.of):  # else it is no decay
+            sums[check.name] = sums.get(check.name, 0) + reading.count / len(field.cells)
+    marked_down = past.marked_down * (1 - FOLLOWS) - field.mean_step
+    return History(
+        runs=past.runs + 1,
+        quiet=past.quiet + 1 if len(field.changed) <= QUIET * len(field.filled) else 0,
+        recent=past.after({check.name: reading.share for check, reading in readings}),
+        references=_references(field, past.references),
+        sums={name: round(share, 4) for name, share in sums.items() if share > 0},
+        marked_down=round(max(marked_down, 0), 4) if field.role is Role.PRICE else 0,
+        templates=field.words.commonest() if field.role is Role.STATE and field.switches else (),
+    )
 
 
-def follow(anchor: float | None, now: float) -> float:
-    """An anchor goes along with a change for the better sooner than with one for the worse."""
-    if anchor is None:
-        return round(now, 4)
-    return round(anchor + (now - anchor) * (FOLLOWS if now > anchor else 0.1), 4)
+def restarted(field: FieldView, history: History) -> History:
+    """With today's state as the right one: at the start, and after an approval."""
+    return replace(history, references=_references(field, {}), sums={}, marked_down=0)
 
 
-def of_table(table: TableView) -> list[Finding]:
-    anchors, stats, known = table.habits.anchors, table.candidate.stats, table.baseline
-    if not anchors or not table.candidate.complete or (known and known.edited):
-        return []
-    found = [_shrunk(table, anchors["rows"])]
+def _references(field: FieldView, past: dict[str, float]) -> dict[str, float]:
+    """A part of a site may differ from the whole, so an incomplete run moves none."""
+    if not field.table.candidate.complete or len(field.cells) < SOME_ROWS:
+        return past
+    return {"empty": _follow(past.get("empty"), len(_empty(field)) / len(field.cells))}
+
+
+def _empty(field: FieldView) -> list[Cell]:
+    return [cell for cell in field.cells if not cell.new and not sold_out_by(field, cell)]
+
+
+def _follow(was: float | None, now: float) -> float:
+    return round(
+        now if was is None else was + (now - was) * (FOLLOWS if now > was else RECOVERS), 4
+    )
+
+
+def of_table(table: TableView) -> Iterator[Finding | None]:
+    references, stats, known = table.history.references, table.candidate.stats, table.baseline
+    if not references or not table.candidate.complete or (known and known.edited):
+        return
+    yield size.shrunk(table, round(references["rows"]))
     if table.drift.invalid_rate is None and stats.invalid:
         hits = [Cell("", "", old, row) for old, row in table.pairing.invalid]
         sampled = round(stats.judged * len(hits) / stats.invalid)
-        found.append(_crept(None, "invalid", hits, sampled, anchors["invalid"]))
-    return list(filter(None, found))
+        yield _crept(None, "invalid", hits, sampled, references["invalid"])
 
 
-def of_field(
-    field: FieldView, readings: Mapping[str, Reading], today: Habits
-) -> Iterator[Finding | None]:
-    """`today`: the field's habits with this run added."""
-    past = field.habits
-    for name, hits in gauge(field).items():
-        if name in past.anchors:
-            yield _crept(field.name, name, hits, len(field.cells), past.anchors[name])
-    for check, reading in readings.items():
-        if check in past.tallies:
-            yield _added_up(field, reading, today.tallies.get(check, 0))
-    yield _slid(field, today.level)
+def of_field(field: FieldView, readings: Readings, today: History) -> Iterator[Finding | None]:
+    """`today`: the field's history with this run added."""
+    past, drift, of = field.history, field.drift, len(field.filled)
+    may_be_empty = field.name in drift.sparse or field.promotional or drift.null_rate is not None
+    was = past.references.get("empty", 1)
+    if was < SELDOM and field.table.candidate.complete and not may_be_empty:
+        yield _crept(field.name, "empty", _empty(field), len(field.cells), was)
+    for check, one in readings:  # a symptom that stayed under its limit in each run
+        if check.name in past.sums and of >= MANY_ROWS and one.count:
+            rows = min(round(today.sums.get(check.name, 0) * of), of)
+            total = Reading(one.hits, of, SUMMED, one.what, detail=" over several runs", rows=rows)
+            yield total.finding(field.name, "slow_decay", 0)
 
 
-def _crept(
-    name: str | None, state: str, hits: list[Cell], of: int, anchor: float
-) -> Finding | None:
-    if of < _LEAST_ROWS:
+def _crept(name: str | None, state: str, hits: list[Cell], of: int, was: float) -> Finding | None:
+    if of < SOME_ROWS:
         return None
-    allowed = round(anchor * of) + CREEP.rows(of)
-    reading = Reading(
-        hits,
-        of,
-        Limit(allowed / of, exact=True),
-        f"is by now {state}",
-        before=f"{percent(anchor)} {state}",
-        detail=f", up from {percent(anchor)} in earlier runs",
-    )
-    return reading.finding(name, _CHECK, 0)
-
-
-def _added_up(field: FieldView, reading: Reading, tally: float) -> Finding | None:
-    """A symptom that stayed under its limit in each run, but not in their sum."""
-    of = len(field.held)
-    if of < 2 * _LEAST_ROWS or not reading.count:
-        return None
-    rows = min(round(tally * of), of)
-    total = Reading(reading.hits, of, TALLY, reading.what, detail=" over several runs", rows=rows)
-    return total.finding(field.name, _CHECK, 0)
-
-
-def level(field: FieldView) -> float:
-    """The logarithm of how far a field's numbers have moved, chained key by key over the runs."""
-    if field.role not in (Role.PRICE, Role.MEASURE) or len(field.held) < _LEAST_ROWS:
-        return 0
-    if field.volatile or field.restless or is_moving(field.column):
-        return 0
-    return field.habits.level * (1 - LEVEL_FOLLOWS) + field.mean_step
-
-
-def _slid(field: FieldView, now: float) -> Finding | None:
-    factor = max(LEVEL_FACTOR, 1 + 2 * (field.drift.numeric_shift or 0))
-    if abs(now) <= log(factor) or field.habits.runs < _LEAST_RUNS:
-        return None
-    # One step is for the other checks to judge: half of the way must lie in earlier runs.
-    if field.habits.level / now < 0.5:
-        return None
-    return Finding(
-        field=field.name,
-        check=_CHECK,
-        message=f"{field.name} has drifted to {figure(exp(now))} times its earlier level, "
-        f"a little in each run. {_REMEDY}",
-        before="level 1",
-        after=f"level {figure(exp(now))}",
-        limit=f"a factor of {figure(factor)} either way",
-        examples=examples(field.changed),
-    )
-
-
-def _shrunk(table: TableView, anchor: float) -> Finding | None:
-    lost, limit = anchor - table.present, SHRINK * table.tolerance
-    if lost < _LEAST_ROWS or lost <= limit * anchor or table.tolerance >= MOSTLY:
-        return None
-    return Finding(
-        field=None,
-        check=_CHECK,
-        message=f"The row count has crept down from {round(anchor):,} to {table.present:,} "
-        f"over several runs. {_REMEDY}",
-        before=count(round(anchor), "row"),
-        after=count(table.present, "row"),
-        limit=f"{percent(limit)} fewer",
-        examples=gone(table.pairing.removed),
-    )
+    limit, before = Limit((round(was * of) + CREEP.rows(of)) / of, exact=True), percent(was)
+    detail = f", up from {before} in earlier runs"
+    reading = Reading(hits, of, limit, f"is by now {state}", "", f"{before} {state}", detail=detail)
+    return reading.finding(name, "slow_decay", 0)

@@ -3,28 +3,29 @@
 from typing import Any
 
 import msgspec
+from msgspec import field
 
+from pipeline.model.quality import Lesson
 from pipeline.model.record import Record, from_json, to_json
 
-RECENT_RUNS = 8
-SETTLED_RUNS = 3
-_SCALE = 1000
+RECENT_RUNS = 8  # a week of daily runs, so that a weekly pattern shows twice
+_SCALE = 1000  # shares are stored as whole numbers
 
 
-class Habits(Record, frozen=True, omit_defaults=True):
-    """The history of one field, or of the table as a whole."""
+class History(Record, frozen=True, omit_defaults=True):
+    """Of one field, or of the table as a whole. Stored memory keeps its released names."""
 
     runs: int = 0  # comparisons so far
     quiet: int = 0  # the latest of them in which next to nothing changed
     recent: dict[str, tuple[int, ...]] = {}  # noqa: RUF012 - by check: rows hit per 1,000, newest first
-    anchors: dict[str, float] = {}  # noqa: RUF012 - by gauge: where it stood before any decay
-    tallies: dict[str, float] = {}  # noqa: RUF012 - by check: what has added up over the runs
-    level: float = 0  # the logarithm of how far the numbers have moved
+    references: dict[str, float] = field(default={}, name="anchors")  # before any decay
+    sums: dict[str, float] = field(default={}, name="tallies")  # by check, over the runs
     marked_down: float = 0  # how far below their peak the prices are, as a mean logarithm
-    wordings: tuple[str, ...] = ()  # those that its rows have been seen to switch between
+    templates: tuple[str, ...] = field(default=(), name="wordings")  # that rows switch between
+    losses: tuple[float, ...] = ()  # the share by which each run shrank the table, newest first
 
     def usual(self, check: str, at_once: bool = False) -> float:
-        """The share of rows that a check hits as a habit: twice lately, or else just last time."""
+        """The share of rows that a check hits as a rule: twice lately, or else just last time."""
         shares = self.recent.get(check, (0,))
         second = sorted((*shares, 0))[-2]
         return max(second, shares[0] if at_once else 0) / _SCALE
@@ -39,8 +40,9 @@ class Habits(Record, frozen=True, omit_defaults=True):
 
 
 class Memory(Record, frozen=True, omit_defaults=True):
-    table: Habits = Habits()
-    fields: dict[str, Habits] = {}  # noqa: RUF012 - msgspec copies an empty default
+    table: History = History()
+    fields: dict[str, History] = {}  # noqa: RUF012 - msgspec copies an empty default
+    lessons: tuple[Lesson, ...] = ()
 
 
 def recall(stored: dict[str, Any]) -> Memory:

@@ -10,7 +10,10 @@ from pipeline.model.row import Row, as_text
 from pipeline.model.spec import Spec
 from pipeline.quality.roles import is_code, is_moving
 from pipeline.quality.sample import Sample
+from pipeline.quality.thresholds import NEARLY_ALL
 
+_FINGERPRINT = 3  # fields that together tell a row from the others
+_ALIKE = 0.75  # of its fields: one of four may have changed
 Label = Callable[[Row], str | None]
 
 
@@ -52,7 +55,7 @@ def pair_rows(spec: Spec, candidate: Candidate, baseline: Baseline | None) -> Pa
     lasting = _lasting(spec)
     beside_key = [c.name for c in extract.columns if c.name not in extract.key_fields]
     labels.append(partial(_cells, lasting))
-    if not keyed and stand_ins and len(lasting) > 3:
+    if not keyed and stand_ins and len(lasting) > _FINGERPRINT:
         # The field that stands in for the key may be the one that broke.
         labels.append(partial(_cells, [name for name in lasting if name != stand_ins[0]]))
     found: list[tuple[Row, Row]] = []
@@ -62,7 +65,7 @@ def pair_rows(spec: Spec, candidate: Candidate, baseline: Baseline | None) -> Pa
             matches = [pair for pair in matches if _alike(*pair, beside_key, 0.5)]
         if other is not _page and 2 * len(matches) < min(len(added), len(removed)):
             # Among many new rows, a few share an author or a title with an old one by chance.
-            matches = [pair for pair in matches if _alike(*pair, lasting, 0.75)]
+            matches = [pair for pair in matches if _alike(*pair, lasting, _ALIKE)]
         found += matches
         taken = {id(row) for pair in matches for row in pair}
         added = [row for row in added if id(row) not in taken]
@@ -72,7 +75,7 @@ def pair_rows(spec: Spec, candidate: Candidate, baseline: Baseline | None) -> Pa
         kept=kept if keyed else kept + found,
         rekeyed=found if keyed else [],
         added=added,
-        removed=removed,
+        removed=[row for row in removed if row.url not in candidate.unread],
         invalid=[(by_key.get(r.key), r) for r in new if not r.valid and not r.pending],
         identified=identified,
         recognisable=any(name not in extract.key_fields for name in stand_ins),
@@ -125,7 +128,7 @@ def _stand_ins(spec: Spec, stats: Stats, edited: frozenset[str]) -> list[str]:
         and not is_moving(column)
         and column.name not in edited
         and column.name in stats.fields
-        and stats.fields[column.name].distinct >= 0.9 * stats.sampled
+        and stats.fields[column.name].distinct >= NEARLY_ALL * stats.sampled
     ]
 
 

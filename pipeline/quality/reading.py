@@ -1,49 +1,17 @@
-"""What a check returns, and how many rows it may hit before the run is held."""
+"""What a check returns: the rows that show a symptom, and the finding if they are too many."""
 
 from collections.abc import Callable, Sequence
-from math import floor, sqrt
 
 from msgspec.structs import replace
 
 from pipeline.model.quality import Example, Finding
 from pipeline.model.record import Record
 from pipeline.model.wording import count, printable
+from pipeline.quality.limits import STRICT, Limit
+from pipeline.quality.thresholds import LINE
 from pipeline.quality.views import Cell
 
 EXAMPLES = 5
-_DEVIATIONS = 3
-_HEADROOM = 1.5
-
-
-class Limit(Record, frozen=True):
-    """How much of a symptom a sound run may show."""
-
-    chance: float  # the share of rows that may show it for innocent reasons
-    spare: int = 2  # so many rows are never too many, unless they are most of the table
-    lenient: bool = False  # the spare rows pass unless they are all of it
-    exact: bool = False  # `chance` is the limit itself, at any size
-
-    def unless(self, declared: float | None) -> "Limit":
-        """A threshold in the spec is applied as written."""
-        return self if declared is None else Limit(declared, 0, exact=True)
-
-    def rows(self, of: int, usual: float = 0) -> int:
-        """The most rows that pass, of so many, given the share that is usual here."""
-        if self.exact:
-            return floor(self.chance * of + 1e-9)
-        habit = usual * _HEADROOM
-        if habit >= 1:
-            return of
-        chance = max(self.chance, habit)
-        noise = _DEVIATIONS * sqrt(of * chance * (1 - chance))
-        spare = self.spare if self.lenient else min(self.spare, of // 2)
-        return min(max(spare, floor(of * chance + noise)), max(of - 1, 0))
-
-
-# Signs that a sound page next to never shows, that it seldom shows, and that it sometimes does.
-DAMNING = Limit(0.005, spare=0)
-SUSPECT = Limit(0.01)
-UNUSUAL = Limit(0.03)
 
 
 class Reading(Record, frozen=True):
@@ -67,12 +35,17 @@ class Reading(Record, frozen=True):
     def share(self) -> float:
         return self.count / self.of if self.of else 0
 
-    def or_damning(self, tells: Callable[[Cell], bool]) -> "Reading":
+    def or_strict(self, tells: Callable[[Cell], bool]) -> "Reading":
         """The hits that have no innocent reason meet the strictest limit, if the rest pass."""
         if self.limit.exact or self.count > self.limit.rows(self.of):
             return self
-        telling = replace(self, hits=list(filter(tells, self.hits)), limit=DAMNING, rows=None)
-        return telling if telling.count > DAMNING.rows(self.of) else self
+        telling = replace(self, hits=list(filter(tells, self.hits)), limit=STRICT, rows=None)
+        return telling if telling.count > STRICT.rows(self.of) else self
+
+    def between(self, before: str, after: str, form: str, detail: str) -> "Reading":
+        """With a measure of the field, then and now. `form` has a place for its value."""
+        shown = {"before": form.format(before), "after": form.format(after)}
+        return replace(self, detail=f"{detail} from {before} to {after}", **shown)
 
     def finding(self, field: str | None, check: str, usual: float | None) -> Finding | None:
         """None if the reading is within its limit. `usual` is None without a baseline."""
@@ -91,7 +64,10 @@ class Reading(Record, frozen=True):
             after=self.after or extent,
             limit=f"{count(allowed, 'row')} ({percent(allowed / self.of)})",
             examples=examples(self.hits),
+            size=round(self.share, 3),
         )
+
+    or_damning = or_strict  # its released name
 
 
 def examples(cells: Sequence[Cell]) -> tuple[Example, ...]:
@@ -106,7 +82,7 @@ def percent(share: float) -> str:
 
 
 def quoted(text: str) -> str:
-    return f'"{printable(text, 60)}"'
+    return f'"{printable(text, LINE)}"'
 
 
 def figure(number: float) -> str:

@@ -9,6 +9,7 @@ from enum import Enum, auto
 
 from pipeline.model.row import Value
 from pipeline.model.spec import Column
+from pipeline.parse.values import is_former_name
 from pipeline.quality import signs
 from pipeline.quality.vocabulary import LABEL, Vocabulary
 
@@ -27,9 +28,7 @@ _PRICE = re.compile("prices?|cost|fee|amount|msrp|rrp|preis|prix|precio|prezzo|p
 _NAME = re.compile("name|title|heading|headline|product")
 _TRAIT = re.compile("brand|maker|manufacturer|author|category|genre|colou?r|material")
 _CODE = re.compile("sku|id|code|ean|gtin|upc|isbn|mpn|ref|currency")
-_OFFER = re.compile(
-    "sale|was|old|discount|savings?|promo|promotion|offer|deal|badge|special|compare"
-)
+_OFFER = re.compile("sale|discount|savings?|promo|promotion|offer|deal|badge|special")
 _MOVING = re.compile(
     "stock|availability|available|status|state|qty|quantity|inventory|left|sold|count|reviews"
     "|ratings?|stars|score|votes|views|likes|comments|points|downloads|rank|position"
@@ -37,8 +36,9 @@ _MOVING = re.compile(
 )
 _SIGNED = re.compile("change|delta|diff|difference|growth|temp|temperature")
 _PLACE = re.compile("rank|ranking|position|pos")
-_LOOKED_AT = 50
-_FEW_BADGES = 5
+_LOOKED_AT = 50  # values, which are enough to tell what a field holds
+_TYPICAL = 0.7  # of those: the rest may be "Call us" or "n/a"
+_FEW_BADGES = 5  # New, Sale, Hot and the like
 
 
 def _named(column: Column, words: re.Pattern[str]) -> bool:
@@ -55,7 +55,7 @@ def is_code(column: Column) -> bool:
 
 def is_offer(column: Column) -> bool:
     """Named like something that only a promotion fills."""
-    return _named(column, _OFFER)
+    return _named(column, _OFFER) or is_former_name(column.name)
 
 
 def is_moving(column: Column) -> bool:
@@ -80,7 +80,7 @@ def are_badges(column: Column, texts: Collection[str], shared: bool) -> bool:
 def role_of(
     column: Column, values: Sequence[Value], words: Vocabulary, numeric: bool, switches: bool
 ) -> Role:
-    """`numeric`: declared so. `switches`: its rows were seen to move among shared wordings."""
+    """`numeric`: declared so. `switches`: its rows were seen to move among shared templates."""
     if column.many or column.type == "boolean":
         return Role.STATE
     if column.type in ("date", "datetime"):
@@ -123,4 +123,4 @@ def _text_role(column: Column, values: Sequence[Value], words: Vocabulary, switc
 
 def _mostly(values: Sequence[Value], test: Callable[[str], bool]) -> bool:
     some = values[:: len(values) // _LOOKED_AT + 1]
-    return sum(test(str(value)) for value in some) > 0.7 * len(some)
+    return sum(test(str(value)) for value in some) > _TYPICAL * len(some)

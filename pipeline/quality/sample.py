@@ -9,9 +9,8 @@ from msgspec.structs import replace
 
 from pipeline.model.row import Row, Value, as_text
 
-SAMPLE_ROWS = 5000
-MAX_TEXT = 1000
-MAX_ITEMS = 50
+SAMPLE_ROWS = 5000  # enough to show a fault in one row of a hundred
+MAX_TEXT, MAX_ITEMS = 1000, 50  # of a value: these bound the sample's memory
 ENDS = 100  # characters at each end of a long text that outlast a label added beside them
 _EVERY_RANK = 1 << 32
 _FRAGILE = re.compile(r"[^\x00-\x3e\x40-\x7f]{1,4}")  # beyond ASCII, or a question mark

@@ -4,9 +4,11 @@ import re
 from decimal import Decimal
 
 from pipeline.model.row import Value
+from pipeline.quality.thresholds import LINE
 
-_LARGEST = 10**100
-_NOTICE_LENGTH = 600
+_LARGEST = 10**100  # well within a float
+_OPENING = 300  # characters, by which a text has shown what it is
+_SENTENCE = 6  # words
 
 # Phrases, never single words: a bakery sells cookies and a manual explains errors.
 _NOTICE = re.compile(
@@ -39,7 +41,7 @@ _NOTICE = re.compile(
     re.VERBOSE,
 )
 _BLANK = re.compile(r"[-–—.…?_ ]+|\W*(?:n/?a|null|none|tb[acd]|unknown|untitled|placeholder)\W*")
-_FURNITURE = re.compile(
+_CAPTION = re.compile(
     r"^\w[\w ]{0,20}: *$|\b(?:add to \w+|(?:read|learn|show|see) more|(?:buy|shop) now"
     r"|quick view|view details|click here)\b",
     re.IGNORECASE,
@@ -88,17 +90,17 @@ _DIGITS = re.compile(r"\d+")
 
 def is_notice(text: str) -> bool:
     """A consent banner, a challenge, an error page, or a template that was never filled in."""
-    return bool(_NOTICE.search(text[:_NOTICE_LENGTH].lower().replace("’", "'")))
+    return bool(_NOTICE.search(text[: 2 * _OPENING].lower().replace("’", "'")))
 
 
 def is_blank(text: str) -> bool:
     """A way to write that there is no value, such as `N/A` or a dash."""
-    return len(text) < 20 and bool(_BLANK.fullmatch(text.lower()))
+    return len(text) <= LINE and bool(_BLANK.fullmatch(text.lower()))
 
 
-def is_furniture(text: str) -> bool:
+def is_caption(text: str) -> bool:
     """A label such as `Price:`, or the caption of a button."""
-    return bool(_FURNITURE.search(text))
+    return bool(_CAPTION.search(text))
 
 
 def trails_off(text: str) -> bool:
@@ -106,7 +108,7 @@ def trails_off(text: str) -> bool:
 
 
 def addresses_reader(text: str) -> bool:
-    return len(text.split()) >= 6 and bool(_ADDRESSES_READER.search(text))
+    return len(text.split()) >= _SENTENCE and bool(_ADDRESSES_READER.search(text))
 
 
 def is_garbled(text: str) -> bool:
@@ -118,7 +120,7 @@ def has_markup(text: str) -> bool:
 
 
 def tells_stock(text: str) -> bool:
-    return len(text) <= 60 and bool(_STOCK.search(text.lower()))
+    return len(text) <= LINE and bool(_STOCK.search(text.lower()))
 
 
 def is_switch(text: str) -> bool:
@@ -127,11 +129,11 @@ def is_switch(text: str) -> bool:
 
 
 def is_sold_out(text: str) -> bool:
-    return len(text) <= 60 and bool(_SOLD_OUT.search(text.lower()))
+    return len(text) <= LINE and bool(_SOLD_OUT.search(text.lower()))
 
 
 def tells_time(text: str) -> bool:
-    return len(text) <= 60 and bool(_MOMENT.search(text.lower()))
+    return len(text) <= LINE and bool(_MOMENT.search(text.lower()))
 
 
 def has_currency(text: str) -> bool:
@@ -156,7 +158,7 @@ def number_in(value: Value) -> float | None:
 
 def shape(text: str) -> str:
     """`AB-12.50` becomes `a-9.9`: runs of words and of digits, and the marks between them."""
-    return _DIGITS.sub("9", _LETTERS.sub("a", text[:200].lstrip("+-")))
+    return _DIGITS.sub("9", _LETTERS.sub("a", text[:_OPENING].lstrip("+-")))
 
 
 def without_digits(text: str) -> str:
@@ -170,5 +172,5 @@ def resembles(one: str, other: str) -> bool:
 
 
 def _trigrams(text: str) -> set[str]:
-    padded = f" {text[:300].lower()} "
+    padded = f" {text[:_OPENING].lower()} "
     return {padded[start : start + 3] for start in range(len(padded) - 2)}

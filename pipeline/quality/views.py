@@ -6,19 +6,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import log
 
-from pipeline.model.quality import Baseline, Candidate
+from msgspec.structs import replace
+
+from pipeline.model.quality import Baseline, Candidate, Effect, Lesson
 from pipeline.model.record import Record
 from pipeline.model.row import Row, Value, as_text
 from pipeline.model.spec import Column, Drift, Spec
-from pipeline.quality.memory import SETTLED_RUNS, Habits
+from pipeline.quality.memory import History
 from pipeline.quality.pairing import Pairing
 from pipeline.quality.roles import Role, are_badges, is_code, is_moving, is_offer, is_place, role_of
 from pipeline.quality.signs import is_currency_code, number_in
-from pipeline.quality.vocabulary import TOO_FEW_ROWS, Vocabulary
+from pipeline.quality.thresholds import ENOUGH_RUNS, SELDOM, SOME_ROWS, USUAL_TOLERANCE
+from pipeline.quality.vocabulary import Vocabulary
 
-RESTLESS = 0.25
+ERRATIC = 0.25  # the share of rows rewritten in a run from which a field just changes freely
 QUIET = 0.02  # the share of rows that may change in a field that stands still
-_NOTICEABLE = 0.1
+_WIDEST_STEP = 4  # a factor, so that one wild price cannot sway a mean
 
 
 class Cell(Record, frozen=True):
@@ -49,8 +52,7 @@ class Move(Record, frozen=True):
 
     @property
     def step(self) -> float:
-        """The ratio's logarithm, bounded so that one wild price cannot sway a mean."""
-        return log(min(max(self.ratio, 0.25), 4))
+        return log(min(max(self.ratio, 1 / _WIDEST_STEP), _WIDEST_STEP))
 
 
 def text_of(value: Value) -> str:
@@ -65,20 +67,42 @@ class TableView:
     candidate: Candidate
     baseline: Baseline | None
     pairing: Pairing
-    habits: Habits
-    row_count_tolerance: float
+    history: History
+    lessons: tuple[Lesson, ...]
+    stated: float | None  # the tolerance, if the spec or the settings state it
 
     @property
+    def tolerance(self) -> float:
+        return USUAL_TOLERANCE if self.stated is None else self.stated
+
+    @cached_property
     def drift(self) -> Drift:
-        return self.spec.drift
+        """With what failed downloads explain: a list of files grows as they arrive, and a field
+        may go empty while missing files account for half of that.
+        """
+        drift, missing, stats = self.spec.drift, self.candidate.missing_files, self.candidate.stats
+        was = self.baseline.stats.fields if self.baseline else {}
+        files = [column for column in self.spec.extract.columns if column.type == "media"]
+        nulls = {c.name: stats.fields[c.name].nulls for c in files if missing}
+        sparse = [f for f in nulls if 2 * missing >= nulls[f] - (was[f].nulls if f in was else 0)]
+        lists = [column.name for column in files if column.many]
+        return replace(drift, sparse=(*drift.sparse, *sparse), volatile=(*drift.volatile, *lists))
 
     @property
     def present(self) -> int:
         return self.candidate.stats.rows + self.candidate.withheld
 
     @property
-    def tolerance(self) -> float:
-        return self.row_count_tolerance if self.drift.row_count is None else self.drift.row_count
+    def effect(self) -> Effect:
+        before = (self.baseline and self.baseline.complete_rows) or 0
+        after = self.present if self.candidate.complete else before
+        return self.candidate.effect or Effect(before, after)
+
+    @property
+    def was_never_complete(self) -> bool:
+        """The run is the first to read the whole site, so the table says nothing of its size."""
+        known = self.baseline
+        return bool(known and known.complete_rows is None and not self.candidate.gaps)
 
     @property
     def ranked(self) -> bool:
@@ -97,7 +121,11 @@ class TableView:
 class FieldView:
     table: TableView
     column: Column
-    habits: Habits
+    habits: History  # the released name of `history`
+
+    @property
+    def history(self) -> History:
+        return self.habits
 
     @property
     def name(self) -> str:
@@ -136,16 +164,15 @@ class FieldView:
     @cached_property
     def words(self) -> Vocabulary:
         """Of the accepted values, or of today's where there are none."""
-        return Vocabulary(
-            (self.compared and self.old_counts) or self.new_counts, self.habits.wordings
-        )
+        texts = (self.compared and self.old_counts) or self.new_counts
+        return Vocabulary(texts, self.history.templates)
 
     @cached_property
     def switched(self) -> int:
-        """The rows that moved among the wordings that rows share, if most changes were such."""
+        """The rows that moved among the templates that rows share, if most changes were such."""
         if not self.compared or self.column.type != "text" or not self.words.is_shared:
             return 0
-        if self.words.is_one_label and 2 * len(self.changed) <= len(self.held):
+        if self.words.is_one_label and 2 * len(self.changed) <= len(self.filled):
             # Nothing tells a label that all rows had from a state that none had left yet.
             return 0 if self.coded else len(self.changed)
         rows = sum(self.words.has(cell.new) for cell in self.changed)
@@ -154,9 +181,9 @@ class FieldView:
     @property
     def switches(self) -> bool:
         """Today or ever. One row may be a correction, unless it is much of the table."""
-        rows = len(self.held)
-        corrections = max(QUIET * rows, rows >= TOO_FEW_ROWS)
-        return bool(self.habits.wordings) or self.switched > corrections
+        rows = len(self.filled)
+        corrections = max(QUIET * rows, rows >= SOME_ROWS)
+        return bool(self.history.templates) or self.switched > corrections
 
     @cached_property
     def moving(self) -> bool:
@@ -178,11 +205,8 @@ class FieldView:
         if self.name not in self.drift.sparse and not (self.compared and self.old_fill < 0.5):
             return False
         texts = self.old_counts or self.new_counts
-        return self._is_second_amount or are_badges(self.column, texts, self.words.is_shared)
-
-    @property
-    def _is_second_amount(self) -> bool:
-        return self.column.type == "money" and any(c.type == "money" for c in self.others())
+        second = self.column.type == "money" and any(c.type == "money" for c in self.others())
+        return second or are_badges(self.column, texts, self.words.is_shared)
 
     def text(self, row: Row) -> str:
         return text_of(row.data.get(self.name))
@@ -193,15 +217,12 @@ class FieldView:
         pairing = self.table.pairing
         is_key = self.name in self.table.spec.extract.key_fields
         both = pairing.kept if is_key else pairing.kept + pairing.rekeyed
-        return [
-            Cell(self.text(old), self.text(new), old, new, self.on_detail_page) for old, new in both
-        ]
+        return [Cell(self.text(a), self.text(b), a, b, self.on_detail_page) for a, b in both]
 
     @cached_property
     def added(self) -> list[Cell]:
-        return [
-            Cell("", self.text(r), None, r, self.on_detail_page) for r in self.table.pairing.added
-        ]
+        rows = self.table.pairing.added
+        return [Cell("", self.text(row), None, row, self.on_detail_page) for row in rows]
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -209,13 +230,13 @@ class FieldView:
         return self.pairs + self.added
 
     @cached_property
-    def held(self) -> list[Cell]:
+    def filled(self) -> list[Cell]:
         """The rows that had a value and have one."""
         return [cell for cell in self.pairs if cell.old and cell.new]
 
     @cached_property
     def changed(self) -> list[Cell]:
-        return [cell for cell in self.held if cell.old != cell.new]
+        return [cell for cell in self.filled if cell.old != cell.new]
 
     @cached_property
     def old_counts(self) -> Counter[str]:
@@ -245,29 +266,29 @@ class FieldView:
 
     @property
     def mean_step(self) -> float:
-        return sum(move.step for move in self.moves) / max(len(self.held), 1)
+        return sum(move.step for move in self.moves) / max(len(self.filled), 1)
 
     @property
-    def seasoned(self) -> bool:
+    def has_history(self) -> bool:
         """There is enough history to know what the field does not do."""
-        return self.habits.runs >= SETTLED_RUNS
+        return self.history.runs >= ENOUGH_RUNS
 
-    def is_unheard_of(self, rows: int) -> bool:
+    def is_noticeable(self, rows: int) -> bool:
         """So many rows are a tenth of a table with a history, however few they are."""
-        return self.seasoned and rows >= _NOTICEABLE * len(self.pairs)
+        return self.has_history and rows >= SELDOM * len(self.pairs)
 
     @property
-    def settled(self) -> bool:
+    def unchanging(self) -> bool:
         """History shows that the field stands still."""
-        return self.habits.quiet >= SETTLED_RUNS
+        return self.history.quiet >= ENOUGH_RUNS
 
     @property
-    def restless(self) -> bool:
+    def erratic(self) -> bool:
         """History, or the key, shows that a row's value today says little about tomorrow's."""
         if self.table.ranked:
             return True
-        wild = max(self.habits.usual(check, at_once=True) for check in ("rewritten", "jump"))
-        return wild >= RESTLESS and self.role is not Role.PRICE
+        wild = max(self.history.usual(check, at_once=True) for check in ("rewritten", "jump"))
+        return wild >= ERRATIC and self.role is not Role.PRICE
 
     def others(self) -> list[Column]:
         columns = self.table.spec.extract.columns
@@ -280,3 +301,7 @@ class FieldView:
         if fresh and not any(map(test, self.old_counts)):
             hits += fresh
         return hits
+
+    # Released names.
+    restless, seasoned, settled, is_unheard_of = erratic, has_history, unchanging, is_noticeable
+    held = property(lambda self: self.filled)

@@ -125,7 +125,7 @@ def _acceptance(view: RunView) -> Iterator[str]:
     if run.truncated:
         yield f"The crawl was truncated by the ceiling on {run.truncated}."
     if not run.complete:
-        yield "The run is incomplete, so it removed no row."
+        yield "The run is incomplete, so rows that it may have missed stay in the table."
 
 
 def _loose_ends(view: RunView) -> Iterator[NextStep]:

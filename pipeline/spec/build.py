@@ -62,6 +62,8 @@ def _drift(data: dict[str, Any], columns: list[str], problems: Problems) -> Drif
         path = f"drift.{key}"
         if key in _DRIFT_LISTS:
             values[key] = field_names(value, path, columns, problems)
+        elif key == "settle":
+            values[key] = int(value)
         else:
             values[key] = problems.read(
                 path, value, units.ratio if key in _DRIFT_RATIOS else units.share

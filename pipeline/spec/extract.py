@@ -28,6 +28,7 @@ def build_extract(
         fields=_fields(data, "extract.fields", problems),
         detail=_fields(data.get("detail", {}), "extract.detail.fields", problems),
         auto=data.get("auto"),
+        total=_total(data.get("total"), problems),
         exclude=listed(data.get("exclude")),
         encoding=data.get("encoding"),
         locale=problems.read("extract.locale", data.get("locale"), _locale),
@@ -49,6 +50,15 @@ def field_names(value: Any, path: str, columns: list[str], problems: Problems) -
         if columns and name not in columns:
             problems.add(place, f"{quoted(name)} is not a field; {suggest(name, columns)}")
     return tuple(dict.fromkeys(listed(value)))
+
+
+def _total(value: Any, problems: Problems) -> Field | None:
+    if value is None:
+        return None
+    field = _field("total", value, "extract.total", problems)
+    if field.all or field.expr or field.type not in ("text", "integer"):
+        problems.add("extract.total", "this reads one whole number; remove as, all or expr")
+    return replace(field, type="integer")
 
 
 def _fields(section: dict[str, Any], path: str, problems: Problems) -> tuple[Field, ...]:

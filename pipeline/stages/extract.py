@@ -1,7 +1,7 @@
 """The extract stage: a manifest of stored pages to rows."""
 
 from pipeline.model.crawl import Crawl, Page
-from pipeline.model.record import to_document
+from pipeline.model.record import to_document, to_json
 from pipeline.model.spec import Spec
 from pipeline.stages.run import lifecycle
 from pipeline.store.crawl import media
@@ -20,6 +20,7 @@ def extract(
     with (
         lifecycle.working(workspace, runs.get(workspace.db, crawl.id), "extract"),
         folder.building("rows.jsonl") as out,
+        folder.building("listed.jsonl") as listed,
     ):
         unreadable = write_rows(
             spec,
@@ -29,5 +30,6 @@ def extract(
             cache=workspace.state / "cache" / f"{spec.name}.pages" if is_latest else None,
             reuse=reuse,
             cluster=workspace.settings.extract_cluster,
+            on_listed=lambda page: listed.write(to_json(page) + b"\n"),
         )
         folder.write("unreadable.json", to_document(unreadable))

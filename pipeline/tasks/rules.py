@@ -112,8 +112,8 @@ RULES = (
         name="extract",
         doc="Read rows from the stored pages",
         reads=("manifest.jsonl",),
-        writes=("rows.jsonl", "unreadable.json"),
-        cleans=("rows.jsonl", "unreadable.json"),
+        writes=("rows.jsonl", "listed.jsonl", "unreadable.json"),
+        cleans=("rows.jsonl", "listed.jsonl", "unreadable.json"),
         config=lambda work: (
             work.spec.extract,
             work.spec.fetch.follow,
@@ -134,7 +134,7 @@ RULES = (
     Rule(
         name="gate",
         doc="Accept the run or quarantine it",
-        reads=("manifest.jsonl", "rows.jsonl", "unreadable.json", "stats.json"),
+        reads=("manifest.jsonl", "rows.jsonl", "listed.jsonl", "unreadable.json", "stats.json"),
         writes=("drift.json", "run.json"),
         cleans=("drift.json", "run.json"),
         config=lambda work: (

@@ -29,6 +29,8 @@ MAX_NEWS_CHARACTERS = 500
 
 _RECOVERIES: dict[Kind, str] = {
     "truncation": "a crawl got to its end",
+    "unconfirmed": "its rows are current again",
+    "failing": "no page keeps failing",
     "refusal": "it is asked again",
     "disk": "they are within their limit again",
     "space": "it has room again",

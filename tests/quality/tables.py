@@ -102,7 +102,7 @@ def rows_of(spec, table, per_page=1000):
 class Gate:
     """Starts with the table as its one accepted run. Every record goes through JSON."""
 
-    def __init__(self, table, tolerance=0.2, **spec):
+    def __init__(self, table, tolerance=None, **spec):
         self.spec, self.tolerance, self.baseline = spec_for(table, **spec), tolerance, None
         self.first = self.accept(table)
 

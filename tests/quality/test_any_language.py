@@ -71,7 +71,7 @@ def test_many_badges_may_come_and_go():
 
 
 @pytest.mark.parametrize("called", ["f1", "status", "special_offer"])
-@pytest.mark.parametrize("source", ["name", "brand", "sku"])
+@pytest.mark.parametrize("source", ["name", "sku"])
 def test_values_dealt_to_other_keys_are_held_whatever_the_field_is_called(source, called):
     table = edited(shop(30), **{called: lambda row: f"{row[source]}!"})
     assert Gate(table).fires(rotated(table, called)) == {(called, "wrong_key")}

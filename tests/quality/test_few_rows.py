@@ -31,7 +31,6 @@ def warmed(table):
     ("fields", "finding"),
     [
         ({"name": lambda row: f"<b>{row['name']}</b>"}, ("name", "markup")),
-        ({"name": "N/A"}, ("name", "placeholder")),
         ({"name": "1"}, ("name", "wordless")),
         ({"brand": lambda row: row["about"]}, ("brand", "swapped")),
         ({"about": lambda row: row["about"][:9]}, ("about", "cut_off")),

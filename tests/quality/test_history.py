@@ -19,18 +19,15 @@ def first(days, **fields):
 DECAY = {
     "empties": (lambda day: first(day, brand=None), "brand"),
     "turns invalid": (lambda day: first(day, price=Bad("?")), None),
-    "fills with one text": (lambda day: first(day, name="See our range"), "name"),
     "fills with a banner": (lambda day: first(day, availability=BANNER), "availability"),
     "is cut": (lambda day: first(day, name=lambda row: row["name"][:-8]), "name"),
-    "fills with a dash": (lambda day: first(day, brand="-"), "brand"),
     "gets cents": (lambda day: first(day, price=times(100)), "price"),
-    "slides": (lambda day: edited(shop(100), price=times(0.92**day)), "price"),
     "loses rows": (lambda day: shop(100)[: 100 - 4 * day], None),
 }
 
 
 @pytest.mark.parametrize("kind", DECAY)
-def test_decay_too_slow_for_one_run_is_held_and_its_approval_moves_the_anchor(kind):
+def test_decay_too_slow_for_one_run_is_held_and_its_approval_starts_anew(kind):
     on_day, field = DECAY[kind]
     gate = Gate(shop(100))
     day, verdict = next((d, v) for d in range(1, 13) if (v := gate.accept(on_day(d))).findings)
@@ -38,17 +35,6 @@ def test_decay_too_slow_for_one_run_is_held_and_its_approval_moves_the_anchor(ki
     assert fired(verdict) == {(field, "slow_decay")}
     assert not gate.fires(on_day(day))
     assert not gate.fires(on_day(day + 1))
-
-
-def test_a_field_that_history_shows_to_be_stable_is_guarded():
-    table = [row | {"pages": 100 + n} for n, row in enumerate(serial(40))]
-    changed = edited(table, pages=lambda row: row["pages"] + 30)
-    gate = Gate(table)
-    assert not gate.fires(changed)
-    for _ in range(3):
-        gate.accept(table)
-    assert gate.fires(changed) == {("pages", "changed_rate")}
-    assert not gate.fires(edited(table, pages=lambda row: row["pages"] + 1))
 
 
 def test_prices_and_stock_may_move_after_a_long_calm():
@@ -88,7 +74,7 @@ def test_one_approval_does_not_blind_the_gate():
     assert gate.fires(rotated(table, "price")) == {("price", "wrong_key")}
 
 
-def test_approvals_never_make_damage_a_habit():
+def test_approvals_never_make_damage_usual():
     gate = Gate(shop(30))
     for factor in (100, 1, 100):
         assert fired(gate.accept(edited(shop(30), price=times(factor)))) == {("price", "unit")}

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from pipeline.fetch.fetcher import Fetcher, PageResult
 from pipeline.fetch.policy import Policy
 from pipeline.fetch.render.chromium import Chromium
@@ -59,7 +61,8 @@ class Renderer(Fetcher):
         if rendering.gap:
             self.gaps.append(f"{printable(got.address, 200)}: {rendering.gap}")
         same = before is not None and before.snapshot == rendering.snapshot
-        return super().finish(_rendered(got, rendering), cached=cached and same)
+        result = replace(_rendered(got, rendering), partial=bool(rendering.gap))
+        return super().finish(result, cached=cached and same)
 
     def stored(self, url: str) -> PageResult | None:
         result = super().stored(url)

@@ -3,17 +3,20 @@
 from collections import Counter
 
 from pipeline.quality import signs
-from pipeline.quality.reading import DAMNING, UNUSUAL, Limit, Reading, declare, percent, quoted
-from pipeline.quality.roles import Role, is_name, is_offer
+from pipeline.quality.limits import HALF, UNUSUAL, WIDE, Limit
+from pipeline.quality.reading import Reading, declare, percent, quoted
+from pipeline.quality.roles import Role, is_offer
+from pipeline.quality.thresholds import FEW_ROWS, MANY_ROWS, MOST, NEARLY_ALL, SOME_ROWS
 from pipeline.quality.views import Cell, FieldView, text_of
 from pipeline.quality.vocabulary import LABEL
 
-ALWAYS_FILLED = 0.9
-_OFTEN_FILLED = 0.5
-_SPARSE = 0.25
-_EXPLICABLE = 0.4
-_MANY_DATES = 5
-_IMPROBABLE = 1e-5
+_SPARSE = 0.25  # a field filled in fewer rows is an extra that comes and goes
+_IMPROBABLE = 1e-5  # for all rows to take one state by chance, over years of daily runs
+# The emptier a field was, the more of its values may go.
+_OFTEN_FILLED, _SELDOM_FILLED = Limit(0.1), Limit(0.3, spare=MANY_ROWS)
+# The fewer values a field has, the more rows may take one of them.
+_VARIED, _SHARED = Limit(0.015, spare=1), Limit(0.05)
+_NUMBERS, _STATES = Limit(0.08, lenient=True), Limit(0.2)
 
 
 def null_rate(field: FieldView) -> Reading | None:
@@ -21,46 +24,38 @@ def null_rate(field: FieldView) -> Reading | None:
     if limit is None:
         return None
     hits = [cell for cell in field.pairs if cell.old and not cell.new]
-    if len(hits) <= max(2, _EXPLICABLE * len(field.pairs)):
+    if len(hits) <= max(FEW_ROWS, WIDE.chance * len(field.pairs)):
         hits = [cell for cell in hits if not _is_explained(field, cell)]
     rows = len(hits) - sum(1 for cell in field.pairs if cell.new and not cell.old)
     of = sum(1 for cell in field.pairs if cell.old)
-    if field.old_fill >= ALWAYS_FILLED:
+    if field.old_fill >= NEARLY_ALL:
         empty = [cell for cell in field.added if not cell.new]
         # New rows may be of a kind that lacks the field, so it takes most of them.
-        if len(empty) > 0.8 * len(field.added):
+        if len(empty) > MOST * len(field.added):
             hits, rows = hits + empty, rows + len(empty)
         of += len(field.added)
-    if of <= 2 < len(field.cells):
+    if of <= FEW_ROWS < len(field.cells):
         return None
-    essential = field.role is Role.TEXT and field.old_fill == 1 and field.is_unheard_of(rows)
+    essential = field.role is Role.TEXT and field.old_fill == 1 and field.is_noticeable(rows)
     before = percent(1 - field.old_fill)
     after = percent(1 - field.new_counts.total() / len(field.cells))
-    return Reading(
-        hits,
-        of,
-        limit.unless(field.drift.null_rate),
-        "went empty",
-        declare(field.name, "sparse"),
-        before=f"{before} empty",
-        after=f"{after} empty",
-        detail=f", which took its null rate from {before} to {after}",
-        rows=max(rows, 0),
-    ).or_damning(lambda cell: essential and bool(cell.old))
+    limit, advice = limit.unless(field.drift.null_rate), declare(field.name, "sparse")
+    reading = Reading(hits, of, limit, "went empty", advice, rows=max(rows, 0))
+    reading = reading.between(before, after, "{} empty", ", which took its null rate")
+    return reading.or_strict(lambda cell: essential and bool(cell.old))
 
 
 def _emptying_limit(field: FieldView) -> Limit | None:
-    """The emptier a field was, the more its values are expected to come and go."""
     if field.name in field.drift.sparse or not field.cells:
         return None
-    if field.old_fill >= ALWAYS_FILLED or field.drift.null_rate is not None:
+    if field.old_fill >= NEARLY_ALL or field.drift.null_rate is not None:
         return Limit(UNUSUAL.chance, spare=1) if field.role is Role.TEXT else UNUSUAL
     if field.promotional:
         return None
-    if field.old_fill > _OFTEN_FILLED:
-        return Limit(0.1)
+    if field.old_fill > HALF.chance:
+        return _OFTEN_FILLED
     if field.old_fill > _SPARSE and field.role not in (Role.PRICE, Role.STATE):
-        return Limit(0.3, spare=10) if field.old_counts.total() > 10 else None
+        return _SELDOM_FILLED if field.old_counts.total() > MANY_ROWS else None
     return None
 
 
@@ -92,12 +87,14 @@ def identical_rate(field: FieldView) -> Reading | None:
     gains.subtract(cell.old for cell in field.changed)
     for text, rows in gains.most_common(1):
         hits = [cell for cell in field.changed if cell.new == text]
-        if field.role is Role.TEXT and len(hits) <= 3 and 5 * len(hits) < len(field.changed):
+        if field.role is Role.TEXT and len(hits) < min(
+            SOME_ROWS - 1, (1 - MOST) * len(field.changed)
+        ):
             return None  # where so much text changed, a few agree by chance
         # One brand renamed, or one price tier moved, leaves as many values as there were.
         if len({cell.old for cell in hits}) > 1:
             limit = _agreeing_limit(field, text)
-            return _identical(field, text, hits, len(field.held), limit, rows)
+            return _identical(field, text, hits, len(field.filled), limit, rows)
     return None
 
 
@@ -118,34 +115,34 @@ def _is_state(field: FieldView, text: str) -> bool:
 
 
 def _agreeing_limit(field: FieldView, text: str) -> Limit:
-    revisited = field.restless and text in field.old_counts
+    revisited = field.erratic and text in field.old_counts
     if field.role is Role.STATE and field.moving and not revisited:
-        return Limit(0.2)
+        return _STATES
     if field.role is Role.COUNT or field.moving or revisited:
-        return Limit(0.4)
+        return WIDE
     if field.role is not Role.TEXT:
-        return Limit(0.08, lenient=True)
+        return _NUMBERS
     varied = 2 * len(field.old_counts) > field.old_counts.total()
-    return Limit(0.015, spare=1) if varied else Limit(0.05)
+    return _VARIED if varied else _SHARED
 
 
 def _turned_constant(field: FieldView) -> Reading | None:
     [(text, rows)] = field.new_counts.items()
     was = field.old_counts
     hits = [cell for cell in field.cells if cell.new and cell.old != cell.new]
-    if rows < 2 or (rows < len(field.cells) and field.old_fill < _OFTEN_FILLED):
+    if rows < 2 or (rows < len(field.cells) and field.old_fill < HALF.chance):
         return None
     if field.role is Role.MOMENT:
-        sound = len(was) < _MANY_DATES or field.moving or field.volatile
+        sound = len(was) < SOME_ROWS or field.moving or field.volatile
     elif field.role is Role.COUNT or _is_state(field, text):
         chance = ((was[text] + 1) / (was.total() + 2)) ** rows
-        sound = chance > _IMPROBABLE or len(hits) <= 2
+        sound = chance > _IMPROBABLE or len(hits) <= FEW_ROWS
     else:
         replaced = {cell.old for cell in field.changed}
-        sound = len(replaced) < 2 and len(hits) <= 2
+        sound = len(replaced) < 2 and len(hits) <= FEW_ROWS
     if sound or not (field.changed or field.table.candidate.complete):
         return None
-    return _identical(field, text, hits, rows, Limit(0.5, exact=True), rows)
+    return _identical(field, text, hits, rows, HALF, rows)
 
 
 def _identical(
@@ -153,28 +150,7 @@ def _identical(
 ) -> Reading:
     before = percent(max(field.old_counts.values()) / field.old_counts.total())
     after = percent(max(field.new_counts.values()) / field.new_counts.total())
-    return Reading(
-        hits,
-        of,
-        limit.unless(field.drift.identical_rate),
-        f"took the same value, {quoted(text)},",
-        declare(field.name, "constant"),
-        before=f"{before} identical",
-        after=f"{after} identical",
-        detail=f", which took its share of identical values from {before} to {after}",
-        rows=rows,
-    )
-
-
-def placeholder(field: FieldView) -> Reading | None:
-    """`N/A` or a dash where there was a value is a null by another name."""
-    if field.name in field.drift.sparse:
-        return None
-    hits = [c for c in field.changed if signs.is_blank(c.new) and not signs.is_blank(c.old)]
-    # Placeholders that were there from the start are this field's way. Those that crept in are not.
-    native = "placeholder" not in field.habits.tallies
-    if not hits or (native and any(map(signs.is_blank, field.old_counts))):
-        return None
-    limit = DAMNING if is_name(field.column) else UNUSUAL
-    what = f"became a placeholder such as {quoted(hits[0].new)}"
-    return Reading(hits, len(field.held), limit, what, "add it to the field's null_if")
+    limit, what = limit.unless(field.drift.identical_rate), f"took the same value, {quoted(text)},"
+    reading = Reading(hits, of, limit, what, declare(field.name, "constant"), rows=rows)
+    detail = ", which took its share of identical values"
+    return reading.between(before, after, "{} identical", detail)

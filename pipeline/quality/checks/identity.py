@@ -8,16 +8,29 @@ from pipeline.model.row import Row, Value
 from pipeline.model.spec import Column
 from pipeline.quality import signs
 from pipeline.quality.checks.text import is_other_kind
-from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, declare
+from pipeline.quality.limits import (
+    RARE,
+    RARE_OR_FEW,
+    SPARE_ONE,
+    STRICT,
+    UNUSUAL,
+    UNUSUAL_OR_FEW,
+    Limit,
+)
+from pipeline.quality.reading import Reading, declare
 from pipeline.quality.roles import Role, is_moving, is_name, is_place
+from pipeline.quality.thresholds import FEW_ROWS, MAJORITY, MOST, NEARLY_ALL, SELDOM, SOME_ROWS
 from pipeline.quality.views import Cell, FieldView, Move, text_of
 
 _DECLARED_STABLE = Limit(0, exact=True)
-_TELLING = 20  # characters
-_SLIGHT = 0.05
-_PARAGRAPH = 100
+_EDITED = Limit(0.2)  # an editor's pass over a catalogue reaches fewer rows
+_TELLING = 20  # characters, from which two texts are not equal by chance
+_PARAGRAPH = 100  # characters
 _ADDITION = 40  # characters that an edit may add to a text of any length
-_PROOF = 60  # unchanged values that it takes to trust a count or a state to stand still
+_OFTEN_EQUAL = 0.05  # two fields that agree in so many rows may come to agree in more
+_FAR = 1.18  # a factor beyond a day's repricing
+_TWO_NAMES = 4  # words; fewer may be two states of one thing
+_ROUND_ENDINGS = (0, 5, 9)  # the last digit of a price that shops like: 20.00, 19.95, 19.99
 
 
 def swapped(field: FieldView) -> Reading | None:
@@ -41,19 +54,20 @@ def _taken_from(field: FieldView, other: Column) -> Reading | None:
     loose = field.role not in (Role.TEXT, Role.PRICE, Role.MEASURE)
     mutual = [cell for cell in hits if theirs(cell.row) == ours(cell.old_row)]
     if 2 * len(mutual) > len(hits) and (not loose or 2 * len(mutual) > len(field.changed)):
-        limit = UNUSUAL if loose else DAMNING
-        return Reading(mutual, len(field.held), limit, f"changed places with {other.name}")
-    if loose and (len(hits) < 0.8 * len(field.changed) or len(hits) < 5):
+        limit = UNUSUAL if loose else STRICT
+        return Reading(mutual, len(field.filled), limit, f"changed places with {other.name}")
+    if loose and (len(hits) < MOST * len(field.changed) or len(hits) < SOME_ROWS):
         hits = list(filter(_is_foreign, hits))
     elif field.role is not Role.TEXT:
         # In a sale the price moves into the old price and back. It is never in both at once,
         # unless the site shows both all the time.
         hits = [cell for cell in hits if theirs(cell.row) == ours(cell.row)]
-    if sum(ours(c.old_row) == theirs(c.old_row) for c in field.held) > 0.05 * len(field.held):
+    equal = sum(ours(cell.old_row) == theirs(cell.old_row) for cell in field.filled)
+    if equal > _OFTEN_EQUAL * len(field.filled):
         return None
-    limit = SUSPECT if field.role is Role.TEXT else UNUSUAL
-    reading = Reading(hits, len(field.held), limit, f"took the value of {other.name}")
-    return reading.or_damning(_is_foreign)
+    limit = RARE if field.role is Role.TEXT else UNUSUAL
+    reading = Reading(hits, len(field.filled), limit, f"took the value of {other.name}")
+    return reading.or_strict(_is_foreign)
 
 
 def _is_foreign(cell: Cell) -> bool:
@@ -69,24 +83,22 @@ def _plain(value: Value) -> Value:
 
 def wrong_key(field: FieldView) -> Reading | None:
     """The values that some keys lost are the values that other keys gained."""
-    limit = Limit(0.01, lenient=True)
+    limit = RARE_OR_FEW
     if field.role is Role.TEXT:
-        hits, limit = _exchanged(field.changed, 0.5), Limit(0.005, spare=1)
-    elif field.role is Role.STATE:
-        hits = _dealt_anew(field)
-    elif field.role is Role.MOMENT:
-        # Dates that all advance land on each other too, but not every one of them.
-        hits = _exchanged(field.changed, 1)
+        hits, limit = _exchanged(field.changed), SPARE_ONE
+    elif field.role in (Role.MOMENT, Role.STATE):
+        # Dates and ages that all advance land on each other too, but not every one of them.
+        hits = [] if is_place(field.column) else _exchanged(field.changed, 1)
     else:
         hits = _exchanged_numbers(field)
     what = "holds the value that another key had"
-    reading = Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
-    odd = _odd_landings(field) if hits and field.role is Role.PRICE else set()
+    reading = Reading(hits, len(field.filled), limit, what, declare(field.name, "volatile"))
+    odd = _odd_changes(field) if hits and field.role is Role.PRICE else set()
     own_words = field.role is Role.TEXT and field.words.describes
-    return reading.or_damning(lambda c: (c.old, c.new) in odd or (own_words and _is_foreign(c)))
+    return reading.or_strict(lambda c: (c.old, c.new) in odd or (own_words and _is_foreign(c)))
 
 
-def _odd_landings(field: FieldView) -> set[tuple[str, str]]:
+def _odd_changes(field: FieldView) -> set[tuple[str, str]]:
     """Changes from and to that no pricing explains, if the new price was another key's."""
     back = {(m.cell.new, m.cell.old) for m in field.moves if _is_odd(m.old) or _is_odd(m.new)}
     if not field.moves or not _are_scattered(field.moves):
@@ -95,19 +107,11 @@ def _odd_landings(field: FieldView) -> set[tuple[str, str]]:
 
 
 def _is_far(move: Move) -> bool:
-    return not 0.85 < move.ratio < 1.18
-
-
-def _dealt_anew(field: FieldView) -> list[Cell]:
-    cells = [cell for cell in field.changed if cell.new in field.old_counts]
-    if is_place(field.column) or 2 * len(cells) <= len(field.changed):
-        return []
-    return cells if field.words.is_dealt_anew([(c.old, c.new) for c in cells]) else []
+    return not 1 / _FAR < move.ratio < _FAR
 
 
 def _is_odd(amount: float) -> bool:
-    """Not a price that shops like, such as 20.00, 19.95 or 19.99."""
-    return round(100 * amount) % 10 not in (0, 5, 9)
+    return round(100 * amount) % 10 not in _ROUND_ENDINGS
 
 
 def _exchanged_numbers(field: FieldView) -> list[Cell]:
@@ -115,18 +119,18 @@ def _exchanged_numbers(field: FieldView) -> list[Cell]:
         return []
     far = [move.cell for move in field.moves if _is_far(move)]
     if _are_scattered(field.moves):
-        return _exchanged(field.changed, 0.5) or _exchanged(far, 0.5)
+        return _exchanged(field.changed) or _exchanged(far)
     # Ranks, and prices on a tight grid, land on each other whenever they take a small step.
     if field.role is Role.COUNT or not far or len({m.new - m.old for m in field.moves}) == 1:
         return []
-    return _exchanged(field.changed, 0.9) or _exchanged(far, 0.8)
+    return _exchanged(field.changed, NEARLY_ALL) or _exchanged(far, MOST)
 
 
-def _exchanged(cells: Sequence[Cell], share: float) -> list[Cell]:
+def _exchanged(cells: Sequence[Cell], share: float = 0.5) -> list[Cell]:
     lost = Counter(cell.old for cell in cells)
     passed_on = lost & Counter(cell.new for cell in cells)
     # Among few distinct values, changes land on each other by chance.
-    if passed_on.total() < share * len(cells) or len(lost) < 0.6 * len(cells):
+    if passed_on.total() < share * len(cells) or len(lost) < MAJORITY * len(cells):
         return []
     return [cell for cell in cells if cell.new in passed_on]
 
@@ -136,7 +140,7 @@ def _are_scattered(moves: Sequence[Move]) -> bool:
     points = sorted({round(100 * number) for move in moves for number in (move.old, move.new)})
     odd = len(points) == 2 and _is_odd(points[0] / 100)  # two points show no grid
     grid = 1 if odd else gcd(*(point - points[0] for point in points))
-    return points[-1] - points[0] > 10 * grid * len(points)
+    return len(points) * grid < SELDOM * (points[-1] - points[0])
 
 
 def day_for_month(field: FieldView) -> Reading | None:
@@ -145,7 +149,7 @@ def day_for_month(field: FieldView) -> Reading | None:
         return None
     hits = [c for c in field.changed if c.new[:10] == f"{c.old[:5]}{c.old[8:10]}-{c.old[5:7]}"]
     hits = [cell for cell in hits if cell.new[:10] != cell.old[:10]]
-    return Reading(hits, len(field.held), Limit(0.005, spare=1), "has day and month exchanged")
+    return Reading(hits, len(field.filled), SPARE_ONE, "has day and month exchanged")
 
 
 def stable(field: FieldView) -> Reading | None:
@@ -162,20 +166,20 @@ def rewritten(field: FieldView) -> Reading | None:
     if field.drift.changed_rate is not None:
         return None
     hits = [cell for cell in field.changed if _is_replaced(field, cell)]
-    if field.uniform and not (field.settled or field.coded):
+    if field.uniform and not (field.unchanging or field.coded):
         hits = [cell for cell in hits if is_other_kind(cell) or _is_renamed(field, cell)]
     elif len(field.old_counts) > 1 and _is_one_renaming(field, hits):
         hits = [cell for cell in hits if _has_collapsed(field, cell)]
-    limit = Limit(0.01 if field.settled else 0.03, lenient=True)
+    limit = RARE_OR_FEW if field.unchanging else UNUSUAL_OR_FEW
     what = "was replaced by unrelated text"
-    reading = Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
-    return reading.or_damning(lambda cell: _has_collapsed(field, cell))
+    reading = Reading(hits, len(field.filled), limit, what, declare(field.name, "volatile"))
+    return reading.or_strict(lambda cell: _has_collapsed(field, cell))
 
 
 def _has_collapsed(field: FieldView, cell: Cell) -> bool:
     """A few words stand for a long text. A name may do so, until it is known to stand still."""
     shorter = len(cell.new) < len(cell.old) and is_other_kind(cell)
-    return shorter and (field.settled or len(cell.old) > _PARAGRAPH)
+    return shorter and (field.unchanging or len(cell.old) > _PARAGRAPH)
 
 
 def _is_one_renaming(field: FieldView, hits: Sequence[Cell]) -> bool:
@@ -186,9 +190,9 @@ def _is_one_renaming(field: FieldView, hits: Sequence[Cell]) -> bool:
 def _is_replaced(field: FieldView, cell: Cell) -> bool:
     if field.coded:
         return True
-    if len(field.held) <= 2 and _is_amended(cell):
+    if len(field.filled) <= FEW_ROWS and _is_amended(cell):
         return False
-    return not _ticks(field, cell) and not signs.resembles(cell.old, cell.new)
+    return not _only_counts_on(field, cell) and not signs.resembles(cell.old, cell.new)
 
 
 def _is_amended(cell: Cell) -> bool:
@@ -197,10 +201,10 @@ def _is_amended(cell: Cell) -> bool:
 
 
 def _is_renamed(field: FieldView, cell: Cell) -> bool:
-    return is_name(field.column) and len(f"{cell.old} {cell.new}".split()) > 3
+    return is_name(field.column) and len(f"{cell.old} {cell.new}".split()) >= _TWO_NAMES
 
 
-def _ticks(field: FieldView, cell: Cell) -> bool:
+def _only_counts_on(field: FieldView, cell: Cell) -> bool:
     """Only a counter inside the text moved, or the query of an address."""
     if field.column.type in ("url", "media"):
         return cell.old.partition("?")[0] == cell.new.partition("?")[0]
@@ -210,38 +214,13 @@ def _ticks(field: FieldView, cell: Cell) -> bool:
 
 
 def changed_rate(field: FieldView) -> Reading | None:
-    """A field that describes its row, or that history shows to stand still, changed widely."""
+    """Many texts were edited at once, or more values changed than the spec allows."""
+    declared, still = field.drift.changed_rate, field.unchanging
+    fixed = still and field.history.quiet == field.history.runs and field.role is not Role.PRICE
     if field.uniform or field.name in field.drift.stable:
         return None
-    if field.role is Role.TEXT:
-        hits = [c for c in field.changed if field.settled or not _ticks(field, c)]
-        limit = Limit(0.08) if field.settled else Limit(0.2)
-    elif _never_moved(field) and not _may_wake(field):
-        # A rate that rested over the holidays, or a yearly figure, moves on by a little.
-        slight = {id(move.cell) for move in field.moves if abs(move.step) < _SLIGHT}
-        hits = [cell for cell in field.changed if id(cell) not in slight]
-        limit = Limit(0.15)
-    else:
+    if field.role is not Role.TEXT and (declared is None or not fixed or field.moving):
         return None
-    if len(hits) <= 2 and field.drift.changed_rate is None:
-        return None
-    limit = limit.unless(field.drift.changed_rate)
-    return Reading(hits, len(field.held), limit, "changed", declare(field.name, "volatile"))
-
-
-def _never_moved(field: FieldView) -> bool:
-    past = field.habits
-    return field.settled and past.quiet == past.runs and past.runs * len(field.held) >= _PROOF
-
-
-def _may_wake(field: FieldView) -> bool:
-    """Prices and stock stand still for weeks and then move all at once."""
-    if field.role is Role.PRICE or field.column.type == "boolean":
-        return True
-    if field.name in field.drift.numeric or is_moving(field.column) or field.promotional:
-        return True
-    narrow = field.role is Role.STATE and (field.words.is_narrow or field.words.is_one_label)
-    if narrow and 2 * len(field.changed) <= len(field.held):
-        return True
-    runs_out = field.role is Role.COUNT and "0" in field.old_counts  # no year or size is zero
-    return runs_out or any(map(signs.tells_stock, field.old_counts))
+    hits = [cell for cell in field.changed if still or not _only_counts_on(field, cell)]
+    advice = declare(field.name, "volatile")
+    return Reading(hits, len(field.filled), _EDITED.unless(declared), "changed", advice)

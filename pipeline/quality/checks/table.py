@@ -1,76 +1,32 @@
-"""Checks on the table as a whole: how many rows it has, and whether their keys hold."""
+"""Checks on whole rows: whether they are valid, and whether their keys hold."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 
-from pipeline.model.quality import Example, Finding, Stats
+from pipeline.model.quality import Finding, Stats
 from pipeline.model.row import Row, as_text
-from pipeline.model.wording import count, printable
-from pipeline.quality.reading import EXAMPLES, SUSPECT, UNUSUAL, Limit, Reading, percent
+from pipeline.model.wording import printable
+from pipeline.quality.limits import HEADROOM, RARE, STRICT, UNUSUAL, Limit
+from pipeline.quality.reading import Reading
+from pipeline.quality.roles import is_moving, is_offer
 from pipeline.quality.statistics import collides
+from pipeline.quality.thresholds import FEW_ROWS, NEARLY_ALL, SOME_ROWS
 from pipeline.quality.views import Cell, TableView
 
-MOSTLY = 0.5
-USUAL_TOLERANCE = 0.2
-RENEWAL = 0.9
-_COLLIDING = 0.2
-
-
-def no_rows(table: TableView) -> Finding | None:
-    before = table.baseline.complete_rows if table.baseline else None
-    if table.present or before == 0 or (table.baseline and not table.candidate.complete):
-        return None
-    had = "" if before is None else f", where the last complete run had {before:,}"
-    return Finding(
-        field=None,
-        check="no_rows" if before is None else "row_count",
-        message=f"The run has 0 rows{had}. Look at its pages with `winnow try`; "
-        "if the site really lists nothing, approve the run.",
-        before=None if before is None else count(before, "row"),
-        after="0 rows",
-        limit="at least 1 row",
-        examples=gone(table.pairing.removed),
-    )
-
-
-def row_count(table: TableView) -> Finding | None:
-    before = table.baseline.complete_rows if table.baseline else None
-    if not before or not table.present or not table.candidate.complete:
-        return None
-    change = table.present - before
-    if abs(change) <= table.tolerance * before + 1e-9:
-        return None
-    by_default = table.drift.row_count is None and table.tolerance >= USUAL_TOLERANCE
-    if by_default and (-1 if before > 2 else 0) <= change <= (2 if before > 5 else 1):
-        return None
-    added = tuple(Example(r.key, r.url, None, r.data) for r in table.pairing.added[:EXAMPLES])
-    return Finding(
-        field=None,
-        check="row_count",
-        message=f"The row count {'rose' if change > 0 else 'fell'} from {before:,} to "
-        f"{table.present:,}, by {percent(abs(change) / before)}. "
-        "If that is right, raise drift.row_count or approve the run.",
-        before=count(before, "row"),
-        after=count(table.present, "row"),
-        limit=f"{percent(table.tolerance)} either way",
-        examples=added if change > 0 else gone(table.pairing.removed),
-    )
-
-
-def gone(rows: Iterable[Row]) -> tuple[Example, ...]:
-    return tuple(Example(row.key, row.url, row.data, None) for row in islice(rows, EXAMPLES))
+# With nothing to compare, a site's own flaws must pass, so it takes this much to blame the spec.
+_FIRST_INVALID = 0.5
+_FIRST_COLLIDING = 0.2
 
 
 def key_collision(table: TableView) -> Finding | None:
     stats, known = table.candidate.stats, table.baseline
     before = known.stats if known and not known.rekeyed and known.stats.judged else None
     if before is None:
-        share = _COLLIDING if stats.conflicts > 4 else MOSTLY
+        share = _FIRST_COLLIDING if stats.conflicts >= SOME_ROWS else _FIRST_INVALID
         limit, was = Limit(share, exact=True).unless(table.drift.invalid_rate), None
     else:
         was = before.conflicts / before.judged
-        limit = _rise(was, stats, table.drift.invalid_rate, SUSPECT)
+        limit = _rise(was, stats, table.drift.invalid_rate, RARE)
     hits = [Cell("", "", old, row) for old, row in table.pairing.invalid if collides(row)]
     advice = "choose an extract.key that tells the rows apart"
     reading = Reading(hits, stats.judged, limit, "has colliding keys", advice, rows=stats.conflicts)
@@ -81,13 +37,8 @@ def invalid_rate(table: TableView) -> Finding | None:
     stats, known = table.candidate.stats, table.baseline
     failing = Counter({name: own.failures for name, own in stats.fields.items() if own.failures})
     field = failing.most_common(1)[0][0] if failing else None
-    if (
-        known is None
-        or not known.stats.judged
-        or known.rekeyed
-        or (field and not table.knows(field))
-    ):
-        limit, was = Limit(max(MOSTLY, table.drift.invalid_rate or 0), exact=True), None
+    if not known or not known.stats.judged or known.rekeyed or (field and not table.knows(field)):
+        limit, was = Limit(max(_FIRST_INVALID, table.drift.invalid_rate or 0), exact=True), None
     else:
         was = known.stats.invalid / known.stats.judged
         limit = _rise(was, stats, table.drift.invalid_rate, UNUSUAL)
@@ -113,19 +64,51 @@ def _rise(was: float, stats: Stats, declared: float | None, default: Limit) -> L
     return Limit(allowed / stats.judged, exact=True)
 
 
+def blank_row(table: TableView) -> Finding | None:
+    """Rows lost most of their values at once, which no edit of a product does."""
+    known, pairing, stats = table.baseline, table.pairing, table.candidate.stats
+    if not known or table.drift.null_rate is not None or table.drift.invalid_rate is not None:
+        return None
+    alone = {row.url: row for row in pairing.removed if pairing.old_pages[row.url] == 1}
+    invalid = [(old or alone.get(new.url), new) for old, new in pairing.invalid]
+    hits = [Cell("", "", old, new) for old, new in invalid if old and _is_blanked(table, old, new)]
+    # The accepted table still holds the last values of rows that were invalid in the last run.
+    del hits[max(stats.invalid - known.stats.invalid, 0) :]
+    hits += [Cell("", "", old, new) for old, new in pairing.kept if _is_blanked(table, old, new)]
+    of = len(pairing.kept) + len(invalid)
+    if len(hits) > UNUSUAL.rows(of):
+        return None  # `null_rate` or `invalid_rate` names the fields
+    what = "lost most of a row's values, as on an error page,"
+    return Reading(hits, of, STRICT, what, "set drift.null_rate").finding(None, "blank_row", 0)
+
+
+def _is_blanked(table: TableView, old: Row, new: Row) -> bool:
+    if None not in new.data.values() or (old.detail and not new.detail):
+        return False
+    had = [
+        column
+        for column in table.spec.extract.columns
+        if old.data.get(column.name) is not None and table.knows(column.name)
+        if column.name not in table.drift.sparse and not is_offer(column)
+    ]
+    lost = [column for column in had if new.data.get(column.name) is None]
+    # A product that sells out may lose its price and its stock, but keeps its words.
+    words = any(column.type == "text" and not is_moving(column) for column in lost)
+    return words and len(lost) >= max(2, len(had) / 2)
+
+
 def key_change(table: TableView) -> Finding | None:
     """Rows that are otherwise the same came back under other keys."""
     pairing = table.pairing
     if _is_keyed_by_time(table):
         return None
     hits = [Cell("", "", old, new) for old, new in pairing.rekeyed]
-    limit = SUSPECT.unless(table.drift.key_turnover)
+    limit = RARE.unless(table.drift.key_turnover)
     what = "gave a known row another key"
     advice = "choose an extract.key that lasts"
     of = len(pairing.kept) + len(hits) + min(len(pairing.added), len(pairing.removed))
-    reading = Reading(hits, of, limit, what, advice).or_damning(lambda c: _is_same_row(table, c))
-    usual = table.habits.usual("key_change")
-    return reading.finding(_key_name(table), "key_change", usual)
+    reading = Reading(hits, of, limit, what, advice).or_strict(lambda c: _is_same_row(table, c))
+    return reading.finding(_key_name(table), "key_change", 0)
 
 
 def _is_same_row(table: TableView, cell: Cell) -> bool:
@@ -140,7 +123,7 @@ def _is_same_row(table: TableView, cell: Cell) -> bool:
 
 def key_turnover(table: TableView) -> Finding | None:
     reading = turnover(table)
-    usual = table.habits.usual("key_turnover", at_once=True)
+    usual = table.history.usual("key_turnover", at_once=True)
     return reading.finding(_key_name(table), "key_turnover", usual) if reading else None
 
 
@@ -157,10 +140,12 @@ def turnover(table: TableView) -> Reading | None:
         Cell("", "", old, new) for old, new in zip(pairing.removed, pairing.added, strict=False)
     ]
     of = len(pairing.kept) + len(pairing.rekeyed) + len(hits)
-    usual = table.habits.usual("key_turnover", at_once=True)
+    usual = table.history.usual("key_turnover", at_once=True)
     # Where `key_change` can recognise a row without its key, these rows really are others.
-    allowed = min(max(2, int(RENEWAL * of) if pairing.recognisable else (of - 1) // 2), of - 1)
-    limit = Limit(max(allowed / max(of, 1), min(1.5 * usual, 1)), exact=True)
+    allowed = min(
+        max(FEW_ROWS, int(NEARLY_ALL * of) if pairing.recognisable else (of - 1) // 2), of - 1
+    )
+    limit = Limit(max(allowed / max(of, 1), min(HEADROOM * usual, 1)), exact=True)
     what = "has a new key in place of one that went"
     return Reading(
         hits, of, limit.unless(table.drift.key_turnover), what, "raise drift.key_turnover"

@@ -4,13 +4,17 @@ import string
 from collections import Counter, defaultdict
 
 from pipeline.quality import signs
-from pipeline.quality.reading import DAMNING, SUSPECT, UNUSUAL, Limit, Reading, declare, quoted
+from pipeline.quality.limits import RARE, SPARE_ONE, STRICT, UNUSUAL, WIDE, Limit
+from pipeline.quality.reading import Reading, declare, quoted
 from pipeline.quality.roles import Role, is_code
 from pipeline.quality.sample import ENDS, is_shortened
+from pipeline.quality.thresholds import FEW_ROWS, LINE
 from pipeline.quality.views import Cell, FieldView
 
-_SHORTEST_TEASER = 8
-_SENTENCE = 60
+_SHORTEST_TEASER = 8  # characters: no template cuts a text shorter
+_WORD_END = 3  # letters: fewer may be a plural or a typing slip
+_OTHER_LENGTH, _OTHER_CHARACTERS = 2.5, 20  # times and characters longer: beyond an edit
+_LEAKS = Limit(0.02, lenient=True)  # an editor may add "(2nd edition)" to a few rows
 _FEW_SHAPES = 0.02  # the chance of a new shape, by how many were seen just once
 
 
@@ -23,7 +27,7 @@ def banner(field: FieldView) -> Reading | None:
     if not hits:
         return None
     what = f"reads like a banner or an error page, {quoted(hits[0].new)},"
-    return Reading(hits, len(field.cells), DAMNING, what)
+    return Reading(hits, len(field.cells), STRICT, what)
 
 
 def encoding(field: FieldView) -> Reading:
@@ -31,7 +35,7 @@ def encoding(field: FieldView) -> Reading:
     hits += [c for c in field.changed if not signs.is_garbled(c.new) and _lost_letters(c)]
     # Only text beyond ASCII can show the fault, and a table may have little of it.
     exposed = sum(1 for cell in field.cells if not (cell.old + cell.new).isascii())
-    return Reading(hits, max(exposed, len(hits)), DAMNING, "has garbled characters")
+    return Reading(hits, max(exposed, len(hits)), STRICT, "has garbled characters")
 
 
 def _lost_letters(cell: Cell) -> bool:
@@ -58,21 +62,21 @@ def markup(field: FieldView) -> Reading | None:
     if field.column.type == "html":
         return None
     hits = field.newly(signs.has_markup)
-    reading = Reading(hits, len(field.cells), Limit(0.005, spare=1), "has markup or code in it")
-    return reading.or_damning(lambda cell: _additions(cell) is not None)
+    reading = Reading(hits, len(field.cells), SPARE_ONE, "has markup or code in it")
+    return reading.or_strict(lambda cell: _additions(cell) is not None)
 
 
 def cut_off(field: FieldView) -> Reading | None:
     hits = [cell for cell in field.changed if _is_cut(cell)]
     # An editor shortens a name too, but not to a fixed length, and leaves no ellipsis.
     if all(signs.trails_off(cell.new) for cell in hits):
-        limit = DAMNING
-    elif len(field.held) == 1 and _lost_a_word(hits[0]):
+        limit = STRICT
+    elif len(field.filled) == 1 and _lost_a_word(hits[0]):
         return None
     else:
-        limit = Limit(0.01, spare=1) if len({len(cell.new) for cell in hits}) == 1 else SUSPECT
+        limit = Limit(RARE.chance, spare=1) if len({len(cell.new) for cell in hits}) == 1 else RARE
     advice = declare(field.name, "volatile")
-    return Reading(hits, len(field.held), limit, "was cut short", advice).or_damning(_breaks_off)
+    return Reading(hits, len(field.filled), limit, "was cut short", advice).or_strict(_breaks_off)
 
 
 def _is_cut(cell: Cell) -> bool:
@@ -88,8 +92,8 @@ def _breaks_off(cell: Cell) -> bool:
     rest = cell.old.removeprefix(cell.new)
     if rest == cell.old or len(cell.new) < _SHORTEST_TEASER:
         return False
-    in_word = (cell.new[-1] + rest[:3]).isalpha() and len(rest) >= 3
-    return in_word or (len(rest) > max(len(cell.new), _SENTENCE) and cell.new[-1] not in ".!?")
+    in_word = (cell.new[-1] + rest[:_WORD_END]).isalpha() and len(rest) >= _WORD_END
+    return in_word or (len(rest) > max(len(cell.new), LINE) and cell.new[-1] not in ".!?")
 
 
 def _lost_a_word(cell: Cell) -> bool:
@@ -109,12 +113,12 @@ def label_leak(field: FieldView) -> Reading | None:
     if not around:
         return None
     (before, after), hits = max(around.items(), key=lambda item: len(item[1]))
-    furniture = signs.is_furniture(before) or signs.is_furniture(after)
-    if not furniture and (len(field.held) <= 2 or _is_one_edit(field, hits)):
+    caption = signs.is_caption(before) or signs.is_caption(after)
+    if not caption and (len(field.filled) <= FEW_ROWS or _is_one_edit(field, hits)):
         return None
     what = f"gained the text {quoted('…'.join(_additions(hits[0]) or ()))}"
-    limit = DAMNING if furniture else Limit(0.02, lenient=True)
-    return Reading(hits, len(field.held), limit, what, declare(field.name, "volatile"))
+    limit = STRICT if caption else _LEAKS
+    return Reading(hits, len(field.filled), limit, what, declare(field.name, "volatile"))
 
 
 def _is_one_edit(field: FieldView, hits: list[Cell]) -> bool:
@@ -157,7 +161,7 @@ def wordless(field: FieldView) -> Reading | None:
         return None
     if any(signs.number_in(text) is not None for text in field.old_counts):
         return None
-    return _misshapen(field, hits, DAMNING)
+    return _misshapen(field, hits, STRICT)
 
 
 def shape(field: FieldView) -> Reading | None:
@@ -196,12 +200,12 @@ def _is_misshapen(field: FieldView, cell: Cell, known: Counter[str]) -> bool:
 
 def _unknown_states(field: FieldView, fresh: list[Cell]) -> Reading | None:
     hits = [c for c in fresh if not field.words.has(c.new) and not signs.tells_stock(c.new)]
-    strange = [c for c in hits if c.old and (is_other_kind(c) or signs.is_furniture(c.new))]
+    strange = [c for c in hits if c.old and (is_other_kind(c) or signs.is_caption(c.new))]
     if strange:
         return _misshapen(field, strange, UNUSUAL)
-    if len(hits) < 3 or not all(map(signs.tells_stock, field.old_counts)):
+    if len(hits) <= FEW_ROWS or not all(map(signs.tells_stock, field.old_counts)):
         return None
-    return _misshapen(field, hits, Limit(0.4))
+    return _misshapen(field, hits, WIDE)
 
 
 def is_other_kind(cell: Cell) -> bool:
@@ -209,17 +213,11 @@ def is_other_kind(cell: Cell) -> bool:
     if any(map(str.isalpha, cell.old)) != any(map(str.isalpha, cell.new)):
         return True
     short, long = sorted((len(cell.old), len(cell.new)))
-    return long > 2.5 * short and long - short > 20
+    return long > _OTHER_LENGTH * short and long - short > _OTHER_CHARACTERS
 
 
 def _misshapen(field: FieldView, hits: list[Cell], limit: Limit) -> Reading:
     usual, found = quoted(hits[0].old or next(iter(field.old_counts))), quoted(hits[0].new)
-    return Reading(
-        hits,
-        len(field.cells),
-        limit,
-        "took a form that it never had",
-        declare(field.name, "volatile"),
-        before=f"like {usual}",
-        detail=f": {found} where values were like {usual}",
-    )
+    what, advice = "took a form that it never had", declare(field.name, "volatile")
+    detail = f": {found} where values were like {usual}"
+    return Reading(hits, len(field.cells), limit, what, advice, f"like {usual}", detail=detail)

@@ -1,6 +1,6 @@
 """Extraction at scale: the same rows as `extract_rows`, streamed, cached and in parallel."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from hashlib import blake2b
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from pipeline.extract.assembly import assemble
 from pipeline.extract.plan import Job, plan_for
-from pipeline.model.crawl import Page, Unreadable
+from pipeline.model.crawl import Listed, Page, Unreadable
 from pipeline.model.record import to_json
 from pipeline.model.spec import Spec
 from pipeline.stages.extraction.workers import read_pages, unpack_reading
@@ -25,6 +25,7 @@ def write_rows(
     cache: Path | None = None,
     reuse: bool = True,
     cluster: str | None = None,
+    on_listed: Callable[[Listed], object] = lambda listed: None,
 ) -> list[Unreadable]:
     """Write the lines of `rows.jsonl` to `out`, an empty file opened "w+b".
 
@@ -45,4 +46,6 @@ def write_rows(
         with closing(read_pages(plan.recipe, missing, snapshots, cluster)) as results:
             for job, packed in results:
                 readings.put(name_of(job), packed)
-        return assemble(plan, lambda job: unpack_reading(readings.get(name_of(job))), out)
+        return assemble(
+            plan, lambda job: unpack_reading(readings.get(name_of(job))), out, on_listed=on_listed
+        )

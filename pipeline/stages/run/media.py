@@ -2,11 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from msgspec.structs import replace
-
 from pipeline.model.clock import from_stamp
 from pipeline.model.crawl import Crawl, Progress
-from pipeline.model.quality import Baseline, Stats
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.model.wording import count, printable
@@ -90,33 +87,10 @@ def shortfall(workspace: Workspace, name: str) -> list[str]:
     return lines
 
 
-def for_the_gate(
-    workspace: Workspace, spec: Spec, crawl_id: int, stats: Stats, baseline: Baseline | None
-) -> Spec:
-    """The spec with the `drift` exceptions that keep a failed download from looking like drift.
-
-    A field may go empty while links to missing files account for at least half of that, so one
-    dead link does not hide a broken selector. A list grows as its files arrive.
-    """
-    columns = [column for column in spec.extract.columns if column.type == "media"]
-    if not columns:
-        return spec
-    amiss = media.amiss(workspace.db, spec.name, crawl_id)
-    unmet = sum(file.links for file in amiss if file.path is None)
-
-    def nulls(of: Stats | None, name: str) -> int:
-        return of.fields[name].nulls if of and name in of.fields else 0
-
-    before = baseline.stats if baseline else None
-    sparse = [
-        column.name
-        for column in columns
-        if unmet and 2 * unmet >= nulls(stats, column.name) - nulls(before, column.name)
-    ]
-    lists = [column.name for column in columns if column.many]
-    drift = spec.drift
-    drift = replace(drift, sparse=(*drift.sparse, *sparse), volatile=(*drift.volatile, *lists))
-    return replace(spec, drift=drift)
+def links_unmet(workspace: Workspace, spec: Spec, crawl_id: int) -> int:
+    """How many of the crawl's links lead to files that there is no copy of."""
+    amiss = media.amiss(workspace.db, spec.name, crawl_id) if spec.fetch.media else ()
+    return sum(file.links for file in amiss if file.path is None)
 
 
 def _last_crawl(workspace: Workspace, name: str) -> Crawl | None:

@@ -9,14 +9,16 @@ from pipeline.model.clock import from_stamp
 from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record
 from pipeline.model.spec import Spec
-from pipeline.model.wording import size
-from pipeline.stages.run import locking
-from pipeline.store.crawl import crawls, hosts, sites
+from pipeline.model.wording import count, printable, size
+from pipeline.stages.run import freshness, locking
+from pipeline.store.crawl import crawls, hosts, pages, sites
 from pipeline.store.db import runs, stage_errors
 from pipeline.store.files import usage
+from pipeline.store.rows import absence
 from pipeline.store.workspace import Workspace
 
 ROBOTS_NEWS_SECONDS = 7 * 86400
+FAILING_CRAWLS = 3  # in a row: fewer may be a bad night
 LOW_SPACE_BYTES = 200_000_000
 LOW_SPACE_SHARE = 0.05
 SNAPSHOTS = "snapshots"  # a name that no spec may have
@@ -28,6 +30,8 @@ Kind = Literal[
     "trouble",
     "undelivered",
     "overdue",
+    "unconfirmed",
+    "failing",
     "refusal",
     "disk",
     "space",
@@ -66,6 +70,8 @@ def of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Iterat
         message = f"run {run.id} is quarantined: {run.reason} See `winnow show {run.id}`"
         yield HealthProblem("quarantine", name, message, run.id, run.started_at)
     yield from _stage_errors(workspace, name)
+    if isinstance(spec, Spec) and spec.enabled:
+        yield from _left_behind(workspace, spec)
     crawl = crawls.latest(workspace.db, name, fetched=True)
     if crawl and crawl.result and crawl.result.truncated:
         message = f"run {crawl.id} was truncated by the ceiling on {crawl.result.truncated}"
@@ -109,6 +115,26 @@ def died(workspace: Workspace, name: str) -> HealthProblem | None:
         return None
     message = f"run {run_id} failed: it was interrupted in {step}. The next `doit` goes on"
     return HealthProblem("failure", name, message, run_id)
+
+
+def _left_behind(workspace: Workspace, spec: Spec) -> Iterator[HealthProblem]:
+    """What runs that succeed do not show: parts of the table that are no longer current."""
+    db, name = workspace.db, spec.name
+    cutoff = freshness.cutoff(workspace, spec) if absence.any_unconfirmed(db, name) else None
+    if found := cutoff and absence.unconfirmed(db, name, cutoff.id):
+        message = (
+            f"{count(found.rows, 'row')} not confirmed lately, the oldest since {found.since[:10]} "
+            f"at {printable(found.url, 200)}. `winnow show` of the last run says why. "
+            f"If they have left the site: `winnow expire {name}`"
+        )
+        yield HealthProblem("unconfirmed", name, message, since=found.since)
+    if failing := [page for page in pages.failing(db, name) if page.crawls >= FAILING_CRAWLS]:
+        first = failing[0]
+        message = (
+            f"{count(len(failing), 'page keeps', 'pages keep')} failing, such as "
+            f"{printable(first.url, 200)} in {first.crawls} crawls in a row: {first.reason}"
+        )
+        yield HealthProblem("failing", name, message, since=first.since)
 
 
 def _low_space(workspace: Workspace) -> Iterator[HealthProblem]:

@@ -11,6 +11,8 @@ from pipeline.stages import deliver
 from pipeline.stages.run import media
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, verdicts
+from pipeline.store.db.database import Database
+from pipeline.store.db.verdicts import VerdictRecord
 from pipeline.store.rows import accepted, row_sets
 from pipeline.store.workspace import Workspace
 
@@ -58,6 +60,14 @@ def stale_keys(workspace: Workspace, name: str, run: Run | None = None) -> Itera
         yield f"{count(len(stale), 'stale key')}, by age: {_some(listed, len(stale))}"
 
 
+def learnt(db: Database, recorded: VerdictRecord | None) -> Iterator[str]:
+    """Each limit that was widened when the run was judged, with the approval behind it."""
+    for run_id, limit in recorded.verdict.learnt if recorded else ():
+        approval = runs.approval(db, run_id)
+        how = f"was approved: {approval.reason}" if approval else "was accepted by drift.settle"
+        yield f"{limit}, since run {run_id} {how}"
+
+
 def _pages(workspace: Workspace, run: Run) -> Iterator[str]:
     result = crawls.get(workspace.db, run.crawl_id).result
     if result is None:
@@ -77,9 +87,13 @@ def _pages(workspace: Workspace, run: Run) -> Iterator[str]:
     if result.truncated:
         yield f"truncated by the ceiling on {result.truncated}: the next crawl goes on from there"
     if result.gaps:
-        gaps = _some(result.gaps[:_LISTED], len(result.gaps), "; ")
-        yield f"incomplete, so no row is removed: {gaps}"
+        yield _incomplete(result.gaps)
     yield from result.notes[:_LISTED]
+
+
+def _incomplete(gaps: Sequence[str]) -> str:
+    listed = _some(gaps[:_LISTED], len(gaps), "; ")
+    return f"incomplete, so rows that it may have missed stay: {listed}"
 
 
 def _rows(workspace: Workspace, run: Run) -> Iterator[str]:
@@ -108,6 +122,11 @@ def _verdict(workspace: Workspace, run: Run, examples: int | None) -> Iterator[s
     if pages := recorded.unreadable:
         unread = count(len(pages), "page")
         yield f"{unread} could not be read, such as {pages[0].url}: {pages[0].reason}"
+    yield from _absences(run, recorded)
+    if recorded.verdict.settled:
+        yield "accepted by drift.settle: it bears out the crawls that were held before it"
+    if run.quarantined or examples is None:
+        yield from (f"learnt: {line}" for line in learnt(workspace.db, recorded))
     if approval := runs.approval(workspace.db, run.id):
         yield f"approved: {approval.reason}"
     elif not recorded.verdict.compared:
@@ -117,10 +136,20 @@ def _verdict(workspace: Workspace, run: Run, examples: int | None) -> Iterator[s
             yield from _finding(finding, examples)
     if run.quarantined:
         yield f"nothing of it was delivered. For more: winnow show {run.id}, winnow diff {run.id}"
-        yield f"if the site changed its layout: winnow repair {run.spec}"
+        if not all(finding.is_growth for finding in recorded.verdict.findings):
+            yield f"if the site changed its layout: winnow repair {run.spec}"
         yield f'if the rows are right: winnow approve {run.id} --reason "..."'
     elif not run.applied:
         yield "a newer run is the baseline, so the current table stays as it is"
+
+
+def _absences(run: Run, recorded: VerdictRecord) -> Iterator[str]:
+    if recorded.gaps:
+        yield _incomplete(recorded.gaps)
+    yield from recorded.remarks
+    if recorded.missing and run.applied:
+        why = "an unusual loss" if recorded.verdict.waits else "not where they were"
+        yield f"{count(recorded.missing, 'missing row')} ({why}) kept until a later crawl agrees"
 
 
 def _delivery(workspace: Workspace, spec: Spec, run: Run) -> Iterator[str]:

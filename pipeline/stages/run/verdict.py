@@ -4,7 +4,17 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from pipeline.model.crawl import MAX_FAILED_SHARE, Crawl, CrawlResult, Failure, Unreadable
+from msgspec.structs import replace
+
+from pipeline.model.crawl import (
+    MAX_FAILED_SHARE,
+    Crawl,
+    CrawlResult,
+    Failure,
+    Listed,
+    PageFacts,
+    Unreadable,
+)
 from pipeline.model.quality import Baseline, Candidate, Stats
 from pipeline.model.row import Row
 from pipeline.model.run import Run
@@ -12,13 +22,17 @@ from pipeline.model.spec import Extract, Spec
 from pipeline.model.wording import count
 from pipeline.quality import judge
 from pipeline.stages.run import lifecycle, media
-from pipeline.store.crawl import crawls
+from pipeline.stages.run.evidence import Evidence
+from pipeline.stages.run.summary import learnt
+from pipeline.store.crawl import crawls, pages
 from pipeline.store.db import runs, specs, verdicts
 from pipeline.store.db.database import Database
 from pipeline.store.db.verdicts import VerdictRecord
 from pipeline.store.files.artifacts import Folder
-from pipeline.store.rows import acceptance, accepted, row_sets
+from pipeline.store.rows import absence, acceptance, accepted, row_sets
 from pipeline.store.workspace import Workspace
+
+_FEWER_ROWS = ("row_count", "lost_link", "lost_page")  # to approve these is to say that rows left
 
 
 def conclude(workspace: Workspace, spec: Spec, crawl: Crawl, folder: Folder) -> Run:
@@ -31,18 +45,22 @@ def conclude(workspace: Workspace, spec: Spec, crawl: Crawl, folder: Folder) -> 
     if not same and run.state != "running":
         run = lifecycle.open_run(workspace, spec, "gate", crawl=run)
     with lifecycle.working(workspace, run, "gate"):
-        return _decide(workspace, spec, run, crawl.result or CrawlResult(), folder)
+        return _decide(workspace, spec, run, crawl, folder)
 
 
 def accept(workspace: Workspace, spec: Spec, run: Run) -> Run:
-    """Let a run's rows be delivered. Only one that is newer than the baseline replaces it."""
-    db = workspace.db
+    """Let a quarantined run's rows be delivered, on a person's word."""
+    db, crawl = workspace.db, crawls.get(workspace.db, run.crawl_id)
     with db.write():
-        if _follows(run, runs.baseline(db, spec.name)):
-            key = specs.get(db, run.spec_id).extract.key_fields
-            forbidden = _forbidden(db, run)
-            acceptance.apply(db, run, forbidden, key, spec.deliver.removed_after)
-        return runs.update(db, run.id, state="succeeded", quarantined=False, reason=None)
+        recorded, evidence = verdicts.find(db, run.id), None
+        if recorded and _follows(run, runs.baseline(db, spec.name)):
+            facts = PageFacts(recorded.unreadable, recorded.listed)
+            vouched = any(finding.check in _FEWER_ROWS for finding in recorded.verdict.findings)
+            evidence = Evidence(workspace, spec, crawl, facts, run.edition, vouched=vouched)
+            complete = _is_complete(crawl, facts, evidence)
+            run = runs.update(db, run.id, complete=complete)
+            verdicts.save(db, run.id, replace(recorded, gaps=tuple(evidence.gaps), listed=()))
+        return _apply(db, spec, run, evidence, wait=False)
 
 
 def describe(workspace: Workspace, run: Run) -> dict[str, Any]:
@@ -56,27 +74,55 @@ def describe(workspace: Workspace, run: Run) -> dict[str, Any]:
         "baseline": run.baseline_id,
         "findings": recorded.verdict.findings if recorded else (),
         "notes": recorded.verdict.notes if recorded else (),
+        "gaps": recorded.gaps if recorded else (),
+        "settled": bool(recorded and recorded.verdict.settled),
+        "learnt": list(learnt(workspace.db, recorded)),
         "approval": runs.approval(workspace.db, run.id),
     }
 
 
-def _decide(workspace: Workspace, spec: Spec, run: Run, result: CrawlResult, folder: Folder) -> Run:
+def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Folder) -> Run:
     db, rows = workspace.db, partial(folder.lines, "rows.jsonl", Row)
-    stats = folder.read("stats.json", Stats)
+    stats, result = folder.read("stats.json", Stats), crawl.result or CrawlResult()
     unreadable = folder.read("unreadable.json", tuple[Unreadable, ...])
+    facts = PageFacts(unreadable, tuple(folder.lines("listed.jsonl", Listed)))
     edition = row_sets.store(db, spec.name, folder.sha256("rows.jsonl"), rows())
-    withheld = acceptance.count_withheld(db, spec.name, edition, _forbidden(db, run))
-    complete = not (result.truncated or result.gaps or unreadable)
-    gone = frozenset(crawls.urls_with(db, run.crawl_id, "gone"))
-    read = frozenset(crawls.urls_with(db, run.crawl_id, "ok"))
-    candidate = Candidate(rows, stats, complete, withheld, gone=gone, read=read)
+    follows = _follows(run, runs.baseline(db, spec.name))
+    evidence = Evidence(workspace, spec, crawl, facts, edition if follows else None)
+    complete, withheld = _is_complete(crawl, facts, evidence), evidence.withheld
+    effect = evidence.effect(stats) if follows else None
+    covered = effect and not result.truncated and effect.unread <= MAX_FAILED_SHARE * effect.before
+    read = (page for page in evidence.site.pages if page.outcome == "ok")
+    candidate = Candidate(
+        rows,
+        stats,
+        complete or bool(covered),
+        withheld,
+        gone=evidence.gone,
+        read=frozenset(page.address for page in read if not evidence.site.is_row(page)),
+        unread=evidence.unread,
+        effect=effect,
+        gaps=not complete,
+        missing_files=media.links_unmet(workspace, spec, crawl.id),
+        removal_waits=spec.deliver.removed_after > 1,
+        run=run.id,
+    )
     standard = _standard(db, run)
     baseline = _baseline(db, spec, run, standard) if standard else None
-    lenient = media.for_the_gate(workspace, spec, run.crawl_id, stats, baseline)
-    verdict = judge(lenient, candidate, baseline, workspace.settings.drift_row_count_tolerance)
+    verdict = judge(spec, candidate, baseline, workspace.settings.drift_row_count_tolerance)
+    recorded = VerdictRecord(
+        stats,
+        verdict,
+        unreadable,
+        gaps=tuple(evidence.gaps),
+        remarks=tuple(evidence.remarks),
+        repeats=tuple(sorted(evidence.repeats)),
+        listed=facts.listed if verdict.findings else (),
+        missing=sum(fate == "missing" for _, fate in evidence.fates(wait=verdict.waits)),
+    )
     now = workspace.clock.stamp()
     with db.write(durable=True):
-        verdicts.save(db, run.id, VerdictRecord(stats, verdict, unreadable))
+        verdicts.save(db, run.id, recorded)
         run = runs.update(
             db,
             run.id,
@@ -96,7 +142,22 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, result: CrawlResult, fol
         if verdict.findings:
             reason = " ".join(finding.message for finding in verdict.findings)
             return runs.update(db, run.id, state="quarantined", quarantined=True, reason=reason)
-        return accept(workspace, spec, run)
+        return _apply(db, spec, run, evidence if follows else None, wait=verdict.waits)
+
+
+def _apply(db: Database, spec: Spec, run: Run, evidence: Evidence | None, *, wait: bool) -> Run:
+    """There is no evidence of a run that is older than the baseline, which it leaves in place."""
+    if evidence:
+        key = specs.get(db, run.spec_id).extract.key_fields
+        acceptance.apply(db, run, evidence.fates(wait=wait), key, spec.deliver.removed_after)
+        waiting = absence.count_missing(db, spec.name)
+        pages.replace_reads(db, spec.name, evidence.reads() if waiting else ())
+    return runs.update(db, run.id, state="succeeded", quarantined=False, reason=None)
+
+
+def _is_complete(crawl: Crawl, facts: PageFacts, evidence: Evidence) -> bool:
+    result = crawl.result or CrawlResult()
+    return not (result.truncated or result.gaps or facts.unreadable or evidence.gaps)
 
 
 def _too_many_unread(result: CrawlResult, unreadable: tuple[Unreadable, ...]) -> Failure | None:
@@ -106,13 +167,6 @@ def _too_many_unread(result: CrawlResult, unreadable: tuple[Unreadable, ...]) ->
     first = unreadable[0]
     share = f"{len(unreadable):,} of {count(pages, 'page')}"
     return Failure("spec", f"{share} could not be read, such as {first.url}: {first.reason}")
-
-
-def _forbidden(db: Database, run: Run) -> list[str]:
-    result = crawls.get(db, run.crawl_id).result
-    return (
-        crawls.urls_with(db, run.crawl_id, "forbidden") if result and result.pages_forbidden else []
-    )
 
 
 def _follows(run: Run, baseline: Run | None) -> bool:
@@ -128,7 +182,7 @@ def _standard(db: Database, run: Run) -> Run | None:
 def _baseline(db: Database, spec: Spec, run: Run, standard: Run) -> Baseline | None:
     def rows() -> Iterable[Row]:
         if standard == runs.baseline(db, spec.name):
-            return accepted.rows(db, spec.name)
+            return accepted.rows(db, spec.name, missing=False)
         return (row for row in row_sets.rows(db, standard) if row.valid)
 
     recorded = verdicts.find(db, standard.id)
@@ -138,6 +192,7 @@ def _baseline(db: Database, spec: Spec, run: Run, standard: Run) -> Baseline | N
     then, same_crawl = specs.get(db, standard.spec_id).extract, standard.crawl_id == run.crawl_id
     edited = _edited(then, spec.extract) if same_crawl else frozenset()
     key = spec.extract.key_fields
+    held = runs.held_between(db, standard, run)[: spec.drift.settle or 0]
     return Baseline(
         rows=rows,
         stats=recorded.stats,
@@ -146,6 +201,8 @@ def _baseline(db: Database, spec: Spec, run: Run, standard: Run) -> Baseline | N
         same_crawl=same_crawl,
         edited=edited,
         rekeyed=then.key_fields != key or not edited.isdisjoint(key),
+        other_pages=crawls.get(db, standard.crawl_id).asked != crawls.get(db, run.crawl_id).asked,
+        held=tuple(found.verdict for own in held if (found := verdicts.find(db, own.id))),
     )
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from pipeline.model.crawl import Crawl, CrawlResult, Outcome, Page
+from pipeline.model.crawl import Crawl, CrawlResult, Page
 from pipeline.model.errors import SnapshotError
 from pipeline.model.record import from_json, to_json
 from pipeline.model.run import Run
 from pipeline.store.crawl import media
+from pipeline.store.crawl.pages import remember_failures, remember_links
 from pipeline.store.db.database import Database
 from pipeline.store.files.snapshots import pack_lines, unpack_lines
 
@@ -25,7 +26,9 @@ def end(db: Database, run: Run, pages: Sequence[Page], result: CrawlResult) -> C
         text, fetched = to_json(result).decode(), result.failure is None
         db.update("crawls", run.id, manifest=sha256, result_json=text, fetched=fetched)
         if fetched and (before is None or before.manifest != sha256):
-            _remember_links(db, run.spec, pages)
+            remember_links(db, run.spec, pages)
+        if result.failure is None:
+            remember_failures(db, run.spec, pages, run.started_at)
     return get(db, run.id)
 
 
@@ -65,13 +68,6 @@ def pages(db: Database, crawl: Crawl) -> Iterator[Page]:
     return media.with_current_paths(db, crawl.spec, listed)
 
 
-def urls_with(db: Database, crawl_id: int, outcome: Outcome) -> list[str]:
-    """The addresses of the crawl's pages that had this outcome."""
-    lines = manifest(db, get(db, crawl_id))
-    found = (from_json(line, Page) for line in lines if outcome.encode() in line)
-    return [url for p in found if p.outcome == outcome for url in {p.url, p.address}]
-
-
 def make_due(db: Database, crawl: Crawl) -> None:
     """Treat the crawl as one that asked for other pages, so that the next tick crawls again."""
     db.update("crawls", crawl.id, asked="")
@@ -83,23 +79,3 @@ def _select(db: Database, where: str, *parameters: object) -> list[Crawl]:
         Crawl(id_, spec, asked, at, sha256, from_json(result, CrawlResult) if result else None)
         for id_, spec, asked, at, sha256, result in db.execute(sql, parameters)
     ]
-
-
-def _remember_links(db: Database, spec: str, pages: Sequence[Page]) -> None:
-    def edges() -> Iterator[tuple[str, str]]:
-        for page in pages:
-            if page.outcome == "ok" and page.kind != "media":
-                yield page.url, page.parent or page.url
-                if page.final_url:
-                    yield page.final_url, page.url
-
-    db.execute_many("INSERT INTO urls (url) VALUES (?), (?) ON CONFLICT DO NOTHING", edges())
-    db.execute_many(
-        """
-        INSERT INTO links (spec, url_id, parent_id)
-        SELECT ?, child.id, parent.id FROM urls AS child, urls AS parent
-        WHERE child.url = ? AND parent.url = ?
-        ON CONFLICT DO UPDATE SET parent_id = excluded.parent_id
-        """,
-        ((spec, *edge) for edge in edges()),
-    )

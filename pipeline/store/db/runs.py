@@ -85,6 +85,23 @@ def accepted_as_of(db: Database, spec: str, crawl_id: int, *, complete: bool = F
     )
 
 
+def applied_before(db: Database, spec: str, crawls: int, moment: str | None = None) -> Run | None:
+    """The last run to move the table that lies so many crawls back, and before that moment."""
+    where = """spec = ?1 AND applied AND observed_at < coalesce(?3, 'z') AND crawl_id <= (
+        SELECT crawl_id FROM runs WHERE spec = ?1 AND applied
+        GROUP BY crawl_id ORDER BY crawl_id DESC LIMIT 1 OFFSET ?2)"""
+    return _newest(db, where, spec, crawls, moment)
+
+
+def held_between(db: Database, baseline: Run, run: Run) -> list[Run]:
+    """The last run of each crawl between theirs that was quarantined, newest first."""
+    sql = """
+        SELECT *, max(id) FROM runs WHERE spec = ? AND id > ?2 AND crawl_id > ?2 AND crawl_id < ?3
+        GROUP BY crawl_id HAVING quarantined ORDER BY crawl_id DESC
+        """
+    return list(db.records(Run, sql, (run.spec, baseline.crawl_id, run.crawl_id)))
+
+
 def previous(db: Database, run: Run) -> Run | None:
     return _newest(db, "spec = ? AND id < ?", run.spec, run.id)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from pipeline.model.crawl import Unreadable
+from pipeline.model.crawl import Listed, Unreadable
 from pipeline.model.quality import Stats, Verdict
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.store.db.database import Database
@@ -13,6 +13,11 @@ class VerdictRecord(Record, frozen=True):
     stats: Stats
     verdict: Verdict
     unreadable: tuple[Unreadable, ...]
+    gaps: tuple[str, ...] = ()  # why a listing is no evidence that a row has left it
+    remarks: tuple[str, ...] = ()  # further news of its pages
+    repeats: tuple[str, ...] = ()  # the rows and links that a page shared with the one before
+    listed: tuple[Listed, ...] = ()  # kept for a quarantined run, whose approval needs them
+    missing: int = 0  # the accepted rows that it lacks, and that wait for a further crawl
 
 
 def save(db: Database, run_id: int, recorded: VerdictRecord) -> None:

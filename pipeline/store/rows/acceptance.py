@@ -1,44 +1,37 @@
 """Moving the current table to an accepted run. This is the only place where a row is removed."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 
 from pipeline.model.record import from_json
 from pipeline.model.row import Data, key_of
 from pipeline.model.run import Run
 from pipeline.store.db import runs
 from pipeline.store.db.database import Database
+from pipeline.store.rows.absence import CLEARED, Fate
 from pipeline.store.rows.row_sets import IN_EDITION
 
 _PRESENT = """(
     row_key TEXT PRIMARY KEY, position INTEGER, valid INTEGER,
     version_id INTEGER, url_id INTEGER, detail_url_id INTEGER
 ) WITHOUT ROWID"""
-# In the order of the keys, so that both tables are read from end to end and not at random.
-_FIND_ABSENT = """
-    INSERT INTO absent SELECT id FROM accepted
-    WHERE spec = :spec AND row_key NOT IN (SELECT row_key FROM present) ORDER BY row_key
-"""
-_BEHIND = "(url_id IN behind OR coalesce(detail_url_id IN behind, false))"
-
-
-def count_withheld(db: Database, spec: str, edition: int, forbidden: Sequence[str]) -> int:
-    """How many accepted rows an edition lacks only because robots.txt now forbids their pages."""
-    if not forbidden:
-        return 0
-    with _compared(db, spec, edition, forbidden):
-        sql = "SELECT count(*) FROM accepted WHERE id IN absent AND url_id IN behind"
-        return int(db.value(sql))
 
 
 def apply(
-    db: Database, run: Run, forbidden: Sequence[str], key: Sequence[str], removed_after: int
+    db: Database,
+    run: Run,
+    fates: Iterable[tuple[int, Fate]],
+    key: Sequence[str],
+    removed_after: int,
 ) -> None:
-    """Make `run` the baseline. Its valid rows replace the table's; absent keys may be removed."""
+    """Make `run` the baseline. Its valid rows replace the table's.
+
+    A row that it lacks is gone if the run is complete, unless `fates` says otherwise.
+    """
     with (
         db.in_bulk(),
         db.write(),
-        _compared(db, run.spec, run.edition, forbidden),
+        db.scratch("present", _PRESENT),
+        db.scratch("absent", "(id INTEGER PRIMARY KEY, fate TEXT)"),
         db.scratch("leaving", "(id INTEGER PRIMARY KEY)"),
     ):
         before = runs.baseline(db, run.spec)
@@ -46,48 +39,20 @@ def apply(
             "spec": run.spec,
             "run": run.id,
             "crawl": run.crawl_id,
+            "edition": run.edition,
             "before": before and before.id,
+            "fate": "gone" if run.complete else "unread",
             "removed_after": removed_after,
         }
-        for statement in _TAKE_ROWS + (_FIND_LEAVING if run.complete else ()):
+        for statement in _COMPARE:
+            db.execute(statement, values)
+        db.execute_many("UPDATE absent SET fate = ?2 WHERE id = ?1", fates)
+        for statement in _TAKE_ROWS + _FIND_LEAVING:
             db.execute(statement, values)
         db.execute_many("INSERT OR IGNORE INTO leaving VALUES (?)", _rekeyed(db, key))
         for statement in _REMOVE:
             db.execute(statement, values)
         runs.update(db, run.id, applied=True)
-
-
-@contextmanager
-def _compared(
-    db: Database, spec: str, edition: int | None, forbidden: Sequence[str]
-) -> Iterator[None]:
-    """Fills `present` with an edition's keys, `absent` with the accepted rows that it lacks, and
-    `behind` with the pages behind closed links.
-    """
-    values = {"spec": spec, "edition": edition}
-    with (
-        db.read(),
-        db.scratch("present", _PRESENT),
-        db.scratch("absent", "(id INTEGER PRIMARY KEY)"),
-        db.scratch("behind", "(url_id INTEGER PRIMARY KEY)"),
-    ):
-        db.execute(
-            f"""
-            INSERT OR IGNORE INTO present
-            SELECT v.row_key, s.id, v.valid, v.id, s.url_id, s.detail_url_id
-            FROM row_spans AS s JOIN row_versions AS v ON v.id = s.version_id
-            WHERE {IN_EDITION} AND v.row_key != '' ORDER BY v.row_key, v.valid DESC
-            """,
-            values,
-        )
-        db.execute(_FIND_ABSENT, values)
-        if forbidden:
-            db.execute_many(
-                "INSERT OR IGNORE INTO behind SELECT id FROM urls WHERE url = ?",
-                ((url,) for url in forbidden),
-            )
-            db.execute(_DESCEND, values)
-        yield
 
 
 def _rekeyed(db: Database, key: Sequence[str]) -> list[tuple[int]]:
@@ -97,7 +62,7 @@ def _rekeyed(db: Database, key: Sequence[str]) -> list[tuple[int]]:
     absent = db.execute(
         """
         SELECT id, row_key, (SELECT data_json FROM row_versions WHERE id = version_id)
-        FROM accepted WHERE id IN absent AND id NOT IN leaving
+        FROM accepted WHERE id IN (SELECT id FROM absent) AND id NOT IN leaving
         """
     )
     return [
@@ -108,14 +73,19 @@ def _rekeyed(db: Database, key: Sequence[str]) -> list[tuple[int]]:
     ]
 
 
-_DESCEND = """
-    WITH RECURSIVE below (url_id) AS (
-        SELECT url_id FROM behind
-        UNION
-        SELECT l.url_id FROM below JOIN links AS l ON l.spec = :spec AND l.parent_id = below.url_id
-    )
-    INSERT OR IGNORE INTO behind SELECT url_id FROM below
-"""
+_COMPARE = (
+    f"""
+    INSERT OR IGNORE INTO present
+    SELECT v.row_key, s.id, v.valid, v.id, s.url_id, s.detail_url_id
+    FROM row_spans AS s JOIN row_versions AS v ON v.id = s.version_id
+    WHERE {IN_EDITION} AND v.row_key != '' ORDER BY v.row_key, v.valid DESC
+    """,
+    # In the order of the keys, so that both tables are read from end to end and not at random.
+    """
+    INSERT INTO absent SELECT id, :fate FROM accepted
+    WHERE spec = :spec AND row_key NOT IN (SELECT row_key FROM present) ORDER BY row_key
+    """,
+)
 
 _TAKE_ROWS = (
     """
@@ -133,7 +103,7 @@ _TAKE_ROWS = (
         CROSS JOIN accepted AS a ON a.spec = :spec AND a.row_key = p.row_key WHERE NOT p.valid)
     """,
     """
-    UPDATE accepted SET stale = true, missed = 0, missed_crawl = NULL
+    UPDATE accepted SET stale = true, missed = 0, missed_crawl = NULL, missing_since = NULL
     WHERE spec = :spec AND row_key IN (SELECT row_key FROM present WHERE NOT valid)
     """,
     """
@@ -143,21 +113,28 @@ _TAKE_ROWS = (
     ON CONFLICT (spec, row_key) DO UPDATE SET
         version_id = excluded.version_id, url_id = excluded.url_id,
         detail_url_id = excluded.detail_url_id,
-        confirmed_run = NULL, stale = false, missed = 0, missed_crawl = NULL
+        confirmed_run = NULL, stale = false, missed = 0, missed_crawl = NULL, missing_since = NULL
     WHERE confirmed_run IS NOT NULL OR version_id != excluded.version_id
         OR url_id != excluded.url_id OR detail_url_id IS NOT excluded.detail_url_id
     """,
 )
 
 _FIND_LEAVING = (
-    f"""
-    UPDATE accepted SET missed = missed + 1, missed_crawl = :crawl
-    WHERE id IN absent AND missed_crawl IS NOT :crawl AND NOT {_BEHIND}
+    """
+    UPDATE accepted SET missing_since = NULL, missed = 0
+    WHERE id IN (SELECT id FROM absent WHERE fate = 'linked') AND missing_since NOT NULL
     """,
     """
-    INSERT INTO leaving
-    SELECT id FROM accepted
-    WHERE id IN absent AND missed >= :removed_after AND missed_crawl = :crawl
+    UPDATE accepted SET missing_since = :crawl
+    WHERE id IN (SELECT id FROM absent WHERE fate IN ('missing', 'gone')) AND missing_since IS NULL
+    """,
+    """
+    UPDATE accepted SET missed = missed + 1, missed_crawl = :crawl
+    WHERE id IN (SELECT id FROM absent WHERE fate = 'gone') AND missed_crawl IS NOT :crawl
+    """,
+    f"""
+    INSERT INTO leaving SELECT id FROM absent CROSS JOIN accepted USING (id)
+    WHERE missed >= :removed_after AND missed_crawl = :crawl OR missed >= {CLEARED}
     """,
 )
 

@@ -16,8 +16,11 @@ class ChangeCounts(Record, frozen=True):
     removed: int
 
 
-def rows(db: Database, spec: str) -> Iterator[Row]:
-    """Each key as last accepted, with the page that last confirmed it."""
+def rows(db: Database, spec: str, *, missing: bool = True) -> Iterator[Row]:
+    """Each key as last accepted, with the page that last confirmed it.
+
+    Without `missing`, not those that a crawl has since failed to find where they were.
+    """
     baseline = runs.baseline(db, spec)
     edition = "coalesce((SELECT edition FROM runs WHERE id = a.confirmed_run), :edition)"
     cursor = db.execute(
@@ -25,9 +28,9 @@ def rows(db: Database, spec: str) -> Iterator[Row]:
         SELECT {row_sets.row_columns("a", edition)}
         FROM accepted AS a INDEXED BY accepted_in_order
         JOIN row_versions AS v ON v.id = a.version_id
-        WHERE a.spec = :spec ORDER BY a.id
+        WHERE a.spec = :spec AND (:missing OR a.missing_since IS NULL) ORDER BY a.id
         """,
-        {"spec": spec, "edition": baseline and baseline.edition},
+        {"spec": spec, "edition": baseline and baseline.edition, "missing": missing},
     )
     return map(row_sets.to_row, cursor)
 

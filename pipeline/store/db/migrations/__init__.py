@@ -77,3 +77,19 @@ def keep_product_ids(db: Database) -> None:
     columns = {"id": int, "spec": str, "shop": str, "shop_key": str, "product_id": str}
     offers = db.table("offers").create(columns, pk="id", not_null=set(columns))
     offers.create_index(["spec", "shop", "shop_key"], unique=True)
+
+
+@_migration
+def keep_evidence_of_absence(db: Database) -> None:
+    db.table("accepted").add_column("missing_since", int)
+    db.execute("UPDATE accepted SET missing_since = missed_crawl WHERE missed > 0")
+    db.execute(
+        "CREATE INDEX accepted_unconfirmed ON accepted (spec, confirmed_run)"
+        " WHERE confirmed_run NOT NULL"
+    )
+    page = {"spec": str, "url": str}
+    for name, columns in (
+        ("page_reads", page | {"asked_in": int, "read_in": int}),
+        ("failing_pages", page | {"since": str, "crawls": int, "reason": str}),
+    ):
+        db.table(name).create(columns, pk=tuple(page), not_null=set(columns))

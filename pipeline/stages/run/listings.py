@@ -1,0 +1,112 @@
+"""A crawl's pages as listings: a first page with its further pages, or a sitemap with its parts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from pipeline.model.crawl import Listed, Page, PageFacts
+from pipeline.model.spec import Spec
+from pipeline.parse.urls import identity
+
+
+class Listings:
+    """`parents` has each page that led to an accepted row, with the page that led to it."""
+
+    def __init__(
+        self, spec: Spec, pages: Iterable[Page], facts: PageFacts, parents: Mapping[str, str | None]
+    ) -> None:
+        fetch, extract = spec.fetch, spec.extract
+        self.pages = [page for page in pages if page.kind != "media"]
+        self.row_level = len(fetch.follow) - bool(extract.detail and fetch.follow)
+        self.row_is_page = extract.rows is None
+        self._paged = bool(fetch.next or fetch.paging)
+        self._parents = parents
+        self._listed = {page.url: page for page in facts.listed}
+        self._unreadable = {page.url for page in facts.unreadable}
+        # A page may be on several levels. The one that gives rows is the one that counts.
+        ordered = sorted(self.pages, key=self.gives_rows, reverse=True)[::-1]
+        self._by_url = {url: page for page in ordered for url in (page.address, page.url)}
+
+    def find(self, url: str) -> Page | None:
+        return self._by_url.get(url) or self._by_identity.get(identity(url))
+
+    def nearest(self, url: str) -> tuple[Page | None, list[str]]:
+        """The page itself or the nearest that led to it, and those between that are not linked now.
+
+        No page at all, if the spec no longer starts from where that one was reached.
+        """
+        unlinked: dict[str, None] = {}
+        step: str | None = url
+        while step is not None and step not in unlinked:
+            if page := self.find(step):
+                return page, list(unlinked)
+            unlinked[step] = None
+            step = self._parents.get(step)
+        return None, list(unlinked)
+
+    def of(self, page: Page) -> list[Page]:
+        """The listing that the page is part of, in order."""
+        return self._by_page.get(id(page)) or [page]
+
+    def all(self) -> Iterable[list[Page]]:
+        """Those that name the rows, or the pages that are rows."""
+        heads = (page for page in self.pages if self.lists_rows(page))
+        return (listing for page in heads if (listing := self.of(page))[0] is page)
+
+    def gives_rows(self, page: Page) -> bool:
+        return page.kind == "page" and page.level == self.row_level
+
+    def is_row(self, page: Page) -> bool:
+        """It is one row's own page, and lists nothing."""
+        return page.level > self.row_level or (self.row_is_page and self.gives_rows(page))
+
+    def lists_rows(self, page: Page) -> bool:
+        level = max(self.row_level - self.row_is_page, 0)
+        return page.kind == "page" and page.level == level
+
+    def led_to_rows(self, page: Page) -> bool:
+        return page.url in self._parents or page.address in self._parents
+
+    def was_read(self, page: Page) -> bool:
+        """This crawl shows all that is on it and behind it. A 404 is such an answer."""
+        answered = page.outcome in ("ok", "gone", "skipped") and not (page.partial or page.stored)
+        return answered and page.address not in self._unreadable
+
+    def entries(self, page: Page) -> Listed:
+        """The rows on it or, above the pages that give rows, the links to follow."""
+        if self.gives_rows(page):
+            return self._listed.get(page.address) or Listed(page.address, 0)
+        return Listed(page.address, page.links, page.repeats)
+
+    def is_empty(self, page: Page) -> bool:
+        return not (self.is_row(page) or self.entries(page).rows)
+
+    def lost_further_page(self, page: Page, unlinked: list[str]) -> str | None:
+        """The page after this one, if it is among those that `nearest` found unlinked."""
+        own = 0 if self.gives_rows(page) else 1  # the row's own page is no further page
+        is_lost = self._paged and self.lists_rows(page) and len(unlinked) > own
+        return unlinked[-1] if is_lost else None
+
+    @cached_property
+    def _by_identity(self) -> dict[str, Page]:
+        return {identity(url): page for url, page in self._by_url.items()}
+
+    @cached_property
+    def _by_page(self) -> dict[int, list[Page]]:
+        """By `id`, for the pages of those listings that have several."""
+        places: defaultdict[tuple[str, int], dict[str, Page]] = defaultdict(dict)
+        found: dict[int, list[Page]] = {}
+        beyond: set[int] = set()
+        for page in self.pages:
+            peers = places[page.kind, page.level]
+            before = peers.get(page.parent or "")
+            peers[page.url] = page
+            if before is None or not (self._paged or page.kind == "sitemap"):
+                continue
+            # Next links may go on for ever. The listing ends with an empty page that led to no row.
+            if id(before) in beyond or (self.is_empty(before) and not self.led_to_rows(before)):
+                beyond.add(id(page))
+            else:
+                found[id(page)] = listing = found.setdefault(id(before), [before])
+                listing.append(page)
+        return found
