@@ -2,7 +2,10 @@
 
 import argparse
 from collections import defaultdict
+from functools import partial
 
+from tests.benchmarks import histories
+from tests.benchmarks.drift import swinging
 from tests.benchmarks.drift.abroad import LODGINGS, WINES
 from tests.benchmarks.drift.generated import BOUTIQUE, GROCER, KEYLESS, PARTS, SHOP
 from tests.benchmarks.drift.held_out import JOBS, PHARMACY, TICKETS
@@ -22,6 +25,7 @@ VIEWS = {
     "Rows": lambda trial: f"{trial.size:,}",
     "Accepted runs": lambda trial: trial.history,
     "Site": lambda trial: trial.site,
+    "Held by this check alone": lambda trial: trial.only_check,
     "Reach": lambda trial: trial.reach,
     "Wrong rows": lambda trial: trial.broken and ("3 or more" if trial.rows_hit > 2 else "1 or 2"),
 }
@@ -48,12 +52,16 @@ def table(title, label, results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sites", choices=SITES, default="held-out")
+    parser.add_argument("--sites", choices=[*SITES, "swinging"], default="held-out")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--largest", type=int, default=max(SIZES), metavar="ROWS")
     parser.add_argument("--errors", action="store_true", help="list each miss and false alarm")
     parser.add_argument("--unnamed", action="store_true", help="call the fields f1, f2 and so on")
     options = parser.parse_args()
+    if options.sites == "swinging":
+        series = partial(swinging.series, seed=options.seed)
+        histories.score(swinging.NAMES, series, histories.MODES, options.errors)
+        return
     results = [
         trial
         for size in SIZES

@@ -3,11 +3,13 @@
 import hashlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import partial
+from unittest import mock
 
 from pipeline.extract import extract_rows
 from pipeline.model.crawl import Page
 from pipeline.model.quality import Baseline, Candidate, Stats, Verdict
-from pipeline.quality import judge, profile
+from pipeline.quality import judge, profile, verdict
 from pipeline.quality.statistics import collides
 
 TOLERANCE = 0.2
@@ -50,6 +52,19 @@ class Judged:
     verdict: Verdict
     plain: bool  # the count-and-coverage check would hold it
     before: Baseline | None
+    judge_again: object
+
+    def only_check(self):
+        """The check without which this run would pass, if there is one."""
+        names = {finding.check for finding in self.verdict.findings}
+        if len(names) != 1:
+            return None
+        [name] = names
+        fields = [check for check in verdict.FIELD_CHECKS if check.name != name]
+        table = [[c for c in cause if c.__name__ != name] for cause in verdict.TABLE_CHECKS]
+        with mock.patch.multiple(verdict, FIELD_CHECKS=fields, TABLE_CHECKS=table):
+            others = {finding.check for finding in self.judge_again().findings} - names
+        return None if others else name
 
     def accepted(self):
         """The baseline that this complete run leaves. An invalid row keeps its last values."""
@@ -62,8 +77,10 @@ def run(spec, sheets, baseline):
     rows, complete = extract(spec, sheets), all(sheet.read for sheet in sheets)
     stats = profile(spec, rows)
     read = frozenset(sheet.url for sheet in sheets if sheet.url and sheet.read)
-    verdict = judge(spec, Candidate(lambda: rows, stats, complete, read=read), baseline, TOLERANCE)
-    return Judged(rows, stats, verdict, _plain_check(spec, stats, baseline, complete), baseline)
+    candidate = Candidate(lambda: rows, stats, complete, read=read)
+    judging = partial(judge, spec, candidate, baseline, None)
+    plain = _plain_check(spec, stats, baseline, complete)
+    return Judged(rows, stats, judging(), plain, baseline, judging)
 
 
 def _plain_check(spec, stats, baseline, complete):

@@ -28,6 +28,7 @@ class Trial:
     ours: bool
     plain: bool
     message: str
+    only_check: str | None
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ def _trial(past, kind, judged, reach="", rows_hit=0, plain=None):
         bool(findings),
         judged.plain if plain is None else plain,
         " ".join(f"[{finding.check}] {finding.message}" for finding in findings),
+        judged.only_check(),
     )
 
 
