@@ -1,16 +1,29 @@
-"""`winnow prune`, `fsck`, `backup`, `restore`, `export` and `import`."""
+"""`winnow rename`, `prune`, `fsck`, `backup`, `restore`, `export` and `import`."""
 
 from pathlib import Path
 
 import click
 
 from pipeline.cli.context import echo_json, echo_lines, json_option, pass_workspace
+from pipeline.commands.rename import rename
 from pipeline.model.wording import count
+from pipeline.spec.catalog import spec_name_in
 from pipeline.stages.run import problems
 from pipeline.store.workspace import Workspace
 from pipeline.upkeep import backup, export, fsck, importing, prune, restore
 
 _LISTED = 50
+
+
+@click.command("rename")
+@click.argument("old")
+@click.argument("new")
+@pass_workspace
+def rename_command(workspace: Workspace, old: str, new: str) -> None:
+    """Give a spec another name. It keeps its history and its sinks, and makes no request."""
+    old, new = spec_name_in(old), spec_name_in(new)
+    notes = rename(workspace, old, new)
+    echo_lines([f"Renamed {old} to {new}", *(f"  {note}" for note in notes)])
 
 
 @click.command("prune")

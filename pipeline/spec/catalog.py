@@ -24,7 +24,7 @@ def schema_text() -> str:
 
 def spec_names(root: Path) -> list[str]:
     """Every spec's name. A bad one is listed too, so that loading it can say what is wrong."""
-    return sorted(_files(root))
+    return sorted(spec_files(root))
 
 
 def spec_name_in(argument: str) -> str:
@@ -34,7 +34,7 @@ def spec_name_in(argument: str) -> str:
 
 
 def load_spec(root: Path, name: str) -> Spec:
-    files = _files(root)
+    files = spec_files(root)
     if name not in files:
         raise no_such_spec(name, files)
     file, *others = files[name]
@@ -70,7 +70,8 @@ def name_problem(name: str) -> str | None:
     return None
 
 
-def _files(root: Path) -> dict[str, list[str]]:
+def spec_files(root: Path) -> dict[str, list[str]]:
+    """By name. A name with more than one file is an error once it is loaded."""
     try:
         paths = sorted((root / "specs").iterdir())
     except OSError:

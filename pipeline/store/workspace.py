@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 from pipeline.model.clock import Clock
 from pipeline.model.settings import Settings
 from pipeline.spec import load_settings
+from pipeline.store import renaming
 from pipeline.store.db.database import Database
 from pipeline.store.files.artifacts import Artifacts
 from pipeline.store.files.locks import FileLock
@@ -25,6 +26,7 @@ class Workspace:
         self.clock = clock or Clock()
         self.state = root / "state"
         self.db = Database(self.path(settings.database_path), read_only=read_only)
+        self.last_rename = renaming.settle(root, self.db.path)
         self.snapshot_pins = SnapshotPins(self.state)
         self._artifacts: dict[str, Artifacts] = {}
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pipeline.model.crawl import Failure
 from pipeline.model.errors import BusyError
 from pipeline.stages.run import lifecycle
+from pipeline.store import renaming
 from pipeline.store.db import runs
 from pipeline.store.files import disk
 from pipeline.store.files.locks import FileLock
@@ -19,6 +20,8 @@ def take(workspace: Workspace, name: str) -> FileLock:
             if not lock.acquire():
                 raise BusyError(f"{name} is already running in another process")
     try:
+        if disk.signature(workspace.root / renaming.JOURNAL) != workspace.last_rename:
+            raise BusyError("a spec was renamed since this command started: try again")
         _recover(workspace, name)
     except BaseException:
         lock.release()

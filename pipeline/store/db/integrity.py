@@ -1,5 +1,6 @@
 """What can be wrong inside the database: its pages, its references and its hashes."""
 
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from pipeline.model.errors import SnapshotError
 from pipeline.model.wording import count
 from pipeline.spec.catalog import name_problem
 from pipeline.store.db.database import Database
+from pipeline.store.db.names import first_name
 from pipeline.store.files.snapshots import unpack
 from pipeline.store.rows import row_sets
 
@@ -55,12 +57,16 @@ def faults(db: Database) -> list[str]:
 def unsafe_names(db: Database) -> list[str]:
     """These become paths, so a database from elsewhere must have only real ones."""
     sql = "SELECT name FROM specs UNION SELECT spec FROM runs UNION SELECT spec FROM crawls"
-    found = [f"no spec can be named {name!r}" for (name,) in db.execute(sql) if name_problem(name)]
+    names = [name for (name,) in db.execute(sql)]
+    names += (re.sub(r"\.\d+$", "", n) for (n,) in db.execute("SELECT first_name FROM renames"))
+    found = [f"no spec can be named {name!r}" for name in names if name_problem(name)]
     outside = """
         SELECT coalesce(path, stem) FROM media WHERE stem GLOB '*[^0-9a-f/_]*' OR stem GLOB '/*'
-            OR instr(path, '..') OR instr(path, 'artifacts/' || spec || '/media/') != 1
+            OR instr(path, '..') OR spec = ? AND instr(path, 'artifacts/' || ? || '/media/') != 1
         """
-    return found + [f"no media file can be at {path!r}" for (path,) in db.execute(outside)]
+    owners = db.execute("SELECT DISTINCT spec FROM media").fetchall()
+    paths = {p: 0 for (s,) in owners for (p,) in db.execute(outside, (s, first_name(db, s)))}
+    return found + [f"no media file can be at {path!r}" for path in paths]
 
 
 def run_hashes(db: Database) -> list[tuple[int, str, str | None, str | None]]:
