@@ -30,7 +30,7 @@ def rename(workspace: Workspace, old: str, new: str) -> list[str]:
         if new in spec_names(root) or names.is_used(workspace.db, new):
             raise WinnowError(f"{new} is the name of a spec, or of one's history: choose another")
         _check_files(workspace, spec, list(edits), renaming.moves(root, old, new))
-        renaming.rename(root, workspace.db.path, old, new)
+        renaming.rename(root, workspace.db.path.resolve(), old, new)
     notes = [f"specs/{file.name} now refers to {new}" for file in edits if file.stem != old]
     if root / spec.file in edits:
         notes.append("its sinks stay where they are: the spec now spells out what the name implied")

@@ -1,7 +1,7 @@
 """Giving a spec another name in the database and on disk, wholly or not at all.
 
-A rename has happened once `state/rename` holds the two names. Each step after that may be done
-again, and whoever next opens the workspace does them all if the process was killed.
+A rename has happened once `state/rename` holds the two names and the database. Each later step
+may be done again, and whoever next opens the workspace does them all if the process was killed.
 """
 
 import os
@@ -47,31 +47,31 @@ def moves(root: Path, old: str, new: str) -> dict[Path, Path]:
 
 def rename(root: Path, database: Path, old: str, new: str) -> None:
     """The caller holds `lock`, and those of the specs."""
-    _note(root, f"{old} {new}")
-    _carry_out(root, database)
+    _note(root, f"{old} {new} {os.path.relpath(database, root.resolve())}")
+    _carry_out(root)
 
 
-def settle(root: Path, database: Path) -> str | None:
+def settle(root: Path) -> str | None:
     """Finish a rename that was cut short, or wait for one. Gives the journal's signature."""
     signature = disk.signature(root / JOURNAL)
     if signature is None or signature.startswith("0 "):
         return signature
     with lock(root):
-        _carry_out(root, database)
+        _carry_out(root)
         return disk.signature(root / JOURNAL)
 
 
-def _carry_out(root: Path, database: Path) -> None:
-    if not (pending := (root / JOURNAL).read_text().split()):
+def _carry_out(root: Path) -> None:
+    if not (pending := (root / JOURNAL).read_text("utf-8").split(maxsplit=2)):
         return
-    old, new = pending
+    old, new, database = pending
     for file, content in edits(root, old, new).items():
         for leftover in disk.leftovers(file.resolve()):
             leftover.unlink()
         with disk.replacing(file.resolve(), durable=True) as written:
             written.write(content)
             os.fchmod(written.fileno(), file.stat().st_mode & 0o7777)
-    with closing(Database(database)) as db:
+    with closing(Database(root / database)) as db:
         names.rename(db, old, new)
     moved = moves(root, old, new)
     for source, target in moved.items():

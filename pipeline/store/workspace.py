@@ -26,7 +26,7 @@ class Workspace:
         self.clock = clock or Clock()
         self.state = root / "state"
         self.db = Database(self.path(settings.database_path), read_only=read_only)
-        self.last_rename = renaming.settle(root, self.db.path)
+        self.last_rename = renaming.settle(root)
         self.snapshot_pins = SnapshotPins(self.state)
         self._artifacts: dict[str, Artifacts] = {}
 
