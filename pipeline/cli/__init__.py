@@ -28,6 +28,7 @@ COMMANDS = {
     "diff": "cli.changes:diff",
     "history": "cli.changes:history",
     "verify": "cli.verify:verify_command",
+    "rename": "cli.upkeep:rename_command",
     "export": "cli.upkeep:export_command",
     "import": "cli.upkeep:import_command",
     "backup": "cli.upkeep:backup_command",

@@ -21,7 +21,7 @@ T = TypeVar("T")
 Parameters = Sequence[Any] | Mapping[str, Any]
 Columns = msgspec.Struct | Mapping[str, Any]
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 # Accepting a million rows holds the write lock for some tens of seconds.
 BUSY_SECONDS = 300
 BULK_CACHE_KIB = 32_000  # most of the index of a million keys; a sort may take as much again

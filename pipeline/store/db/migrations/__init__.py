@@ -93,3 +93,9 @@ def keep_evidence_of_absence(db: Database) -> None:
         ("failing_pages", page | {"since": str, "crawls": int, "reason": str}),
     ):
         db.table(name).create(columns, pk=tuple(page), not_null=set(columns))
+
+
+@_migration
+def keep_first_names(db: Database) -> None:
+    columns = {"spec": str, "first_name": str}
+    db.table("renames").create(columns, pk="spec", not_null=set(columns))
