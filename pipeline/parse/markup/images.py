@@ -1,6 +1,7 @@
 """The address of a picture, where `src` may only hold a placeholder until a script runs."""
 
 import re
+from collections.abc import Iterator
 
 from pipeline.parse.markup.text import Element
 
@@ -8,6 +9,7 @@ IMAGE_TAGS = ("img", "picture")
 
 # Lazy loaders copy these over `src`, so whatever is there is a placeholder.
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy")
+_SWITCHES = ("true", "false", "1", "0")  # which some loaders write there instead
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,+\s|\s+,|\s*$)")
 _DESCRIPTOR = re.compile(r"\S\s+\d+(?:\.\d+)?[wx]\s*(?:,|$)")
@@ -15,18 +17,23 @@ _DESCRIPTOR = re.compile(r"\S\s+\d+(?:\.\d+)?[wx]\s*(?:,|$)")
 
 def image_url(element: Element) -> str | None:
     """What an `img`, or the one in a `picture`, ends up showing. Inline data is no address."""
-    image = next(element.iter("img"), element)
-    written = [
-        *(url for name in _LAZY if (url := image.get(name)) not in ("true", "false", "1", "0")),
-        *(largest(image.get(name, "")) for name in _LAZY_SETS),
-        image.get("src"),
-        largest(image.get("srcset", "")),
-        *(value for name, value in image.items() if re.fullmatch(r"data-[\w-]*src", str(name))),
-        *(largest(one.get("data-srcset") or one.get("srcset", "")) for one in _sources(image)),
-        _without_scripts(image),
-    ]
-    urls = filter(None, (url.strip() for url in written if url))
+    image = element if element.tag == "img" else next(element.iter("img"), element)
+    urls = filter(None, (url.strip() for url in _written(image) if url))
     return next((url for url in urls if not url.startswith(("data:", "about:", "#"))), None)
+
+
+def _written(image: Element) -> Iterator[str | None]:
+    """The likeliest first."""
+    own = {str(name): str(value) for name, value in image.items()}
+    yield from (own[name] for name in _LAZY if own.get(name, "1") not in _SWITCHES)
+    yield from (largest(own[name]) for name in _LAZY_SETS if name in own)
+    yield own.get("src")
+    yield largest(own.get("srcset", ""))
+    yield from (value for name, value in own.items() if re.fullmatch(r"data-[\w-]*src", name))
+    for source in next(image.iterancestors("picture"), image).iter("source"):
+        yield largest(source.get("data-srcset") or source.get("srcset", ""))
+    if (following := image.getnext()) is not None and following.tag == "noscript":
+        yield from (copy.get("src") for copy in following.iter("img"))
 
 
 def largest(srcset: str) -> str | None:
@@ -41,16 +48,3 @@ def largest(srcset: str) -> str | None:
 
 def is_srcset(text: str) -> bool:
     return " " in text and bool(_DESCRIPTOR.search(text))
-
-
-def _sources(image: Element) -> list[Element]:
-    picture = next(image.iterancestors("picture"), image)
-    return list(picture.iter("source"))
-
-
-def _without_scripts(image: Element) -> str | None:
-    """The copy that is offered to browsers without scripts."""
-    following = image.getnext()
-    if following is None or following.tag != "noscript":
-        return None
-    return next((copy.get("src") for copy in following.iter("img")), None)

@@ -43,7 +43,7 @@ def text_of(element: Element, *, hidden: bool = False) -> str:
     """
     if not len(element):
         return collapse(element.text or "")
-    parts = [element.text or ""]
+    parts, out = [element.text or ""], _LEFT_OUT.get()
     waiting: list[Element | str] = list(reversed(element))
     while waiting:
         node = waiting.pop()
@@ -52,7 +52,7 @@ def text_of(element: Element, *, hidden: bool = False) -> str:
             continue
         tag = node.tag
         gap = " " if tag in _BLOCKS else ""
-        if not (isinstance(tag, str) and tag not in _UNSEEN if hidden else is_seen(node)):
+        if tag in _UNSEEN or not isinstance(tag, str) or not (hidden or _is_shown(node, tag, out)):
             parts += (gap, node.tail or "")
         elif len(node):
             parts += (gap, node.text or "")
@@ -66,9 +66,14 @@ def text_of(element: Element, *, hidden: bool = False) -> str:
 def is_seen(node: Element) -> bool:
     """Whether its text counts in that of the element around it."""
     tag = node.tag
-    if not isinstance(tag, str) or tag in _UNSEEN or node in _LEFT_OUT.get():
+    return isinstance(tag, str) and tag not in _UNSEEN and _is_shown(node, tag, _LEFT_OUT.get())
+
+
+def _is_shown(element: Element, tag: str, out: frozenset[Element]) -> bool:
+    names = element.keys()  # one call, where most elements have neither
+    if (("style" in names or "hidden" in names) and is_hidden(element)) or element in out:
         return False
-    return not (is_hidden(node) or (tag in ("sup", "a") and _is_footnote_mark(node)))
+    return not (tag in ("sup", "a") and _is_footnote_mark(element))
 
 
 def is_hidden(element: Element) -> bool:
