@@ -3,12 +3,14 @@
 import json
 import re
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 import pytest
 
 from tests.media.gallery import picture, png
 from tests.support import scripted
 from tests.support.data import REPOSITORY
+from tests.support.files import xlsx
 from tests.support.site import Reply
 
 COOKBOOK = (REPOSITORY / "docs" / "cookbook.md").read_text("utf-8")
@@ -133,6 +135,31 @@ def test_locks_are_eight_modes_by_eight(site, project, cook):
         "EXCL.": ".XXXXXXX",
         "ACCESS EXCL.": "XXXXXXXX",
     }
+
+
+def test_price_list_of_today_replaces_that_of_yesterday(site, project, cook):
+    def publish(name, body):
+        site["/price-lists"] = f'<ul class=lists><li><a href="{name}">Heute</a><li><a href=old>Alt'
+        site[name] = Reply(body, type="application/octet-stream")
+
+    text = "Preisliste;;\n\nArtikelnummer;Bezeichnung;Preis (€)\n007;Müslischale;1.204,50\n"
+    publish("/mai.csv", f"{text}012;Tasse;3,69\n;Summe;1.208,19\n".encode("cp1252"))
+    assert cook("price-list") == [("007", "Müslischale", "1204.50"), ("012", "Tasse", "3.69")]
+    rows = [["007", "Müslischale", 1204.5], ["012", "Tasse", 3.79]]
+    publish("/juni.xlsx", xlsx({"Juni": [["Artikelnummer", "Bezeichnung", "Preis"], *rows]}))
+    project.crawl("price-list")
+    assert [row["price"] for row in project.csv("out/price-list.csv")] == ["1204.50", "3.79"]
+
+
+def test_search_results_come_from_every_kind_and_page(site, cook):
+    def results(request):
+        form = dict(parse_qsl(request.hit.body.decode()))
+        row = "<li class=result><h3>{category} {page}</h3><p class=price>£{page}9</li>"
+        return row.format(**form) if form["page"] < "3" else "<p>No results"
+
+    site["/search"] = results
+    assert cook("search") == [(f"{k} {n}", f"{n}9.00") for k in ("gin", "rum") for n in (1, 2)]
+    assert {(h.method, h.headers["Accept-Language"]) for h in site.page_hits} == {("POST", "en")}
 
 
 def test_feed_items_are_read_with_their_namespace(site, cook):
