@@ -45,15 +45,15 @@ def assemble(
         reading = read(job)
         if join and reading.parts:
             reading = encoded(join.row(part, job) for part in from_json(reading.parts, list[Part]))
-        out.write(reading.lines)
+        out.writelines(reading.lines.unpacked())
         if plan.recipe.extract.rows:
             before = marks[places.get(plan.previous.get(job.address), slice(0))]
-            rows = reading.lines.count(b"\n") + reading.filtered.count(b"\n")
+            rows = reading.lines.count + reading.filtered.count
             on_listed(Listed(job.address, rows, shared_marks(before, reading.marks)))
             places[job.address] = slice(len(marks), len(marks) + len(reading.marks))
         marks += reading.marks
         if filtered:
-            filtered.write(reading.filtered)
+            filtered.writelines(reading.filtered.unpacked())
     settle_duplicates(out, marks)
     return list(failures.values())
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable
 
 from pipeline.extract import EXTRACTOR_VERSION
+from pipeline.extract.lines import Lines
 from pipeline.model.crawl import Page
 from pipeline.model.record import Record
 from pipeline.model.row import Data, FieldError
@@ -43,11 +44,11 @@ class Part(Record, frozen=True):
 class Reading(Record, frozen=True, omit_defaults=True):
     """What a page gave: finished rows, or parts that wait to be joined, or why it gave neither."""
 
-    lines: bytes = b""
+    lines: Lines = Lines()
     marks: bytes = b""  # one for each line: see `duplicates.mark_of`
     parts: bytes = b""  # JSON, which keeps a Decimal exact
     failure: str | None = None
-    filtered: bytes = b""  # the lines that `extract.where` dropped
+    filtered: Lines = Lines()  # the lines that `extract.where` dropped
 
 
 class Plan(Record, frozen=True):

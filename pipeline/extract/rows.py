@@ -1,9 +1,9 @@
 """From values to a row: validated, keyed and encoded."""
 
 from collections.abc import Iterable
-from io import BytesIO
 
 from pipeline.extract.duplicates import mark_of
+from pipeline.extract.lines import LinePacker
 from pipeline.extract.plan import Job, Part, Reading
 from pipeline.extract.shaping import Shaper
 from pipeline.model.record import digest_of, to_json
@@ -67,11 +67,11 @@ class RowMaker:
 
 
 def encoded(rows: Iterable[Row]) -> Reading:
-    lines, marks, filtered = BytesIO(), BytesIO(), BytesIO()
+    lines, marks, filtered = LinePacker(), bytearray(), LinePacker()
     for row in rows:
         if type(row) is Filtered:
-            filtered.write(to_json(row) + b"\n")
+            filtered.add(to_json(row))
         else:
-            lines.write(to_json(row) + b"\n")
-            marks.write(mark_of(row.key))
-    return Reading(lines.getvalue(), marks.getvalue(), filtered=filtered.getvalue())
+            lines.add(to_json(row))
+            marks += mark_of(row.key)
+    return Reading(lines.lines(), bytes(marks), filtered=filtered.lines())

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 import zstandard
-from msgspec.structs import replace
 
 from pipeline.extract import EXTRACTOR_VERSION
 from pipeline.extract.plan import Job, Reading, Recipe
@@ -43,17 +42,11 @@ def read_batch(recipe: bytes, batch: Batch) -> Batch:
     """The one function that every kind of worker runs. It is given bytes, and opens no file."""
     reader = _reader(recipe)
     readings = ((job, reader.read(job, unpack(job.snapshot, packed))) for job, packed in batch)
-    return [(job, _pack_reading(reading)) for job, reading in readings]
-
-
-def _pack_reading(reading: Reading) -> bytes:
-    """The lines are packed first, or those of a large file would be in memory twice."""
-    return pack(msgspec.msgpack.encode(replace(reading, lines=pack(reading.lines))))
+    return [(job, pack(msgspec.msgpack.encode(reading))) for job, reading in readings]
 
 
 def unpack_reading(packed: bytes) -> Reading:
-    reading = msgspec.msgpack.decode(zstandard.decompress(packed), type=Reading)
-    return replace(reading, lines=zstandard.decompress(reading.lines))
+    return msgspec.msgpack.decode(zstandard.decompress(packed), type=Reading)
 
 
 @lru_cache(maxsize=4)
