@@ -11,6 +11,7 @@ import pytest
 from pipeline.store.db.database import Database
 from pipeline.store.files.locks import FileLock
 from tests.media.gallery import Gallery
+from tests.release import world
 from tests.support import steps
 from tests.support.process import killed_at, paused_at, wait_until
 from tests.support.project import Project
@@ -114,6 +115,15 @@ def test_a_problem_that_was_told_is_not_told_again(project, site):
         project.winnow("rename", "shop", "mugs")
         project.doit(code="fail")
         assert len(receiver.hits) == 1
+
+
+def test_the_releases_sinks_know_a_renamed_spec(tmp_path):
+    project = world.unpacked(tmp_path / "workspace")
+    before = world.sinks(project), world.tables(project)["deliveries"]
+    for name in ("events", "sheet"):
+        project.winnow("rename", name, f"old-{name}")
+        project.run(f"old-{name}", "offline=1")
+    assert (world.sinks(project), world.tables(project)["deliveries"]) == before
 
 
 def test_a_kill_at_any_step_leaves_all_or_nothing(project, site, tmp_path):
