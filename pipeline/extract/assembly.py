@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from pipeline.extract.duplicates import settle_duplicates, shared_marks
-from pipeline.extract.plan import Job, Part, Plan, Reading
+from pipeline.extract.plan import PageJob, PageRows, Part, Plan
 from pipeline.extract.rows import RowMaker, encoded
 from pipeline.model.crawl import Listed, Page, Unreadable
 from pipeline.model.record import from_json
@@ -21,7 +21,7 @@ _WHY = {
 
 def assemble(
     plan: Plan,
-    reading_of: Callable[[Job], Reading],
+    reading_of: Callable[[PageJob], PageRows],
     out: BinaryIO,
     filtered: BinaryIO | None = None,
     on_listed: Callable[[Listed], object] = lambda listed: None,
@@ -32,7 +32,7 @@ def assemble(
     """
     failures: dict[str, Unreadable] = {}
 
-    def read(job: Job) -> Reading:
+    def read(job: PageJob) -> PageRows:
         reading = reading_of(job)
         if reading.failure:
             failures.setdefault(job.address, Unreadable(job.address, job.snapshot, reading.failure))
@@ -59,12 +59,12 @@ def assemble(
 
 
 class _Join:
-    def __init__(self, plan: Plan, read: Callable[[Job], Reading]) -> None:
+    def __init__(self, plan: Plan, read: Callable[[PageJob], PageRows]) -> None:
         self._targets = plan.targets
         self._read = read
         self._maker = RowMaker(plan.recipe.extract)
 
-    def row(self, part: Part, job: Job) -> Row:
+    def row(self, part: Part, job: PageJob) -> Row:
         if not part.links:
             return self._maker.joined(part, job, None, None)
         link = next(filter(self._was_followed, part.links), part.links[0])
@@ -85,4 +85,4 @@ class _Join:
     def _was_followed(self, link: str) -> bool:
         """`fetch.match` and `fetch.hosts` may pass over some of a row's links."""
         target = self._targets.get(identity(link))
-        return isinstance(target, Job) or (target is not None and target.outcome != "skipped")
+        return isinstance(target, PageJob) or (target is not None and target.outcome != "skipped")

@@ -13,7 +13,7 @@ from pipeline.parse.urls import identity
 
 
 class Recipe(Record, frozen=True):
-    """What all pages share. With a Job, it decides a Reading, so the two name a cached one."""
+    """What all pages share. With a PageJob, it decides the PageRows, and names them in a cache."""
 
     version: int
     extract: Extract
@@ -23,7 +23,7 @@ class Recipe(Record, frozen=True):
     rendered: bool
 
 
-class Job(Record, frozen=True, gc=False):
+class PageJob(Record, frozen=True, gc=False):
     """One stored page to read."""
 
     address: str
@@ -41,7 +41,7 @@ class Part(Record, frozen=True):
     links: tuple[str, ...] = ()  # to its detail page
 
 
-class Reading(Record, frozen=True, omit_defaults=True):
+class PageRows(Record, frozen=True, omit_defaults=True):
     """What a page gave: finished rows, or parts that wait to be joined, or why it gave neither."""
 
     lines: Lines = Lines()
@@ -53,13 +53,13 @@ class Reading(Record, frozen=True, omit_defaults=True):
 
 class Plan(Record, frozen=True):
     recipe: Recipe
-    sources: list[Job]  # the pages that give rows, in the manifest's order
-    targets: dict[str, Job | Page]  # by identity: a detail page, or the entry that says why not
-    details: list[Job]
+    sources: list[PageJob]  # the pages that give rows, in the manifest's order
+    targets: dict[str, PageJob | Page]  # by identity: a detail page, or the entry that says why not
+    details: list[PageJob]
     previous: dict[str, str] = {}  # noqa: RUF012 - by address: the page before it in its listing
 
     @property
-    def jobs(self) -> list[Job]:
+    def jobs(self) -> list[PageJob]:
         return self.sources + self.details
 
 
@@ -85,10 +85,10 @@ def plan_for(spec: Spec, pages: Iterable[Page]) -> Plan:
     # A page is fetched once a crawl, so a row's link may lead to one that is on another level.
     deepest_first = sorted((p for p in pages if p.kind == "page"), key=lambda page: -page.level)
     details = _jobs(deepest_first, is_detail=True)
-    targets: dict[str, Job | Page] = {}
+    targets: dict[str, PageJob | Page] = {}
     for page in deepest_first:
         name = identity(page.url)
-        if not isinstance(targets.get(name), Job):
+        if not isinstance(targets.get(name), PageJob):
             targets[name] = details[identity(page.address)] if page.outcome == "ok" else page
     return Plan(recipe, list(sources.values()), details | targets, list(details.values()), previous)
 
@@ -98,13 +98,13 @@ def _previous(pages: list[Page]) -> dict[str, str]:
     return {page.address: addresses[page.parent] for page in pages if page.parent in addresses}
 
 
-def _jobs(pages: Iterable[Page], *, is_detail: bool) -> dict[str, Job]:
+def _jobs(pages: Iterable[Page], *, is_detail: bool) -> dict[str, PageJob]:
     """By identity. URLs that redirect to one address are one page."""
-    jobs: dict[str, Job] = {}
+    jobs: dict[str, PageJob] = {}
     for page in pages:
         if page.outcome == "ok" and page.snapshot:
             content_type = page.content_type and sys.intern(page.content_type)
-            job = Job(page.address, page.snapshot, content_type, page.first_seen, is_detail)
+            job = PageJob(page.address, page.snapshot, content_type, page.first_seen, is_detail)
             jobs.setdefault(identity(page.address), job)
     return jobs
 

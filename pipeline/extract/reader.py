@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from pipeline.extract.files import file_parts
 from pipeline.extract.links import DetailLinks
-from pipeline.extract.plan import Job, Part, Reading, Recipe
+from pipeline.extract.plan import PageJob, PageRows, Part, Recipe
 from pipeline.extract.rows import RowMaker, encoded
 from pipeline.extract.scopes import RowFinder
 from pipeline.model.errors import PageError
@@ -38,19 +38,19 @@ class PageReader:
         self._detail = [FieldReader(one, in_row=False, exclude=exclude) for one in extract.detail]
         self._maker = RowMaker(extract)
 
-    def read(self, job: Job, body: bytes, document: Document | None = None) -> Reading:
+    def read(self, job: PageJob, body: bytes, document: Document | None = None) -> PageRows:
         """All of a page's rows or none of them. `document` is the body, if that is parsed."""
         try:
             parts = self._parts(job, body, document)
             if self._link:
-                return Reading(parts=to_json(list(parts)))
+                return PageRows(parts=to_json(list(parts)))
             return encoded(self._maker.row(part, job) for part in parts)
         except PageError as error:
-            return Reading(failure=str(error))
+            return PageRows(failure=str(error))
         except RecursionError:
-            return Reading(failure="its data is nested too deeply, or refers to itself")
+            return PageRows(failure="its data is nested too deeply, or refers to itself")
 
-    def _parts(self, job: Job, body: bytes, document: Document | None) -> Iterable[Part]:
+    def _parts(self, job: PageJob, body: bytes, document: Document | None) -> Iterable[Part]:
         recipe = self._recipe
         if not body.strip():
             if recipe.paged and not job.is_detail:  # how some sites say "no more pages"
@@ -78,7 +78,7 @@ class PageReader:
             raise shell_error(recipe.rendered, where_to_look(document))
         return parts
 
-    def _in_view(self, job: Job, document: Document, context: Context) -> list[Part]:
+    def _in_view(self, job: PageJob, document: Document, context: Context) -> list[Part]:
         extract = self._recipe.extract
         document = document if job.is_detail else self._rows.with_its_rows(document)
         with leaving_out(excluded(document, extract.exclude)):
@@ -88,7 +88,7 @@ class PageReader:
                 return self._products(document, context)
             return list(_bounded(self._listed(document, context)))
 
-    def _in_views(self, job: Job, document: Document, context: Context) -> Iterator[Part]:
+    def _in_views(self, job: PageJob, document: Document, context: Context) -> Iterator[Part]:
         """A row that stays on the screen while a rendered list scrolls is read once."""
         parts = (
             part for view in document.each_view() for part in self._in_view(job, view, context)
@@ -116,7 +116,7 @@ class PageReader:
     def _media_path(self, url: str) -> str | None:
         return self._recipe.media.get(identity(url))
 
-    def _says_nothing(self, parts: list[Part], job: Job) -> bool:
+    def _says_nothing(self, parts: list[Part], job: PageJob) -> bool:
         if len(parts) != 1:
             return not parts
         fields = (reader.field for reader in (self._detail if job.is_detail else self._fields))

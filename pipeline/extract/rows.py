@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pipeline.extract.duplicates import mark_of
 from pipeline.extract.lines import LinePacker
-from pipeline.extract.plan import Job, Part, Reading
+from pipeline.extract.plan import PageJob, PageRows, Part
 from pipeline.extract.shaping import Shaper
 from pipeline.model.record import digest_of, to_json
 from pipeline.model.row import Data, Evidence, FieldError, Row, clipped, key_of
@@ -28,7 +28,7 @@ class RowMaker:
 
             self._schema = RowSchema(extract.schema)
 
-    def row(self, part: Part, job: Job, detail: Evidence | None = None) -> Row:
+    def row(self, part: Part, job: PageJob, detail: Evidence | None = None) -> Row:
         shaped = self._shaper.shape(part.data, part.errors, job)
         data, errors = shaped.data, shaped.errors
         if self._schema and (broken := self._schema.errors(data)):
@@ -42,12 +42,12 @@ class RowMaker:
         place = job.address, job.snapshot
         return kind(key, data, not errors, errors, *place, detail, notes=shaped.notes)
 
-    def joined(self, part: Part, job: Job, more: Part | None, detail: Evidence | None) -> Row:
+    def joined(self, part: Part, job: PageJob, more: Part | None, detail: Evidence | None) -> Row:
         """With the values of its detail page, which are null if there is no such page."""
         more = more or Part(dict.fromkeys(self._detail_names))
         return self.row(Part(part.data | more.data, part.errors + more.errors), job, detail)
 
-    def pending(self, part: Part, job: Job, link: str, reason: str) -> Row:
+    def pending(self, part: Part, job: PageJob, link: str, reason: str) -> Row:
         """A row whose detail page exists, but was not read. Half a key would be another's."""
         unread = dict.fromkeys(self._detail_names)
         shaped = self._shaper.shape(part.data | unread, part.errors, job, unread)
@@ -57,7 +57,7 @@ class RowMaker:
         kind = Row if shaped.kept else Filtered
         return kind(key, shaped.data, False, (error,), job.address, job.snapshot, pending=True)
 
-    def _key_of(self, data: Data, errors: tuple[FieldError, ...], job: Job) -> str | None:
+    def _key_of(self, data: Data, errors: tuple[FieldError, ...], job: PageJob) -> str | None:
         if self._key:
             return key_of(data, self._key)
         if self._one_a_page:
@@ -66,7 +66,7 @@ class RowMaker:
         return digest_of(values, [error.raw for error in errors])[:16]
 
 
-def encoded(rows: Iterable[Row]) -> Reading:
+def encoded(rows: Iterable[Row]) -> PageRows:
     lines, marks, filtered = LinePacker(), bytearray(), LinePacker()
     for row in rows:
         if type(row) is Filtered:
@@ -74,4 +74,4 @@ def encoded(rows: Iterable[Row]) -> Reading:
         else:
             lines.add(to_json(row))
             marks += mark_of(row.key)
-    return Reading(lines.lines(), bytes(marks), filtered=filtered.lines())
+    return PageRows(lines.lines(), bytes(marks), filtered=filtered.lines())

@@ -6,7 +6,7 @@ from decimal import Decimal
 from pipeline.expr.evaluation import Evaluator
 from pipeline.expr.functions import shortened
 from pipeline.expr.syntax import Namespace, conditions, parse, scope_of
-from pipeline.extract.plan import Job
+from pipeline.extract.plan import PageJob
 from pipeline.model.errors import BadValueError
 from pipeline.model.record import Record
 from pipeline.model.row import Data, FieldError, Value
@@ -39,7 +39,7 @@ class Shaper:
         self,
         data: Data,
         errors: tuple[FieldError, ...],
-        job: Job,
+        job: PageJob,
         unread: Iterable[str] = (),
     ) -> Shaped:
         """A value that failed, or is `unread`, decides nothing: what needs it is unknown too."""

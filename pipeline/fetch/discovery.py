@@ -15,7 +15,7 @@ from pipeline.model.record import Record, digest_of
 from pipeline.model.spec import Paging, Spec
 from pipeline.parse.document import Document, read_document
 from pipeline.parse.markup.needs_scripts import is_script_shell, shell_error
-from pipeline.parse.selectors.sources import Link, links, texts
+from pipeline.parse.selectors.sources import PageLink, links, texts
 from pipeline.parse.structured.outline import where_to_look
 from pipeline.parse.urls import resolve, sendable
 
@@ -131,7 +131,7 @@ class LinkFinder:
             )
         return Links(visits)
 
-    def _next_pages(self, visit: Visit, result: PageResult, found: list[Link]) -> list[Visit]:
+    def _next_pages(self, visit: Visit, result: PageResult, found: list[PageLink]) -> list[Visit]:
         distinct = {link.url or link.href: link for link in found}.values()
         visits = [
             replace(

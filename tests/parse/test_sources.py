@@ -3,7 +3,7 @@ import pytest
 from pipeline.model.errors import PageError, SpecError
 from pipeline.model.spec import Source
 from pipeline.parse.document import read_document
-from pipeline.parse.selectors.sources import Link, compile_source, links, texts
+from pipeline.parse.selectors.sources import PageLink, compile_source, links, texts
 
 pytestmark = pytest.mark.disable_socket
 
@@ -145,9 +145,9 @@ def test_a_link_is_found_however_the_source_points_at_it(body, selector, url):
 def test_a_malformed_link_costs_no_other():
     document = page('<a href="/one"></a><a href="http://[oops/"></a><a href="/two"></a>')
     assert links(document, source(plain="a")) == [
-        Link("/one", "http://a.test/one"),
-        Link("http://[oops/", None),
-        Link("/two", "http://a.test/two"),
+        PageLink("/one", "http://a.test/one"),
+        PageLink("http://[oops/", None),
+        PageLink("/two", "http://a.test/two"),
     ]
 
 

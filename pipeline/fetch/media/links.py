@@ -13,7 +13,7 @@ from pipeline.model.wording import count
 from pipeline.parse.document import Document, read_document
 from pipeline.parse.markup.text import Element
 from pipeline.parse.selectors.matches import Node
-from pipeline.parse.selectors.sources import Link, links_in, select
+from pipeline.parse.selectors.sources import PageLink, links_in, select
 from pipeline.parse.urls import identity
 from pipeline.spec.addresses import MAX_URL_LENGTH
 from pipeline.store.crawl import media
@@ -71,7 +71,7 @@ class Linked:
             else:
                 self.overflowed = True
 
-    def _links(self, document: Document) -> Iterator[tuple[Link, bool]]:
+    def _links(self, document: Document) -> Iterator[tuple[PageLink, bool]]:
         """Each link, and whether the page shows it as a picture."""
         for source in self._spec.fetch.media:
             with suppress(PageError):  # a CSS selector meets a page of JSON

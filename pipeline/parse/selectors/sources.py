@@ -28,12 +28,12 @@ from pipeline.parse.urls import sendable, without_session
 Finder: TypeAlias = Callable[[Node, Document], Sequence[Node]]
 
 
-class Link(Record, frozen=True):
+class PageLink(Record, frozen=True):
     href: str  # as written
     url: str | None  # as it would be requested; None if it is malformed or not http(s)
 
 
-def links(document: Document, source: Source) -> list[Link]:
+def links(document: Document, source: Source) -> list[PageLink]:
     """The links that a source names on a page, in order."""
     return [link for view in document.each_view() for link in links_in(select(view, source), view)]
 
@@ -54,18 +54,18 @@ def _compiled(source: bytes) -> Finder:
     return compile_source(from_json(source, Source), traced=True)
 
 
-def links_in(nodes: Sequence[Node], document: Document) -> list[Link]:
+def links_in(nodes: Sequence[Node], document: Document) -> list[PageLink]:
     hrefs = (href.strip() for node in nodes for href in hrefs_of(node, document))
     return [link for href in hrefs if href and (link := _link(href, document))]
 
 
-def _link(href: str, document: Document) -> Link | None:
+def _link(href: str, document: Document) -> PageLink | None:
     """`href="#"` is a button, or a place on this page. Only a browser can show a script's route."""
     resolved = document.resolve(href)
     url = sendable(resolved)
     if document.views and url and (url == without_fragment(document.url) or route_in(document.url)):
         url += route_in(resolved or "")
-    return None if href.startswith("#") and not route_in(url or "") else Link(href, url)
+    return None if href.startswith("#") and not route_in(url or "") else PageLink(href, url)
 
 
 def compile_source(

@@ -20,7 +20,7 @@ _NAMED_KEYS = 6
 _LISTING = re.compile(r"(?:</(?:li|tr|div|article)>.*?){2}", re.S)  # two rows, at the least
 
 
-class Listing(Record, frozen=True):
+class DataList(Record, frozen=True):
     """A list of objects in a page's framework data."""
 
     path: str  # for `hydration`
@@ -32,7 +32,7 @@ class Listing(Record, frozen=True):
         return [key for key, value in self.rows[0].items() if not isinstance(value, dict | list)]
 
 
-def listings(document: Document) -> list[Listing]:
+def listings(document: Document) -> list[DataList]:
     """The one with the most values first. Raises PageError."""
     objects = list(objects_in(hydration_data(document)))
     holders = {id(value): key for node in objects for key, value in node.items()}
@@ -43,7 +43,7 @@ def listings(document: Document) -> list[Listing]:
         outer = holders.get(id(node)) if names[key] > 1 else None
         path = ".".join(_quoted(name) for name in (outer, key) if name is not None)
         found.setdefault(path, []).extend(node[key])
-    listed = [Listing(path, rows) for path, rows in found.items()]
+    listed = [DataList(path, rows) for path, rows in found.items()]
     return sorted(
         (one for one in listed if one.keys), key=lambda one: -len(one.rows) * len(one.keys)
     )

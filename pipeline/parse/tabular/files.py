@@ -66,7 +66,7 @@ class TableFile:
         A table that lacks only a few of them counts, so that its rows say what is missing.
         Raises PageError.
         """
-        search = _Search(name, wanted, self._encoding)
+        search = _FileWalk(name, wanted, self._encoding)
         try:
             tables = list(search.tables_in(self._body, self._content_type, "", 0))
         except (BadZipFile, OSError, EOFError, zlib.error, NotImplementedError) as error:
@@ -81,7 +81,7 @@ class TableFile:
         return [table for table in tables if 2 * table.found > most or not most]
 
 
-class _Search:
+class _FileWalk:
     """One walk through a file and the files in it."""
 
     def __init__(self, name: str, wanted: Wanted, encoding: str | None) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pipeline.extract.assembly import assemble
-from pipeline.extract.plan import Job, plan_for
+from pipeline.extract.plan import PageJob, plan_for
 from pipeline.model.crawl import Listed, Page, Unreadable
 from pipeline.model.record import to_json
 from pipeline.model.spec import Spec
@@ -35,7 +35,7 @@ def write_rows(
     plan = plan_for(spec, pages)
     recipe = blake2b(to_json(plan.recipe), digest_size=16)
 
-    def name_of(job: Job) -> bytes:
+    def name_of(job: PageJob) -> bytes:
         digest = recipe.copy()
         digest.update(to_json(job))
         return digest.digest()

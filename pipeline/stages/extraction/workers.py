@@ -16,7 +16,7 @@ import msgspec
 import zstandard
 
 from pipeline.extract import EXTRACTOR_VERSION
-from pipeline.extract.plan import Job, Reading, Recipe
+from pipeline.extract.plan import PageJob, PageRows, Recipe
 from pipeline.model.errors import SettingsError, WinnowError
 from pipeline.model.record import from_json, to_json
 from pipeline.store.files.snapshots import Snapshots, pack, unpack
@@ -33,7 +33,7 @@ BATCHES_A_WORKER = 3  # in flight, so that memory does not grow with the crawl
 CLUSTER_CONNECT_SECONDS = 15
 CLUSTER_STALL_SECONDS = 600
 
-Batch = list[tuple[Job, bytes]]  # each job with its compressed snapshot, or its packed reading
+Batch = list[tuple[PageJob, bytes]]  # each job with its compressed snapshot, or its packed reading
 
 _one_pool = threading.Lock()  # specs run in threads, and a pool takes every core
 
@@ -45,8 +45,8 @@ def read_batch(recipe: bytes, batch: Batch) -> Batch:
     return [(job, pack(msgspec.msgpack.encode(reading))) for job, reading in readings]
 
 
-def unpack_reading(packed: bytes) -> Reading:
-    return msgspec.msgpack.decode(zstandard.decompress(packed), type=Reading)
+def unpack_reading(packed: bytes) -> PageRows:
+    return msgspec.msgpack.decode(zstandard.decompress(packed), type=PageRows)
 
 
 @lru_cache(maxsize=4)
@@ -60,8 +60,8 @@ def _reader(encoded: bytes) -> "PageReader":
 
 
 def read_pages(
-    recipe: Recipe, jobs: Sequence[Job], snapshots: Snapshots, cluster: str | None
-) -> Generator[tuple[Job, bytes], None, None]:
+    recipe: Recipe, jobs: Sequence[PageJob], snapshots: Snapshots, cluster: str | None
+) -> Generator[tuple[PageJob, bytes], None, None]:
     """Each job with its packed reading, in any order. If the work proves long, a pool helps."""
     if not jobs:
         return
@@ -83,7 +83,7 @@ def read_pages(
                 yield from _share(executor, helpers, encoded, batches)
 
 
-def _batches(jobs: Sequence[Job], snapshots: Snapshots) -> Iterator[Batch]:
+def _batches(jobs: Sequence[PageJob], snapshots: Snapshots) -> Iterator[Batch]:
     batch: Batch = []
     size = 0
     for job in jobs:
@@ -98,7 +98,7 @@ def _batches(jobs: Sequence[Job], snapshots: Snapshots) -> Iterator[Batch]:
 
 def _share(
     executor: Executor, workers: int, recipe: bytes, batches: Iterator[Batch]
-) -> Iterator[tuple[Job, bytes]]:
+) -> Iterator[tuple[PageJob, bytes]]:
     """This process reads each batch that the workers have no room for, as while they start."""
     flying: deque[Future[Batch]] = deque()
     for batch in batches:
@@ -114,7 +114,7 @@ def _share(
 
 def _hand_out(
     executor: Executor, workers: int, recipe: bytes, batches: Iterator[Batch]
-) -> Iterator[tuple[Job, bytes]]:
+) -> Iterator[tuple[PageJob, bytes]]:
     flying: deque[Future[Batch]] = deque()
     for batch in batches:
         flying.append(executor.submit(read_batch, recipe, batch))
