@@ -19,7 +19,10 @@ def own_id(ref: Ref) -> str:
 
 
 def assign_ids(products: Sequence[Sequence[Ref]], known: Mapping[Ref, str]) -> dict[Ref, str]:
-    """The product id of every offer ever seen. Here and in `known`, the oldest comes first."""
+    """The product id of every offer ever seen. Here and in `known`, the oldest comes first.
+
+    An offer's age counts from when it got its id, so that a split gives each side back its own.
+    """
     product_of = {ref: number for number, refs in enumerate(products) for ref in refs}
     heirs: dict[str, int] = {}  # for each id, the product of the oldest listed offer that has it
     for ref, held in known.items():
@@ -36,7 +39,8 @@ def assign_ids(products: Sequence[Sequence[Ref]], known: Mapping[Ref, str]) -> d
         number = product_of[ref] if ref in product_of else heirs.get(known[ref])
         return known[ref] if number is None else ids[number]
 
-    return {ref: current(ref) for ref in everyone}
+    by_age = sorted(everyone, key=lambda ref: current(ref) != known.get(ref))
+    return {ref: current(ref) for ref in by_age}
 
 
 def resolve(product_id: str, known: Mapping[Ref, str]) -> str | None:

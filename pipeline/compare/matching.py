@@ -20,6 +20,7 @@ SURE = 0.8  # with the checks below, 95% or more of such pairs have one barcode
 STILL_SURE = 0.5  # a sale or a new sibling does not undo a merge unless it sinks below this
 TELLING = 0.5  # a word that weighs this much, on one side only, may name another variant
 USUAL_PRICES = np.log(1.5)  # most true pairs' prices are within this factor
+WIDEST_PRICES = np.log(3)  # beyond this, one is more likely a multipack than a bargain
 MIN_LABELS = 30  # pairs with equal GTINs, from which two shops' own answers are learnt from
 TRUST = 10.0  # in the shipped weights: about as much as in 50 doubtful pairs with answers
 
@@ -58,21 +59,24 @@ def _links(
                 continue
             chance /= 2
         doubt = veto(traits[a], traits[b]) or _own_words(evidence, pair)
+        if not doubt and _has_content(traits[a]) != _has_content(traits[b]):
+            doubt = "only one gives a size"
         sure = None
         if not doubt and chance >= STILL_SURE:
             both = digest_of(RULES_VERSION, offers[a].description, offers[b].description)[:16]
-            sure = both if chance >= SURE or both in merged else None
+            plain = chance >= SURE and not evidence.price_gap[pair] > WIDEST_PRICES
+            sure = both if plain or both in merged else None
         why = doubt or ("the names agree" if sure else _weakness(evidence, pair))
         yield Link(offers[a].ref, offers[b].ref, round(chance, 3), why, sure)
 
 
 def _scores(evidence: Evidence, traits: list[Traits], first: int) -> Array:
-    """An offer that a GTIN has matched in the other shop is nobody's rival, and scores 0."""
+    """A pair scores 0, and is nobody's rival, if it shares no word or a GTIN has taken a side."""
     a, b, features = evidence.a, evidence.b, as_matrix(evidence.features)
     gtins = np.array([int(one.gtin or 0) for one in traits])
     model = _calibrated(features, a, b, gtins)
     taken = (gtins > 0) & np.isin(gtins, np.intersect1d(gtins[:first], gtins[first:]))
-    free = ~(taken[a] | taken[b])
+    free = ~(taken[a] | taken[b]) & (evidence.features["words shared"] > 0)
     scores = np.zeros(len(a))
     scores[free] = score(model, features[free], a[free], b[free])
     return scores
@@ -84,6 +88,10 @@ def _calibrated(features: Array, a: Array, b: Array, gtins: Array) -> Model:
     if same.sum() < MIN_LABELS or gtins.all():
         return SHIPPED
     return refit(SHIPPED, features, a, b, same, known.astype(float), TRUST)
+
+
+def _has_content(traits: Traits) -> bool:
+    return any(traits.sizes.of_kind("content"))
 
 
 def _own_words(evidence: Evidence, pair: int) -> str | None:
@@ -101,8 +109,6 @@ def _own_words(evidence: Evidence, pair: int) -> str | None:
 def _weakness(evidence: Evidence, pair: int) -> str:
     if evidence.price_gap[pair] > USUAL_PRICES:
         return f"one costs {np.exp(evidence.price_gap[pair]):.1f} times as much"
-    if evidence.features["size missing"][pair]:
-        return "only one gives a size"
     if evidence.features["no word missing"][pair]:
         return "the names agree, but may fit other offers too"
     return "the names agree in part"

@@ -25,6 +25,7 @@ _WORD = re.compile(r"[a-z]+|\d+(?:\.\d+)?")
 _MARKS = re.compile(r"[^a-z0-9]+")
 _STRENGTH = re.compile(r"(\d+(?:\.\d+)?) ?%(?: ?(?:vol|abv)\b)?")
 _TOKEN = re.compile(r"[a-z0-9]+(?:[-/#.][a-z0-9]+)*")
+_SHADE = re.compile(r"\d[a-z]\d")
 _NO_CODE = re.compile(r"[a-z]+|\d+[a-z]{2,}|[a-z]{5,}\d{1,2}")  # `cable`, `500gb`, `class10`
 # The perfume trade's terms, which shops of every country leave in French.
 _CONCENTRATIONS = {
@@ -43,6 +44,7 @@ class Traits(NamedTuple):
     letters: str  # name, model and brand, run together
     codes: tuple[str, ...]  # the model field, and what looks like a model number in the name
     model: str
+    shades: tuple[str, ...]  # such as `2N1`, which has the same words as `1N2`
     sizes: Sizes
     label: frozenset[str]  # a size field that is no quantity, such as `XL` or `42`
     strengths: frozenset[str]
@@ -85,7 +87,7 @@ class Catalogue:
         words = self._renamed(_STRENGTH.sub(r"\1 ", name))
         brand = self._brand(offer.brand or "")
         model = _squash(_fold((offer.model or "")[:MAX_CHARS]))
-        tokens = (_squash(token) for token in _TOKEN.findall(name) if not token.isalpha())
+        tokens = [_squash(token) for token in _TOKEN.findall(name) if not token.isalpha()]
         codes = [code for code in tokens if len(code) >= MIN_CODE and not _NO_CODE.fullmatch(code)]
         return Traits(
             words,
@@ -93,6 +95,7 @@ class Catalogue:
             _squash(name) + model + "".join(brand),
             tuple(dict.fromkeys([*codes, model] if len(model) >= MIN_CODE - 1 else codes)),
             model,
+            tuple(token for token in tokens if _SHADE.fullmatch(token)),
             combine(named, stated),
             label,
             frozenset(map(_number, _STRENGTH.findall(name))),

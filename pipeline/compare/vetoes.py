@@ -68,7 +68,7 @@ def _doubt(one: Traits, other: Traits) -> str | None:
 
 def _own_numbers(one: Traits, other: Traits) -> list[str]:
     shared = [code for code in one.codes if code in other.letters]
-    return [
+    return [shade for shade in one.shades if shade not in other.letters] + [
         word
         for word in one.words
         if is_number(word)

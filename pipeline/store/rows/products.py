@@ -9,15 +9,14 @@ from pipeline.store.db.database import Database
 
 
 def ids(db: Database, spec: str) -> dict[Ref, str]:
-    """The offer that was seen first comes first."""
+    """The offer that has had its id longest comes first."""
     sql = "SELECT shop, shop_key, product_id FROM offers WHERE spec = ? ORDER BY id"
     return {(shop, key): product_id for shop, key, product_id in db.execute(sql, (spec,))}
 
 
 def save_ids(db: Database, spec: str, changed: Mapping[Ref, str]) -> None:
     db.execute_many(
-        "INSERT INTO offers (spec, shop, shop_key, product_id) VALUES (?, ?, ?, ?)"
-        " ON CONFLICT (spec, shop, shop_key) DO UPDATE SET product_id = excluded.product_id",
+        "REPLACE INTO offers (spec, shop, shop_key, product_id) VALUES (?, ?, ?, ?)",
         ((spec, *ref, product_id) for ref, product_id in changed.items()),
     )
 
