@@ -14,7 +14,7 @@ from pipeline.model.spec import Chain, Spec
 from pipeline.spec import is_example_agent, load_settings, spec_names
 from pipeline.spec.catalog import spec_name_in
 from pipeline.spec.headers import secret_headers
-from pipeline.stages.run import seeds, specs
+from pipeline.stages.run import decisions, seeds, specs
 from pipeline.store.workspace import Workspace
 from pipeline.upkeep import notifier
 
@@ -78,7 +78,9 @@ def _settings_notes(settings: Settings) -> list[str]:
 def _check_spec(workspace: Workspace, name: str) -> _Checked:
     try:
         spec = specs.load(workspace, name)
-        if not isinstance(spec.fetch.urls, Chain):
+        if spec.compare:
+            decisions.read(workspace, name)
+        elif not isinstance(spec.fetch.urls, Chain):
             seeds.seeds_of(workspace, spec)
         secret_headers(spec, workspace.root)
     except WinnowError as error:
@@ -88,6 +90,6 @@ def _check_spec(workspace: Workspace, name: str) -> _Checked:
 
 def _spec_notes(spec: Spec) -> list[str]:
     notes = [] if spec.enabled else ["`enabled: false`, so it runs only when it is named"]
-    if spec.permission is None:
+    if spec.permission is None and not spec.compare:
         notes.append("no `permission`, so it serves loopback hosts only")
     return notes

@@ -42,7 +42,7 @@ def verify_command(
         if not as_json:
             echo_lines(_lines(row))
 
-    spec = specs.load(workspace, spec_name_in(name))
+    spec = specs.load_crawled(workspace, spec_name_in(name))
     result = verify(workspace, spec, sample, keys, echo_row)
     if as_json:
         echo_json(result)

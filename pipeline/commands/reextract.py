@@ -18,7 +18,7 @@ def reextract_run(workspace: Workspace, run_id: int) -> tuple[Run, bool]:
     """Apply today's spec to a run's crawl. Gives the run with the result, and whether it is new."""
     db = workspace.db
     origin = runs.get(db, run_id)
-    spec = specs.load(workspace, origin.spec)
+    spec = specs.load_crawled(workspace, origin.spec)
     with locking.holding(workspace, spec.name), workspace.snapshot_lock(shared=True):
         crawl, artifacts = crawls.get(db, origin.crawl_id), workspace.artifacts(spec.name)
         if not crawl.fetched:

@@ -43,6 +43,7 @@ class SpecStatus(Record, frozen=True):
     stale: tuple[StaleKey, ...]  # those that waited longest
     problems: tuple[HealthProblem, ...]  # what needs a person
     notices: tuple[HealthProblem, ...]  # what is only worth knowing
+    shops: tuple[str, ...] = ()  # of a comparison
 
 
 class Status(Record, frozen=True):
@@ -69,11 +70,13 @@ def _of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> SpecS
     db, now = workspace.db, workspace.clock.now()
     found = list(problems.of_spec(workspace, name, spec))
     last, good, stale = runs.current(db, name), runs.baseline(db, name), accepted.stale(db, name)
-    due = None
+    due, compare = None, spec.compare if isinstance(spec, Spec) else None
     if isinstance(spec, Spec):
         busy = locking.is_held(workspace, name)
         if spec.enabled:
-            found += _overdue(workspace, spec, busy=busy)
+            found += (
+                _behind(workspace, spec) if spec.compare else _overdue(workspace, spec, busy=busy)
+            )
         if good and not busy and not any(problem.kind == "trouble" for problem in found):
             found += _undelivered(workspace, spec, good)
         if spec.fetch.media and not busy:
@@ -85,7 +88,7 @@ def _of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> SpecS
     return SpecStatus(
         name=name,
         enabled=not isinstance(spec, Spec) or spec.enabled,
-        schedule=spec.schedule.text if isinstance(spec, Spec) else None,
+        schedule=_schedule(spec) if isinstance(spec, Spec) else None,
         state=last.state if last else None,
         last_run=last,
         last_good_run=good,
@@ -98,6 +101,7 @@ def _of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> SpecS
         ),
         problems=urgent,
         notices=notices,
+        shops=tuple(shop.spec for shop in compare.shops) if compare else (),
     )
 
 
@@ -107,8 +111,17 @@ def _sorted_out(
     return tuple(p for p in found if p.needs_person), tuple(p for p in found if not p.needs_person)
 
 
+def _schedule(spec: Spec) -> str:
+    return "after its shops" if spec.compare else spec.schedule.text
+
+
 def _next_due(workspace: Workspace, spec: Spec) -> float:
     try:
+        if spec.compare:
+            shops = [specs.load(workspace, shop.spec) for shop in spec.compare.shops]
+            return min(
+                _next_due(workspace, shop) for shop in [s for s in shops if s.enabled] or shops
+            )
         digest = asked(spec, seeds_of(workspace, spec))
     except WinnowError:  # the next tick tries, and records why it cannot start
         return workspace.clock.now()
@@ -130,6 +143,19 @@ def _overdue(workspace: Workspace, spec: Spec, *, busy: bool) -> Iterator[Health
     if late > grace:
         message = f"overdue: a crawl has been due for {span(late)}. {hint}"
         yield HealthProblem("overdue", spec.name, message, since=to_stamp(due))
+
+
+def _behind(workspace: Workspace, spec: Spec) -> Iterator[HealthProblem]:
+    """A comparison is late when its shops go on without it. They tell of their own lateness."""
+    assert spec.compare
+    last = crawls.latest(workspace.db, spec.name)
+    since = from_stamp(last.started_at) if last else workspace.path(spec.file).stat().st_mtime
+    for shop in spec.compare.shops:
+        table = runs.baseline(workspace.db, shop.spec)
+        if table and (lag := from_stamp(table.observed_at) - since) > LONGEST_GRACE_SECONDS:
+            message = f"overdue: it is {span(lag)} behind {shop.spec}. Is cron running `doit`?"
+            yield HealthProblem("overdue", spec.name, message, since=to_stamp(since))
+            return
 
 
 def _undelivered(workspace: Workspace, spec: Spec, baseline: Run) -> Iterator[HealthProblem]:

@@ -88,6 +88,8 @@ class CrawlResult(Record, frozen=True, omit_defaults=True):
     notes: tuple[str, ...] = ()  # worth telling, but no gap
     failure: Failure | None = None
     media: MediaCounts | None = None
+    shops: tuple[str, ...] = ()  # of a comparison, which reads their tables in place of pages
+    warnings: tuple[str, ...] = ()  # of a comparison: they stand until its next run
 
 
 class Crawl(Record, frozen=True):

@@ -42,6 +42,7 @@ class RunsView(Record, frozen=True):
     runs: Paged[Run]
     trends: Trends
     spec_error: str | None
+    compares: bool
 
 
 class RowsView(Record, frozen=True):

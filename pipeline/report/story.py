@@ -75,13 +75,15 @@ def _quarantined(view: RunView) -> Story:
     run = view.run
     approve = f'winnow approve {run.id} --reason "…"'
     # A repair learns from accepted rows, so it has nothing to offer a spec that never had any.
-    steps = (
+    steps: tuple[NextStep, ...] = (
         NextStep("If the site changed, find new selectors:", f"winnow repair {run.spec}")
         if view.before
         else NextStep("Mend the spec, and preview its rows:", f"winnow try {run.spec}"),
         NextStep("After an edit, extract the stored pages again:", f"doit run spec:{run.spec}"),
         NextStep("If the rows are right, approve them:", approve),
     )
+    if view.crawl and view.crawl.shops:  # a comparison has no selectors to mend
+        steps = steps[-1:]
     later = (
         NextStep("Nothing: a later run has been accepted."),
         NextStep(

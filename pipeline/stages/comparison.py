@@ -48,10 +48,12 @@ def compare(workspace: Workspace, spec: Spec, *, reuse: bool = True) -> None:
     body = b"".join(to_json(row) + b"\n" for row in rows)
     unknown = [ref for one in decided for ref in (one.a, one.b) if ref and ref not in ids]
     warnings = (*reading.warnings(), *_conflicts(spec, grouping, unknown))
-    result = CrawlResult(notes=(_counts(spec, grouping), *warnings))
+    result = CrawlResult(
+        notes=(_counts(spec, grouping),), shops=tuple(reading.shops), warnings=warnings
+    )
     with db.write():
         products.save_ids(db, spec.name, {r: new for r, new in ids.items() if known.get(r) != new})
-        _record(workspace, spec, digest_of(sorted(reading.shops)), result, body)
+        _record(workspace, spec, result, body)
     artifacts.write("suggestions.jsonl", _lines(grouping.suggestions))
     artifacts.write("rows.jsonl", body)
 
@@ -111,11 +113,12 @@ class _Reading:
     def _listings(self, reader: ShopReader) -> Iterator[Listing]:
         db, name = self._workspace.db, reader.shop.spec
         table, seen = self._tables[name], dict(accepted.seen_at(db, name))
-        invalid = {stale.key for stale in accepted.stale(db, name)}
+        sound = {row.key for row in accepted.rows(db, name, missing=False)}
+        sound -= {stale.key for stale in accepted.stale(db, name)}
         oldest = to_stamp(self._workspace.clock.now() - table.fresh_seconds)
         for row in accepted.rows(db, name):
             at = seen[row.key or ""]
-            yield reader.read(row, at, table.behind or row.key in invalid or at < oldest)
+            yield reader.read(row, at, table.behind or row.key not in sound or at < oldest)
 
 
 def _links(workspace: Workspace, spec: Spec, catalogue: Catalogue, reuse: bool) -> list[Link]:
@@ -133,7 +136,7 @@ def _links(workspace: Workspace, spec: Spec, catalogue: Catalogue, reuse: bool) 
     return links
 
 
-def _record(workspace: Workspace, spec: Spec, asked: str, result: CrawlResult, rows: bytes) -> None:
+def _record(workspace: Workspace, spec: Spec, result: CrawlResult, rows: bytes) -> None:
     """A new run, unless the last has these very rows or still waits for its verdict."""
     db, crawl = workspace.db, crawls.latest(workspace.db, spec.name)
     run = runs.last_of_crawl(db, spec.name, crawl.id) if crawl else None
@@ -141,7 +144,7 @@ def _record(workspace: Workspace, spec: Spec, asked: str, result: CrawlResult, r
         for run_id, _ in runs.running(db, spec.name):
             lifecycle.fail(workspace, run_id, Failure("interrupted", "newer tables came first"))
         run = runs.update(db, lifecycle.open_run(workspace, spec, "compare").id, step=None)
-        crawls.begin(db, run, asked)
+        crawls.begin(db, run, digest_of(sorted(result.shops)))
     crawls.end(db, runs.get(db, run.crawl_id), (), result)
 
 

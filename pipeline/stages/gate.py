@@ -26,7 +26,8 @@ def gate(workspace: Workspace, spec: Spec, crawl: Crawl, folder: Folder) -> Run:
 
     run = verdict.conclude(workspace, spec, crawl, folder)
     folder.write("drift.json", to_document(verdict.describe(workspace, run)))
-    judged = ("manifest.jsonl", "rows.jsonl", "unreadable.json", "stats.json", "drift.json")
+    of_pages = () if spec.compare else ("manifest.jsonl", "unreadable.json")
+    judged = (*of_pages, "rows.jsonl", "stats.json", "drift.json")
     workspace.artifacts(spec.name).archive(run.id, *judged, source=folder)
     for changed in {run, runs.current(workspace.db, spec.name) or run}:
         lifecycle.publish(workspace, changed)

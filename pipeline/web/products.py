@@ -58,7 +58,7 @@ def by_shop(name: str) -> str:
         name,
         [shop.spec for shop in compare.shops],
         compare.currency or _currency([rows[0] for rows in grouped.values()]),
-        crawl.result.notes[1:] if crawl and crawl.result else (),
+        crawl.result.warnings if crawl and crawl.result else (),
         waiting,
         found[(number - 1) * PRODUCTS_A_PAGE : number * PRODUCTS_A_PAGE],
         len(found),

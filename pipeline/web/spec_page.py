@@ -36,7 +36,9 @@ def runs_of(workspace: Workspace, name: str, number: int) -> RunsView:
     found = browsing.some_runs(workspace.db, name, (number - 1) * PAGE_SIZE, PAGE_SIZE)
     spec = load(workspace, name)
     error = str(spec) if isinstance(spec, WinnowError) else None
-    return RunsView(name, Paged(tuple(found), total, number), trends(workspace, name), error)
+    compares = not isinstance(spec, WinnowError) and spec.compare is not None
+    listed = Paged(tuple(found), total, number)
+    return RunsView(name, listed, trends(workspace, name), error, compares)
 
 
 def trends(workspace: Workspace, name: str) -> Trends:

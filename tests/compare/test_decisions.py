@@ -6,7 +6,9 @@ from pipeline.compare.decisions import read_decisions, with_decisions
 from pipeline.model.comparison import Decision
 from pipeline.model.errors import SpecError
 
-MERGE = Decision("merge", ("north", "007"), ("south", "a:b, c"), "2026-12-25T09:00:00.000Z", "é; ok")
+MERGE = Decision(
+    "merge", ("north", "007"), ("south", "a:b, c"), "2026-12-25T09:00:00.000Z", "é; ok"
+)
 SPLIT = Decision("split", ("north", "007"), ("south", "1e5"), "2026-12-25T10:00:00.000Z", 'a "b"')
 HEADINGS = "decision,offer,other,date,reason\n"
 

@@ -24,7 +24,7 @@ from pipeline.store.files.artifacts import Artifacts
 from pipeline.store.files.media_folder import MediaFolder
 from pipeline.store.files.snapshots import Snapshots
 from pipeline.store.ledger import deliveries
-from pipeline.store.rows import acceptance, accepted, row_sets
+from pipeline.store.rows import acceptance, accepted, products, row_sets
 from pipeline.tasks.backend import TaskState
 from pipeline.upkeep import backup, prune, takeover
 
@@ -41,6 +41,7 @@ INSTALLING_A_DOWNLOAD = MediaFolder.install
 RECORDING_A_CRAWL = crawls.end
 WRITING_THE_MANIFEST = fetch.write_manifest
 EXTRACTING_ROWS = extraction.write_rows
+SAVING_PRODUCT_IDS = products.save_ids
 PROFILING_ROWS = quality.profile
 STORING_ROWS = row_sets.store
 ACCEPTING_ROWS = acceptance.apply

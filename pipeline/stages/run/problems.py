@@ -38,6 +38,7 @@ Kind = Literal[
     "truncation",
     "robots",
     "files",
+    "warning",
 ]
 
 
@@ -50,7 +51,7 @@ class HealthProblem(Record, frozen=True):
 
     @property
     def needs_person(self) -> bool:
-        return self.kind not in ("truncation", "robots", "files")
+        return self.kind not in ("truncation", "robots", "files", "warning")
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.message}"
@@ -76,6 +77,8 @@ def of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Iterat
     if crawl and crawl.result and crawl.result.truncated:
         message = f"run {crawl.id} was truncated by the ceiling on {crawl.result.truncated}"
         yield HealthProblem("truncation", name, message, crawl.id, crawl.started_at)
+    for warning in crawl.result.warnings if crawl and crawl.result else ():
+        yield HealthProblem("warning", name, warning)
 
 
 def of_hosts(workspace: Workspace) -> Iterator[HealthProblem]:

@@ -84,8 +84,8 @@ def describe(workspace: Workspace, run: Run) -> dict[str, Any]:
 def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Folder) -> Run:
     db, rows = workspace.db, partial(folder.lines, "rows.jsonl", Row)
     stats, result = folder.read("stats.json", Stats), crawl.result or CrawlResult()
-    unreadable = folder.read("unreadable.json", tuple[Unreadable, ...])
-    facts = PageFacts(unreadable, tuple(folder.lines("listed.jsonl", Listed)))
+    facts = PageFacts() if spec.compare else _facts(folder)
+    unreadable = facts.unreadable
     edition = row_sets.store(db, spec.name, folder.sha256("rows.jsonl"), rows())
     follows = _follows(run, runs.baseline(db, spec.name))
     evidence = Evidence(workspace, spec, crawl, facts, edition if follows else None)
@@ -104,7 +104,8 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Fo
         effect=effect,
         gaps=not complete,
         missing_files=media.links_unmet(workspace, spec, crawl.id),
-        removal_waits=spec.deliver.removed_after > 1,
+        # A comparison loses only rows whose removal its shops' own gates have waited for.
+        removal_waits=spec.deliver.removed_after > 1 or spec.compare is not None,
         run=run.id,
     )
     standard = _standard(db, run)
@@ -143,6 +144,11 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Fo
             reason = " ".join(finding.message for finding in verdict.findings)
             return runs.update(db, run.id, state="quarantined", quarantined=True, reason=reason)
         return _apply(db, spec, run, evidence if follows else None, wait=verdict.waits)
+
+
+def _facts(folder: Folder) -> PageFacts:
+    unreadable = folder.read("unreadable.json", tuple[Unreadable, ...])
+    return PageFacts(unreadable, tuple(folder.lines("listed.jsonl", Listed)))
 
 
 def _apply(db: Database, spec: Spec, run: Run, evidence: Evidence | None, *, wait: bool) -> Run:
