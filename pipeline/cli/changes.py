@@ -36,7 +36,7 @@ def diff(workspace: Workspace, run_id: int, other: int | None, as_json: bool) ->
     origin = f"run {found.old.id}" if found.old else "nothing"
     click.echo(f"From {origin} to run {found.new.id}: {tally(found.changes)}")
     if not found.new.complete:
-        click.echo(f"Run {found.new.id} is incomplete, so a row that it lacks is not removed.")
+        click.echo(f"Run {found.new.id} is incomplete, so a row that it lacks may not be gone.")
 
 
 @click.command()

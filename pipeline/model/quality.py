@@ -81,6 +81,11 @@ class Finding(Record, frozen=True):
     def is_growth(self) -> bool:
         return self.check == "row_count" and self.size > 1
 
+    @property
+    def is_loss(self) -> bool:
+        counts = ("row_count", "no_rows", "lost_link", "lost_page")
+        return (self.kind or self.check) in counts and not self.is_growth
+
 
 class Lesson(Record, frozen=True):
     """A finding that turned out to be the way of its site."""

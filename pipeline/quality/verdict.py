@@ -53,7 +53,7 @@ def judge(
         notes=tuple(_notes(table)),
         memory=store(Memory(history, fields, learnt)),
         learnt=tuple(lessons.described(table)),
-        waits=not (findings or candidate.removal_waits) and size.is_unusual_loss(table),
+        waits=not (settled or candidate.removal_waits) and size.is_unusual_loss(table),
         settled=settled,
         claim=(table.present, lacked) if may_settle and not settled else None,
     )

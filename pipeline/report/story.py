@@ -84,6 +84,8 @@ def _quarantined(view: RunView) -> Story:
     )
     if view.crawl and view.crawl.shops:  # a comparison has no selectors to mend
         steps = steps[-1:]
+    if all(finding.is_growth for finding in view.findings.items):
+        steps = steps[-1:]  # no selector is at fault
     later = (
         NextStep("Nothing: a later run has been accepted."),
         NextStep(

@@ -6,30 +6,25 @@ been read since the row went missing, and its own page again.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache, cached_property
 
-from pipeline.extract import stated_total
 from pipeline.model.crawl import Crawl, CrawlResult, Page, PageFacts
-from pipeline.model.errors import PageError, SnapshotError
 from pipeline.model.quality import Effect, Stats
 from pipeline.model.spec import Spec
-from pipeline.model.wording import count, printable
-from pipeline.parse.markup.endings import hrefs, unclosed
-from pipeline.parse.urls import identity, resolve
-from pipeline.stages.run.listings import Listings
+from pipeline.stages.run.doubts import Doubts
+from pipeline.stages.run.listings import Listings, Place
 from pipeline.store.crawl import crawls, pages
 from pipeline.store.crawl.pages import PageRead
-from pipeline.store.db import runs, verdicts
 from pipeline.store.rows import absence, accepted
 from pipeline.store.rows.absence import Absent, Fate
 from pipeline.store.workspace import Workspace
 
-_SHOWN_URL = 200
-
 
 class Evidence:
-    """`vouched`: a person, or `drift.settle`, has agreed that the site lists fewer rows."""
+    """Without an `edition`, no rows are compared. With `vouched`, a person has agreed that the
+    site lists fewer rows, so an empty page or a lost link is taken at its word.
+    """
 
     def __init__(
         self,
@@ -41,129 +36,103 @@ class Evidence:
         *,
         vouched: bool = False,
     ) -> None:
-        self._workspace, self._db, self._spec = workspace, workspace.db, spec
-        self._crawl, self._edition, self._vouched = crawl, edition, vouched
-        self._absent = absence.absent(self._db, spec.name, edition) if edition else []
-        self._parents = pages.leading_to_rows(self._db, spec.name) if self._absent else {}
-        self.site = Listings(spec, crawls.pages(self._db, crawl), facts, self._parents)
+        self._db, self._spec, self._crawl, self._edition = workspace.db, spec, crawl, edition
+        absent = absence.absent(self._db, spec.name, edition) if edition else []
+        parents = pages.leading_to_rows(self._db, spec.name) if absent else {}
+        held = absence.rows_by_page(self._db, spec.name) if absent else Counter()
+        self.site = Listings(spec, crawls.pages(self._db, crawl), facts, parents, held)
+        self._absent = [(rows, self.site.nearest(rows.url)) for rows in absent]
+        self.doubts = Doubts(workspace, spec, self.site, self._absent, vouched=vouched)
         self._reads = pages.reads(self._db, spec.name)
-        self._repeats_in = cache(self._find_repeats_in)
-        self._unclosed = cache(lambda snapshot: unclosed(workspace.snapshots.get(snapshot)))
-        self._notes: list[str] = []
-        # By the first page of a listing: why it is no evidence. Each leaves the run incomplete.
-        self._doubts: dict[str, str] = dict(self._short_listings())
-        self._places = [(rows, *self.site.nearest(rows.url)) for rows in self._absent]
-        self._lacked: Counter[str] = Counter()
-        for rows, page, unlinked in self._places:
-            if page and self.site.was_read(page):
-                self._lacked[self._name(page)] += len(rows.ids)
-                if doubt := self._doubts.get(self._name(page)) or self._doubt(rows, page, unlinked):
-                    self._doubts[self._name(page)] = doubt
-        self._shifted: dict[str, str] = {}
-        self._through: dict[str | None, int] = {}
-        self._fates = [self._fate(*place) for place in self._places]
-
-    @property
-    def gaps(self) -> list[str]:
-        return [*self._doubts.values(), *self._shifted.values()]
-
-    @property
-    def remarks(self) -> list[str]:
-        baseline = runs.baseline(self._db, self._spec.name)
-        fresh = self.repeats - self._repeats_in(baseline.id) if baseline else self.repeats
-        repeated = (
-            f"{count(len(fresh), 'row')} repeated on the next page: the list may have shifted"
-        )
-        return self._notes + [repeated] * bool(fresh and not self._shifted)
-
-    @cached_property
-    def repeats(self) -> frozenset[str]:
-        return frozenset(key for page in self.site.pages for key in self.site.entries(page).repeats)
+        self._read_through = cache(self._find_read_through)
+        self._fates = [self._fate(rows, place) for rows, place in self._absent]
 
     @property
     def withheld(self) -> int:
         """The rows last seen behind a link that robots.txt now forbids."""
-        behind = (rows for rows, page, _ in self._places if page and page.outcome == "forbidden")
-        return sum(len(rows.ids) for rows in behind)
+        found = ((rows, place.page) for rows, place in self._absent)
+        return sum(len(rows.ids) for rows, page in found if page and page.outcome == "forbidden")
 
     @property
     def unread(self) -> frozenset[str]:
         """The pages of accepted rows about which the crawl has nothing to say."""
-        return frozenset(
-            rows.url for rows, page, _ in self._places if page and not self.site.was_read(page)
-        )
+        return frozenset(rows.url for rows, place in self._absent if self._is_unread(place))
 
     @property
     def gone(self) -> frozenset[str]:
         """The pages of accepted rows that the site no longer has, or no longer links to."""
-        places = self._places
-        return frozenset(
-            r.url for r, page, lost in places if lost or not page or page.outcome != "ok"
-        )
+        found = ((rows.url, None if place.steps else place.page) for rows, place in self._absent)
+        return frozenset(url for url, page in found if page is None or page.outcome != "ok")
 
     def fates(self, *, wait: bool) -> Iterator[tuple[int, Fate]]:
         """By accepted row. With `wait`, none goes that was not missing before."""
-        for rows, fate in zip(self._absent, self._fates, strict=True):
+        for (rows, _), fate in zip(self._absent, self._fates, strict=True):
             waits = wait and fate == "gone" and rows.missing_since is None
             yield from ((row_id, "missing" if waits else fate) for row_id in rows.ids)
 
     def effect(self, stats: Stats) -> Effect:
         """What accepting the run would do to the size of the table."""
         db, name, site = self._db, self._spec.name, self.site
-        missing = absence.count_missing(db, name)
-        before, after = accepted.size(db, name) - missing, stats.judged - stats.invalid
+        returned = absence.count_missing(db, name)
+        before, after = accepted.size(db, name) - returned, stats.judged - stats.invalid
         if after < stats.rows:
             after += absence.count_not_valid(db, name, self._edition or 0)
         lost: Counter[str] = Counter()
-        for (rows, page, unlinked), fate in zip(self._places, self._fates, strict=True):
+        for (rows, place), fate in zip(self._absent, self._fates, strict=True):
+            page, number = place.page, len(rows.ids)
             if rows.missing_since is not None:
-                missing -= len(rows.ids)
+                returned -= number
                 continue
-            after += len(rows.ids) * (fate in ("unread", "linked"))
-            if page and not site.was_read(page):
-                lost["unread"] += len(rows.ids)
+            after += number * (fate in ("unread", "linked"))
+            if self._is_unread(place):
+                lost["unread"] += number
             elif page and page.outcome == "ok" and site.is_empty(page):
-                lost["emptied"] += len(rows.ids)
-            elif page and site.lost_further_page(page, unlinked) and self._is_full(page):
-                lost["unlinked"] += len(rows.ids)
-        return Effect(before, after, returned=missing, expected=self._expected(), **lost)
+                lost["emptied"] += number
+            elif page and site.lost_further_page(place) and site.is_full(page):
+                lost["unlinked"] += number
+        whole = (p for p in site.pages if p.outcome == "ok" and self._is_sound(p))
+        expected = sum(site.held[url] for url in {p.address for p in whole if site.gives_rows(p)})
+        return Effect(before, after, returned, expected, **lost)
 
     def reads(self) -> Iterator[PageRead]:
-        """How each page stands after this crawl, which matters only while rows are missing."""
-        site = self.site
-        for page in site.pages:
-            if len(site.of(page)) > 1 or not site.is_row(page):
-                yield PageRead(page.url, self._asked_in(page), self._read_in(page))
+        """How each page of a listing stands after this crawl."""
+        found = {page.url: page for listing in self.site.all() for page in listing}
+        return (PageRead(url, self._asked_in(p), self._read_in(p)) for url, p in found.items())
 
-    def _fate(self, rows: Absent, page: Page | None, unlinked: list[str]) -> Fate:
-        site = self.site
-        if self._is_linked(rows, page, unlinked):
+    def _fate(self, rows: Absent, place: Place) -> Fate:
+        site, page = self.site, place.page
+        if self._is_linked(rows, place):
             return "linked"
-        if self._has_unplaced_gap or (page and not site.was_read(page)):
+        if self._has_unplaced_gap or (page and not self._is_sound(page)):
             return "unread"
-        if page and self._name(page) in self._doubts:
-            return "unread"
-        if rows.missing_since == self._crawl.id:  # its pages are extracted again
+        if rows.missing_since == self._crawl.id:  # its pages are being extracted again
             return "missing"
         if page and site.is_row(page):
             return "gone"
-        since = rows.missing_since or self._crawl.id
-        if min(self._read_through(page), self._asked_through) < since:
+        since, head = rows.missing_since or self._crawl.id, page and site.of(page)[0]
+        if min(self._read_through(head), self._asked_through) < since:
             return "missing"
-        return "missing" if page and self._may_have_shifted(rows, page) else "gone"
+        return "missing" if head and self.doubts.may_have_skipped(head, rows) else "gone"
 
-    def _is_linked(self, rows: Absent, page: Page | None, unlinked: list[str]) -> bool:
+    def _is_unread(self, place: Place) -> bool:
+        return place.page is not None and not self.site.was_read(place.page)
+
+    def _is_sound(self, page: Page) -> bool:
+        return self.site.was_read(page) and not self.doubts.about(page)
+
+    def _is_linked(self, rows: Absent, place: Place) -> bool:
         """The row has a page of its own that is still linked, but was not read."""
         site, extract = self.site, self._spec.extract
-        keyed_there = {field.name for field in extract.detail} & set(extract.key_fields)
         if rows.detail_url and (detail := site.find(rows.detail_url)):
+            # If its key comes from that page, the run cannot tell that the row is there.
+            keyed_there = any(field.name in extract.key_fields for field in extract.detail)
             needed = keyed_there or not extract.key_fields or detail.outcome == "forbidden"
-            return bool(needed) and (not site.was_read(detail) or detail.outcome == "skipped")
-        return page is not None and site.row_is_page and not unlinked and not site.was_read(page)
+            return needed and (not site.was_read(detail) or detail.outcome == "skipped")
+        return site.row_is_page and not place.steps and self._is_unread(place)
 
     @cached_property
     def _has_unplaced_gap(self) -> bool:
-        """The crawl tells of a gap, but not where it is, so any row may lie behind it."""
+        """The crawl tells of a gap but not where it is, as those of the first release do."""
         result = self._crawl.result or CrawlResult()
         placed = any(page.partial or page.outcome == "failed" for page in self.site.pages)
         return bool(result.gaps) and not (placed or result.truncated)
@@ -173,136 +142,23 @@ class Evidence:
         return (known.asked_in if known else 0) if page.is_waiting else self._crawl.id
 
     def _read_in(self, page: Page) -> int:
-        sound = self.site.was_read(page) and self._name(page) not in self._doubts
-        if sound or page.outcome == "forbidden":  # where we may not go on, the listing ends
+        if self._is_sound(page) or page.outcome == "forbidden":  # there the listing ends for us
             return self._crawl.id
         return self._reads[page.url].read_in if page.url in self._reads else 0
 
-    def _read_through(self, page: Page | None) -> int:
-        """The crawl since which all of the page's listing was read; with no page, every listing."""
-        name = self._name(page) if page else None
-        if name not in self._through:
-            site = self.site
-            listings = [site.of(page)] if page else site.all()
-            # A listing whose first page fails is unrelated to a row that it never led to.
-            needed = (
-                p for pages in listings if page or pages[0].outcome != "failed" for p in pages
-            )
-            self._through[name] = min(map(self._read_in, needed), default=self._crawl.id)
-        return self._through[name]
+    def _find_read_through(self, head: Page | None) -> int:
+        """The crawl since which all of a listing has been read.
+
+        For a row that no start leads to now, that is every listing whose first page answers.
+        """
+        every = (listing for listing in self.site.all() if listing[0].outcome != "failed")
+        needed = (page for listing in ([self.site.of(head)] if head else every) for page in listing)
+        return min(map(self._read_in, needed), default=self._crawl.id)
 
     @cached_property
     def _asked_through(self) -> int:
         """The crawl since which every listing has had its turn. A row may have moved to any."""
-        site = self.site
-        listed = (page for listing in site.all() for page in listing if site.led_to_rows(page))
-        others = (page for page in listed if not site.is_row(page))
-        return min(map(self._asked_in, others), default=self._crawl.id)
-
-    def _doubt(self, rows: Absent, page: Page, unlinked: list[str]) -> str | None:
-        site, url = self.site, printable(page.url, _SHOWN_URL)
-        if page.snapshot and self._broke_off(page, rows):
-            return f"{url} broke off before its end"
-        if self._vouched or rows.missing_since is not None:
-            return None
-        further = site.lost_further_page(page, unlinked)
-        if site.is_empty(page):
-            listing = site.of(page)
-            later = listing[listing.index(page) + 1 :] if page in listing else []
-            if further or any(site.was_read(p) and not site.is_empty(p) for p in later):
-                return f"{url} is empty, though pages with rows came after it"
-        elif further and self._is_full(page) and self._still_links(page, further):
-            return f"{url} still links to its next page, but fetch.next no longer finds that link"
-        return None
-
-    def _broke_off(self, page: Page, rows: Absent) -> bool:
-        """It leaves elements open that it closed when the rows were last confirmed."""
-        if not (now := self._unclosed(page.snapshot)):
-            return False
-        run = runs.get(self._db, rows.confirmed_run)
-        then = pages.snapshot_by(self._db, page.address, run.crawl_id)
-        try:
-            return not (then and now <= self._unclosed(then))
-        except SnapshotError:
-            return True
-
-    def _still_links(self, page: Page, url: str) -> bool:
-        found = hrefs(self._workspace.snapshots.get(page.snapshot)) if page.snapshot else ()
-        return identity(url) in {identity(resolve(page.address, href) or href) for href in found}
-
-    def _may_have_shifted(self, rows: Absent, page: Page) -> bool:
-        """For each row that a page repeats, another may have slipped past. Some sites repeat the
-        same rows every day, and those hide nothing.
-        """
-        name = self._name(page)
-        if not self.repeats:
-            return False
-        repeats = {key for p in self.site.of(page) for key in self.site.entries(p).repeats}
-        fresh = len(repeats - self._repeats_in(rows.confirmed_run))
-        if not fresh or (rows.missing_since is not None and self._lacked[name] > fresh):
-            return False
-        self._shifted[name] = (
-            f"the list at {printable(name, _SHOWN_URL)} repeated {count(fresh, 'row')} on a later "
-            "page, so it shifted while it was read"
+        listed = (page for listing in self.site.all() for page in listing)
+        return min(
+            map(self._asked_in, filter(self.site.led_to_rows, listed)), default=self._crawl.id
         )
-        return True
-
-    def _find_repeats_in(self, run_id: int) -> frozenset[str]:
-        recorded = verdicts.find(self._db, run_id)
-        return frozenset(recorded.repeats if recorded else ())
-
-    def _short_listings(self) -> Iterator[tuple[str, str]]:
-        """Those with fewer rows than `extract.total` reads on their first page."""
-        site = self.site
-        listings = site.all() if self._spec.extract.total else ()
-        stated = [(self._total(pages[0]), pages) for pages in listings if pages[0].outcome == "ok"]
-        if stated and all(total is None for total, _ in stated):
-            url = printable(stated[0][1][0].url, _SHOWN_URL)
-            self._notes.append(f"extract.total finds no number at {url}, so it was not checked")
-        # Start pages that state one total may be the pages of one list.
-        lists: dict[int, list[Sequence[Page]]] = {}
-        for total, listing in stated:
-            lists.setdefault(total or 0, []).append(listing)
-        for total, parts in lists.items():
-            entries = [site.entries(page) for listing in parts for page in listing]
-            found = sum(page.rows - len(page.repeats) for page in entries)
-            if found < total and all(site.was_read(page) for part in parts for page in part):
-                url = printable(parts[0][0].url, _SHOWN_URL)
-                gap = (
-                    f"{url} states {count(total, 'row')} (extract.total), and {found:,} were found"
-                )
-                yield from ((part[0].url, gap) for part in parts)
-
-    def _total(self, page: Page) -> int | None:
-        try:
-            return stated_total(
-                self._spec, page, self._workspace.snapshots.get(page.snapshot or "")
-            )
-        except PageError:
-            return None
-
-    @cached_property
-    def _held(self) -> Counter[str]:
-        """How many accepted rows each page gave or, where a page is a row, linked to."""
-        held = absence.rows_by_page(self._db, self._spec.name)
-        if self.site.row_is_page:
-            held.update([parent for url in held if (parent := self._parents.get(url))])
-        return held
-
-    def _is_full(self, page: Page) -> bool:
-        """It lists as much as it did, which the last page of a list that has shrunk seldom does."""
-        return self.site.entries(page).rows >= self._held[page.address]
-
-    def _expected(self) -> int:
-        """The rows that the pages last gave, of those that answered and seem whole."""
-        site = self.site
-        found = ((site.find(url), rows) for url, rows in self._held.items()) if self._absent else ()
-        return sum(
-            rows
-            for page, rows in found
-            if page and page.outcome == "ok" and site.gives_rows(page) and site.was_read(page)
-            if self._name(page) not in self._doubts
-        )
-
-    def _name(self, page: Page) -> str:
-        return self.site.of(page)[0].url

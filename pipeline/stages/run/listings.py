@@ -1,19 +1,33 @@
 """A crawl's pages as listings: a first page with its further pages, or a sitemap with its parts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from pipeline.model.crawl import Listed, Page, PageFacts
+from pipeline.model.record import Record
 from pipeline.model.spec import Spec
 from pipeline.parse.urls import identity
 
 
+class Place(Record, frozen=True, gc=False):
+    page: Page | None  # the page itself, or the nearest that led to it; None if no start does
+    steps: int = 0  # the pages from there on, which are linked no more
+    first: str | None = None  # of those
+
+
 class Listings:
-    """`parents` has each page that led to an accepted row, with the page that led to it."""
+    """`parents` has each page that led to an accepted row, with the page that led to it.
+    `held` has the number of accepted rows that each page gave.
+    """
 
     def __init__(
-        self, spec: Spec, pages: Iterable[Page], facts: PageFacts, parents: Mapping[str, str | None]
+        self,
+        spec: Spec,
+        pages: Iterable[Page],
+        facts: PageFacts,
+        parents: Mapping[str, str | None],
+        held: Counter[str],
     ) -> None:
         fetch, extract = spec.fetch, spec.extract
         self.pages = [page for page in pages if page.kind != "media"]
@@ -21,6 +35,10 @@ class Listings:
         self.row_is_page = extract.rows is None
         self._paged = bool(fetch.next or fetch.paging)
         self._parents = parents
+        self.held = held.copy()
+        if self.row_is_page:
+            self.held.update(parent for url in held if (parent := parents.get(url)))
+        self._places: dict[str, Place] = {}
         self._listed = {page.url: page for page in facts.listed}
         self._unreadable = {page.url for page in facts.unreadable}
         # A page may be on several levels. The one that gives rows is the one that counts.
@@ -30,27 +48,30 @@ class Listings:
     def find(self, url: str) -> Page | None:
         return self._by_url.get(url) or self._by_identity.get(identity(url))
 
-    def nearest(self, url: str) -> tuple[Page | None, list[str]]:
-        """The page itself or the nearest that led to it, and those between that are not linked now.
-
-        No page at all, if the spec no longer starts from where that one was reached.
-        """
-        unlinked: dict[str, None] = {}
+    def nearest(self, url: str) -> Place:
+        """Where the crawl comes closest to a page that gave rows before."""
+        path: dict[str, None] = {}
         step: str | None = url
-        while step is not None and step not in unlinked:
+        place = Place(None)
+        while step is not None and step not in path:
+            if known := self._places.get(step):
+                place = known
+                break
             if page := self.find(step):
-                return page, list(unlinked)
-            unlinked[step] = None
+                place = Place(page)
+                break
+            path[step] = None
             step = self._parents.get(step)
-        return None, list(unlinked)
+        for step in reversed(path):
+            self._places[step] = place = Place(place.page, place.steps + 1, place.first or step)
+        return place
 
     def of(self, page: Page) -> list[Page]:
         """The listing that the page is part of, in order."""
         return self._by_page.get(id(page)) or [page]
 
     def all(self) -> Iterable[list[Page]]:
-        """Those that name the rows, or the pages that are rows."""
-        heads = (page for page in self.pages if self.lists_rows(page))
+        heads = (page for page in self.pages if not self.is_row(page))
         return (listing for page in heads if (listing := self.of(page))[0] is page)
 
     def gives_rows(self, page: Page) -> bool:
@@ -81,11 +102,35 @@ class Listings:
     def is_empty(self, page: Page) -> bool:
         return not (self.is_row(page) or self.entries(page).rows)
 
-    def lost_further_page(self, page: Page, unlinked: list[str]) -> str | None:
-        """The page after this one, if it is among those that `nearest` found unlinked."""
-        own = 0 if self.gives_rows(page) else 1  # the row's own page is no further page
-        is_lost = self._paged and self.lists_rows(page) and len(unlinked) > own
-        return unlinked[-1] if is_lost else None
+    def is_full(self, page: Page) -> bool:
+        """It lists as much as it did, which the last page of a list that has shrunk seldom does."""
+        return self.entries(page).rows >= self.held[page.address]
+
+    def repeats(self, pages: Iterable[Page]) -> frozenset[str]:
+        return frozenset(key for page in pages for key in self.entries(page).repeats)
+
+    def lost_further_page(self, place: Place) -> str | None:
+        """The page that came after the nearest one, if that now leads on to none."""
+        page = place.page
+        if not (page and self._paged and self.lists_rows(page)) or page.url in self._leading_on:
+            return None
+        return place.first if place.steps > (0 if self.gives_rows(page) else 1) else None
+
+    def is_hole(self, page: Page) -> bool:
+        """It is empty, and a later page of its listing is not."""
+        return id(page) in self._holes
+
+    @cached_property
+    def _leading_on(self) -> set[str | None]:
+        return {page.parent for listing in self.all() for page in listing[1:]}
+
+    @cached_property
+    def _holes(self) -> set[int]:
+        holes: set[int] = set()
+        for listing in self.all():
+            filled = [n for n, p in enumerate(listing) if self.was_read(p) and not self.is_empty(p)]
+            holes.update(id(p) for p in listing[: max(filled, default=0)] if self.is_empty(p))
+        return holes
 
     @cached_property
     def _by_identity(self) -> dict[str, Page]:

@@ -32,8 +32,6 @@ from pipeline.store.files.artifacts import Folder
 from pipeline.store.rows import absence, acceptance, accepted, row_sets
 from pipeline.store.workspace import Workspace
 
-_FEWER_ROWS = ("row_count", "lost_link", "lost_page")  # to approve these is to say that rows left
-
 
 def conclude(workspace: Workspace, spec: Spec, crawl: Crawl, folder: Folder) -> Run:
     """The run that holds these rows of this crawl. An accepted run is never judged again."""
@@ -52,15 +50,16 @@ def accept(workspace: Workspace, spec: Spec, run: Run) -> Run:
     """Let a quarantined run's rows be delivered, on a person's word."""
     db, crawl = workspace.db, crawls.get(workspace.db, run.crawl_id)
     with db.write():
-        recorded, evidence = verdicts.find(db, run.id), None
-        if recorded and _follows(run, runs.baseline(db, spec.name)):
-            facts = PageFacts(recorded.unreadable, recorded.listed)
-            vouched = any(finding.check in _FEWER_ROWS for finding in recorded.verdict.findings)
-            evidence = Evidence(workspace, spec, crawl, facts, run.edition, vouched=vouched)
-            complete = _is_complete(crawl, facts, evidence)
-            run = runs.update(db, run.id, complete=complete)
-            verdicts.save(db, run.id, replace(recorded, gaps=tuple(evidence.gaps), listed=()))
-        return _apply(db, spec, run, evidence, wait=False)
+        recorded = verdicts.find(db, run.id)
+        if not (recorded and _follows(run, runs.baseline(db, spec.name))):
+            return _succeed(db, run)
+        facts, verdict = PageFacts(recorded.unreadable, recorded.listed), recorded.verdict
+        vouched = any(finding.is_loss for finding in verdict.findings)
+        evidence = Evidence(workspace, spec, crawl, facts, run.edition, vouched=vouched)
+        run = runs.update(db, run.id, complete=_is_complete(crawl, facts, evidence))
+        verdict = replace(verdict, waits=verdict.waits and not vouched)
+        recorded = replace(recorded, verdict=verdict, gaps=evidence.doubts.gaps, listed=())
+        return _apply(db, spec, run, evidence, recorded)
 
 
 def describe(workspace: Workspace, run: Run) -> dict[str, Any]:
@@ -115,11 +114,10 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Fo
         stats,
         verdict,
         unreadable,
-        gaps=tuple(evidence.gaps),
-        remarks=tuple(evidence.remarks),
-        repeats=tuple(sorted(evidence.repeats)),
+        gaps=evidence.doubts.gaps,
+        remarks=evidence.doubts.remarks,
+        repeats=tuple(sorted(evidence.doubts.repeats)),
         listed=facts.listed if verdict.findings else (),
-        missing=sum(fate == "missing" for _, fate in evidence.fates(wait=verdict.waits)),
     )
     now = workspace.clock.stamp()
     with db.write(durable=True):
@@ -143,7 +141,7 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Fo
         if verdict.findings:
             reason = " ".join(finding.message for finding in verdict.findings)
             return runs.update(db, run.id, state="quarantined", quarantined=True, reason=reason)
-        return _apply(db, spec, run, evidence if follows else None, wait=verdict.waits)
+        return _apply(db, spec, run, evidence, recorded) if follows else _succeed(db, run)
 
 
 def _facts(folder: Folder) -> PageFacts:
@@ -151,19 +149,25 @@ def _facts(folder: Folder) -> PageFacts:
     return PageFacts(unreadable, tuple(folder.lines("listed.jsonl", Listed)))
 
 
-def _apply(db: Database, spec: Spec, run: Run, evidence: Evidence | None, *, wait: bool) -> Run:
-    """There is no evidence of a run that is older than the baseline, which it leaves in place."""
-    if evidence:
-        key = specs.get(db, run.spec_id).extract.key_fields
-        acceptance.apply(db, run, evidence.fates(wait=wait), key, spec.deliver.removed_after)
-        waiting = absence.count_missing(db, spec.name)
-        pages.replace_reads(db, spec.name, evidence.reads() if waiting else ())
+def _apply(db: Database, spec: Spec, run: Run, evidence: Evidence, recorded: VerdictRecord) -> Run:
+    """Make the run the baseline."""
+    key = specs.get(db, run.spec_id).extract.key_fields
+    fates = list(evidence.fates(wait=recorded.verdict.waits))
+    acceptance.apply(db, run, fates, key, spec.deliver.removed_after)
+    waiting = absence.count_missing(db, spec.name)  # only then does it matter what was read when
+    pages.replace_reads(db, spec.name, evidence.reads() if waiting else ())
+    missing = sum(fate == "missing" for _, fate in fates)
+    verdicts.save(db, run.id, replace(recorded, missing=missing))
+    return _succeed(db, run)
+
+
+def _succeed(db: Database, run: Run) -> Run:
     return runs.update(db, run.id, state="succeeded", quarantined=False, reason=None)
 
 
 def _is_complete(crawl: Crawl, facts: PageFacts, evidence: Evidence) -> bool:
     result = crawl.result or CrawlResult()
-    return not (result.truncated or result.gaps or facts.unreadable or evidence.gaps)
+    return not (result.truncated or result.gaps or facts.unreadable or evidence.doubts.gaps)
 
 
 def _too_many_unread(result: CrawlResult, unreadable: tuple[Unreadable, ...]) -> Failure | None:

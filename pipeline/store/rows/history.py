@@ -70,7 +70,7 @@ def of_key(db: Database, spec: str, key: str, *, accepted_only: bool = True) -> 
         if run.edition is None or (accepted_only and run.state != "succeeded"):
             continue
         span = next((s for s in spans if s[2] <= run.edition < s[3]), None)
-        if span is None and not (sightings and run.complete and not _pending(db, run, key)):
+        if span is None and not (sightings and _shows_gone(db, run, key, spans)):
             continue
         if sightings and version == (span and span[1]):
             last = sightings.pop()
@@ -81,6 +81,14 @@ def of_key(db: Database, spec: str, key: str, *, accepted_only: bool = True) -> 
         sightings.append(sighting)
         version = span and span[1]
     return sightings
+
+
+def _shows_gone(db: Database, run: Run, key: str, spans: list[tuple[int, ...]]) -> bool:
+    """The run removed the key, or read the whole site without it."""
+    sql = "SELECT 1 FROM changes WHERE new_version IS NULL AND old_version = ? AND +run_id = ?"
+    if run.complete:
+        return not _pending(db, run, key)
+    return any(db.value(sql, (version, run.id)) for version in {span[1] for span in spans})
 
 
 def _pending(db: Database, run: Run, key: str) -> bool:
