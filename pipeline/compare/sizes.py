@@ -119,14 +119,11 @@ def fit(one: Sizes, other: Sizes) -> Fit:
     worst = Fit.UNKNOWN
     for kind in {size.kind for size in one.named + one.stated}:
         (ours, our_field), (theirs, their_field) = one.of_kind(kind), other.of_kind(kind)
-        if not (ours and theirs):
-            worst = max(worst, _best(ours + our_field, theirs + their_field))
-            continue
-        found = _best(ours, theirs)
+        found = _best(ours or our_field, theirs or their_field)
         if found is Fit.DIFFERENT:  # one name may give the drained weight, and the other the net
-            crossed = _best(ours, their_field), _best(our_field, theirs)
+            crossed = _best(ours or our_field, their_field), _best(our_field, theirs)
             found = Fit.CLOSE if Fit.SAME in crossed else found
-        elif _contradicts(ours, our_field) != _contradicts(theirs, their_field):
+        elif ours and theirs and _contradicts(ours, our_field) != _contradicts(theirs, their_field):
             found = Fit.CLOSE
         worst = max(worst, found)
     return worst

@@ -36,12 +36,13 @@ def rows_of(
             "brand": next(brands, None),
         }
         rows = [
-            product | _offer(listings[ref], size or usual, rates)
+            product
+            | _offer(listings[ref], size or usual, rates)
+            | {"matched_by": grouping.matched_by.get(ref)}
             for ref, size in zip(refs, sizes, strict=True)
         ]
         best = _cheapest(rows, tell_stock)
         for ref, data in zip(refs, rows, strict=True):
-            data["matched_by"] = grouping.matched_by.get(ref)
             data["cheapest"] = any(data is row for row in best)
             ordered = {column.name: data[column.name] for column in COLUMNS}
             yield Row(key_of(data, KEY), ordered, True, (), *listings[ref].page)
@@ -62,7 +63,9 @@ def _offer(listing: Listing, size: Size | None, rates: Rates) -> Data:
         "rate": rate.value if rate else None,
         "rate_date": rate.day.isoformat() if rate and rate.day else None,
         "converted": amount,
-        "unit_price": rounded(amount / units, UNIT_PLACES) if amount and units else None,
+        "unit_price": rounded(amount / units, UNIT_PLACES)
+        if amount is not None and units
+        else None,
         "unit": unit,
         "in_stock": listing.in_stock,
         "stale": listing.stale,

@@ -88,8 +88,8 @@ def can_be_bought(row: Data) -> bool:
 def measure_of(rows: Sequence[Data]) -> str:
     """The column by which one product's rows rank. A person may have merged two sizes."""
     units = {row["unit"] for row in rows}
-    by_unit = len({row["size"] for row in rows}) > 1 and len(units) == 1 and None not in units
-    return "unit_price" if by_unit else "converted"
+    decided = any(row["matched_by"] == "decision" for row in rows)
+    return "unit_price" if decided and len(units) == 1 and None not in units else "converted"
 
 
 def ref_text(ref: Ref) -> str:

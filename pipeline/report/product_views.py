@@ -1,11 +1,27 @@
 """What the pages of a comparison show."""
 
+import re
 from decimal import Decimal
 
 from pipeline.model.comparison import Link, can_be_bought, measure_of
 from pipeline.model.record import Record
 from pipeline.model.row import Data
 from pipeline.report.charts import DataPoint
+
+_WORD = re.compile(r"([^\W\d]+|\d+)")
+
+
+def marked(name: str, other: str) -> list[tuple[str, bool]]:
+    """The name in pieces, and whether each is a word that the other lacks, even cut short."""
+    theirs = _WORD.findall(other.casefold())
+
+    def is_own(word: str) -> bool:
+        if word.isdigit():
+            return word not in theirs
+        return not any(word.startswith(found) or found.startswith(word) for found in theirs)
+
+    pieces = _WORD.split(name)
+    return [(piece, n % 2 == 1 and is_own(piece.casefold())) for n, piece in enumerate(pieces)]
 
 
 class ProductView(Record, frozen=True):

@@ -8,6 +8,7 @@ from http import HTTPStatus
 from importlib.resources import files
 from itertools import islice
 from typing import Any
+from unicodedata import normalize
 
 from flask import Blueprint, Response, abort, redirect, request
 from flask.typing import ResponseReturnValue
@@ -20,7 +21,7 @@ from pipeline.model.row import Data, as_text
 from pipeline.report import paths
 from pipeline.report.charts import DataPoint
 from pipeline.report.formats import moment
-from pipeline.report.product_views import PricesView, ProductsView, ProductView, QueueView
+from pipeline.report.product_views import PricesView, ProductsView, ProductView, QueueView, marked
 from pipeline.report.render import content_policy
 from pipeline.store.crawl import crawls
 from pipeline.store.rows import accepted, history, products
@@ -97,7 +98,7 @@ def queue(name: str) -> Response:
         and (other := matches.row_of(opened, name, link.b))
     )
     view = QueueView(name, len(links), skipped, list(islice(described, PAIRS_SHOWN)))
-    body = page("matches.html", view=view, last=request.args, ref_text=ref_text)
+    body = page("matches.html", view=view, last=request.args, ref_text=ref_text, marked=marked)
     policy = f"{content_policy()}; script-src 'self'; frame-ancestors 'none'"
     return Response(body, headers={"Content-Security-Policy": policy})
 
@@ -126,7 +127,8 @@ def script() -> Response:
 
 def _has(rows: list[Data], words: list[str]) -> bool:
     columns = ("shop_name", "brand", "size", "shop_key", "product_id")
-    text = " ".join(as_text(row[c]) for row in rows for c in columns).casefold() if words else ""
+    text = " ".join(as_text(row[c]) for row in rows for c in columns) if words else ""
+    text = normalize("NFC", text).casefold()
     return all(word in text for word in words)
 
 

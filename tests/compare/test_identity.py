@@ -98,6 +98,7 @@ def test_plainly_different_products_are_not_even_suggested(one, other):
         ("Sony WH-1000XM5", {"name": "Case for Sony WH-1000XM5", "price": Decimal(2)}),
         ("Apple iPhone 15 128GB", "Apple iPhone 15 256GB"),
         ("Aperol Aperitivo 70cl", "Aperol Aperitivo"),
+        ({"name": "Gouda Block 3 kg", "size": "1 kg"}, {"name": "Gouda Block", "size": "1 kg"}),
         ({"name": "Drill", "model": "GSB18"}, {"name": "Toaster", "model": "GSB18"}),
         ({"name": "Dry Gin 70cl", "brand": "Gordon's"}, {"name": "Dry Gin 70cl", "brand": "Tesco"}),
         ({"name": "Dry Gin 70cl", "gtin": GIN}, {"name": "Dry Gin 70cl", "gtin": RUM}),

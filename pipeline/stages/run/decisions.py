@@ -6,7 +6,7 @@ from pipeline.compare.decisions import read_decisions, with_decisions
 from pipeline.model.comparison import Decision, decisions_file
 from pipeline.model.errors import SpecError
 from pipeline.model.wording import size
-from pipeline.spec import read_text
+from pipeline.spec.text import decode, read_text
 from pipeline.store.files import disk
 from pipeline.store.files.locks import FileLock
 from pipeline.store.workspace import Workspace
@@ -27,6 +27,7 @@ def add(workspace: Workspace, name: str, decisions: Iterable[Decision]) -> None:
         body = text.encode("utf-8" if text.isascii() else "utf-8-sig")
         if len(body) > MAX_BYTES:
             raise SpecError(f"{file}: it would be over the limit of {size(MAX_BYTES)}")
+        decode(body, file)  # a key with a control character would leave it unreadable
         with disk.replacing(workspace.path(file).resolve(), durable=True) as out:
             out.write(body)
 
