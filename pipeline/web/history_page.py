@@ -1,6 +1,7 @@
 """Gathering one row's history, and the stored page that its values came from."""
 
 import math
+import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
@@ -11,6 +12,7 @@ from pipeline.model.errors import NotFoundError
 from pipeline.model.row import Value
 from pipeline.model.run import Run
 from pipeline.parse.encoding import decode
+from pipeline.parse.tabular.files import is_packed
 from pipeline.report.charts import DataPoint
 from pipeline.report.formats import moment
 from pipeline.report.live_views import HistoryView, StoredView
@@ -41,6 +43,9 @@ def stored_page(workspace: Workspace, run: Run, url: str) -> StoredView:
     body = workspace.snapshots.get(stored.snapshot)
     shown = min(len(body), MAX_SHOWN_BYTES)
     text, _ = decode(body[:shown], stored.content_type)
+    if is_packed(body):
+        path, shown = workspace.snapshots.path(stored.snapshot), len(body)
+        text = f"This is a file, not a page. To open it: zstd -d {shlex.quote(str(path))} -o FILE"
     return StoredView(run, url, stored.snapshot, stored.content_type, len(body), text, shown)
 
 

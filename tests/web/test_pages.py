@@ -6,6 +6,7 @@ import pytest
 
 from pipeline.report import paths
 from tests.report.market import SCRIPT, attributes, listing, open_market, products, words
+from tests.support.files import xlsx
 from tests.support.project import Project
 from tests.support.site import Reply, Site
 
@@ -152,6 +153,20 @@ def test_pages_outlive_snapshots_folders_and_the_spec(project, site, client_of):
     assert "/specs/mugs" in attributes(client.get("/").text, "a", "href")
     assert len(downloaded(client.get("/specs/mugs/rows.csv"))) == 30
     assert client.post("/runs/2/replay").status_code == 409
+
+
+def test_a_posted_workbook_is_found_and_not_shown_as_text(site, project, client_of):
+    site["/"] = Reply(xlsx({"P": [["Name"], ["Gin"]]}), type="application/octet-stream")
+    project.spec(
+        "gin",
+        f"""
+        fetch: {{start: "{site.url()}", post: {{json: {{q: gin & co}}}}}}
+        extract: {{rows: {{table: true}}, fields: {{name: {{column: Name}}}}}}
+        """,
+    )
+    project.run("gin")
+    (row,) = project.jsonl("artifacts/gin/rows.jsonl")
+    assert "zstd -d" in client_of(project).get(paths.stored(1, row["url"], "/content")).text
 
 
 def test_a_workspace_without_runs_says_how_to_start(project, client_of):
