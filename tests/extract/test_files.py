@@ -233,6 +233,8 @@ REFUSED = {
     "cannot be unpacked: Compressed file ended": gzip.compress(CSV.encode())[:-12],
     "not a sound workbook": b"\xd0\xcf\x11\xe0" + bytes(600),
     "spans more than 20,000,000 cells": xlsx({"P": [HEADER]}, _far_cell),
+    "a sheet in it spans more": ods([HEADER * 10], repeated=10**6),
+    "encrypted workbook": b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16le"),
     "nested more than 3 deep": gzip.compress(gzip.compress(gzip.compress(gzip.compress(b"a")))),
     "holds no CSV": zipped({"index.html": "<html>"}),
     "none of the columns 'Code', 'Name', 'Price'; it has 'Try later'": "Try later",

@@ -86,6 +86,26 @@ def test_a_date_that_moves_on_is_no_edit_and_its_pages_are_pruned(site, project,
     assert project.ask("fsck")["ok"]
 
 
+def test_a_row_that_todays_file_lacks_is_removed(site, project):
+    def publish(days, numbers):
+        day = date.today() + timedelta(days)  # noqa: DTZ011
+        text = "Name;Price\n" + "".join(f"Gin {n};{n}.50\n" for n in numbers)
+        site[f"/{day:%Y/%m%d}.csv"] = Reply(text, type="text/csv")
+        project.shift = days * DAY
+        project.run("drinks")
+
+    project.spec(
+        "drinks",
+        f"""
+        fetch: {{start: "{site.url()}{{today:%Y/%m%d}}.csv"}}
+        extract: {{rows: {{table: true}}, fields: {{name: {{column: Name}}}}, key: name}}
+        """,
+    )
+    publish(0, range(10, 40))
+    publish(1, range(11, 40))
+    assert names(project) == [f"Gin {n}" for n in range(11, 40)]
+
+
 @pytest.mark.parametrize(
     ("start", "post", "paging", "second"),
     [

@@ -31,13 +31,15 @@ def xlsx(sheets, edit=lambda workbook: None):
     return out.getvalue()
 
 
-def ods(rows):
+def ods(rows, repeated=1):
     def cell(value):
         kind = '"string"' if isinstance(value, str) else f'"float" office:value="{value}"'
         text = f"<text:p>{escape(str(value))}</text:p>"
         return f"<table:table-cell office:value-type={kind}>{text}</table:table-cell>"
 
-    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    line = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'
+    body = "".join(line.format(repeated, "".join(map(cell, row))) for row in rows)
+    body += line.format(10**6, '<table:table-cell table:number-columns-repeated="1024"/>')
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for name in ("office", "table", "text")

@@ -23,6 +23,7 @@ MAX_NESTING = 3  # as of a workbook, which is a ZIP file itself, in a ZIP file i
 ANY_TABLE = "table"  # what `table: true` is stored as
 
 _GZIP, _ZIP, _PDF, _OLE = b"\x1f\x8b", b"PK\x03\x04", b"%PDF-", b"\xd0\xcf\x11\xe0"
+_DAMAGE = (BadZipFile, OSError, EOFError, zlib.error, NotImplementedError, ValueError, IndexError)
 _SNIFFED_BYTES = 65_536
 _PAGE = re.compile(r"""\s*(?:<(?![\w ]+>[\t;|,])|\{|\[\s*[\]\d]|[^\r\n,;]{0,80}[{\[]\s*["{\[])""")
 _MARKUP = re.compile(r"<(?:html|body|table|tr|div)\b", re.I)
@@ -69,7 +70,7 @@ class TableFile:
         search = _FileWalk(name, wanted, self._encoding)
         try:
             tables = list(search.tables_in(self._body, self._content_type, "", 0))
-        except (BadZipFile, OSError, EOFError, zlib.error, NotImplementedError) as error:
+        except _DAMAGE as error:
             raise PageError(f"it cannot be unpacked: {printable(str(error), 200)}") from None
         if not tables:
             raise PageError(search.why_none())

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 MAX_SHEET_CELLS = 20_000_000  # blank ones too: the library sets 32 bytes aside for each
 
 _ADDRESS = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]+)([0-9]+)["'][^<>]*(?<!/)>""")
+_OPEN_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell)?(?![\w-])([^<>]*)>")
+_REPEATED = re.compile(rb"""-repeated=["']([0-9]+)""")
+_NEEDS_EXTRA = "reading a workbook needs: pip install 'winnow[xlsx]'"
+_ENCRYPTED = "it is an encrypted workbook, and Winnow uses no password"
+_ENCRYPTED_PART = "EncryptedPackage".encode("utf-16le")
 _ZEROS_FORMAT = re.compile(rb'formatCode="0{2,}"')
 
 Widths = dict[tuple[int, int], int]  # by row and column: how many digits a number is shown with
@@ -30,23 +35,24 @@ def sheets_of(body: bytes) -> Iterator[tuple[str, bool, "partial[Sheet]"]]:
         from python_calamine import CalamineError, CalamineWorkbook, PasswordError
         from python_calamine import SheetVisibleEnum as Visibility
     except ImportError:
-        raise SettingsError("reading a workbook needs: pip install 'winnow[xlsx]'") from None
+        raise SettingsError(_NEEDS_EXTRA) from None
 
     def read(name: str) -> Sheet:
         try:
             sheet = workbook.get_sheet_by_name(name)
-        except CalamineError as error:
+            widths = _padded_cells(body, name) if has_padding else {}
+        except ImportError:
+            raise SettingsError(_NEEDS_EXTRA) from None
+        except Exception as error:  # a damaged file can make openpyxl raise anything
             raise _damaged(error) from None
-        widths = _padded_cells(body, name) if has_padding else {}
         return Sheet(name, partial(_rows, sheet, widths))
 
     has_padding = body.startswith(b"PK") and _inspect(ZipFile(BytesIO(body)))
     try:
         workbook = CalamineWorkbook.from_filelike(BytesIO(body))
-    except PasswordError:
-        raise PageError("it is an encrypted workbook, and Winnow uses no password") from None
     except CalamineError as error:
-        raise _damaged(error) from None
+        is_encrypted = isinstance(error, PasswordError) or _ENCRYPTED_PART in body
+        raise PageError(_ENCRYPTED) if is_encrypted else _damaged(error) from None
     for sheet in workbook.sheets_metadata:
         yield sheet.name, sheet.visible == Visibility.Visible, partial(read, sheet.name)
 
@@ -57,16 +63,41 @@ def _damaged(error: Exception) -> PageError:
 
 def _inspect(archive: ZipFile) -> bool:
     """Refuses a sheet that would exhaust memory. Says whether a format pads numbers with zeros."""
+    has_padding = False
     for name in archive.namelist():
-        if "worksheets/" in name and name.endswith(".xml"):
-            height, columns = 0, set()
-            for found in _ADDRESS.finditer(archive.read(name)):
-                columns.add(found[1])
-                height = max(height, int(found[2][:9]))
-            if height * max(map(_column_number, columns), default=0) > MAX_SHEET_CELLS:
-                raise PageError(f"a sheet in it spans more than {MAX_SHEET_CELLS:,} cells")
-    styles = "xl/styles.xml"
-    return styles in archive.namelist() and bool(_ZEROS_FORMAT.search(archive.read(styles)))
+        content = archive.read(name) if name.endswith(".xml") else b""
+        if name == "META-INF/manifest.xml" and b":encryption-data" in content:
+            raise PageError(_ENCRYPTED)
+        span = _open_span if name == "content.xml" else _excel_span
+        if span(content) > MAX_SHEET_CELLS:
+            raise PageError(f"a sheet in it spans more than {MAX_SHEET_CELLS:,} cells")
+        has_padding |= name == "xl/styles.xml" and bool(_ZEROS_FORMAT.search(content))
+    return has_padding
+
+
+def _excel_span(sheet: bytes) -> int:
+    """The cells from the corner to the furthest values."""
+    height, columns = 0, set()
+    for found in _ADDRESS.finditer(sheet):
+        columns.add(found[1])
+        height = max(height, int(found[2][:9]))
+    return height * max(map(_column_number, columns), default=0)
+
+
+def _open_span(content: bytes) -> int:
+    """The same for all sheets of OpenDocument, where one tag may stand for many rows or cells."""
+    total = row = column = height = width = 0
+    for tag, attributes in (found.groups() for found in _OPEN_TAG.finditer(content)):
+        times = int(found[1][:9]) if (found := _REPEATED.search(attributes)) else 1
+        if tag is None:
+            total, row, height, width = total + height * width, 0, 0, 0
+        elif tag == b"-row":
+            row, column = row + times, 0
+        else:
+            column += times
+            if b":value" in attributes:
+                height, width = row, max(width, column)
+    return total + height * width
 
 
 def _column_number(letters: bytes) -> int:
