@@ -1,5 +1,7 @@
 """`winnow learn` and `winnow repair`."""
 
+import shlex
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
@@ -9,6 +11,7 @@ from pipeline.cli.preview import echo_rows
 from pipeline.commands import learn as learning
 from pipeline.commands import repair as repairing
 from pipeline.commands.preview import is_url
+from pipeline.learn.teach.doubts import Doubt
 from pipeline.model.errors import WinnowError
 from pipeline.model.wording import printable
 from pipeline.store.workspace import Workspace
@@ -28,17 +31,23 @@ def _pairs(
     return [(name.strip(), value) for name, _, value in parts]
 
 
+def _example_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    names = "-e", "--example", "examples"
+    return click.option(*names, metavar="FIELD=VALUE", multiple=True, callback=_pairs, help=help)
+
+
+def _lines(doubt: Doubt) -> Iterator[str]:
+    yield f"- {doubt.message}"
+    pairs = ((name, "VALUE" if text is None else text) for name, text in doubt.example.items())
+    if flags := " ".join(f"-e {shlex.quote(f'{name}={text}')}" for name, text in pairs):
+        yield f"  To settle it, add: {flags}"
+
+
 @click.command()
 @click.argument("name")
 @click.argument("targets", metavar="URL or FILE...", nargs=-1, required=True)
-@click.option(
-    "-e",
-    "--example",
-    "examples",
-    metavar="FIELD=VALUE",
-    multiple=True,
-    callback=_pairs,
-    help="A value of one row, as the page shows it. A field given again starts a second row.",
+@_example_option(
+    "A value of one row, as the page shows it. A field given again starts a second row."
 )
 @click.option("--url", "base", help="The address that a FILE was saved from.")
 @pass_workspace
@@ -60,27 +69,43 @@ def learn(
     echo_lines(line for line in spec.text.splitlines() if not line.startswith("#"))
     click.echo()
     echo_rows(spec, learned.rows, PREVIEW_ROWS)
-    echo_lines(learned.notes)
+    if doubts := learned.draft.doubts:
+        click.echo("\nCheck before you trust it:")
+        echo_lines(line for doubt in doubts for line in _lines(doubt))
+        click.echo(f"To learn it again, delete {spec.file} first.\n")
     click.echo(f"Wrote {spec.file}. Fill in its `permission`, then: doit run spec:{spec.name}")
 
 
 @click.command()
 @click.argument("name", metavar="SPEC")
 @click.option("--apply", is_flag=True, help="Edit the spec, keeping its comments and layout.")
+@_example_option("A value of one row, for a field that the accepted values cannot mend.")
 @pass_workspace
-def repair(workspace: Workspace, name: str, apply: bool) -> None:
+def repair(workspace: Workspace, name: str, apply: bool, examples: list[tuple[str, str]]) -> None:
     """Propose new selectors after a redesign, with the evidence for them.
 
     Looks for the accepted values in the pages of the quarantined run. Makes no request.
     """
     name = Path(name).stem if name.endswith((".yaml", ".yml")) else name
-    report = repairing.repair(workspace, name, apply=apply)
+    report = repairing.repair(workspace, name, apply=apply, examples=examples)
     for line in report.diff:
         click.secho(printable(line), fg=_COLOURS.get(line[:1]))
     echo_lines(["", *report.evidence] if report.diff else report.evidence)
-    if report.refusals:
-        raise WinnowError("\n".join(["no repair is proposed:", *map(printable, report.refusals)]))
+    if report.spec is None:
+        said = (
+            "that is only a part of a repair, so nothing was changed:"
+            if report.diff
+            else "no repair is proposed:"
+        )
+        fields = [name for name in report.missing if name != "rows"] or ["FIELD"]
+        flags = " ".join(f"-e {shlex.quote(f'{field}=VALUE')}" for field in fields)
+        advice = [f"To show it what one row holds now: winnow repair {name} {flags}"] * bool(
+            report.missing
+        )
+        raise WinnowError("\n".join(map(printable, [said, *report.refusals, *advice])))
     if apply:
-        click.echo(f"\nEdited {report.file}. To pass it through the gate: doit run spec:{name}")
+        click.echo(
+            f"\nEdited {report.spec.file}. To pass it through the gate: doit run spec:{name}"
+        )
     else:
         click.echo(f"\nNothing was changed. To make this edit: winnow repair {name} --apply")

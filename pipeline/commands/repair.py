@@ -9,11 +9,11 @@ from itertools import islice
 from pipeline.commands import preview
 from pipeline.extract import problems
 from pipeline.learn.repair.editing import edited
-from pipeline.learn.repair.mending import mend
+from pipeline.learn.repair.mending import Repair, mend
 from pipeline.learn.repair.proposal import RepairCase, SpecEdit
+from pipeline.learn.teach.draft import Examples
 from pipeline.model.crawl import Page
 from pipeline.model.errors import SnapshotError, SpecError, WinnowError
-from pipeline.model.record import Record
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.spec import parse_spec
@@ -35,18 +35,12 @@ _ORDERED = (
 )
 
 
-class Report(Record, frozen=True):
-    file: str
-    diff: Sequence[str]
-    evidence: Sequence[str]
-    refusals: Sequence[str]
-
-
-def repair(workspace: Workspace, name: str, *, apply: bool) -> Report:
-    specs.load(workspace, name)  # a name that is no spec's must not become a lock file
+def repair(workspace: Workspace, name: str, *, apply: bool, examples: Examples = ()) -> Repair:
+    """With `apply`, a repair that has no refusals is written into the spec's file."""
+    specs.load_crawled(workspace, name)  # a name that is no spec's must not become a lock file
     with locking.holding(workspace, name) if apply else nullcontext():
         spec = specs.load(workspace, name)
-        case = _case(workspace, spec)
+        case = _case(workspace, spec, examples)
         found = mend(
             case,
             lambda text: _parse(workspace, spec, text),
@@ -54,10 +48,10 @@ def repair(workspace: Workspace, name: str, *, apply: bool) -> Report:
         )
         if apply and found.spec:
             _rewrite(workspace, spec, found.spec, found.changes)
-    return Report(spec.file, found.diff, found.evidence, found.refusals)
+    return found
 
 
-def _case(workspace: Workspace, spec: Spec) -> RepairCase:
+def _case(workspace: Workspace, spec: Spec, examples: Examples) -> RepairCase:
     db = workspace.db
     run = _broken_run(workspace, spec.name)
     baseline = runs.baseline(db, spec.name)
@@ -77,7 +71,7 @@ def _case(workspace: Workspace, spec: Spec) -> RepairCase:
         else frozenset()
     )
     pages = list(crawls.pages(db, crawls.get(db, run.crawl_id)))
-    return RepairCase(spec, rows, before, pages, workspace.snapshots.get, named)
+    return RepairCase(spec, rows, before, pages, workspace.snapshots.get, named, examples)
 
 
 def _broken_run(workspace: Workspace, name: str) -> Run:

@@ -4,17 +4,20 @@ import json
 import re
 from typing import TypeAlias
 
+from pipeline.learn.search.scopes import ANY_TABLE
 from pipeline.model.spec import Field, Source
 
 Written: TypeAlias = "str | int | list[Written] | dict[str, Written]"
 
-SOURCE_KEYS = ("item", "css", "xpath", "json", "table", "label", "column", "page")
+SOURCE_KEYS = ("item", "css", "xpath", "json", "table", "label", "column", "page", "hydration")
 
 _BARE = re.compile(r"(?:[^\W\d]|\.[^\W\d])[\w .>+*/=()\[\]&?%~-]*(?::[\w/(][\w .>+*/=():&?%~-]*)?")
 _NOT_TEXT = re.compile(r"y|n|yes|no|on|off|true|false|null|\.inf|\.nan", re.I)
 
 
 def source_keys(source: Source) -> dict[str, Written]:
+    if source == ANY_TABLE:
+        return {"table": True}
     found = ((key, getattr(source, key)) for key in SOURCE_KEYS)
     return {key: _one_or_list(value) for key, value in found if value}
 
@@ -30,6 +33,7 @@ def field_form(field: Field, *, on_json: bool) -> Written:
     modifiers = {
         "re": field.pattern,
         "as": None if field.type == "text" else field.type,
+        "unit": field.unit,
         "locale": field.locale,
         "null_if": list(field.null_if),
     }
@@ -45,7 +49,7 @@ def inline(value: Written, *, in_flow: bool = False) -> str:
         return f"{{{', '.join(pairs)}}}"
     if isinstance(value, list):
         return f"[{', '.join(inline(member, in_flow=True) for member in value)}]"
-    return scalar(value, in_flow=in_flow) if isinstance(value, str) else str(value)
+    return scalar(value, in_flow=in_flow) if isinstance(value, str) else str(value).lower()
 
 
 def scalar(text: str, *, in_flow: bool = False) -> str:

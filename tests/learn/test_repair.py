@@ -10,6 +10,7 @@ from tests.benchmarks.learn import shops as pages
 from tests.benchmarks.learn import tuning
 from tests.benchmarks.repair import shops
 from tests.benchmarks.repair.pairs import Pair
+from tests.support import steps
 from tests.support.process import killed_at
 from tests.support.shop import Shop, states
 
@@ -75,7 +76,9 @@ def test_applying_keeps_the_files_comments_layout_encoding_and_line_ends(project
 
 def test_a_kill_while_applying_leaves_the_spec_whole(project, quarantined):
     text = quarantined.read_bytes()
-    project.winnow("repair", "shop", "--apply", before=killed_at("os:fchmod"), code=-9)
+    project.winnow(
+        "repair", "shop", "--apply", before=killed_at(steps.SETTING_A_FILES_MODE), code=-9
+    )
     assert quarantined.read_bytes() == text
     project.winnow("repair", "shop", "--apply")
     assert quarantined.read_bytes() != text

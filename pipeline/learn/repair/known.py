@@ -8,17 +8,22 @@ from decimal import Decimal
 
 from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.names import aside_of
+from pipeline.learn.search.occurrences import MAX_BARE_NUMBER, MAX_TYPED_TEXT, NUMERIC, loose
 from pipeline.learn.search.places import Place, places_after, places_in
 from pipeline.learn.search.scopes import RowScope
-from pipeline.model.errors import BadValueError
+from pipeline.model.errors import BadValueError, PageError
 from pipeline.model.row import Row, Value
 from pipeline.model.spec import Field
 from pipeline.parse.urls import identity
-from pipeline.parse.values import find_amounts, read_money
+from pipeline.parse.values import converter, find_amounts, read_money
 
 MAX_SHARING = 20  # a value that more rows have says nothing about which row this is
+KEY, TEXT, NUMBER = 30, 20, 10  # votes for a row that has the value, shared with any other such row
+BESIDE = 0.4  # of those, for a value that stands after the row
 
-_TOKEN = re.compile(r"[^\W_][\w-]*")
+_CODE = re.compile(r"(?=[\w-]*\d)[^\W_][\w-]{2,}")
+
+Matches = dict[RowScope, Row | None]  # None: a new row, or one that several accepted ones fit
 
 
 class KnownRows:
@@ -28,52 +33,86 @@ class KnownRows:
         self.rows = rows
         self.fields = [field for field in fields if is_selected(field)]
         self._key = key
+        self._patterns = [converter(f) for f in self.fields if f.pattern and f.type == "text"]
+        self._has_numbers = any(field.type in NUMERIC for field in self.fields)
         self._by_value: dict[Value, list[tuple[int, str]]] = defaultdict(list)
         for number, row in enumerate(rows):
             for field in self.fields:
                 if type(value := row.data.get(field.name)) in (str, int, Decimal):
-                    self._by_value[value].append((number, field.name))
+                    self._by_value[_key(value)].append((number, field.name))
 
-    def match(self, scopes: Sequence[RowScope]) -> list[Row | None]:
-        """None for a row that is new, or that several accepted rows fit equally."""
-        return [row for row, _ in self.votes(scopes)]
-
-    def votes(self, scopes: Sequence[RowScope]) -> list[tuple[Row | None, float]]:
+    def match(self, scopes: Sequence[RowScope]) -> Matches:
         keyed = [read(field, scopes) for field in self.fields if field.name in self._key]
-        return [
-            self._elect(scope, [column[index].value for column in keyed])
-            for index, scope in enumerate(scopes)
-        ]
+        return {
+            s: self._elect(s, [cells[n].value for cells in keyed]) for n, s in enumerate(scopes)
+        }
 
-    def on_pages(self, scopes: Sequence[RowScope], *, detail: bool) -> list[Row | None]:
+    def on_pages(self, scopes: Sequence[RowScope], *, detail: bool) -> Matches:
         """Whole pages are known by their addresses or, if those changed, by what they say."""
-        addresses = (
-            (row.detail.url if row.detail else "") if detail else row.url for row in self.rows
-        )
-        wanted = {identity(scope.document.url) for scope in scopes}
-        pairs = zip(map(identity, addresses), self.rows, strict=True)
-        by_address = {address: row for address, row in pairs if address in wanted}
-        if not by_address:
-            return self.match(scopes)
-        return [by_address.get(identity(scope.document.url)) for scope in scopes]
+        urls = ((row.detail.url if row.detail else "") if detail else row.url for row in self.rows)
+        by_address = dict(zip(map(identity, urls), self.rows, strict=True))
+        found = {scope: by_address.get(identity(scope.document.url)) for scope in scopes}
+        return found if any(found.values()) else self.match(scopes)
 
-    def _elect(self, scope: RowScope, read_values: list[Value]) -> tuple[Row | None, float]:
-        said = dict.fromkeys(_values(places_after(scope), scope), 0.4)
-        said |= dict.fromkeys(_values(places_in(scope), scope), 1.0)
-        said |= {value: 1.0 for value in read_values if not isinstance(value, list)}
-        scores: Counter[int] = Counter()
+    def shown_in(self, scope: RowScope) -> dict[int, list[str]]:
+        """The numbers of the rows that a page has a telling text of, with those texts' fields."""
+        return scope.document.once(self._shown_in, scope)
+
+    def _shown_in(self, scope: RowScope) -> dict[int, list[str]]:
+        found = defaultdict(list)
+        for value in sorted(self._values(places_in(scope), scope), key=str):
+            holders = self._by_value.get(value, ()) if isinstance(value, str) else ()
+            for number, name in holders if len({n for n, _ in holders}) == 1 else ():
+                found[number].append(name)
+        return dict(sorted(found.items()))
+
+    def _elect(self, scope: RowScope, read_values: list[Value]) -> Row | None:
+        said = dict.fromkeys(self._values(places_after(scope), scope), BESIDE)
+        said |= dict.fromkeys(self._values(places_in(scope), scope), 1)
+        said |= {_key(value): 2 for value in read_values if not isinstance(value, list)}
+        votes: Counter[int] = Counter()
         named = set()
         for value, weight in said.items():
             holders = self._by_value.get(value, ())
             for number, name in holders if len(holders) <= MAX_SHARING else ():
-                telling = isinstance(value, str) or name in self._key
-                worth = (3 if name in self._key and len(str(value)) > 2 else 2) if telling else 1
-                scores[number] += round(100 * weight * worth / len(holders) ** 0.5)
-                named.update([number] if telling else [])
-        leaders = [pair for pair in scores.most_common() if pair[0] in named][:2]
+                is_key, is_text = name in self._key, isinstance(value, str)
+                worth = (
+                    KEY if is_key and len(str(value)) > 2 else TEXT if is_key or is_text else NUMBER
+                )
+                votes[number] += round(weight * worth / len(holders) ** 0.5)
+                named.update([number] if is_key or is_text else [])
+        leaders = [pair for pair in votes.most_common() if pair[0] in named][:2]
         if not leaders or (len(leaders) == 2 and leaders[0][1] == leaders[1][1]):
-            return None, 0
-        return self.rows[leaders[0][0]], leaders[0][1] / 100
+            return None
+        return self.rows[leaders[0][0]]
+
+    def _values(self, places: Sequence[Place], scope: RowScope) -> set[Value]:
+        return {
+            key
+            for place in places
+            for key in map(_key, self._readings(place, scope))
+            if key in self._by_value
+            if not scope.is_page or place.element is None or aside_of(place.element) is None
+        }
+
+    def _readings(self, place: Place, scope: RowScope) -> Iterator[Value]:
+        yield (text := place.text)
+        if len(text) > MAX_TYPED_TEXT or place.attribute == "class":
+            return
+        if place.attribute in ("href", "src") or (place.leaf and "/" in text):
+            yield scope.document.resolve(text)
+        yield from _CODE.findall(text)
+        for convert in self._patterns:
+            with suppress(BadValueError, PageError):
+                yield from (v for v in [convert([text], scope.page.context)] if isinstance(v, str))
+        if (
+            len(text) < MAX_BARE_NUMBER
+            and self._has_numbers
+            and re.search(r"\d", text)
+            and find_amounts(text)
+        ):
+            with suppress(BadValueError):
+                yield read_money(text)
 
 
 def is_selected(field: Field) -> bool:
@@ -81,19 +120,5 @@ def is_selected(field: Field) -> bool:
     return field.source.const is None and not field.source.page and field.type != "media"
 
 
-def _values(places: Sequence[Place], scope: RowScope) -> Iterator[Value]:
-    for place in places:
-        if scope.is_page and place.element is not None and aside_of(place.element) is not None:
-            continue
-        text = place.text
-        yield text
-        if len(text) > 200:
-            continue
-        if place.attribute in ("href", "src") or (place.leaf and "/" in text):
-            yield scope.document.resolve(text)
-        if any(map(str.isdigit, text)):
-            codes = (token for token in _TOKEN.findall(text) if not token.isalpha())
-            yield from (code for code in codes if len(code) > 2)
-            if len(text) < 30 and find_amounts(text):
-                with suppress(BadValueError):
-                    yield read_money(text)
+def _key(value: Value) -> Value:
+    return loose(value) if isinstance(value, str) else value

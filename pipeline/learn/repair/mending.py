@@ -12,6 +12,7 @@ from pipeline.model.errors import SpecError
 from pipeline.model.record import Record
 from pipeline.model.row import Row
 from pipeline.model.spec import Field, Source, Spec
+from pipeline.model.wording import printable
 
 NOTHING_BROKEN = (
     "every selector still finds its values. If the site's data has really changed, approve the run"
@@ -19,24 +20,29 @@ NOTHING_BROKEN = (
 
 
 class Repair(Record, frozen=True):
-    """With any refusal, nothing is proposed."""
+    """With any refusal there is no `spec` to apply, and `diff` is the part that could be mended."""
 
     evidence: list[str]
     refusals: list[str]
     changes: tuple[SpecEdit, ...] = ()
     spec: Spec | None = None
     diff: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # what an example could mend: fields, or `rows`
 
 
 def mend(
     case: RepairCase, parse: Callable[[str], Spec], extract: Callable[[Spec], Iterable[Row]]
 ) -> Repair:
     """`parse` loads a spec's text with every check, and `extract` reads all the stored pages."""
+    names = [field.name for field in case.spec.extract.fields + case.spec.extract.detail]
+    if unknown := next((name for name, _ in case.examples if name not in names), None):
+        raise SpecError(
+            f"{case.spec.name} has no field {printable(unknown)}; it has {', '.join(names)}"
+        )
     proposal = propose(case)
-    if proposal.refusals or not proposal.changes:
-        names = ", ".join(_name(change) for change in proposal.changes)
-        partly = [f"Could be mended, but not alone: {names}."] if names else []
-        return Repair(partly, proposal.refusals or [NOTHING_BROKEN])
+    missing = tuple(proposal.missing)
+    if not proposal.changes or "rows" in missing:
+        return Repair([], proposal.refusals or [NOTHING_BROKEN], missing=missing)
     old = case.spec
     try:
         spec = parse(edited(old.text, proposal.changes))
@@ -45,16 +51,18 @@ def mend(
     if touched := _side_effects(old, spec, proposal.changes):
         return Repair([], [f"through a YAML anchor, the edit would go wrong for {touched}"])
     proof = prove(case, proposal, extract(spec))
-    if proof.refusals:
-        return Repair([], proof.refusals)
+    refusals = proposal.refusals + proof.refusals
     lines = unified_diff(
         old.text.splitlines(), spec.text.splitlines(), old.file, old.file, lineterm=""
     )
-    return Repair(proof.evidence, [], tuple(proposal.changes), spec, tuple(lines))
-
-
-def _name(change: SpecEdit) -> str:
-    return next(key for key in reversed(change.path) if isinstance(key, str))
+    return Repair(
+        proof.evidence,
+        refusals,
+        tuple(proposal.changes),
+        None if refusals else spec,
+        tuple(lines),
+        missing,
+    )
 
 
 def _side_effects(old: Spec, new: Spec, changes: Iterable[SpecEdit]) -> str:

@@ -1,17 +1,24 @@
 """What a proposal gives on all the stored pages, through the real extractor."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from pipeline.learn.repair.evidence import MIN_SHARE, Agreement, weigh
-from pipeline.learn.repair.proposal import Proposal, RepairCase, SpecEdit
+from pipeline.learn.repair.evidence import Agreement, weigh
+from pipeline.learn.repair.known import is_selected
+from pipeline.learn.repair.proposal import Proposal, RepairCase
+from pipeline.learn.search.occurrences import loose
 from pipeline.model.record import Record
-from pipeline.model.row import Data, Row, Value, as_text, key_of
+from pipeline.model.row import Row, as_text
 from pipeline.model.spec import Field, Spec
-from pipeline.model.wording import count
+from pipeline.model.wording import count, printable
 
-MAX_INVALID = 0.2
+MAX_MISREAD = 0.02  # of the rows may have a text that is not of its type
+MAX_INVALID = 0.2  # and so many may be invalid for any cause, such as the spec's own schema
+MAX_NAMED = 3
+
+Pair = tuple[Row | None, Row]  # as it was accepted, and as it is now
 
 
 class Proof(Record, frozen=True):
@@ -20,49 +27,70 @@ class Proof(Record, frozen=True):
 
 
 def prove(case: RepairCase, proposal: Proposal, rows: Iterable[Row]) -> Proof:
-    """`rows` are those of the mended spec."""
-    names = [change.new.name for change in proposal.changes if isinstance(change.new, Field)]
-    key = _identifying(case.spec, case.accepted)
-    known = {_key(row, key): row.data for row in case.accepted}
-    pairs: dict[str, list[tuple[Value, Value]]] = {name: [] for name in names}
-    details = {field.name for field in case.spec.extract.detail}
-    total = invalid = found = 0
-    for row in rows:
-        total += 1
-        invalid += not row.valid and not row.pending
-        old: Data | None = known.pop(_key(row, key), None)
-        found += old is not None
-        for name in names if old else ():
-            if old and not (row.pending and name in details):
-                pairs[name].append((old.get(name), row.data.get(name)))
-    evidence, refusals = [], []
-    for change in proposal.changes:
-        said, weakness = _account(change, pairs, found, total)
-        evidence.append(said)
-        refusals += [f"{said} on all the stored pages, which is too few"] if weakness else []
-    if invalid > MAX_INVALID * total and not proposal.links_first:
-        refusals.append(f"with the new selectors, {invalid:,} of {count(total, 'row')} are invalid")
-    return Proof([*evidence, *_summary(case, total, invalid), *proposal.notes], refusals)
+    """Of every field and row, edited or not. `rows` are those of the mended spec."""
+    extract, key = case.spec.extract, _identifying(case.spec, case.accepted)
+    accepted = defaultdict(list)
+    for row in reversed(case.accepted):
+        accepted[_key(row, key)].append(row)
+    pairs = [(same.pop() if (same := accepted[_key(row, key)]) else None, row) for row in rows]
+    edits = {edit.path: edit for edit in proposal.changes}
+    found, evidence, refusals = sum(old is not None for old, _ in pairs), [], []
+    if ("extract", "rows") in edits:
+        evidence.append(f"rows: {count(len(pairs), 'row')}, of which {found:,} are known")
+        refusals += [f"{evidence[0]}, which is too few"] * (not found and not case.examples)
+    for section, fields in ((("fields",), extract.fields), (("detail", "fields"), extract.detail)):
+        read = [pair for pair in pairs if not (pair[1].pending and "detail" in section)]
+        for field in filter(is_selected, () if proposal.links_first else fields):
+            edit = edits.get(("extract", *section, field.name))
+            if field.name not in proposal.missing:
+                said, weak = _account(field.name, edit.evidence if edit else None, read, key)
+                evidence += filter(None, [said])
+                refusals += [f"{said}, which on all the stored pages is too few"] * weak
+    evidence += (f"{e.name}: {e.evidence}" for e in proposal.changes if e.path[0] == "fetch")
+    invalid = [row for _, row in pairs if not row.valid and not row.pending]
+    misread = sum(any(error.raw is not None for error in row.errors) for row in invalid)
+    if (misread > MAX_MISREAD * len(pairs) or len(invalid) > MAX_INVALID * len(pairs)) and not (
+        proposal.links_first or proposal.missing
+    ):
+        first = printable(invalid[0].errors[0].message, 200)
+        refusals.append(
+            f"with the new selectors, {len(invalid):,} of the rows are invalid: {first}"
+        )
+    pages = count(sum(p.outcome == "ok" and p.kind == "page" for p in case.pages), "stored page")
+    evidence.append(f"Tried on {pages}: {count(len(pairs), 'row')}, {len(invalid):,} invalid.")
+    return Proof([*evidence, *proposal.notes], refusals)
 
 
 def _account(
-    change: SpecEdit, pairs: dict[str, list[tuple[Value, Value]]], found: int, total: int
-) -> tuple[str, bool]:
-    if change.path == ("extract", "rows"):
-        return f"rows: {count(total, 'row')}, of which {found:,} are known", not found
-    if not isinstance(change.new, Field) or not isinstance(sample := change.evidence, Agreement):
-        name = next(key for key in reversed(change.path) if isinstance(key, str))
-        return f"{name}: {change.evidence}", False
-    whole = weigh((old, new, False) for old, new in pairs[change.new.name])
-    # Only a page shows that a price was reduced, so that figure is the sample's.
-    whole = replace(whole, reduced=min(sample.reduced, whole.known - whole.reproduced))
-    share = whole.reproduced / max(whole.known, 1) + sample.reduced / sample.known
-    return f"{change.new.name}: {whole}", share < MIN_SHARE
-
-
-def _summary(case: RepairCase, total: int, invalid: int) -> Iterator[str]:
-    pages = sum(page.outcome == "ok" and page.kind == "page" for page in case.pages)
-    yield f"Tried on {count(pages, 'stored page')}: {count(total, 'row')}, {invalid:,} invalid."
+    name: str, sample: Agreement | str | None, pairs: Sequence[Pair], key: Sequence[str]
+) -> tuple[str | None, bool]:
+    """What to say of a field, and whether that is too little. An unedited one has no `sample`."""
+    whole = weigh((old.data.get(name), new.data.get(name), False) for old, new in pairs if old)
+    if isinstance(sample, Agreement):  # only a page shows that a price was reduced
+        reduced = round(sample.reduced / sample.known * whole.known)
+        whole = replace(whole, reduced=min(reduced, whole.known - whole.reproduced))
+    always = all(old.data.get(name) is not None for old, _ in pairs if old)
+    expected = (new for old, new in pairs if (old.data.get(name) is not None if old else always))
+    lost = [
+        " ".join(as_text(r.data.get(k)) for k in key).strip() or r.url
+        for r in expected
+        if r.data.get(name) is None
+    ]
+    blank = sum(new.data.get(name) is None for _, new in pairs) - len(lost)
+    if (
+        sample is None
+        and not lost
+        and not blank
+        and whole.reproduced - whole.respelt == whole.known
+    ):
+        return None, False
+    how = " (not edited)" if sample is None else f" ({sample})" * isinstance(sample, str)
+    said = f"{name}{how}: {whole}"
+    if lost:
+        names = printable(", ".join(lost[:MAX_NAMED]), 200) + ", ..." * (len(lost) > MAX_NAMED)
+        said += f"; now empty in {count(len(lost), 'row')}: {names}"
+    said += f"; empty in {count(blank, 'row')}, as some were before" * bool(blank)
+    return said, isinstance(sample, Agreement) and not whole.is_enough
 
 
 def _identifying(spec: Spec, accepted: Sequence[Row]) -> tuple[str, ...]:
@@ -78,5 +106,6 @@ def _identifying(spec: Spec, accepted: Sequence[Row]) -> tuple[str, ...]:
     return (max(extract.fields, key=variety).name,) if extract.fields else extract.key
 
 
-def _key(row: Row, fields: tuple[str, ...]) -> str | None:
-    return (key_of(row.data, fields) if fields else row.key) or f"none {id(row)}"
+def _key(row: Row, fields: tuple[str, ...]) -> object:
+    texts = tuple(loose(as_text(row.data.get(name))) for name in fields) if fields else (row.key,)
+    return texts if any(texts) else id(row)

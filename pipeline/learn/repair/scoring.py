@@ -7,194 +7,205 @@ from itertools import islice, zip_longest
 
 from msgspec.structs import replace
 
-from pipeline.learn.repair.evidence import MIN_SHARE, Agreement, weigh
-from pipeline.learn.search.field_candidates import CellValue, shape
-from pipeline.learn.search.names import HEADINGS, aside_of, classes, is_former, lineage, meaningful
+from pipeline.learn.repair.evidence import Agreement, agree, weigh
+from pipeline.learn.search.field_candidates import CellValue
+from pipeline.learn.search.likeness import (
+    ELLIPSIS,
+    is_shown,
+    lacks_currency,
+    other_role,
+    role,
+    shape,
+    share_a_name,
+    under_other_labels,
+)
+from pipeline.learn.search.names import HEADINGS, aside_of, classes, is_former, lineage
 from pipeline.learn.search.occurrences import NUMERIC, Occurrence, WantedValue, occurrences, surest
 from pipeline.learn.search.places import places_after, places_in
 from pipeline.learn.search.prices import contradicts, is_disowned, reduction_of, sales_in
-from pipeline.learn.search.roles import other_role, role_of
 from pipeline.learn.search.scopes import RowScope
 from pipeline.model.record import to_json
 from pipeline.model.row import Row, Value
 from pipeline.model.spec import Field, Source
-from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.markup.text import Element
+from pipeline.parse.values import is_former_name
 
 MAX_MODELS = 12
-WRONG = -3.0
-UNLIKE = -1.0
-CHANGED = 1.25  # above a reproduction: of two places that disagree, the unchanged one is stale
+MIN_TELLING = 3  # characters: a shorter value is in any row by chance
+MAX_REDUCTION = 4  # a price that is that many times lower is some other amount
 
-Models = tuple[tuple[int, CellValue], ...]  # right cells of each kind, with their rows
+# A cell's credit.
+CHANGED = 1.25  # above a reproduction: of two places that disagree, the unchanged one is stale
+REPRODUCED = 1.0
+RESPELT = 0.7
+UNSEEN = 0.65  # reproduced from markup that the reader does not see, which may be stale
+NEW = 0.3  # a likely value in a new row
+GAINED = -0.5  # a likely value in a row that had none
+FAILED = -0.2
+UNLIKE = -1.0
+WRONG = -3.0  # a neighbour's value or a former price: worse than three rows without one
 
 
 class FieldScorer:
     """For one field, over rows that are each matched with an accepted row or with none."""
 
-    def __init__(
-        self, field: Field, scopes: Sequence[RowScope], rows: Sequence[Row | None]
-    ) -> None:
+    def __init__(self, field: Field, known: dict[RowScope, Row | None]) -> None:
         self.field = field
-        self.scopes = scopes
-        self._rows = rows
-        self.known = [row.data.get(field.name) if row else None for row in rows]
-        self._live = _is_live_price(field, scopes, rows)
-        self.wanted = [self._today(index) for index in range(len(scopes))]
+        self.rows = list(known)
+        self._accepted = known
+        self._known = {s: row.data.get(field.name) if row else None for s, row in known.items()}
+        self._live = _is_live_price(field, known)
+        self.wanted = {row: self._today(row) for row in known}
         self.located = cache(self._located)
         self._credit = cache(self._uncached_credit)
 
     def evidence(self, cells: Sequence[CellValue]) -> Agreement:
-        return weigh(
-            (known, cell.value, wanted != known and cell.value == wanted)
-            for known, wanted, cell in zip(self.known, self.wanted, cells, strict=True)
-        )
+        """An accepted row counts once, although several new ones may seem to be it."""
+        ordered = sorted(cells, key=lambda cell: agree(self.wanted[cell.row], cell.value))
+        once = {id(self._accepted[cell.row]): cell for cell in ordered}.values()
+        values = ((self._known[cell.row], self.wanted[cell.row], cell.value) for cell in once)
+        return weigh((known, new, known != wanted == new) for known, wanted, new in values)
 
     def credits(self, cells: Sequence[CellValue]) -> list[float]:
-        right = [i for i, o in enumerate(cells) if o.filled and o.value == self.wanted[i]]
-        kinds = {self._kind(index, cells[index]): index for index in right}
-        models = tuple((index, cells[index]) for index in islice(kinds.values(), MAX_MODELS))
-        credits = [self._credit(index, cell, models) for index, cell in enumerate(cells)]
-        trusted = len(right) >= MIN_SHARE * sum(value not in (None, []) for value in self.wanted)
-        return credits if trusted else [0 if credit == CHANGED else credit for credit in credits]
+        right = [c for c in cells if c.filled and agree(self.wanted[c.row], c.value)]
+        models = tuple(islice({self._kind(cell): cell for cell in right}.values(), MAX_MODELS))
+        strangers = under_other_labels(right[0], cells).difference(right) if right else ()
+        credits = [UNLIKE if cell in strangers else self._credit(cell, models) for cell in cells]
+        if CHANGED in credits and not self.evidence(cells).is_enough:
+            return [0 if credit == CHANGED else credit for credit in credits]
+        return credits
 
     def __call__(self, cells: Sequence[CellValue]) -> float:
         return sum(self.credits(cells))
 
-    def _today(self, index: int) -> Value:
+    def missed(self, cells: Sequence[CellValue]) -> list[CellValue]:
+        """The empty cells of rows that still show their known value."""
+        return [
+            cell for cell in cells if not cell.filled and self._still_has(cell.row, hidden=False)
+        ]
+
+    def sale_price(self, row: RowScope) -> list[Occurrence]:
+        """Where a row has its reduced price, whatever it was reduced from."""
+        sales = sales_in(row, self.field) if self._live else []
+        return self._find(sales[0].live.value, row) if sales else []
+
+    def _today(self, row: RowScope) -> Value:
         """The known value or, where the row shows that as reduced, what it was reduced to."""
-        known = self.known[index]
+        known = self._known[row]
         if self._live and isinstance(known, Decimal):
-            sale = reduction_of(known, self.scopes[index], self.field)
-            if sale and (sale.is_stated or not self._located_as(known, index)):
+            sale = reduction_of(known, row, self.field)
+            if sale and (sale.is_stated or not self._find(known, row)):
                 return sale.live.value
         return known
 
-    def _located(self, index: int) -> list[Occurrence]:
-        value = self.wanted[index]
-        return [] if value in (None, [], self.field.default) else self._located_as(value, index)
+    def _located(self, row: RowScope) -> list[Occurrence]:
+        value = self.wanted[row]
+        return [] if value in (None, [], self.field.default) else self._find(value, row)
 
-    def _located_as(self, value: Value, index: int) -> list[Occurrence]:
-        scope, target = self.scopes[index], WantedValue(replace(self.field, source=Source()), value)
-        places = places_in(scope)
-        if scope.is_page:
-            places = [
-                s
-                for s in places
-                if s.element is None or aside_of(s.element) is None or self.field.type == "text"
+    def _find(self, value: Value, row: RowScope) -> list[Occurrence]:
+        target = WantedValue(replace(self.field, source=Source()), value, loosely=True)
+        found = occurrences([target], places_in(row) + places_after(row), row.page)
+        if row.is_page and self.field.type != "text":
+            found = [
+                o for o in found if o.place.element is None or aside_of(o.place.element) is None
             ]
-        return surest(occurrences([target], places + places_after(scope), scope.page))
+        return surest(found)
 
-    def sale_price(self, index: int) -> list[Occurrence]:
-        """Where a row has its reduced price, whatever it was reduced from."""
-        sales = sales_in(self.scopes[index], self.field) if self._live else []
-        return self._located_as(sales[0].live.value, index) if sales else []
+    def _kind(self, cell: CellValue) -> object:
+        return role(cell), self.field.type != "text" and shape(cell.text)
 
-    def _kind(self, index: int, cell: CellValue) -> object:
-        role = None if cell.element is None else role_of(cell.element, self.scopes[index])
-        return role, self.field.type != "text" and shape(cell.text)
-
-    def _is_outdated(self, cell: CellValue, scope: RowScope) -> bool:
-        struck = cell.element is not None and is_disowned(cell.element, scope)
-        return struck or any(sale.former == cell.value for sale in sales_in(scope, self.field))
-
-    def _uncached_credit(self, index: int, cell: CellValue, models: Models) -> float:
-        scope, wanted = self.scopes[index], self.wanted[index]
-        if not cell.filled or (cell.value == self.field.default and not cell.text):
-            return -0.2 if cell.failed else float(cell.filled and cell.value == wanted)
-        if self._live and self._is_outdated(cell, scope):
+    def _uncached_credit(self, cell: CellValue, models: tuple[CellValue, ...]) -> float:
+        row, field, wanted = cell.row, self.field, self.wanted[cell.row]
+        if not cell.filled or (cell.value == field.default and not cell.text):
+            return FAILED if cell.failed else REPRODUCED * (cell.filled and cell.value == wanted)
+        sales = sales_in(row, field) if self._live else []
+        struck = self._live and cell.element is not None and is_disowned(cell.element, row)
+        if struck or any(sale.former == cell.value for sale in sales):
             return WRONG
-        if self._live and contradicts(cell.value, scope, self.field) and not _shown(cell):
+        hidden = cell.element is None or not is_shown(cell)
+        if self._live and hidden and contradicts(cell.value, row, field):
             return UNLIKE
         if cell.value == wanted:
-            return 1
-        if models and all(self._strays(cell, scope, *model) for model in models):
+            return UNSEEN if field.type == "text" and not is_shown(cell) else REPRODUCED
+        if agree(wanted, cell.value):
+            return RESPELT
+        if models and all(_strays(cell, model) for model in models):
             return WRONG
-        sales = sales_in(scope, self.field) if self._live else []
         reduced = any(sale.live.value == cell.value for sale in sales)
-        if not (reduced or any(self._resembles(cell, scope, *model) for model in models)):
+        if isinstance(cell.value, str) and ELLIPSIS.search(cell.value):
+            return UNLIKE if self._still_has(row, hidden=True) else FAILED
+        if not (reduced or any(self._resembles(cell, model) for model in models)):
             return UNLIKE
         if wanted in (None, []):
-            return 0.3 if self._rows[index] is None else -0.1
-        if self._is_still_there(cell, index) and len(str(wanted)) > 2 and not reduced:
-            return CHANGED if self._undercuts(cell, index, models) else UNLIKE
+            return NEW if self._accepted[row] is None else GAINED
+        if not reduced and self._still_has(row, hidden) and not self._undercuts(cell, models):
+            return UNLIKE
         return CHANGED
 
-    def _is_still_there(self, cell: CellValue, index: int) -> bool:
-        """Whether the row still has the known value. Only what is shown overrules hidden data."""
-        sure = (one.place for one in self.located(index) if not one.doubt)
-        hidden = not _shown(cell)
-        return any(place.is_shown or (hidden and not is_former(place.name)) for place in sure)
-
-    def _undercuts(self, cell: CellValue, index: int, models: Models) -> bool:
-        """A lower price in the usual style, beside the known one that a style sheet strikes out."""
-        place, known = cell.element, self.wanted[index]
-        if not self._live or place is None or not place.get("class"):
-            return False
-        usual = any(self._kind(index, cell) == self._kind(*model) for model in models)
-        return usual and known / 4 < cell.value < known
-
-    def _resembles(self, cell: CellValue, scope: RowScope, index: int, model: CellValue) -> bool:
-        place, home = cell.element, model.element
-        named = place is not None and home is not None and meaningful(place) & meaningful(home)
-        if self.field.type in NUMERIC and shape(cell.text) != shape(model.text) and not named:
-            return False
-        return (
-            place is None or home is None or not other_role(home, self.scopes[index], place, scope)
+    def _still_has(self, row: RowScope, hidden: bool) -> bool:
+        """Whether the known value is still there. Only what is shown overrules hidden data."""
+        sure = (one.place for one in self.located(row) if not one.doubt)
+        return len(str(self.wanted[row])) >= MIN_TELLING and any(
+            not (self._live and place.element is not None and is_disowned(place.element, row))
+            for place in sure
+            if place.is_shown or (hidden and not is_former(place.name))
         )
 
-    def _strays(self, cell: CellValue, scope: RowScope, index: int, model: CellValue) -> bool:
-        """Whether it was read from another thing than the row's own, such as a recommendation."""
-        place, home = cell.element, model.element
-        if place is None or home is None:
+    def _undercuts(self, cell: CellValue, models: Sequence[CellValue]) -> bool:
+        """A lower price in the usual style, beside the known one that a style sheet strikes out."""
+        if not self._live or cell.element is None or not cell.element.get("class"):
             return False
-        if scope.part_with(place) is None:
-            return self.scopes[index].part_with(home) is not None
-        if (
-            aside_of(place, scope.node) is not None
-            and aside_of(home, self.scopes[index].node) is None
-        ):
-            return True
-        return scope.is_page and _is_elsewhere(place, home)
+        known, usual = self.wanted[cell.row], self._kind(cell) in map(self._kind, models)
+        return usual and known / MAX_REDUCTION < cell.value < known
+
+    def _resembles(self, cell: CellValue, model: CellValue) -> bool:
+        reshaped = self.field.type in NUMERIC and shape(cell.text) != shape(model.text)
+        if reshaped and lacks_currency(model, cell):
+            return False
+        return (not reshaped or share_a_name(model, cell)) and not other_role(model, cell)
 
 
-def _is_live_price(field: Field, scopes: Sequence[RowScope], rows: Sequence[Row | None]) -> bool:
-    """Not if it is named as the former one, or if another field holds what it is reduced to."""
-    said = f"{field.name} {to_json(field.source).decode()}".partition(":not(")[0]
-    if field.type != "money" or field.all or is_former(said.replace("regular", "")):
+def _strays(cell: CellValue, model: CellValue) -> bool:
+    """Whether it was read from another thing than the row's own, such as a recommendation."""
+    place, home = cell.element, model.element
+    if place is None or home is None:
         return False
-    return not is_former(field.name) and not any(
+    if cell.row.part_with(place) is None:
+        return other_role(model, cell)
+    if aside_of(place, cell.row.node) is not None and aside_of(home, model.row.node) is None:
+        return True
+    return cell.row.is_page and _is_elsewhere(place, home)
+
+
+def _is_live_price(field: Field, known: dict[RowScope, Row | None]) -> bool:
+    """Not if it is named as the former one, or if another field holds what it is reduced to."""
+    said = to_json(field.source).decode().partition(":not(")[0]
+    if field.type != "money" or field.all or is_former_name(said) or is_former(field.name):
+        return False
+    return not any(
         sale.former == row.data.get(field.name) and sale.live.value in row.data.values()
-        for row, scope in zip(rows, scopes, strict=True)
+        for scope, row in known.items()
         if row
         for sale in sales_in(scope, field)
     )
 
 
-def _shown(cell: CellValue) -> bool:
-    return cell.element is not None and cell.text in text_of(cell.element)
-
-
 def _is_elsewhere(place: Element, home: Element) -> bool:
     """Whether it is farther from the page's headline than usual, or in a box that links away."""
-    box, usual_box = _box(place), _box(home)
-    if box and usual_box and _depth(box[0]) < _depth(usual_box[0]):
+    (depth, box), (usual_depth, usual_box) = _box(place), _box(home)
+    if box and usual_box and depth < usual_depth:
         return True
     pairs = zip_longest(box[:-1], usual_box[:-1])
     forks = (e for e, model in pairs if e is not None and not _is_like(e, model))
     return any(next(fork.iter("a"), None) is not None for fork in islice(forks, 1))
 
 
-def _box(place: Element) -> list[Element]:
-    """The way down to it, from where that leaves the way to the headline."""
+def _box(place: Element) -> tuple[int, list[Element]]:
+    """How deep the way to it leaves the way to the headline, and the rest of the way."""
     root = place.getroottree().getroot()
-    headings = (e for tag in HEADINGS[:2] for e in root.iter(tag))
-    headline = next(headings, root.find("body"))
-    shared = set() if headline is None else set(lineage(headline))
-    return [element for element in lineage(place) if element not in shared][::-1]
-
-
-def _depth(element: Element) -> int:
-    return len(list(element.iterancestors()))
+    headline = next((e for tag in (*HEADINGS[:2], "body") for e in root.iter(tag)), root)
+    shared, way = set(lineage(headline)), list(lineage(place))[::-1]
+    return len(shared.intersection(way)), [element for element in way if element not in shared]
 
 
 def _is_like(element: Element, model: Element | None) -> bool:

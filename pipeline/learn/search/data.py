@@ -14,11 +14,13 @@ from pipeline.model.record import Record
 from pipeline.model.spec import Source
 from pipeline.parse.document import Document
 from pipeline.parse.markup.text import Element
+from pipeline.parse.structured.hydration import hydration_data, objects_in
 from pipeline.parse.structured.items import page_items
 from pipeline.parse.structured.json import Json, embedded_json
 
 MAX_LEAVES = 50_000
 MAX_PATH = 12
+MAX_PAIR_KEYS = 4  # a name and a value, with perhaps a unit and a type
 
 _NAMES = ("name", "label", "key", "propertyID", "type", "code", "rel")
 _VARIABLE = re.compile(r"([A-Za-z_$][\w$]{2,})['\"\]]*\s*=")
@@ -67,7 +69,7 @@ def _members(leaf: Leaf) -> Iterator[Leaf]:
 
 def _label_key(members: list[Json]) -> str | None:
     """For a list of pairs such as `{"name": "Colour", "value": "Blue"}`, the key that names one."""
-    if not all(isinstance(member, dict) and len(member) <= 4 for member in members):
+    if not all(isinstance(member, dict) and len(member) <= MAX_PAIR_KEYS for member in members):
         return None
     for key in _NAMES:
         names = [member.get(key) for member in members]
@@ -78,7 +80,7 @@ def _label_key(members: list[Json]) -> str | None:
 
 
 def lists(value: Json) -> Iterator[str]:
-    """Paths to the collections of objects in a value."""
+    """Paths to the collections of objects or rows in a value."""
     level: dict[str, list[Json]] = {"": [value]}
     for _ in range(MAX_PATH):
         below: dict[str, list[Json]] = {}
@@ -88,8 +90,15 @@ def lists(value: Json) -> Iterator[str]:
                     below.setdefault(step, []).extend(filter(_is_nested, members))
         level = {path: found for path, found in below.items() if found}
         for path, found in level.items():
-            if isinstance(found[0], dict) and ("[]" in path or "*" in path):
-                yield path.removesuffix("[]") if path.count("[]") == 1 and path != "[]" else path
+            if ("[]" in path or "*" in path) and (
+                isinstance(found[0], dict) or _is_row(found[0], path)
+            ):
+                yield path.removesuffix("[]") or "@" if path.count("[]") == 1 else path
+
+
+def _is_row(member: list[Json], path: str) -> bool:
+    """An array of plain values, as a row of a database is."""
+    return path.count("[]") == 1 and path.endswith("[]") and not any(map(_is_nested, member))
 
 
 def _descents(value: Json, path: str) -> Iterator[tuple[str, list[Json]]]:
@@ -130,6 +139,17 @@ def _holder(element: Element, attribute: str, text: str) -> Source:
         return Source(css=(f"script[type={json.dumps(element.get('type'))}]",))
     variable = _VARIABLE.search(text)
     return Source(css=(f'script:contains("{variable[1]}")' if variable else "script",))
+
+
+def hydrated(document: Document) -> Iterator[Leaf]:
+    """The plain values of a framework's data, each by its key and that of its holder."""
+    with suppress(PageError):
+        objects = objects_in(hydration_data(document) if document.kind == "html" else [])
+        for key, value in islice((pair for one in objects for pair in one.items()), MAX_LEAVES):
+            for name, member in value.items() if isinstance(value, dict) else [("", value)]:
+                if member is not None and not _is_nested(member):
+                    path = _joined(_joined("", key), name) if name else _joined("", key)
+                    yield Leaf(member, path, name or key, positions=int(not name))
 
 
 def item_types(document: Document) -> list[str]:

@@ -1,13 +1,13 @@
 """Trying candidate fields on rows, and choosing the best, with fallbacks if they help."""
 
 import dataclasses
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from msgspec.structs import replace
 
+from pipeline.learn.search.css import POSITION
 from pipeline.learn.search.field_sources import sources_for
 from pipeline.learn.search.names import children, meaningful
 from pipeline.learn.search.occurrences import NUMERIC, Occurrence
@@ -19,25 +19,36 @@ from pipeline.model.row import FieldError, Value, as_text
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.selectors.fields import FieldReader
-from pipeline.parse.selectors.matches import place_of, url_of, value_of
-from pipeline.parse.selectors.sources import compile_source
+from pipeline.parse.selectors.matches import Node, place_of, url_of, value_of
+from pipeline.parse.selectors.sources import Finder, compile_source
 
-MAX_SIGHTINGS = 12
-MAX_OPTIONS = 60
+MAX_OCCURRENCES = 12
+MAX_CANDIDATES = 20  # that rest on names, and as many on positions
+FEW_CANDIDATES = 5  # for a first try, and for whole pages, which are slow to search
 MAX_FALLBACKS = 2
+MAX_LEADERS = 4  # the best so far, for which a fallback is sought
 MAX_PLACEHOLDERS = 3
-ROW = 12  # what one more right row is worth, on the scale of `steps`
+MAX_PLACEHOLDER = 60  # characters
+
+# On the scale of `css`.
+RIGHT_ROW = 12  # one more right row outweighs any selector's cost
+FIRST_OF_SEVERAL = 2.5  # it rests on the order of its matches
+NEIGHBOURS_NUMBER = 4  # where a page lacks its own number, a neighbour's is the first match
+UNSEEN_TEXT = 2.5  # metadata cuts, escapes and adds to the text that the reader sees
+CROWDED = 2  # a long text or a nameless box, which may hold other numbers in other rows
+CROWDED_TEXT = 50  # characters
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class CellValue:
     """What a field gives in one row."""
 
+    row: RowScope
     value: Value = None
     failed: bool = False
     text: str = ""  # of its first match
     element: Element | None = None
-    matches: int = 0
+    several: bool = False  # it is the first of several matches
 
     @property
     def filled(self) -> bool:
@@ -51,127 +62,140 @@ class FieldCandidate:
     cells: list[CellValue] = dataclasses.field(default_factory=list)
 
 
-Judge = Callable[[Sequence[CellValue]], float]  # about 1 for each row that is right
+Scorer = Callable[[Sequence[CellValue]], float]  # about 1 for each row that is right
 
 
-def read(candidate: Field, scopes: Sequence[RowScope]) -> list[CellValue]:
+def read(field: Field, scopes: Sequence[RowScope]) -> list[CellValue]:
+    """Most candidates find the same things, so each match is converted only once."""
     in_row = bool(scopes) and not scopes[0].is_page
-    view = url_of if candidate.type == "url" else lambda node, _: value_of(node)
+    modifiers = to_json(replace(field, source=Source(item=field.source.item)))
+    reader = cache(lambda: FieldReader(field, in_row=in_row))
+
+    def cell(row: RowScope) -> CellValue:
+        nodes = _finder(field.source, in_row, field.type == "url")(row.node, row.document)
+        element = place_of(nodes[0]) if nodes else None
+        if element is not None and getattr(nodes[0], "is_tail", False):
+            element = element.getparent()
+        used = nodes if field.all or field.pattern else nodes[:1]
+        key = (modifiers, element, len(nodes) > 1, *map(_identity, used))
+        if key not in row.cells:
+            said = nodes or field.default is not None
+            value = reader().read(row.node, row.document, row.page.context) if said else None
+            failed, text = (
+                isinstance(value, FieldError),
+                as_text(value_of(nodes[0])) if nodes else "",
+            )
+            row.cells[key] = CellValue(
+                row, None if failed else value, failed, text, element, len(nodes) > 1
+            )
+        found: CellValue = row.cells[key]
+        return found
+
     try:
-        reader = FieldReader(candidate, in_row=in_row)
-        find = compile_source(candidate.source, in_row=in_row, view=view, traced=True)
-    except SpecError:
-        return [CellValue()] * len(scopes)
-
-    def cell(scope: RowScope) -> CellValue:
-        try:
-            nodes = find(scope.node, scope.document)
-            value = reader.read(scope.node, scope.document, scope.page.context)
-        except PageError:
-            return CellValue(failed=True)
-        text, place = (as_text(value_of(nodes[0])), place_of(nodes[0])) if nodes else ("", None)
-        failed = isinstance(value, FieldError)
-        return CellValue(None if failed else value, failed, text, place, len(nodes))
-
-    return list(map(cell, scopes))
+        return list(map(cell, scopes))
+    except (SpecError, PageError):
+        return [CellValue(row) for row in scopes]
 
 
-def options_from(found: Iterable[Occurrence], scope: RowScope) -> list[FieldCandidate]:
-    """The cheapest fields that give the located value in its own row."""
+@lru_cache(maxsize=1024)
+def _finder(source: Source, in_row: bool, as_url: bool) -> Finder:
+    view = url_of if as_url else lambda node, _: value_of(node)
+    return compile_source(source, in_row=in_row, view=view, traced=True)
+
+
+def _identity(node: Node) -> object:
+    return node if isinstance(node, Element | str) else repr(value_of(node))
+
+
+def candidates_from(
+    found: Sequence[Occurrence], scope: RowScope, most: int = MAX_CANDIDATES
+) -> list[FieldCandidate]:
+    """The cheapest fields that give the value in its own row: `most` of each kind."""
     priced: dict[bytes, tuple[Field, float, Value]] = {}
-    found = list(found)
-    places = {None, *(one.place.element for one in found)}
-    for one in found[:MAX_SIGHTINGS]:
+    elements = {None, *(one.place.element for one in found)}
+    for one in found[:MAX_OCCURRENCES]:
+        extra = bool(one.field.locale) / 2 + (one.field.type in NUMERIC and _crowding(one.place))
+        extra += UNSEEN_TEXT * (one.field.type == "text" and _is_metadata(one.place))
         for source, cost in sources_for(one.place, scope, one.field.name):
-            patterns = {one.field.pattern, None} if source.label else {one.field.pattern}
-            for pattern in patterns:
-                candidate = replace(one.field, source=source, pattern=pattern)
-                extra = bool(pattern) + bool(candidate.locale) / 2 + len(to_json(source)) / 1000
-                extra += _crowding(one.place) if candidate.type in NUMERIC else 0
-                priced.setdefault(to_json(candidate), (candidate, cost + extra, one.value))
-    options: list[FieldCandidate] = []
-    ambiguous = 0
-    for candidate, cost, value in sorted(priced.values(), key=lambda entry: entry[1]):
-        if ambiguous < MAX_OPTIONS / 2 or cost > 6 or not scope.is_page:
-            (cell,) = read(candidate, [scope])
-            if cell.value == value and (cell.element in places or not candidate.source.css):
-                # Where a page lacks its own number, a neighbour's would be the first match.
-                risky = scope.is_page and cell.matches > 1 and candidate.type in NUMERIC
-                options.append(FieldCandidate(candidate, cost + 4 * risky))
-                ambiguous += cell.matches > 1
-        if len(options) == (MAX_OPTIONS if scope.is_page else 4 * MAX_OPTIONS):
-            break
-    return options
+            for pattern in {one.field.pattern, None if source.label else one.field.pattern}:
+                key = to_json(field := replace(one.field, source=source, pattern=pattern))
+                total = (
+                    cost + extra + bool(pattern) + len(to_json(source)) / 1000
+                )  # then the shorter
+                if key not in priced or total < priced[key][1]:
+                    priced[key] = field, total, one.value
+    kinds: dict[object, list[FieldCandidate]] = {}
+    most = min(most, FEW_CANDIDATES) if scope.is_page else most
+    for field, cost, value in sorted(priced.values(), key=lambda entry: entry[1]):
+        kept = kinds.setdefault((cost >= POSITION - 1, _family(field)), [])
+        if sum(1 / (1 + 2 * c.cells[0].several) for c in kept) < most:
+            (cell,) = cells = read(field, [scope])
+            if cell.value == value and (cell.element in elements or not field.source.css):
+                risky = scope.is_page and cell.several and field.type in NUMERIC
+                kept.append(FieldCandidate(field, cost + NEIGHBOURS_NUMBER * risky, cells))
+    return [FieldCandidate(one.field, one.cost) for kept in kinds.values() for one in kept]
+
+
+def _is_metadata(place: Place) -> bool:
+    return bool(place.holder.item) or place.attribute == "content"
 
 
 def _crowding(place: Place) -> float:
-    """A long text, or a nameless box around the number, may hold other numbers in other rows."""
-    box = place.element if place.is_shown and not place.own_text else None
+    box = place.element if place.is_element else None
     wraps = box is not None and not meaningful(box) and place.text in map(text_of, children(box))
-    return min(len(place.text) / 25, 2) + 2 * wraps
+    return CROWDED * (min(len(place.text) / CROWDED_TEXT, 1) + wraps)
 
 
-def tried(options: Iterable[FieldCandidate], scopes: Sequence[RowScope]) -> list[FieldCandidate]:
+def tried(candidates: Iterable[FieldCandidate], scopes: Sequence[RowScope]) -> list[FieldCandidate]:
     """Each with its cells. Of those that find the same things, only the cheapest is kept."""
-    unique = {to_json(option.field): option for option in options}
+    seen: set[bytes] = set()
     kept: dict[object, FieldCandidate] = {}
-    for option in sorted(unique.values(), key=lambda option: option.cost):
-        cells = option.cells or read(option.field, scopes)
-        results = tuple((as_text(o.value), o.failed, o.element, o.matches > 1) for o in cells)
-        kept.setdefault(
-            (_family(option.field), results), FieldCandidate(option.field, option.cost, cells)
-        )
+    for one in sorted(candidates, key=lambda one: (one.cost, not one.cells)):
+        if (key := to_json(one.field)) not in seen:
+            seen.add(key)
+            cells = one.cells or read(one.field, scopes)
+            kept.setdefault(
+                (_family(one.field), *cells), FieldCandidate(one.field, one.cost, cells)
+            )
     return list(kept.values())
 
 
 def choose(
-    options: Sequence[FieldCandidate], judge: Judge, fallbacks: int = MAX_FALLBACKS
+    candidates: Sequence[FieldCandidate], scorer: Scorer, fallbacks: int = MAX_FALLBACKS
 ) -> FieldCandidate:
-    def worth(option: FieldCandidate) -> float:
-        several = sum(o.matches > 1 for o in option.cells) / len(option.cells)
-        return ROW * judge(option.cells) - option.cost - 2.5 * several * (not option.field.all)
+    @cache
+    def worth(one: FieldCandidate) -> float:
+        several = sum(cell.several for cell in one.cells) / len(one.cells) * (not one.field.all)
+        return RIGHT_ROW * scorer(one.cells) - one.cost - FIRST_OF_SEVERAL * several
 
-    ranked = sorted(options, key=worth, reverse=True)
-    leaders = ranked[:4]
+    ranked = sorted(candidates, key=worth, reverse=True)
+    leaders = ranked[:MAX_LEADERS]
     for _ in range(fallbacks):
-        chains = [
-            chain
-            for leader in leaders
-            for other in ranked[:40]
-            for chain in (_chained(leader, other), _chained(other, leader))
-            if chain
-        ]
-        leaders = sorted(leaders + chains, key=worth, reverse=True)[:3]
+        pairs = ((leader, other) for leader in leaders for other in ranked[:MAX_CANDIDATES])
+        chains = (chain for a, b in pairs for chain in (_chained(a, b), _chained(b, a)) if chain)
+        leaders = sorted([*leaders, *chains], key=worth, reverse=True)[:MAX_LEADERS]
     return leaders[0]
 
 
-def with_placeholders(candidate: Field, cells: Sequence[CellValue]) -> Field:
+def with_placeholders(field: Field, cells: Sequence[CellValue]) -> Field:
     """With the few words that stand for "no value" in some rows, such as "Sold out"."""
-    wordy = [o.text for o in cells if o.failed and o.text and not any(map(str.isdigit, o.text))]
-    few = len(set(wordy)) <= MAX_PLACEHOLDERS and len(wordy) <= 0.5 * len(cells)
-    if few and candidate.type not in ("boolean", "currency") and all(len(t) < 60 for t in wordy):
-        return replace(candidate, null_if=tuple(dict.fromkeys([*candidate.null_if, *wordy])))
-    return candidate
+    wordy = [c.text for c in cells if c.failed and c.text and not any(map(str.isdigit, c.text))]
+    few = len(set(wordy)) <= MAX_PLACEHOLDERS and 2 * len(wordy) <= len(cells)
+    short = all(len(text) < MAX_PLACEHOLDER for text in wordy)
+    if few and short and field.type not in ("boolean", "currency"):
+        return replace(field, null_if=tuple(dict.fromkeys([*field.null_if, *wordy])))
+    return field
 
 
-@lru_cache(maxsize=4096)
-def shape(text: str) -> str:
-    """`£1,200.50` and `£3` as `£9`: the kind of text, without its digits and its words."""
-    numbers = re.sub(r"\d(?:[\d.,'’ ]*\d)?", "9", text)
-    return re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", numbers).replace(" ", "")
-
-
-def _family(candidate: Field) -> bytes:
+def _family(field: Field) -> bytes:
     """Equal for fields whose sources can stand in one list."""
-    source = candidate.source
-    key = _list_key(source)
-    return to_json((key, replace(candidate, source=replace(source, **{key: ()}))))
+    key = _list_key(field.source)
+    return to_json((key, replace(field, source=replace(field.source, **{key: ()}))))
 
 
 def _list_key(source: Source) -> str:
-    return next(
-        k for k in ("json", "css", "xpath", "label", "column", "plain") if getattr(source, k)
-    )
+    keys = ("hydration", "json", "css", "xpath", "label", "column")
+    return next((key for key in keys if getattr(source, key)), "plain")
 
 
 def _chained(first: FieldCandidate, second: FieldCandidate) -> FieldCandidate | None:

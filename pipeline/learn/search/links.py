@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
-from pipeline.learn.search.css import POSITION, attribute_test, paths
+from pipeline.learn.search.css import POSITION, SLIGHT, TELLING_TAG, attribute_test, paths
 from pipeline.learn.search.data import leaves
+from pipeline.learn.search.field_sources import Priced
 from pipeline.learn.search.names import lineage, naming, words
 from pipeline.learn.search.scopes import ParsedPage
 from pipeline.model.errors import PageError, SpecError
@@ -14,7 +15,9 @@ from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.selectors.sources import links
 from pipeline.parse.urls import identity
 
-Priced = tuple[Source, float]
+BY_TEXT = 4  # on the scale of `css`: words change less often than positions
+MAX_NEXT_LINKS = 5
+MAX_OTHER_LINKS = 2  # that a selector of numbered pages may find: the next and the last
 
 _NEXT = re.compile(
     r"\W*(?:(?:go to |show |load |view )?(?:next|more|older)(?: \d+)?"
@@ -44,12 +47,26 @@ def next_link(page: ParsedPage, rows: Sequence[object] = ()) -> Source | None:
     inside = {row for row in rows if isinstance(row, Element)}
     anchors = [a for a in anchors_of(page) if inside.isdisjoint(lineage(a))]
     marked = sorted((a for a in anchors if _nextness(a)), key=_nextness, reverse=True)
-    for anchor in marked[:5]:
+    for anchor in marked[:MAX_NEXT_LINKS]:
         wanted = [address_of(anchor, page)]
         for source, cost in sorted(selectors_for(anchor), key=lambda priced: priced[1]):
             if cost < POSITION and _says_next(source) and targets(source, page) == wanted:
                 return source
     return _numbered(anchors, page)
+
+
+def next_control(page: ParsedPage, rows: Sequence[object]) -> str | None:
+    """The words of a button or a script's link that asks for more rows."""
+    inside = {row for row in rows if isinstance(row, Element)}
+    for control in (
+        page.document.root.iter("a", "button", "input") if page.document.kind == "html" else ()
+    ):
+        said = text_of(control) or control.get("value") or control.get("aria-label", "")
+        paged = _NEXT.fullmatch(said) or (said == "2" and _in_pager(control))
+        dead = control.get("disabled") is not None or "disabled" in naming(control)
+        if paged and not dead and said.lower() != "more" and inside.isdisjoint(lineage(control)):
+            return said
+    return None
 
 
 def continues(first: ParsedPage, second: ParsedPage) -> bool:
@@ -84,14 +101,14 @@ def selectors_for(anchor: Element, *, placed: bool = False) -> Iterator[Priced]:
     tag = str(anchor.tag)
     if "next" in anchor.get("rel", "").split():
         test = "[rel=next]" if anchor.get("rel") == "next" else "[rel~=next]"
-        yield Source(css=(tag + test,)), 0.1 * (tag == "link")
+        yield Source(css=(tag + test,)), SLIGHT * (tag == "link")
     for name in ("aria-label", "title"):
         if _NEXT.fullmatch(said := anchor.get(name, "")):
-            yield Source(css=(tag + attribute_test(name, said),)), 2.5
+            yield Source(css=(tag + attribute_test(name, said),)), TELLING_TAG - 5 * SLIGHT
     if _NEXT.fullmatch(text := text_of(anchor)) or text in _ARROWS:
         if '"' not in text and "\xa0" not in "".join(anchor.itertext()):
-            yield Source(xpath=(f'//a[normalize-space()="{text}"]',)), 4
-        yield Source(css=(f'a:contains("{max(text.split(), key=len)}")',)), 5
+            yield Source(xpath=(f'//a[normalize-space()="{text}"]',)), BY_TEXT
+        yield Source(css=(f'a:contains("{max(text.split(), key=len)}")',)), BY_TEXT + 1
     for step in paths(anchor, anchor.getroottree().getroot(), "next", placed=placed):
         yield Source(css=(step.css,)), step.cost
 
@@ -103,6 +120,7 @@ def _says_next(source: Source) -> bool:
 
 
 def _nextness(anchor: Element) -> int:
+    """A rank: by its `rel`, its words, its class, and last an arrow. 0 if nothing says so."""
     if "next" in anchor.get("rel", "").split():
         return 4
     said = (text_of(anchor), anchor.get("aria-label", ""), anchor.get("title", ""))
@@ -126,10 +144,10 @@ def _numbered(anchors: Sequence[Element], page: ParsedPage) -> Source | None:
     if not paged:
         return None
     wanted = {address_of(anchor, page) for anchor in paged}
-    by_address = [(Source(css=(f'a[href*="{part}"]',)), 4.0) for part in ("page=", "/page")]
+    by_address = [(Source(css=(f'a[href*="{part}"]',)), BY_TEXT) for part in ("page=", "/page")]
     for source, _ in sorted([*selectors_for(paged[0]), *by_address], key=lambda priced: priced[1]):
         found = set(targets(source, page))
-        if wanted <= found and len(found) <= len(wanted) + 2 and source.css != ("a",):
+        if wanted <= found and len(found) <= len(wanted) + MAX_OTHER_LINKS and source.css != ("a",):
             return source
     return None
 

@@ -7,10 +7,16 @@ from functools import lru_cache
 from lxml import etree
 
 from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.values import STRUCK_TAGS, is_former_name, is_regular_name
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-STRUCK = ("del", "s", "strike")
 IDENTIFIER = re.compile(r"-?[A-Za-z_][A-Za-z0-9_-]*")
+
+# What a name costs in a selector. `css` has the rest of the scale.
+CHOSEN_NAME = 2
+STATE_NAME = 4  # `odd`, `on-sale`: only some rows have it
+GENERATED_NAME = 7.4  # it changes with the next build
+UTILITY_NAME = 7.5  # it changes with the next restyle
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _GENERATED = re.compile(
@@ -36,10 +42,6 @@ _ASIDE = re.compile(
     r"|recommend\w*|suggest\w*|(?:up|cross) ?sells?|also|recently|best ?sellers?|popular|trending"
     r"|carousel|mini ?cart|you m(?:ay|ight))\b"
 )
-_FORMER = re.compile(
-    r"\b(?:old|was|former|prev|previous|orig|original|regular|before|compare|rrp|msrp|uvp|statt|del"
-    r"|strike\w*|struck|line through|crossed|(?:list|full) prices?|prices? (?:list|full))\b"
-)
 _LAYOUT = frozenset(["has", "with", "no", "for", "content", "main", "layout", "page"])
 _SYNONYMS = ({"name", "title", "heading", "headline"}, {"url", "link", "href"}, {"image", "img"})
 
@@ -58,37 +60,48 @@ def resembles(name: str, field: str) -> bool:
 
 
 def is_former(name: str) -> bool:
-    """Whether a name or a selector says that it is about the price before a reduction."""
-    return bool(_FORMER.search(" ".join(words(name))))
+    """Whether a key or a field is named for the price before a reduction."""
+    return is_former_name(name) or is_regular_name(name)
+
+
+def shows_former(element: Element) -> bool:
+    """The same for an element. `text-base` and `w-full` say nothing of a price."""
+    priced = (name for name in classes(element) if "price" in name.lower())
+    struck = element.tag in STRUCK_TAGS or "line-through" in element.get("style", "")
+    return struck or is_former_name(naming(element)) or any(map(is_regular_name, priced))
 
 
 @lru_cache(maxsize=4096)
 def fragility(name: str) -> float:
-    """How little a class or an id is worth in a selector. See `steps` for the scale."""
     if _UTILITY.fullmatch(name):
-        return 7.5
+        return UTILITY_NAME
     if _GENERATED.search(name):
-        return 7.4
-    return 4 if _STATE.fullmatch(name) else 2
+        return GENERATED_NAME
+    return STATE_NAME if _STATE.fullmatch(name) else CHOSEN_NAME
 
 
 def tag_of(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def classes(element: Element) -> list[str]:
-    return [name for name in element.get("class", "").split() if IDENTIFIER.fullmatch(name)]
+def classes(element: Element) -> tuple[str, ...]:
+    return _identifiers(element.get("class", ""))
+
+
+@lru_cache(maxsize=4096)
+def _identifiers(names: str) -> tuple[str, ...]:
+    return tuple(filter(IDENTIFIER.fullmatch, names.split()))
 
 
 def meaningful(element: Element) -> set[str]:
     """The classes that say what an element is."""
-    return {name for name in classes(element) if fragility(name) <= 2}
+    return {name for name in classes(element) if fragility(name) == CHOSEN_NAME}
 
 
 def naming(element: Element) -> str:
     """All that an element is called, as words with spaces between."""
     names = ("class", "id", "role", "itemprop", "data-testid", "data-test")
-    return " ".join(word for name in names for word in words(element.get(name, "")))
+    return " ".join(words(" ".join(filter(None, map(element.get, names)))))
 
 
 def children(element: Element) -> Iterator[Element]:
@@ -97,10 +110,10 @@ def children(element: Element) -> Iterator[Element]:
 
 def lineage(element: Element, top: object = None) -> Iterator[Element]:
     """The element and its ancestors, up to but without `top`."""
-    for member in (element, *element.iterancestors()):
-        if member is top:
-            return
+    member: Element | None = element
+    while member is not None and member is not top:
         yield member
+        member = member.getparent()
 
 
 def aside_of(element: Element, top: object = None) -> Element | None:
@@ -112,12 +125,16 @@ def _is_aside(element: Element) -> bool:
     if element.tag in ("nav", "aside"):
         return True
     if element.tag in ("header", "footer"):
-        return getattr(element.getparent(), "tag", None) == "body"
+        return next(element.iterancestors("main", "article", "section", "li", "div"), None) is None
     if element.tag in ("html", "body", "main"):
         return False
-    name = naming(element)
-    if _ASIDE.search(name) and _LAYOUT.isdisjoint(name.split()):
+    if _says_aside(naming(element)):
         return next(element.iter("h1", "main"), None) is None
     first = next(children(element), None)
     titled = first is not None and first.tag in HEADINGS[1:] and not len(first)
-    return titled and first is not None and bool(_ASIDE.search(text_of(first)[:60].lower()))
+    return titled and first is not None and _says_aside(text_of(first)[:60].lower())
+
+
+@lru_cache(maxsize=4096)
+def _says_aside(name: str) -> bool:
+    return bool(_ASIDE.search(name)) and _LAYOUT.isdisjoint(name.split())

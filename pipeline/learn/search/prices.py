@@ -8,16 +8,24 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from pipeline.learn.search.names import STRUCK, aside_of, is_former, lineage, naming, words
+from pipeline.learn.search.names import aside_of, is_former, lineage, naming, shows_former, words
 from pipeline.learn.search.occurrences import locales
 from pipeline.learn.search.places import Place, places_after, places_in
 from pipeline.learn.search.scopes import RowScope
 from pipeline.model.errors import BadValueError
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element
-from pipeline.parse.values import find_amounts, read_value
+from pipeline.parse.values import (
+    STRUCK_TAGS,
+    find_amounts,
+    is_former_label,
+    is_former_name,
+    read_value,
+)
 
 MAX_PRICE_TEXT = 40
+MAX_SALES = 20
+NEAR = 3  # levels of markup between a former price and today's, or what strikes it out
 
 _NO_PRICE = re.compile(
     r"\b(?:save|saving|savings|off|shipping|delivery|postage|tax|vat|unit|per|month|mo|deposit)\b"
@@ -68,8 +76,10 @@ def is_other_amount(text: str) -> bool:
 
 def is_disowned(place: Element, scope: RowScope) -> bool:
     """Whether it is struck out or called a former price. A "regular" one may well be today's."""
-    name = re.sub(r"regular|orig\w*|price list", "", naming(place))
-    return is_former(name) or any(holder.tag in STRUCK for holder in lineage(place, scope.node))
+    name = re.sub(r"orig\w*|price list", "", naming(place))
+    return is_former_name(name) or any(
+        holder.tag in STRUCK_TAGS for holder in lineage(place, scope.node)
+    )
 
 
 def contradicts(value: Decimal, scope: RowScope, field: Field) -> bool:
@@ -81,9 +91,9 @@ def contradicts(value: Decimal, scope: RowScope, field: Field) -> bool:
 def _sales(scope: RowScope, locale: str | None) -> list[Sale]:
     amounts = scope.document.once(_amounts, scope, locale)
     found = []
-    for former in islice((amount for amount in amounts if amount.marked), 20):
+    for former in islice((amount for amount in amounts if amount.marked), MAX_SALES):
         lower = [one for one in amounts if not one.marked and 0 < one.value < former.value]
-        near = [(distance, one) for one in lower if (distance := _distance(former, one)) < 4]
+        near = [(distance, one) for one in lower if (distance := _distance(former, one)) <= NEAR]
         if near:
             _, live = min(near, key=lambda pair: (pair[0], -pair[1].value))
             found.append(Sale(former.value, live))
@@ -94,7 +104,7 @@ def _distance(former: ShownPrice, other: ShownPrice) -> int:
     ours, theirs = former.place, other.place
     if ours.element is None or theirs.element is None:
         beside = ours.leaf and theirs.leaf and ours.holder == theirs.holder
-        return 0 if beside and _PRICE.search(theirs.name) else 9
+        return 0 if beside and _PRICE.search(theirs.name) else NEAR + 1
     holders = set(lineage(theirs.element))
     steps = next(n for n, holder in enumerate(lineage(ours.element)) if holder in holders)
     return steps + (not theirs.is_shown)
@@ -120,7 +130,12 @@ def _each_amount(scope: RowScope, locale: str | None) -> Iterator[ShownPrice]:
     ways = locales(Field("", Source(), "money", locale=locale), scope.page)
     for place in places_in(scope) + places_after(scope):
         text = place.text
-        if len(text) > MAX_PRICE_TEXT or not re.search(r"\d", text) or "%" in text:
+        if (
+            len(text) > MAX_PRICE_TEXT
+            or not re.search(r"\d", text)
+            or "%" in text
+            or place.second_half is not None
+        ):
             continue
         name = f"{place.name} {' '.join(words(text))}"
         priced = _PRICE.search(place.name) or (place.leaf and is_former(place.leaf.key))
@@ -134,7 +149,7 @@ def _each_amount(scope: RowScope, locale: str | None) -> Iterator[ShownPrice]:
                 value = read_value("money", place.raw, replace(scope.page.context, locale=way))
             except BadValueError:
                 continue
-            yield ShownPrice(place, value, is_former(name) or _is_struck(place.element, scope))
+            yield ShownPrice(place, value, _is_marked(place, scope))
             break
 
 
@@ -144,10 +159,13 @@ def _is_whole(text: str) -> bool:
     return any(one.currency or re.search(r"\d[.,]\d\d$", one.numeral) for one in amounts)
 
 
-def _is_struck(element: Element | None, scope: RowScope) -> bool:
-    return element is not None and any(
-        holder.tag in STRUCK
-        or "line-through" in holder.get("style", "")
-        or is_former(naming(holder))
-        for holder in islice(lineage(element, scope.node), 3)
+def _is_marked(place: Place, scope: RowScope) -> bool:
+    if place.element is None:
+        return is_former(place.name)
+    label = re.split(r"\d", place.text)[0]
+    holders = islice(lineage(place.element, scope.node), NEAR)
+    return (
+        is_former_label(label)
+        or is_former(place.attribute or "")
+        or any(map(shows_former, holders))
     )

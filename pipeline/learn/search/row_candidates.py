@@ -1,175 +1,193 @@
 """The lists on a page that have a given set of values in one row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
+from statistics import fmean
 
 from msgspec.structs import replace
 
 from pipeline.learn.search.data import embedded, item_types, lists
-from pipeline.learn.search.names import HEADINGS, aside_of, lineage, meaningful
+from pipeline.learn.search.labels import cells_of
+from pipeline.learn.search.names import CHOSEN_NAME, HEADINGS, aside_of, lineage, meaningful
 from pipeline.learn.search.occurrences import Occurrence, WantedValue, occurrences
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.row_sources import rows_source
-from pipeline.learn.search.scopes import ParsedPage, RowScope, matches, scopes_of
+from pipeline.learn.search.scopes import ANY_TABLE, ParsedPage, RowScope, as_rows, scopes_of, spread
 from pipeline.learn.search.sibling_rows import run_after, sibling_rows
+from pipeline.model.errors import PageError
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.selectors.sources import table_of
+from pipeline.parse.structured.outline import listings
 
-MAX_ROW_CANDIDATES = 40
+MAX_HOLDERS = 40
 MAX_LISTS = 200
+MAX_MEASURED = 30  # rows whose text is measured
+
+# A row's prominence is the length of its text, within these bounds, times the factors below.
+MIN_TEXT, MAX_TEXT = 20, 220
+UNSEEN_ROW = 4  # in data, so that five entries weigh less than the smallest card
+IN_ASIDE, IN_MAIN = 0.05, 2
+PER_DOUBT = 0.3  # for each value that is only a part of its place, or lies in a nested list
+LEAVES_OUT = 3  # the cost, as in `css`, of a part of a card that lacks its link or its picture
 
 Need = Sequence[WantedValue]  # the readings of one value, any of which will do
 
 
 @dataclass(frozen=True, eq=False)
 class RowCandidate:
-    source: Source
-    size: int  # rows on all the pages
-    weight: float  # how much it looks like the page's main content
-    cost: float
+    source: Callable[[], Source]  # the search for a selector is slow, so it waits to be asked
+    rows: list[RowScope]  # on all the pages
+    prominence: float  # of one row: how much it looks like the page's main content
     row: Element | None = None  # in markup, the one with the values
 
 
 def row_candidates(
     needs: Sequence[Need], page: ParsedPage, pages: Sequence[ParsedPage]
 ) -> list[RowCandidate]:
-    """The likeliest first. A page's JSON goes before its markup only if it has more to offer."""
-    shown = sorted(_in_markup(needs, page, pages), key=lambda one: (-one.weight, one.cost))
-    data = sorted(_in_data(needs, page, pages), key=lambda one: (-one.weight, one.cost))
-    if not shown or not data:
-        return shown + data
-    main = shown[0].row is not None and aside_of(shown[0].row) is None
-    ahead = data[0].size > shown[0].size or not main
-    return data + shown if ahead else shown + data
+    """Those that could be worth the most come first."""
+    seen = [page.document.once(occurrences_on, tuple(need), page) for need in needs]
+    found = [*_in_markup(seen, page, pages), *_in_data(needs, seen, page, pages)]
+    found.sort(key=lambda one: -len(one.rows) * one.prominence)
+    distinct = {tuple(id(row.node) for row in one.rows): one for one in reversed(found)}
+    return [one for one in found if one in distinct.values()]
 
 
-def data_sources(page: ParsedPage) -> Iterator[tuple[Source, float]]:
-    """Every list of objects in a page's JSON and its schema.org data, with a cost."""
+def occurrences_on(need: Need, page: ParsedPage) -> list[Occurrence]:
+    return occurrences(need, places_in(page.whole), page)
+
+
+def data_sources(page: ParsedPage) -> Iterator[Source]:
+    """Every list in a page's JSON and its schema.org data, or a file's tables."""
     document = page.document
-    if document.kind == "json":
-        yield from ((Source(json=(path,)), path.count(".")) for path in lists(document.root))
-        return
-    yield from ((Source(item=kind), kind in ("ListItem", "Offer")) for kind in item_types(document))
-    seen = set()
-    for holder, value in embedded(document.root, document):
-        for path in lists(value):
-            if (holder.css, path) not in seen:
-                seen.add((holder.css, path))
-                yield replace(holder, json=(path,)), 3 + path.count(".")
+    if document.file:
+        names = dict.fromkeys(table.name for table in document.file.tables())
+        yield from (Source(table=name) for name in names) if len(names) > 1 else [ANY_TABLE]
+    elif document.kind == "json":
+        yield from (Source(json=(path,)) for path in lists(document.root))
+    else:
+        kinds = sorted(item_types(document), key=lambda kind: kind in ("ListItem", "Offer"))
+        yield from (Source(item=kind) for kind in kinds)
+        with suppress(PageError):
+            yield from (Source(hydration=(one.path,)) for one in listings(document))
+        held = embedded(document.root, document)
+        yield from dict.fromkeys(replace(h, json=(p,)) for h, value in held for p in lists(value))
 
 
 def _in_data(
-    needs: Sequence[Need], page: ParsedPage, pages: Sequence[ParsedPage]
+    needs: Sequence[Need],
+    seen: Sequence[list[Occurrence]],
+    page: ParsedPage,
+    pages: Sequence[ParsedPage],
 ) -> Iterator[RowCandidate]:
-    for source, cost in list(data_sources(page))[:MAX_LISTS]:
+    if not all(any(one.place.leaf for one in found) for found in seen) and not item_types(
+        page.document
+    ):
+        return
+    for source in list(data_sources(page))[:MAX_LISTS]:
         scopes = scopes_of(source, [page])
-        found = next(filter(None, (_held(needs, scope) for scope in scopes)), None)
-        size = sum(len(matches(one, source)) for one in pages)
-        if found and (len(scopes) > 1 or page.document.kind == "json"):
-            depth = sum(one.place.leaf.path.count(".") for one in found if one.place.leaf)
-            nested = sum(one.place.leaf.positions for one in found if one.place.leaf)
-            weight = size * 0.3 ** (sum(one.doubt for one in found) + bool(nested))
-            yield RowCandidate(source, size, weight, cost + 1.5 * depth)
+        for scope in scopes if len(scopes) > 1 or page.document.kind == "json" else ():
+            each = (occurrences(need, places_in(scope), page) for need in needs)
+            held = [min(found, key=_distance) for found in iter(partial(next, each, []), [])]
+            if len(held) == len(needs):
+                prominence = UNSEEN_ROW * PER_DOUBT ** sum(map(_distance, held))
+                yield RowCandidate(partial(replace, source), scopes_of(source, pages), prominence)
+                break
 
 
-def _held(needs: Sequence[Need], scope: RowScope) -> list[Occurrence]:
-    held = []
-    for need in needs:
-        if not (found := occurrences(need, places_in(scope), scope.page)):
-            return []
-        held.append(min(found, key=lambda one: one.doubt))
-    return held
+def _distance(one: Occurrence) -> float:
+    """Of lists that are as long, the one with the values nearest to its members is meant."""
+    leaf = one.place.leaf
+    nested = bool(leaf and leaf.positions > leaf.path.startswith("["))
+    return one.doubt + nested + (leaf.path.count(".") / 100 if leaf else 0)
 
 
 def _in_markup(
-    needs: Sequence[Need], page: ParsedPage, pages: Sequence[ParsedPage]
+    seen: Sequence[list[Occurrence]], page: ParsedPage, pages: Sequence[ParsedPage]
 ) -> Iterator[RowCandidate]:
-    if page.document.kind == "json":
-        return
-    places = [place for place in places_in(page.whole) if place.element is not None]
-    seen = [occurrences(need, places, page) for need in needs]
-    rows = _rows_holding(seen)
-    headed = [found for found in seen if not any(map(_is_heading, found))]
-    for skipped in seen if len(seen) > 2 else ():
-        if skipped not in headed and any(map(_is_title, skipped)):
-            others = _rows_holding([found for found in seen if found is not skipped])
-            rows |= {row: held for row, held in others.items() if row not in rows}
-    siblings = {
-        row: sibling_rows(row, [one.place for one in held], pages) for row, held in rows.items()
+    rows = holders_of(seen, page)
+    for skipped in seen if len(seen) > 1 else ():
+        if any(map(_is_heading, skipped)):
+            rows = holders_of([found for found in seen if found is not skipped], page) | rows
+    lists = {
+        row: sibling_rows(row, [o.place for o in held], page, pages) for row, held in rows.items()
     }
-    siblings = {row: members for row, members in siblings.items() if len(members) > 1}
-    if len(needs) == 1:
-        siblings = {
-            row: members for row, members in siblings.items() if not _is_fragment(row, siblings)
-        }
-    for row, members in siblings.items():
-        nested = [other for other in siblings if row in lineage(other) or other in lineage(row)]
-        most = max(len(siblings[other]) for other in nested)
-        if len(members) < most:
-            continue
+    lists = {row: members for row, members in lists.items() if len(members) > 1}
+    lists = {r: m for r, m in lists.items() if len(rows[r]) > 1 or not _is_fragment(r, lists)}
+    weights: dict[Element, float] = {}
+    for row in sorted(lists, key=lambda row: -len(list(lineage(row)))):
+        if row not in weights:
+            peers = [e for e in lineage(row) if len(lists.get(e, ())) == len(lists[row])]
+            own = max(_prominence(peer, list(lists[peer]), rows[peer]) for peer in peers)
+            # A line of a grid is no more prominent than each of its cards.
+            weight = min([own, *(weights[inner] for inner in weights if row in lineage(inner))])
+            weights |= dict.fromkeys(peers, weight)
+            source = cache(
+                partial(_plainest, {peer: list(lists[peer]) for peer in peers}, page, pages)
+            )
+            card = next((peer for peer in peers if peer.tag == "tr"), peers[-1])
+            members = as_rows(list(lists[card].items()), in_table=card.tag == "tr")
+            yield RowCandidate(source, members, weight, card)
+
+
+def _plainest(
+    peers: dict[Element, list[Element]], page: ParsedPage, pages: Sequence[ParsedPage]
+) -> Source:
+    """Of the nested elements that each make the same rows, the one that is easiest to select."""
+    whole, priced = _contents(list(peers)[-1]), []
+    for row, members in reversed(peers.items()):
         source, cost = rows_source(row, members, page, pages)
-        peers = [other for other in nested if len(siblings[other]) == most]
-        weight = max(_weight(other, siblings[other], rows[other]) for other in peers)
-        # An inner element leaves out what the outer one shows, such as the link or the picture.
-        cost += 3 * any(
-            _contents(other) != _contents(row) for other in peers if other in lineage(row)
-        )
-        yield RowCandidate(source, len(members), weight, cost, row)
+        priced.append((cost + LEAVES_OUT * (_contents(row) != whole), source))
+        if cost <= CHOSEN_NAME:
+            break
+    return min(priced, key=lambda pair: pair[0])[1]
 
 
-def _rows_holding(seen: Sequence[list[Occurrence]]) -> dict[Element, list[Occurrence]]:
-    """The elements that hold one sighting of each value, alone or with the siblings after them."""
-    holders: list[dict[Element, Occurrence]] = []
-    for found in seen:
-        holders.append({})
+def holders_of(
+    seen: Sequence[list[Occurrence]], page: ParsedPage
+) -> dict[Element, list[Occurrence]]:
+    """The elements that hold each value, alone or with the siblings after them."""
+    holders: list[dict[Element, Occurrence]] = [{} for _ in seen]
+    for by, found in zip(holders, seen, strict=True):
         for one in sorted(found, key=lambda one: (one.doubt, not one.place.is_shown)):
-            assert one.place.element is not None
-            for holder in lineage(one.place.element):
-                holders[-1].setdefault(holder, one)
+            for holder in () if one.place.element is None else lineage(one.place.element):
+                by.setdefault(holder, one)
     rows = {}
-    for element in dict.fromkeys(element for held in holders for element in held):
-        if element.tag in ("html", "head", "body", "main", "h1") or element.getparent() is None:
+    for element in dict.fromkeys(element for by in holders for element in by):
+        if element.tag in ("html", "head", "body", "main") or element.getparent() is None:
             continue
-        parts = (element, *run_after(element))
+        table = table_of(element, page.document) if element.tag == "tr" else None
+        parts = (element, *(cells_of(table, element) if table else ()), *run_after(element))
         held = [next((by[part] for part in parts if part in by), None) for by in holders]
         if all(held):
             rows[element] = [one for one in held if one]
-    ranked = sorted(
-        rows, key=lambda row: (sum(one.doubt for one in rows[row]), aside_of(row) is not None)
-    )
-    return {row: rows[row] for row in ranked[:MAX_ROW_CANDIDATES]}
+    ranked = sorted(rows, key=lambda r: (sum(o.doubt for o in rows[r]), aside_of(r) is not None))
+    return {row: rows[row] for row in ranked[:MAX_HOLDERS]}
 
 
 def _is_heading(one: Occurrence) -> bool:
-    return one.place.element is not None and one.place.element.tag in (*HEADINGS, "caption")
+    tag = getattr(one.place.element, "tag", None)
+    return tag in (*HEADINGS, "caption") and one.place.is_shown and not one.doubt
 
 
-def _is_title(one: Occurrence) -> bool:
-    return _is_heading(one) and one.place.is_shown and not one.doubt
-
-
-def _is_fragment(row: Element, siblings: dict[Element, list[Element]]) -> bool:
+def _is_fragment(row: Element, lists: Mapping[Element, Sized]) -> bool:
     """With one value to go by, a cell and the cells beside it look like a list too."""
     if row.tag in ("li", "tr", "dt", "article", "option") or (meaningful(row) and row.tag != "td"):
         return False
-    return any(
-        len(siblings.get(outer, ())) > 2
-        for outer in row.iterancestors("li", "tr", "article", "div")
-    )
+    outer = row.iterancestors("li", "tr", "article", "div")
+    return any(len(lists.get(element, ())) > 2 for element in outer)
 
 
 def _contents(row: Element) -> tuple[str, int, set[str]]:
-    attributes = {name for e in row.iter("*") for name in e.attrib if str(name).startswith("data-")}
-    return text_of(row), sum(1 for _ in row.iter("a", "img")), set(map(str, attributes))
+    attributes = {str(n) for e in row.iter("*") for n in e.attrib if str(n).startswith("data-")}
+    return text_of(row), sum(1 for _ in row.iter("a", "img")), attributes
 
 
-def _weight(row: Element, members: Sequence[Element], held: Sequence[Occurrence]) -> float:
-    mass = sum(20 + min(len(text_of(member)), 200) for member in members)
-    place = (
-        0.05
-        if aside_of(row) is not None
-        else 2
-        if next(row.iterancestors("main"), None) is not None
-        else 1
-    )
-    return float(mass * place * 0.3 ** sum(one.doubt for one in held))
+def _prominence(row: Element, members: Sequence[Element], held: Sequence[Occurrence]) -> float:
+    texts = map(text_of, spread(members, MAX_MEASURED))
+    length = fmean(min(MIN_TEXT + len(text), MAX_TEXT) for text in texts)
+    in_main = next(row.iterancestors("main"), None) is not None
+    place = IN_ASIDE if aside_of(row) is not None else IN_MAIN if in_main else 1
+    return length * place * PER_DOUBT ** sum(one.doubt for one in held)

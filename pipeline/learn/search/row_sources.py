@@ -5,30 +5,33 @@ from itertools import islice
 
 from lxml import etree
 
-from pipeline.learn.search.css import CssPath, css_tag, paths, positions, steps
-from pipeline.learn.search.labels import headers
-from pipeline.learn.search.names import classes, fragility, lineage
+from pipeline.learn.search.css import ANY_TAG, POSITION, SLIGHT, CssPath, css_tag, paths, steps
+from pipeline.learn.search.labels import previous
+from pipeline.learn.search.names import children, classes, fragility, naming
 from pipeline.learn.search.scopes import ParsedPage, matches
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import Element
 from pipeline.parse.selectors.sources import table_of
 
-MAX_SELECTORS = 150
+MAX_SELECTORS = 45
+MAX_CONDITIONS = 2
+MAX_PARTS = 12  # of a row, that a condition may name
 
 
 def rows_source(
-    row: Element, siblings: Sequence[Element], page: ParsedPage, pages: Sequence[ParsedPage]
+    row: Element, members: Sequence[Element], page: ParsedPage, pages: Sequence[ParsedPage]
 ) -> tuple[Source, float]:
-    """The cheapest of the sources that come closest to `siblings`, and its cost."""
-    search = _Search(set(siblings), pages)
-    best = search.best(_selectors(row))
-    if missed := [element for element in siblings if element not in search.found(best.css)]:
-        rest = _Search(set(missed), pages, harmless=set(siblings)).best(_selectors(missed[0]))
-        whole = search.best(_selectors(missed[0]))
-        best = search.best([best, whole, CssPath(f"{best.css}, {rest.css}", best.cost + rest.cost)])
-    if table := _as_table(row, siblings, page, pages):
+    """The cheapest of the sources that come closest to `members`, and its cost."""
+    if table := _as_table(row, members, page, pages):
         return table, 0
-    return Source(css=(best.css,)), best.cost
+    search = _Search(set(members), pages)
+    best = search.best(_selectors(row))
+    if missed := [element for element in members if element not in search.found(best.css)]:
+        rest = _Search(set(missed), pages, harmless=set(members)).best(_selectors(missed[0]))
+        whole = search.best(_selectors(missed[0]))
+        both = CssPath(f"{best.css}, {rest.css}", best.cost + rest.cost)
+        best = min((best, whole, both), key=search.rank)
+    return Source(css=(best.css,)), best.cost + POSITION * search.errors(best)
 
 
 class _Search:
@@ -45,87 +48,99 @@ class _Search:
 
     def found(self, css: str) -> set[Element]:
         if css not in self._found:
-            source = Source(css=(css,))
-            self._found[css] = {node for page in self._pages for node in matches(page, source)}
+            self._found[css] = {
+                e for page in self._pages for e in matches(page, Source(css=(css,)))
+            }
         return self._found[css]
 
-    def errors(self, step: CssPath) -> int:
-        found = self.found(step.css)
+    def _holding(self, css: str) -> set[Element]:
+        """What `:has()` matches, in a fraction of XPath's time."""
+        levels = 1 if css.startswith(">") else None
+        inner = self.found(css.lstrip("> "))
+        return {holder for element in inner for holder in islice(element.iterancestors(), levels)}
+
+    def errors(self, path: CssPath) -> int:
+        found = self.found(path.css)
         return len(self._wanted - found) + len(found - self._allowed)
 
-    def best(self, candidates: Sequence[CssPath]) -> CssPath:
-        ordered = sorted(candidates, key=lambda step: step.cost)
-        ordered = ordered[:MAX_SELECTORS] + ordered[MAX_SELECTORS:][-1:]
-        exact = next((step for step in ordered if not self.errors(step)), None)
-        if exact and exact.cost < 6:
-            return exact
-        wide = [
-            step for step in ordered if self._wanted <= self.found(step.css) and "," not in step.css
-        ]
-        narrowed = [
-            one
-            for step in sorted(wide, key=self.errors)[:2] + wide[:2]
-            for one in self._narrowed(step)
-        ]
-        return min(ordered + narrowed, key=lambda step: (self.errors(step), step.cost))
+    def rank(self, path: CssPath) -> tuple[int, float]:
+        return self.errors(path), path.cost
 
-    def _narrowed(self, step: CssPath, depth: int = 2) -> list[CssPath]:
+    def best(self, candidates: Sequence[CssPath]) -> CssPath:
+        ordered = sorted(candidates, key=lambda path: path.cost)
+        positional = [path for path in ordered if path.cost >= POSITION - 1]
+        named = ordered[: min(len(ordered) - len(positional), MAX_SELECTORS)]
+        if exact := next((path for path in named if not self.errors(path)), None):
+            return exact
+        ordered = named + positional[: MAX_SELECTORS // 3] + positional[-1:]
+        wide = [path for path in ordered if self._wanted <= self.found(path.css)]
+        closest = dict.fromkeys(sorted(wide, key=self.errors)[:1] + wide[:1])
+        narrowed = [one for path in closest for one in self._narrowed(path, MAX_CONDITIONS)]
+        return min(ordered + narrowed, key=self.rank)
+
+    def _narrowed(self, path: CssPath, depth: int) -> list[CssPath]:
         """With a condition that the rows meet and the other matches do not."""
-        others = sorted(self.found(step.css) - self._allowed, key=lambda e: e.sourceline or 0)
+        others = sorted(self.found(path.css) - self._allowed, key=lambda e: e.sourceline or 0)
         if not others or not depth:
             return []
         model = min(self._wanted, key=lambda element: (len(element), element.sourceline or 0))
-        conditions = [
-            *(CssPath(f":not(.{n})", fragility(n) / 2) for e in others[:5] for n in classes(e)),
-            *(CssPath(f":has({inner.css})", inner.cost / 2 + 0.5) for inner in _inner_steps(model)),
-            *(CssPath(f":not(:has({i.css}))", i.cost / 2 + 2) for i in _inner_steps(others[0])),
-            CssPath(":not([class])", 3),
-            CssPath(":not(:first-child)", 5),
-        ]
-        found = [CssPath(step.css + c.css, step.cost + c.cost) for c in dict.fromkeys(conditions)]
-        best = min(found, key=lambda one: (self.errors(one), one.cost))
+        base, found = self.found(path.css), []
+
+        def add(condition: str, cost: float, kept: set[Element]) -> None:
+            found.append(CssPath(path.css + condition, path.cost + cost))
+            self._found[path.css + condition] = kept
+
+        for name in dict.fromkeys(n for other in others[:MAX_PARTS] for n in classes(other)):
+            add(f":not(.{name})", fragility(name) / 2, {e for e in base if name not in classes(e)})
+        for part in _parts(model):
+            add(f":has({part.css})", (part.cost + 1) / 2, base & self._holding(part.css))
+        for part in _parts(others[0]):
+            add(f":not(:has({part.css}))", part.cost / 2 + 2, base - self._holding(part.css))
+        add(":not([class])", POSITION / 2, {e for e in base if e.get("class") is None})
+        add(":not(:first-child)", POSITION, {e for e in base if previous(e) is not None})
+        best = min(found, key=self.rank)
         return [best, *self._narrowed(best, depth - 1)] if self.errors(best) < len(others) else []
 
 
 def _selectors(row: Element) -> list[CssPath]:
-    """`li.product` reads better than `.product`, and an attribute of the row's data is no name."""
+    """`li.product` reads better than `.product`, and a bare tag will match more one day."""
     tag = css_tag(row)
+
+    def bias(css: str) -> float:
+        return ANY_TAG if css == tag else -2 * SLIGHT * (css.startswith(f"{tag}.") and tag != "div")
+
     found = paths(row, row.getroottree().getroot(), placed=False)
-    return [
-        CssPath(
-            s.css,
-            s.cost - 0.2 * (s.css.startswith(f"{tag}.") and tag != "div") + 4 * (s.css == tag),
-        )
-        for s in found
-    ]
+    return [CssPath(path.css, path.cost + bias(path.css)) for path in found]
 
 
-def _inner_steps(row: Element) -> Iterator[CssPath]:
-    for inner in islice(row.iterdescendants(etree.Element), 12):
-        yield from steps(inner)[:1]
+def _parts(row: Element) -> Iterator[CssPath]:
+    """A row that has sold out lacks its price, so that is the last thing to know a row by."""
+    for inner in islice(row.iterdescendants(etree.Element), MAX_PARTS):
+        name = steps(inner)[0]
+        yield CssPath(name.css, name.cost + POSITION * ("price" in naming(inner)))
         if inner.getparent() is row:
-            yield CssPath(f"> {positions(inner)[0].css}", 7)
+            yield CssPath(
+                f"> {css_tag(inner)}:nth-child({list(children(row)).index(inner) + 1})", POSITION
+            )
 
 
 def _as_table(
-    row: Element, siblings: Sequence[Element], page: ParsedPage, pages: Sequence[ParsedPage]
+    row: Element, members: Sequence[Element], page: ParsedPage, pages: Sequence[ParsedPage]
 ) -> Source | None:
     """`{table: ...}`, if that gives these rows and they have headers to name columns by."""
     table = table_of(row, page.document) if row.tag == "tr" else None
-    if table is None or row not in table.rows or not any(headers(table)):
+    if table is None or row not in table.rows or not any(table.headers):
         return None
     tables = [
-        next(e for e in lineage(member) if e.tag == "table")
-        for member in (row, *siblings)
-        if table_of(member, page.document)
+        holder for member in (row, *members) for holder in islice(member.iterancestors("table"), 1)
     ]
-    selectors = [*paths(tables[0], row.getroottree().getroot()), CssPath("table", 3)]
+    selectors = [*paths(tables[0], row.getroottree().getroot()), CssPath("table", ANY_TAG - 1)]
     source = Source(table=_Search(set(tables), pages).best(selectors).css)
     found = {node for one in pages for node in matches(one, source)}
-    if any(_looks_like(lost, row) for lost in set(siblings) - found):
+    if any(_looks_like(lost, row) for lost in set(members) - found):
         return None
     spanned = any(cell.get("rowspan") for cell in tables[0].iter("td", "th"))
-    return source if spanned or found <= set(siblings) else None
+    return source if spanned or found <= set(members) else None
 
 
 def _looks_like(first: Element, row: Element) -> bool:
@@ -136,4 +151,4 @@ def _looks_like(first: Element, row: Element) -> bool:
             (any(map(str.isdigit, "".join(cell.itertext()))), [c.tag for c in cell]) for cell in one
         ]
 
-    return first is row or traits(first) == traits(row)
+    return traits(first) == traits(row)

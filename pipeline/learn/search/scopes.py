@@ -1,15 +1,16 @@
 """Pages, and the rows on them that fields are read from."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice, takewhile, zip_longest
+from typing import Any
 
 from lxml import etree
 
 from pipeline.learn.search.names import lineage
 from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError
-from pipeline.model.spec import Source
+from pipeline.model.spec import Extract, Source
 from pipeline.parse.document import Document, read_document
 from pipeline.parse.markup.text import Element
 from pipeline.parse.selectors.matches import Node
@@ -19,6 +20,9 @@ from pipeline.parse.values import Context
 MAX_ELEMENTS = 100_000
 MAX_DEPTH = 250
 MAX_TAIL = 8  # siblings that may belong to a row
+MAX_FILE_ROWS = 20_000
+
+ANY_TABLE = Source(table="table")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,7 @@ class RowScope:
     page: ParsedPage
     tail: tuple[Element, ...] = ()
     in_table: bool = False  # it was chosen by `rows: {table: ...}`, so it has columns
+    cells: dict[object, Any] = field(default_factory=dict)  # what has been read from it
 
     def __post_init__(self) -> None:
         self.document = self.page.document
@@ -50,12 +55,14 @@ class RowScope:
         return next((e for e in lineage(element) if e is self.node or e in self.tail), None)
 
 
-def parse_page(stored: Page, body: bytes, locale: str | None = None) -> ParsedPage:
+def parse_page(stored: Page, body: bytes, extract: Extract = Extract()) -> ParsedPage:  # noqa: B008 - frozen
     """Raises PageError."""
-    document = read_document(body, stored.content_type, stored.address)
+    document = read_document(
+        body, stored.content_type, stored.address, encoding=extract.encoding, tables=True
+    )
     if document.kind in ("html", "xml"):
         _check_size(document.root)
-    return ParsedPage(document, Context(document.base_url, locale, stored.first_seen))
+    return ParsedPage(document, Context(document.base_url, extract.locale, stored.first_seen))
 
 
 def scopes_of(rows: Source | None, pages: Iterable[ParsedPage]) -> list[RowScope]:
@@ -68,9 +75,16 @@ def scopes_of(rows: Source | None, pages: Iterable[ParsedPage]) -> list[RowScope
 def matches(page: ParsedPage, source: Source) -> list[Node]:
     """None where the selector is for another kind of page."""
     try:
-        return page.document.once(select, page.document, source)
+        return page.document.once(_matches, page.document, source)
     except PageError:
         return []
+
+
+def _matches(document: Document, source: Source) -> list[Node]:
+    if document.file and source.table:
+        rows = (row for table in document.file.tables(source.table) for row in table.rows())
+        return list(islice(rows, MAX_FILE_ROWS))
+    return select(document, source)
 
 
 def spread(items: Sequence[Node], most: int) -> list[Node]:
@@ -93,9 +107,12 @@ def varied(scopes: Sequence[RowScope], most: int) -> list[RowScope]:
 
 
 def _scopes(rows: Source, page: ParsedPage) -> list[RowScope]:
-    nodes = matches(page, rows)
-    starts = {node for node in nodes if isinstance(node, Element)}
-    return [RowScope(node, page, _tail(node, starts), bool(rows.table)) for node in nodes]
+    return as_rows([(node, page) for node in matches(page, rows)], in_table=bool(rows.table))
+
+
+def as_rows(nodes: Sequence[tuple[Node, ParsedPage]], *, in_table: bool) -> list[RowScope]:
+    starts = {node for node, _ in nodes if isinstance(node, Element)}
+    return [RowScope(node, page, _tail(node, starts), in_table) for node, page in nodes]
 
 
 def _tail(node: Node, starts: set[Element]) -> tuple[Element, ...]:

@@ -3,22 +3,30 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 
 from msgspec.structs import replace
 
 from pipeline.learn.search.names import words
-from pipeline.learn.search.occurrences import WantedValue, locales, occurrences
+from pipeline.learn.search.occurrences import WantedValue, locales, loose
 from pipeline.learn.search.places import places_in
+from pipeline.learn.search.row_candidates import occurrences_on
 from pipeline.learn.search.scopes import ParsedPage
 from pipeline.model.errors import BadValueError, WinnowError
+from pipeline.model.record import from_json, to_json
 from pipeline.model.spec import Field, Source, ValueType
 from pipeline.model.wording import printable
 from pipeline.parse.markup.text import collapse
-from pipeline.parse.values import find_amounts, find_currencies, read_value
+from pipeline.parse.values import converter, find_amounts, find_currencies
+from pipeline.parse.values.quantities import find_quantities
 
 MAX_EXAMPLES = 200
 MAX_EXAMPLE_LENGTH = 10_000
+MAX_TYPED_EXAMPLE = 45  # characters: a longer one is text
+MAX_DIGITS = 15  # more make a code
+MAX_COMPARED, MAX_COMPARED_LENGTH = 5000, 300  # difflib is quadratic
+NEARLY = 0.75  # of a text, for it to be the one that was mistyped
 
 Example = dict[str, str]  # one row; an empty text says that the field has no value there
 
@@ -28,7 +36,10 @@ _MONEY = frozenset("price cost fee fare amount rrp msrp preis prix precio prezzo
 _LINKS = frozenset(["url", "link", "href", "image", "img", "photo", "picture", "thumbnail"])
 _NUMBER = re.compile(r"[-−+]?\d(?:[\d.,'’ ]*\d)?")
 _DATE = re.compile(r"(?=.*\d{4})(?:\d+[-./]\d+[-./]\d+.{0,22}|(?:[\w.,:+-]+ ){2,6}[\w.:+-]+)")
-_LOOKALIKES = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+class NotOnPageError(WinnowError):
+    """An example that none of the pages has."""
 
 
 def groupings(pairs: Sequence[tuple[str, str]]) -> list[list[Example]]:
@@ -51,37 +62,50 @@ def groupings(pairs: Sequence[tuple[str, str]]) -> list[list[Example]]:
     return [by_turn] if by_turn == in_order else [by_turn, in_order]
 
 
-def targets_for(name: str, text: str, page: ParsedPage) -> list[WantedValue]:
-    """The most specific reading first, and plain text last."""
+def readings(blank: Field, text: str, page: ParsedPage) -> tuple[WantedValue, ...]:
+    """The most specific first, and plain text last. A field that has a type keeps it."""
+    return page.document.once(_readings, to_json(blank), text, page)
+
+
+def _readings(written: bytes, text: str, page: ParsedPage) -> tuple[WantedValue, ...]:
+    blank = from_json(written, Field)
+    typed = blank.source != Source()
+    blank = replace(blank, source=Source())
     found: dict[tuple[str, object], WantedValue] = {}
-    for kind in _types(name, text):
-        field = Field(name, Source(), kind)
+    for kind in [blank.type] if typed else [*_types(blank.name, text), "text"]:
+        field = replace(
+            blank, type=kind, unit=blank.unit or (_unit(blank.name) if kind == "quantity" else None)
+        )
+        plain = _NUMBER.fullmatch(text) and kind == "quantity"
+        read = converter(Field("", Source(), "number" if plain else field.type, unit=field.unit))
         for locale in locales(field, page):
-            try:
-                value = read_value(kind, text, replace(page.context, locale=locale))
-            except BadValueError:
-                continue
-            found.setdefault((kind, value), WantedValue(field, value))
-    return [*found.values(), WantedValue(Field(name, Source()), text)]
+            with suppress(BadValueError):
+                value = read([text], replace(page.context, locale=locale))
+                found.setdefault((kind, value), WantedValue(field, [value] if field.all else value))
+    return tuple(found.values())
+
+
+def is_on_page(name: str, text: str, page: ParsedPage) -> bool:
+    wanted = readings(Field(name, Source()), text, page)
+    return not text or bool(page.document.once(occurrences_on, wanted, page))
 
 
 def as_on_page(name: str, text: str, pages: Sequence[ParsedPage]) -> str:
     """The example, or the page's spelling of it: a style may show a text in capitals."""
-    for page in pages:
-        if not text or occurrences(targets_for(name, text, page), places_in(page.whole), page):
-            return text
-    shown = {_loose(place.text): place.text for page in pages for place in places_in(page.whole)}
-    if _loose(text) in shown:
-        return shown[_loose(text)]
-    similar = [other for other in shown if len(other) < min(2 * len(text) + 10, 300)][:5000]
-    near = get_close_matches(_loose(text), similar, 1, 0.75)
-    advice = (
-        f'the nearest text is "{printable(shown[near[0]], 100)}"'
-        if near
-        else ("copy it from the page's source, as a script may have put it on the screen")
+    if any(is_on_page(name, text, page) for page in pages):
+        return text
+    short = (
+        p.text for page in pages for p in places_in(page.whole) if len(p.text) < 2 * len(text) + 10
     )
+    shown = {loose(other): other for other in short}
+    if loose(text) in shown:
+        return shown[loose(text)]
+    comparable = list(shown)[:MAX_COMPARED] if len(text) < MAX_COMPARED_LENGTH else []
+    near = get_close_matches(loose(text), comparable, 1, NEARLY)
+    advice = "copy it from the page's source, as a script may have put it on the screen"
+    advice = f'the nearest text is "{printable(shown[near[0]], 100)}"' if near else advice
     where = "the page" if len(pages) == 1 else "any of the pages"
-    raise WinnowError(f'{printable(name)}: "{printable(text, 100)}" is not on {where}; {advice}')
+    raise NotOnPageError(f'{printable(name)}: "{printable(text, 100)}" is not on {where}; {advice}')
 
 
 def is_money(name: str) -> bool:
@@ -98,19 +122,33 @@ def _types(name: str, text: str) -> Iterator[ValueType]:
         yield "boolean"
     elif said & _CODES or re.fullmatch(r"0\d+", text):
         return
-    elif _is_amount(text) or (is_money(name) and _NUMBER.fullmatch(text)):
+    elif _is_amount(text) or (is_money(name) and re.fullmatch(r"\D{0,4}\d[\d\W]*\D{0,4}", text)):
         yield "money"
     else:
-        if len(text) < 45 and _DATE.fullmatch(text):
+        if _unit(name):
+            yield "quantity"
+        if len(text) < MAX_TYPED_EXAMPLE and _DATE.fullmatch(text) and _has_few_words(text):
             yield "datetime" if re.search(r"\d:\d\d", text) else "date"
-        if _NUMBER.fullmatch(text) and len(text) < 16:
+        if _NUMBER.fullmatch(text) and len(text) <= MAX_DIGITS:
             yield from ("integer", "number") if "." not in text[-3:] else ("number",)
 
 
+def _unit(name: str) -> str | None:
+    """A field called `litres` or `weight_kg` is a size in that unit, whichever the page uses."""
+    last = "".join(words(name)[-1:])
+    return next(
+        (size.unit for size in find_quantities(f"1 {last}") if len(last) > 1 and last != "in"), None
+    )
+
+
+def _has_few_words(text: str) -> bool:
+    """A weekday and a month. With more, as in "Open until 4 May 2026", other rows will be prose."""
+    return len(re.findall(r"[^\W\d]{3,}", text)) <= 1 + bool(re.match(r"\w+,", text))
+
+
 def _is_amount(text: str) -> bool:
-    amounts = find_amounts(text) if len(text) < 30 else []
-    return len(amounts) == 1 and bool(amounts[0].currency) and len(text) - len(amounts[0].text) < 3
-
-
-def _loose(text: str) -> str:
-    return text.casefold().translate(_LOOKALIKES)
+    """`0.7L` is a size, although the leu is written so."""
+    amounts = find_amounts(text) if len(text) < MAX_TYPED_EXAMPLE else []
+    if len(amounts) != 1 or not amounts[0].currency or len(text) - len(amounts[0].text) > 2:
+        return False
+    return not re.fullmatch(r"[\d.,\s]+[A-Za-z]", text)

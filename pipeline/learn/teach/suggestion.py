@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from lxml import etree
 
-from pipeline.learn.search.labels import headers, is_label, label_before
-from pipeline.learn.search.names import HEADINGS, aside_of, children, meaningful, words
-from pipeline.learn.search.places import cells_of, places_in
+from pipeline.learn.search.labels import cells_of, headers, is_label, label_before
+from pipeline.learn.search.names import HEADINGS, aside_of, children, lineage, meaningful, words
+from pipeline.learn.search.places import places_in
 from pipeline.learn.search.prices import amounts_in
-from pipeline.learn.search.row_candidates import data_sources
-from pipeline.learn.search.scopes import ParsedPage, RowScope, scopes_of
+from pipeline.learn.search.row_candidates import MIN_TEXT, UNSEEN_ROW, data_sources
+from pipeline.learn.search.scopes import ParsedPage, RowScope, matches, scopes_of
 from pipeline.learn.search.sibling_rows import run_after
 from pipeline.learn.teach.examples import Example
 from pipeline.model.spec import Field, Source
@@ -20,6 +20,10 @@ from pipeline.parse.selectors.sources import table_of
 
 MAX_FIELDS = 12
 MIN_ROWS = 2
+MAX_PRICES = 8  # by one product: its own, a former one, with and without tax
+MAX_MEASURED = 30  # rows of a group
+MAX_VALUE = 1000  # characters
+FULL_ROW, FULL_TEXT = 4, 80  # more texts or characters make a row no likelier
 
 _NO_ROWS = ("script", "style", "td", "th", "dd", "option", "tbody")
 _NO_FIELDS = ("button", "del", "s")
@@ -27,12 +31,30 @@ _NO_FIELDS = ("button", "del", "s")
 Named = Iterator[tuple[str, str]]
 
 
+def is_product_page(page: ParsedPage) -> bool:
+    """It states one product, or has a price by its headline and no list of prices there."""
+    if page.document.kind != "html" or matches(page, Source(item="ItemList")):
+        return False
+    if stated := matches(page, Source(item="Product")):
+        return len(stated) == 1
+    root = page.document.root
+    prices = (
+        a.place for a in amounts_in(page.whole, Field("", Source())) if a.value and a.place.is_shown
+    )
+    holders = Counter(e for p in prices if p.element is not None for e in lineage(p.element))
+    box = next((e for h1 in root.iter("h1") for e in lineage(h1) if e in holders), None)
+    listed = [row for row in _main_group(root) if box in list(lineage(row))]
+    facts = all(next(map(is_label, children(row)), False) or len(row) == 2 for row in listed)
+    priced = sum(row in holders for row in listed)
+    return box is not None and facts and 2 * priced <= len(listed) and holders[box] <= MAX_PRICES
+
+
 def suggest(page: ParsedPage) -> Example:
     """Empty if the page has no list."""
     shown = [] if page.document.kind == "json" else _main_group(page.document.root)
-    lists = [scopes_of(source, [page]) for source, _ in data_sources(page)]
-    data = max(lists, key=lambda rows: len(rows) * min(len(_in_data(rows)), 4), default=[])
-    if len(data) > (2 * len(shown) + 1 if page.document.kind != "json" else 0):
+    lists = [scopes_of(source, [page]) for source in data_sources(page)]
+    data = max(lists, key=lambda rows: len(rows) * min(len(_in_data(rows)), FULL_ROW), default=[])
+    if len(data) * UNSEEN_ROW > len(shown) * MIN_TEXT:
         return _named(iter(_in_data(data)))
     if not shown:
         return {}
@@ -57,14 +79,16 @@ def _main_group(root: Element) -> list[Element]:
 
 
 def _worth(group: Sequence[Element]) -> float:
-    sample = group[:30]
+    sample = group[:MAX_MEASURED]
     texts = [text_of(element) for element in sample]
     if not any(len(element) for element in sample) and sample[0].tag not in ("li", "dt"):
         return 0
     builds = Counter(frozenset(e.tag for e in element.iter()) for element in sample)
     regular = builds.most_common(1)[0][1] / len(sample)
-    parts = sum(min(sum(1 for t in e.itertext() if t.strip()), 4) for e in sample) / len(sample)
-    size = sum(min(len(text), 80) for text in texts) / len(sample)
+    parts = sum(min(sum(1 for t in e.itertext() if t.strip()), FULL_ROW) for e in sample) / len(
+        sample
+    )
+    size = sum(min(len(text), FULL_TEXT) for text in texts) / len(sample)
     return float((len(group) - 1) * regular * parts * size**0.5 * len(set(texts)) / len(sample))
 
 
@@ -73,15 +97,20 @@ def _build(row: Element) -> tuple[object, ...]:
 
 
 def _in_data(rows: Sequence[RowScope]) -> list[tuple[str, str]]:
-    places = places_in(rows[0]) if rows else []
+    """An array's values are named by the list of as many texts that the answer has beside it."""
+    leaves = [(p.leaf.path, p.text) for p in places_in(rows[0]) if p.leaf] if rows else []
+    if rows and isinstance(rows[0].node, list) and isinstance(root := rows[0].document.root, dict):
+        lists = (v for v in root.values() if isinstance(v, list) and len(v) == len(rows[0].node))
+        names = next((v for v in lists if all(isinstance(name, str) for name in v)), [])
+        leaves = [
+            (names[int(p[1:-1])] if names else f"column {p[1:-1]}", text) for p, text in leaves
+        ]
     plain = (
-        place
-        for place in places
-        if place.leaf and "[" not in place.leaf.path and "@" not in place.leaf.path
+        (path, text)
+        for path, text in leaves
+        if rows[0].document.file or not re.search(r"[\[@]", path)
     )
-    return [
-        (place.leaf.path, place.text) for place in plain if place.leaf and len(place.text) < 300
-    ]
+    return [(path, text) for path, text in plain if len(text) < MAX_VALUE]
 
 
 def _in_table(row: Element, page: ParsedPage) -> Named:
@@ -90,10 +119,8 @@ def _in_table(row: Element, page: ParsedPage) -> Named:
         names = headers(table) if titled else []
         for index, cell in enumerate(cells_of(table, row)):
             name = names[index] if index < len(names) else ""
-            yield (
-                name if words(name) else f"column {index + 1}",
-                "" if cell is None else text_of(cell),
-            )
+            if cell is not None:
+                yield name if words(name) else f"column {index + 1}", text_of(cell)
 
 
 def _in_card(row: Element, group: Sequence[Element], page: ParsedPage) -> Named:
@@ -134,7 +161,7 @@ def _is_title(element: Element, others: Sequence[str]) -> bool:
 
 
 def _says_something(element: Element) -> bool:
-    if element.tag in ("script", "style") or len(text_of(element)) > 1000:
+    if element.tag in ("script", "style") or len(text_of(element)) > MAX_VALUE:
         return False
     own = "".join([element.text or "", *(child.tail or "" for child in children(element))])
     return any(map(str.isalnum, own))

@@ -37,13 +37,15 @@ class SavedSite:
         waiting = defaultdict(list)
         for row in self.case["expected"]:
             waiting[SITE + row["page"]].append(row)
-        wrong = []
+        wrong, seen = [], set()
         for url, values in rows:
+            said = (url, *(as_text((values or {}).get(name)) for name in self.case["types"]))
             fitting = (row for row in waiting[url] if values and self._fits(row, values))
             if found := next(fitting, None):
                 waiting[url].remove(found)
-            else:
+            elif not values or said not in seen:  # a row that repeats on a page is listed once
                 wrong.append((url, values))
+            seen.add(said)
         return [row for rows in waiting.values() for row in rows], wrong
 
     def _fits(self, row, values):
@@ -74,7 +76,9 @@ def _is_spelling(value, spellings, kind, url):
     if isinstance(value, int | Decimal):
         return value in map(_number, spellings)
     text = as_text(value)
-    resolved = [urljoin(url, spelling) for spelling in spellings if kind == "url"]
+    resolved = [
+        urljoin(url, link) + end for link in spellings if kind == "url" for end in ("", "/")
+    ]
     return text in (" ".join(spelling.split()) for spelling in spellings + resolved)
 
 

@@ -1,0 +1,134 @@
+"""One measure of a whole table, by which its rows and its selectors are chosen."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+from statistics import fmean
+
+from pipeline.learn.search.field_candidates import CellValue, read
+from pipeline.learn.search.likeness import ALIKE, EMPTY, PLAUSIBLE, Likeness
+from pipeline.learn.search.names import lineage
+from pipeline.learn.search.scopes import ParsedPage, RowScope, as_rows, matches, spread
+from pipeline.learn.search.sibling_rows import relatives, resembling
+from pipeline.model.row import as_text
+from pipeline.model.spec import Field, Source
+from pipeline.parse.markup.text import Element
+
+MIN_ROW = 0.55  # of its cells' credit and its markup's likeness: a menu's link has half of each
+SAME_LIST = 0.2  # added for a row beside a complete one, which may only be sold out
+MIN_RESEMBLANCE = 0.4  # markup that is less like a row's has the fields' tags by chance
+MAX_LEFT_OUT = 200  # elements that are tried as further rows
+MAX_COMPARED = 9  # rows, to find a typical one
+MIN_NAMING = 0.8  # a column names the rows if this share of its values occur once
+MIN_BOILERPLATE = 0.25  # a name that this share of the rows have, such as "Details", is none
+
+
+class DraftTable:
+    """What some fields give on some rows. `models` are rows whose values are known to be right."""
+
+    def __init__(
+        self, fields: Sequence[Field], rows: Sequence[RowScope], models: Sequence[RowScope]
+    ) -> None:
+        self.fields, self.rows, self.models = fields, rows, models
+        self.columns = [read(field, rows) for field in fields]
+
+    def elements_beside(self, field: Field) -> frozenset[Element]:
+        """Those that the other fields read."""
+        others = (c for f, c in zip(self.fields, self.columns, strict=True) if f.name != field.name)
+        return frozenset(c.element for cells in others for c in cells if c.element is not None)
+
+    @cached_property
+    def credits(self) -> list[list[float]]:
+        """For each column, how like one of the models each cell is."""
+        found = []
+        for field, cells in zip(self.fields, self.columns, strict=True):
+            likeness = Likeness(field, self.elements_beside(field))
+            each = [likeness(model, cells) for model in read(field, self.models) if model.filled]
+            found.append([max(row) for row in zip(*each, strict=True)] or [EMPTY] * len(cells))
+        return found
+
+    @cached_property
+    def completeness(self) -> dict[RowScope, float]:
+        """A field from outside the rows, such as the page's heading, says nothing about them."""
+        pairs = zip(self.credits, self.columns, strict=True)
+        telling = [credits for credits, cells in pairs if not is_borrowed(cells)] or self.credits
+        rows = zip(self.rows, *telling, strict=True)
+        return {row: sum(max(c, EMPTY) for c in credits) / len(credits) for row, *credits in rows}
+
+    @cached_property
+    def strays(self) -> set[RowScope]:
+        """What the selector finds that is no row: a header, an advert, a menu's entry."""
+        nodes = [row for row in self.rows if isinstance(row.node, Element) and not row.is_page]
+        lists = {row.node.getparent() for row in nodes if self.completeness[row] == ALIKE}
+
+        def belongs(row: RowScope) -> bool:
+            if (credit := self.completeness[row]) in (EMPTY, ALIKE):
+                return credit == ALIKE
+            if (
+                markup := max(resembling(m, row) for m in (*self.models, self._typical))
+            ) < MIN_RESEMBLANCE:
+                return False
+            return fmean((credit, markup)) + SAME_LIST * (row.node.getparent() in lists) >= MIN_ROW
+
+        return {row for row in nodes if not belongs(row) and row not in self.models}
+
+    @cached_property
+    def worth(self) -> float:
+        """Its complete, alike and distinct rows, less those that are none."""
+        unnamed = self.strays | self._boilerplate()
+        alike = (row for row in self.rows if resembling(self._typical, row) >= MIN_RESEMBLANCE)
+        distinct = {self.texts[row]: self.completeness[row] for row in alike if row not in unnamed}
+        borrowed = sum(map(is_borrowed, self.columns))
+        return (sum(distinct.values()) - len(unnamed) / 2) / (1 + borrowed) ** 2
+
+    @cached_property
+    def _typical(self) -> RowScope:
+        sample: list[RowScope] = spread(self.rows, MAX_COMPARED)
+        return max(sample, key=lambda row: sum(resembling(row, other) for other in sample))
+
+    def left_out(self, pages: Sequence[ParsedPage]) -> "DraftTable":
+        """What is called or placed like a row, or holds a field's element, and gives a new row."""
+        model = self.models[0]
+        in_markup = isinstance(model.node, Element) and not model.is_page
+        found = dict(relatives(model.node, pages) if in_markup else ())
+        for field in self.fields if in_markup else ():
+            element, css = read(field, [model])[0].element, field.source.css
+            if element is not None and css and model.node in element.iterancestors():
+                depth, selector = len(list(lineage(element, model.node))), css[0].partition("::")[0]
+                hits = ((e, page) for page in pages for e in matches(page, Source(css=(selector,))))
+                found |= {
+                    row: page for e, page in hits for row in islice(lineage(e), depth, depth + 1)
+                }
+        nodes = {row.node for row in self.rows if in_markup}
+        around = {holder for node in nodes for holder in lineage(node)}
+        free = [
+            (e, p) for e, p in found.items() if e not in around and nodes.isdisjoint(lineage(e))
+        ]
+        rows = as_rows(free[:MAX_LEFT_OUT], in_table=model.in_table)
+        rows = [row for row in rows if resembling(model, row) >= MIN_RESEMBLANCE]
+        others = DraftTable(self.fields, rows, self.models)
+        had = set(self.texts.values()) if rows else ()
+        new = [r for r in rows if others.completeness[r] > PLAUSIBLE and others.texts[r] not in had]
+        return DraftTable(self.fields, new, self.models)
+
+    @cached_property
+    def texts(self) -> dict[RowScope, tuple[str, ...]]:
+        rows = zip(self.rows, *self.columns, strict=True)
+        return {row: tuple(as_text(cell.value) for cell in cells) for row, *cells in rows}
+
+    def _boilerplate(self) -> set[RowScope]:
+        texts = [c for f, c in zip(self.fields, self.columns, strict=True) if f.type == "text"]
+        counted = [(Counter(as_text(c.value) for c in cells if c.filled), cells) for cells in texts]
+        counts, cells = max(counted, key=lambda pair: len(pair[0]), default=(Counter(), []))
+        if list(counts.values()).count(1) < MIN_NAMING * len(counts):
+            return set()
+        often = max(MIN_BOILERPLATE * len(cells), 3)
+        return {cell.row for cell in cells if counts[as_text(cell.value)] >= often}
+
+
+def is_borrowed(cells: Sequence[CellValue]) -> bool:
+    """Whether a column is read from outside its rows, as a heading above them is."""
+    return all(
+        c.element is not None and c.row.part_with(c.element) is None for c in cells if c.filled
+    )
