@@ -42,7 +42,11 @@ extract:
   key: sku
   schema:
     required: [sku, name, price]
-deliver: {{to: out/shop.csv}}
+deliver:
+  - {{to: out/shop.csv}}
+  - {{to: out/history.db, mode: append}}
+  # For mail or chat, write an Apprise URL in place of the file.
+  - {{to: out/price-drops.csv, when: price < old.price * 0.9}}
 """
 _LOOSE = "main p  # the shop's own words"
 _DOIT = ("doit", "run", "spec:shop")
@@ -54,6 +58,10 @@ class _Shop(ThreadingHTTPServer):
         self.products = shop.catalogue(24)
         self.pages = shop.pages(self.products)
         self.answers: Counter[int] = Counter()
+
+    def cut_price(self, product: shop.DemoProduct) -> None:
+        cheaper = replace(product, price=round(product.price * 3 / 4, 2))
+        self.products = [cheaper if each == product else each for each in self.products]
 
     def add_banner(self) -> None:
         first, *others = self.products
@@ -113,6 +121,7 @@ def demo(folder: Path | None) -> None:
         _tour(folder, server)
     click.secho("\nThe shop has closed, and the workspace is yours to explore.", bold=True)
     click.echo(f"  The table:  {folder / 'out' / 'shop.csv'}")
+    click.echo(f"  Its history:  {folder / 'out' / 'history.db'}")
     click.echo(f"  The pages:  winnow -C {shlex.quote(str(folder))} serve")
     report = folder.resolve() / "artifacts" / "shop" / "runs" / "3" / "report.html"
     click.echo(f"  The report of the quarantine:  {report.as_uri()}")
@@ -127,11 +136,12 @@ def _tour(folder: Path, server: _Shop) -> None:
         seen = ", ".join(f"{n} with {code}" for code, n in sorted(server.answers.items()))
         click.secho(f"The shop answered {seen or 'no request'}.", fg="cyan")
 
-    step("1. The first crawl delivers a table.", _DOIT)
+    step("1. The first crawl delivers a table, and starts a history.", _DOIT)
     step("2. A repeat costs only 304s, and delivers nothing twice.", (*_DOIT, "refresh=1"))
+    server.cut_price(server.products[1])
     server.add_banner()
     step(
-        "3. The shop raises a price, and adds a cookie banner that a selector picks up.",
+        "3. The shop changes two prices, and adds a cookie banner that a selector picks up.",
         (*_DOIT, "refresh=1"),
         status=1,
     )
@@ -140,6 +150,9 @@ def _tour(folder: Path, server: _Shop) -> None:
         ("winnow", "repair", "shop", "--apply"),
         _DOIT,
     )
+    click.secho("\n5. One price fell by over 10%, so the accepted run raised an alert.", bold=True)
+    click.echo("$ cat out/price-drops.csv")
+    click.echo((folder / "out" / "price-drops.csv").read_text("utf-8"), nl=False)
 
 
 def _run(folder: Path, command: tuple[str, ...], expected: int) -> None:

@@ -21,7 +21,11 @@ from pipeline.store.workspace import Workspace
 @click.argument("name", metavar="SPEC")
 @click.argument("targets", metavar="[URL or FILE]...", nargs=-1)
 @click.option("--url", "base", help="The address that a FILE was saved from.")
-@click.option("--history", is_flag=True, help="Show which past rows this spec would change.")
+@click.option(
+    "--history",
+    is_flag=True,
+    help="Show which past rows this spec would change, and what its alerts would have sent.",
+)
 @click.option("--limit", type=click.IntRange(1), default=20, help="Rows to show without --json.")
 @json_option
 @pass_workspace
@@ -42,9 +46,10 @@ def try_spec(
         raise click.UsageError("--history reads stored pages, so it takes no URL or file")
     if base and (len(targets) != 1 or not preview.is_url(base)):
         raise click.UsageError("--url takes an http or https address, for exactly one file")
-    spec = specs.load(workspace, spec_name_in(name))
+    spec = specs.load_crawled(workspace, spec_name_in(name))
     if history:
         _history(workspace, spec, limit, as_json)
+        _alerts(workspace, spec, as_json)
         return
     problems: list[str] = []
     notes: list[str] = []
@@ -80,6 +85,21 @@ def echo_rows(spec: Spec, rows: Iterable[Row], limit: int) -> None:
     parts += [f"{pending:,} without a stored detail page"] if pending else []
     parts += [f"the first {limit:,} shown"] if total > limit else []
     click.echo(", ".join(parts) if total else "No rows: nothing matches `extract.rows` there.")
+
+
+def _alerts(workspace: Workspace, spec: Spec, as_json: bool) -> None:
+    for alert in changes.past_alerts(workspace, spec):
+        run = alert.run
+        if run is None:
+            click.echo(f"{alert.sink} would have been sent nothing.", err=as_json)
+        elif as_json:
+            place = {"run": run.id, "observed_at": run.observed_at, "sink": alert.sink}
+            told = {"changes": alert.changes, "message": alert.message}
+            sys.stdout.buffer.write(to_json(place | told) + b"\n")
+        else:
+            sent = f"{alert.sink} would have been sent {count(alert.changes, 'change')}"
+            lines = (f"  {line}" for line in alert.message.split("\n"))
+            echo_lines([f"run {run.id}, {run.observed_at}: {sent}", *lines])
 
 
 def _history(workspace: Workspace, spec: Spec, limit: int, as_json: bool) -> None:

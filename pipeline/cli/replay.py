@@ -37,11 +37,13 @@ def replay(workspace: Workspace, run_id: int, dry_run: bool, as_json: bool) -> N
 
 def _replay_as_text(workspace: Workspace, run_id: int, dry_run: bool) -> None:
     delivered = replay_run(workspace, run_id, dry_run=dry_run, listener=_list)
-    echo_lines([*(f"{delivered.sink}: {note}" for note in delivered.notes), _total(delivered)])
+    for part in delivered.sinks or (delivered,):
+        echo_lines([*(f"{part.sink}: {note}" for note in part.notes), _total(part)])
 
 
 def _list(entry: Entry) -> None:
-    sys.stdout.write(f"run {entry.run}  {entry.change:<7}  {printable(entry.key)}\n")
+    sink = f"  to {entry.sink}" if entry.sink else ""
+    sys.stdout.write(f"run {entry.run}  {entry.change:<7}  {printable(entry.key)}{sink}\n")
 
 
 def _total(delivered: Delivered) -> str:
@@ -53,6 +55,12 @@ def _total(delivered: Delivered) -> str:
     return f"{verb} {count(delivered.sent, 'row')} to {delivered.sink} ({parts})"
 
 
+def _counts(delivered: Delivered) -> dict[str, object]:
+    counts = msgspec.structs.asdict(delivered)
+    del counts["listed"], counts["sinks"]
+    return counts | ({"sinks": list(map(_counts, delivered.sinks))} if delivered.sinks else {})
+
+
 def _replay_as_json(workspace: Workspace, run_id: int, dry_run: bool) -> None:
     """The rows wait in a file: they may not fit in memory, and a failure must print no half."""
     with tempfile.TemporaryFile() as rows:
@@ -60,11 +68,12 @@ def _replay_as_json(workspace: Workspace, run_id: int, dry_run: bool) -> None:
         def keep(entry: Entry) -> None:
             row = msgspec.structs.asdict(entry)
             del row["cause"]
+            if not entry.sink:
+                del row["sink"]
             rows.write((b",\n" if rows.tell() else b"\n") + to_json(row))
 
         delivered = replay_run(workspace, run_id, dry_run=dry_run, listener=keep)
-        head = {"run": run_id, **msgspec.structs.asdict(delivered)}
-        del head["listed"]
+        head = {"run": run_id, **_counts(delivered)}
         sys.stdout.buffer.write(to_json(head)[:-1] + b',"rows":[')
         rows.seek(0)
         shutil.copyfileobj(rows, sys.stdout.buffer)

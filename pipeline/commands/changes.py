@@ -1,8 +1,13 @@
 """Change reports: between runs, for one key, and between past rows and today's spec."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from pipeline.commands import preview
+from pipeline.deliver import alerts
+from pipeline.deliver.destination import resolve
+from pipeline.extract.plan import PageJob
+from pipeline.extract.shaping import Shaper
 from pipeline.model.errors import NotFoundError, SnapshotError, WinnowError
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.model.row import Change, Data
@@ -10,6 +15,7 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs
+from pipeline.store.ledger import outbox
 from pipeline.store.rows import history, row_sets
 from pipeline.store.rows.history import RowVersion
 from pipeline.store.workspace import Workspace
@@ -26,6 +32,15 @@ class Revision(Record, frozen=True):
 
     run: Run
     changes: list[Change] | None  # None: its pages are no longer stored
+
+
+class PastAlert(Record, frozen=True):
+    """What a sink's rule would have sent for a past run."""
+
+    sink: str
+    run: Run | None  # None: it would have sent nothing for any
+    changes: int = 0
+    message: str = ""
 
 
 def diff(workspace: Workspace, first: int, second: int | None = None) -> Difference:
@@ -62,6 +77,48 @@ def revisions(workspace: Workspace, spec: Spec) -> Iterator[Revision]:
             if same not in done:
                 done[same] = _revise(workspace, spec, run)
             yield Revision(run, done[same])
+
+
+def past_alerts(workspace: Workspace, spec: Spec) -> Iterator[PastAlert]:
+    """Each of today's alerts, on the changes that were accepted, newest first."""
+    for sink in spec.by_sink():
+        deliver = sink.deliver
+        is_alert = bool(deliver.when or deliver.message)
+        with suppress(WinnowError):  # its address need not be known yet
+            is_alert = resolve(workspace, sink).alerts
+        if not is_alert:
+            continue
+        rule, silent = alerts.Rule(sink), True
+        for run in runs.newest_first(workspace.db, spec.name):
+            if run.applied and (
+                found := list(filter(rule.holds, _news(workspace, sink, run, rule)))
+            ):
+                silent = False
+                yield PastAlert(deliver.shown, run, len(found), rule.message(found, len(found)))
+        if silent:
+            yield PastAlert(deliver.shown, None)
+
+
+def _news(workspace: Workspace, spec: Spec, run: Run, rule: alerts.Rule) -> Iterator[Change]:
+    """Computed fields get today's expressions, so that a rule on a new one can be tried."""
+    news, shaper = alerts.News(workspace.db, run), Shaper(spec.extract)
+    job = PageJob("", "", None, run.observed_at, is_detail=False)
+    if news.since is None:
+        return
+    with outbox.opened(workspace.db, run) as box:
+        box.take_changes(since=news.since)
+        for n, old, _ in box.changed():
+            box.set_old(n, old)
+        for entry in box.entries(extras=rule.extras):
+            if change := news.of(entry.as_change()):
+                sides = (
+                    data and shaper.shape(data, (), job).data for data in (change.old, change.new)
+                )
+                change = Change(change.change, change.key, *sides)
+                if change.change != "changed" or spec.deliver.watched(
+                    spec.extract.columns
+                ).intersection(change.fields):
+                    yield change
 
 
 def _revise(workspace: Workspace, spec: Spec, run: Run) -> list[Change] | None:

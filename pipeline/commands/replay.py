@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from pipeline.deliver.destination import resolve
 from pipeline.model.delivery import Delivered, Entry
 from pipeline.model.errors import QuarantinedError
 from pipeline.model.run import Run
@@ -20,17 +19,13 @@ def replay_run(
     listener: Callable[[Entry], None] | None = None,
 ) -> Delivered:
     """Send what did not arrive. `listener` hears every entry; the result lists the first few."""
-    from pipeline.deliver import connection
-
     name = runs.get(workspace.db, run_id).spec
     with locking.holding(workspace, name):
         _check_accepted(runs.get(workspace.db, run_id))
         spec = specs.load(workspace, name)
-        if dry_run:
-            destination = resolve(workspace, spec)
-            return connection.deliver(workspace, spec, destination, dry_run=True, listener=listener)
-        delivered = deliver(workspace, spec, listener)
-        stage_errors.clear(workspace.db, name, "deliver")
+        delivered = deliver(workspace, spec, listener, dry_run=dry_run)
+        if not dry_run:
+            stage_errors.clear(workspace.db, name, "deliver")
         return delivered
 
 

@@ -33,6 +33,7 @@ def deliver(session: Session) -> None:
                 if not session.dry_run:
                     _send(session, box, plan, skip, ahead)
                 session.tell(box, skip)
+        session.notes += planner.rule.notes
 
 
 def _reconcile(

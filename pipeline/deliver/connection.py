@@ -42,7 +42,6 @@ def deliver(
             )
             waits = destination.mirrors and now and now.ahead
             session.remember(
-                sink=destination.shown,
                 signature=destination.signature(),
                 restored_at=sink_record.restored_at if waits else None,
             )
@@ -71,8 +70,10 @@ def _record_of(
 ) -> SinkRecord:
     db, name = workspace.db, spec.name
     if found := deliveries.sink_record(db, name, destination.identity, destination.mode):
-        return found
-    start = deliveries.first_run(db, name)
+        if store and found.sink != destination.shown:
+            deliveries.update(db, found.id, sink=destination.shown)
+        return msgspec.structs.replace(found, sink=destination.shown) if store else found
+    start = 0 if destination.alerts else deliveries.first_run(db, name)
     new = SinkRecord(0, name, destination.identity, destination.mode, destination.shown, start)
     return msgspec.structs.replace(new, id=deliveries.add_sink_record(db, new)) if store else new
 

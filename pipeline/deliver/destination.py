@@ -6,10 +6,10 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from pipeline.deliver import secrets
-from pipeline.model.delivery import KIND_BY_MARK, KINDS, SinkKind
+from pipeline.model.delivery import KIND_BY_MARK, KINDS, NOTIFICATION, SinkKind
 from pipeline.model.errors import DeliveryError
 from pipeline.model.record import Record, digest_of
-from pipeline.model.spec import Mode, Spec
+from pipeline.model.spec import Deliver, Mode, Spec
 from pipeline.spec import load_environment
 from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
@@ -25,6 +25,8 @@ class Destination(Record, frozen=True):
     table: str
     signing_key: str | None
     hidden: tuple[str, ...]
+    alerts: bool = False  # it is told of news only, never of the table that it starts from
+    extras: tuple[str, ...] = ()  # `with`
 
     def __repr__(self) -> str:
         return f"Destination({self.shown!r})"
@@ -35,13 +37,17 @@ class Destination(Record, frozen=True):
         return self.mode == "upsert" and self.kind.readable
 
     def signature(self) -> str:
-        """Changes whenever someone writes to the destination's file."""
+        """Changes whenever someone writes to the destination's file, or a mirror's `with` does."""
         found = []
         for path in (self.path, f"{self.path}-wal") if self.path else ():
             with suppress(OSError):
                 if (signature := disk.signature(path)) and not signature.startswith("0 "):
                     found.append(signature)
-        return " ".join(found)
+        return " ".join([*found, *self.extras] if self.mirrors else found)
+
+    def has_other_extras(self, signature: str | None) -> bool:
+        """Whether it had other `with` columns when it had this signature."""
+        return tuple(word for word in (signature or "").split() if word[0] == "_") != self.extras
 
 
 def resolve(workspace: Workspace, spec: Spec) -> Destination:
@@ -52,8 +58,8 @@ def resolve(workspace: Workspace, spec: Spec) -> Destination:
     key = deliver.secret and secrets.expand(
         deliver.secret, environment, f"{spec.file}: deliver.secret"
     )
-    shown = deliver.to
-    kind = _kind_of(address, f"{spec.file}: deliver.to: {shown}")
+    shown = deliver.shown
+    kind = _kind_of(address, deliver, f"{spec.file}: deliver.to: {shown}")
     mode = deliver.mode or kind.modes[0]
     if mode not in kind.modes:
         raise DeliveryError(
@@ -64,15 +70,35 @@ def resolve(workspace: Workspace, spec: Spec) -> Destination:
         place = _place_of(workspace, path) if path else _server_of(address, kind)
     except (ValueError, RuntimeError):
         raise DeliveryError(f"{spec.file}: deliver.to: {shown} is not a valid address") from None
+    if deliver.label and deliver.when and not kind.readable:
+        place = (place, deliver.when)
     identity = digest_of(place, deliver.table if kind.tables else None)[:32]
     hidden = (*(environment[name] for name in names), *secrets.passwords_in(address))
-    return Destination(kind, mode, shown, identity, address, path, deliver.table, key, hidden)
+    alerts = bool(deliver.when) or kind is NOTIFICATION
+    return Destination(
+        kind,
+        mode,
+        shown,
+        identity,
+        address,
+        path,
+        deliver.table,
+        key,
+        hidden,
+        alerts,
+        deliver.extras,
+    )
 
 
-def _kind_of(address: str, where: str) -> SinkKind:
+def _kind_of(address: str, deliver: Deliver, where: str) -> SinkKind:
     scheme, is_url, _ = address.lower().partition("://")
-    if found := KIND_BY_MARK.get(f"{scheme}://" if is_url else Path(address).suffix.lower()):
+    found = KIND_BY_MARK.get(f"{scheme}://" if is_url else Path(address).suffix.lower())
+    if found and deliver.message and found.readable:
+        raise DeliveryError(f"{where} takes no message, as only an Apprise URL does")
+    if found and not deliver.message:
         return found
+    if is_url and deliver.mode in (None, *NOTIFICATION.modes):
+        return NOTIFICATION
     known = ", ".join(kind.marks[0] for kind in KINDS)
     raise DeliveryError(f"{where} is no known kind of sink: use one of {known}")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pipeline.deliver import cells
+from pipeline.deliver import alerts, cells
 from pipeline.deliver.session import Session
 from pipeline.model.row import Data
 from pipeline.model.run import Run
@@ -22,6 +22,7 @@ class Planner:
         self._ahead = ahead
         self._reached = deliveries.reached(session.db, session.sink_record.id)
         self._planned: list[Run] = []
+        self.rule = alerts.Rule(session.spec)
 
     def fill(self, box: Outbox, saved: DeliveryPlan | None) -> None:
         mode = self._session.destination.mode
@@ -30,6 +31,8 @@ class Planner:
                 box.take_plan(saved)
             elif mode == "append":
                 self._observations(box)
+            elif self._session.destination.alerts:
+                self._alerts(box)
             else:
                 box.take_changes(since=self._reached)
                 if mode == "changes":
@@ -54,7 +57,7 @@ class Planner:
     def _events(self, box: Outbox) -> None:
         extract = self._session.extract(box.run)
         columns = extract.columns
-        watched = self._watched(columns)
+        watched = self._session.spec.deliver.watched(columns)
         for n, old, new in box.changed():
             before = cells.differences(old, new, columns)
             if watched.isdisjoint(before):
@@ -66,9 +69,25 @@ class Planner:
         elif self._ahead:
             self._drop_repeats(box)
 
+    def _alerts(self, box: Outbox) -> None:
+        session = self._session
+        if not alerts.is_owed(self._db, session.spec, session.destination.identity, box.run):
+            return
+        news = alerts.News(self._db, box.run)
+        if news.since is None:
+            return
+        box.take_changes(since=news.since)
+        self._events(box)
+        for n, entry in box.numbered(extras=self.rule.extras):
+            change = news.of(entry.as_change())
+            if not (change and self.rule.holds(change)):
+                box.drop(n)
+            elif entry.old and news.redefined:
+                box.set_old(n, {name: entry.old[name] for name in change.fields})
+
     def _overtake(self, box: Outbox, columns: tuple[Column, ...]) -> None:
         """Where the sink is ahead, an event starts from the sink's values, once we know better."""
-        run, watched = box.run, self._watched(columns)
+        run, watched = box.run, self._session.spec.deliver.watched(columns)
         for n, entry in box.numbered():
             if entry.key in self._ahead:
                 box.drop(n)
@@ -102,7 +121,3 @@ class Planner:
                 extracted_again and observed_at == run.observed_at
             ):
                 yield key, held
-
-    def _watched(self, columns: tuple[Column, ...]) -> set[str]:
-        deliver = self._session.spec.deliver
-        return set(deliver.watch or (column.name for column in columns)) - set(deliver.ignore)

@@ -7,7 +7,7 @@ from itertools import islice
 import msgspec
 
 from pipeline.deliver.sink import Batch, Sink, SinkContext
-from pipeline.model.delivery import Delivered, Entry, Kind
+from pipeline.model.delivery import WITH_COLUMNS, Delivered, Entry, Kind
 from pipeline.model.run import Run
 from pipeline.model.spec import Extract
 from pipeline.store.db import specs
@@ -43,14 +43,18 @@ class Session:
 
     def batch(self, outbox: Outbox, skip: int = 0) -> Batch:
         extract, mode = self.extract(outbox.run), self.destination.mode
+        extras = self.sink.extras
+        entries = outbox.entries
+        if extras and self.destination.mirrors:  # they move in rows that did not change, too
+            entries = outbox.restated
         return Batch(
             outbox.run,
             mode,
-            extract.columns,
+            extract.columns + tuple(WITH_COLUMNS[name] for name in extras),
             extract.key_fields,
             sum(outbox.counts(skip).values()),
-            lambda: outbox.entries(skip),
-            outbox.table,
+            lambda: entries(skip, extras),
+            lambda: outbox.table(extras),
             outbox.event_id,
         )
 
@@ -63,8 +67,9 @@ class Session:
         self._runs.append(outbox.run.id)
         self._listed += islice(outbox.entries(skip), MAX_LISTED - len(self._listed))
         if self._listener:
+            sink = self.destination.shown if self.spec.sinks else None
             for entry in outbox.entries(skip):
-                self._listener(entry)
+                self._listener(msgspec.structs.replace(entry, sink=sink) if sink else entry)
 
     def remember(self, **columns: object) -> None:
         """Note how we leave the sink."""

@@ -102,6 +102,7 @@ class Sink(ABC):
         self.context = context
         self.destination = context.destination
         self.memo = context.sink_record.memo
+        self.extras = self.destination.extras  # the `with` columns that its rows have
 
     @abstractmethod
     def survey(self) -> SinkState:

@@ -89,9 +89,12 @@ def _send(session: Session, box: Outbox, held: Run | None) -> None:
     batch = session.batch(box)
     if session.dry_run:
         return
-    before = held and session.extract(held)
+    before, now = held and session.extract(held), session.extract(box.run)
     shape = before and (before.columns, before.key_fields)
-    if batch.size or shape != (batch.fields, batch.key):
+    restated = session.destination.has_other_extras(session.sink_record.signature) or (
+        session.destination.extras and held != box.run
+    )
+    if batch.size or restated or shape != (now.columns, now.key_fields):
         session.sink.send(batch)
     _record(session, box)
 

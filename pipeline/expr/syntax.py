@@ -43,8 +43,7 @@ class Namespace(Record, frozen=True):
 
 
 def scope_of(columns: Iterable[Column], *, event: bool = False) -> Namespace:
-    known = {"_url": Column("_url", "url")} if event else {}
-    known |= {column.name: column for column in columns}
+    known = {column.name: column for column in columns}
     return Namespace(list(known), known.__getitem__, event)
 
 

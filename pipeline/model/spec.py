@@ -3,6 +3,8 @@
 from decimal import Decimal
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
 from pipeline.model.record import Record
 from pipeline.model.row import Value
 
@@ -220,6 +222,18 @@ class Deliver(Record, frozen=True, omit_defaults=True):
     batch: int = 500
     timeout: float = 30
     secret: str | None = None  # a `${NAME}` reference to a webhook's signing key
+    extras: tuple[str, ...] = ()  # `with`
+    when: str | None = None
+    message: str | None = None
+    label: str | None = None  # what tells it from another sink with the same `to`
+
+    @property
+    def shown(self) -> str:
+        return f"{self.to} ({self.label})" if self.label else self.to
+
+    def watched(self, columns: tuple[Column, ...]) -> set[str]:
+        """The fields in which a change is an event."""
+        return set(self.watch or (column.name for column in columns)) - set(self.ignore)
 
 
 class Schedule(Record, frozen=True, omit_defaults=True):
@@ -248,13 +262,14 @@ class Spec(Record, frozen=True, omit_defaults=True):
     text: str  # decoded, with plain line feeds
     fetch: Fetch
     extract: Extract
-    deliver: Deliver
+    deliver: Deliver  # of several sinks, the one in hand: the first, or each in `by_sink`
     drift: Drift = Drift()
     schedule: Schedule = Schedule()
     permission: Permission | None = None
     enabled: bool = True
     includes: tuple[str, ...] = ()  # further files that were read into this record
     lines: dict[str, int] = {}  # noqa: RUF012 - msgspec copies an empty default
+    sinks: tuple[Deliver, ...] = ()  # all of them, where there are several
     compare: Compare | None = None  # with it, `fetch` is empty and `extract` has the columns only
 
     @property
@@ -266,6 +281,9 @@ class Spec(Record, frozen=True, omit_defaults=True):
         if any(limit is not None for limit in limits):
             named.add("converted")
         return tuple(c for c in self.extract.columns if not self.compare or c.name in named)
+
+    def by_sink(self) -> list["Spec"]:
+        return [replace(self, deliver=sink) for sink in self.sinks] or [self]
 
     def locate(self, problem: Problem) -> str:
         """`file:line: path: message`, at the nearest enclosing key whose line is known."""

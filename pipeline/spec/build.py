@@ -7,7 +7,7 @@ from typing import Any
 from pipeline.model.spec import Drift, Fetch, Permission, Schedule, Spec
 from pipeline.spec import units
 from pipeline.spec.compare import TABLE, build_compare
-from pipeline.spec.deliver import build_deliver
+from pipeline.spec.deliver import build_sinks
 from pipeline.spec.extract import build_extract, field_names
 from pipeline.spec.fetch import build_fetch
 from pipeline.spec.problems import Problems
@@ -34,13 +34,15 @@ def build_spec(name: str, text: str, root: Path | None, file: str) -> Spec:
         (TABLE, ()) if compare else build_extract(data.get("extract"), root, problems)
     )
     columns = [column.name for column in extract.columns]
+    sinks = build_sinks(data.get("deliver") or {}, name, extract.columns, problems)
     spec = Spec(
         name=name,
         file=file,
         text=text,
         fetch=Fetch() if compare else build_fetch(data.get("fetch"), name, problems),
         extract=extract,
-        deliver=build_deliver(data.get("deliver") or {}, name, columns, problems),
+        deliver=sinks[0],
+        sinks=sinks if len(sinks) > 1 else (),
         drift=_drift(data.get("drift") or {}, columns, problems),
         schedule=problems.read("schedule", data.get("schedule"), read_schedule) or Schedule(),
         permission=_permission(data.get("permission") or {}, problems),

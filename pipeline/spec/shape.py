@@ -141,6 +141,7 @@ def _homes(schema: dict[str, Any], key: str, path: str) -> Iterator[str]:
     for name, child in schema.get("properties", {}).items():
         if name == key:
             yield path or "the top level"
+        child = schema["$defs"]["sink"] if name == "deliver" else child
         yield from _homes(child, key, f"{path}.{name}".lstrip("."))
 
 

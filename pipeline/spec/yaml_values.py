@@ -42,7 +42,8 @@ class _Typing:
     def value(self, node: Node, schema: Any, path: str, listed: bool = False) -> Any:
         schema = schema or {}
         while "$ref" in schema:
-            schema = self.definitions[schema["$ref"].rpartition("/")[2]]
+            own = dict(schema)
+            schema = self.definitions[own.pop("$ref").rpartition("/")[2]] | own
         if path and len(path) <= _LONGEST_PATH:
             self.problems.lines[path] = node.line
         if slip := _slip(node, schema):

@@ -1,4 +1,4 @@
-"""The deliver stage: accepted runs to the sink, and the ledger of what arrived."""
+"""The deliver stage: accepted runs to each sink, and the ledger of what arrived."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pipeline.deliver.destination import Destination, resolve
 from pipeline.model.delivery import Delivered, DeliveryState, Entry
-from pipeline.model.errors import WinnowError
+from pipeline.model.errors import DeliveryError, WinnowError
 from pipeline.model.record import to_json
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
@@ -18,65 +18,70 @@ from pipeline.store.ledger.deliveries import DeliveryPlan, SinkRecord
 from pipeline.store.workspace import Workspace
 
 LEDGER = "ledger.jsonl"
+SinkPlan = tuple[SinkRecord, DeliveryPlan | None]
 
 
 def owed(workspace: Workspace, spec: Spec) -> bool:
     """Whether there is anything to send, finish or mend. It opens no sink."""
     if runs.baseline(workspace.db, spec.name) is None:
         return False
-    try:
-        destination = resolve(workspace, spec)
-    except WinnowError:
+    if any(_is_owed(workspace, sink) for sink in spec.by_sink()):
         return True
-    sink_record = _sink_record(workspace, spec, destination)
-    return (
-        sink_record is None
-        or _lacks_rows(workspace, destination, sink_record)
-        or _has_news(workspace, destination, sink_record)
-        or not workspace.artifacts(spec.name).built(LEDGER, _ledger_inputs(workspace, sink_record))
-    )
+    inputs = _ledger_inputs(_last_plans(workspace, spec))
+    return not workspace.artifacts(spec.name).built(LEDGER, inputs)
 
 
 def sink_files(workspace: Workspace, spec: Spec) -> list[Path]:
     """The files that the spec delivers to, by the paths that it gives them."""
-    with suppress(WinnowError):
-        if (destination := resolve(workspace, spec)).path:
-            return [workspace.path(destination.address)]
-    return []
+    found = _destinations(workspace, spec)
+    return [workspace.path(destination.address) for destination in found if destination.path]
 
 
 def deliver(
-    workspace: Workspace, spec: Spec, listener: Callable[[Entry], None] | None = None
+    workspace: Workspace,
+    spec: Spec,
+    listener: Callable[[Entry], None] | None = None,
+    *,
+    dry_run: bool = False,
+    only_owed: bool = False,
 ) -> Delivered:
-    """Send all that accepted runs owe the sink. The caller holds the spec's lock."""
+    """Send all that accepted runs owe the sinks. The caller holds the spec's lock.
+
+    One that fails does not keep the others from their rows: its error is raised at the end.
+    """
     from pipeline.deliver import connection
 
-    destination = resolve(workspace, spec)
-    if runs.baseline(workspace.db, spec.name) is None:
-        return Delivered(destination.shown, destination.mode)
-    delivered = connection.deliver(workspace, spec, destination, listener=listener)
-    if sink_record := _sink_record(workspace, spec, destination):
-        _write_ledgers(workspace, sink_record, delivered)
-    return delivered
+    results, errors, taken = [], [], set()
+    # What may keep us waiting for a timeout comes last.
+    for sink in sorted(spec.by_sink(), key=lambda sink: _is_remote(sink.deliver.to)):
+        try:
+            destination = resolve(workspace, sink)
+            place = (destination.identity, None if destination.kind.readable else destination.mode)
+            if place in taken:
+                raise DeliveryError(f"{spec.file}: {destination.shown} is another sink's address")
+            taken.add(place)
+            if runs.baseline(workspace.db, spec.name) is None or (
+                only_owed and not _is_owed(workspace, sink)
+            ):
+                results.append(Delivered(destination.shown, destination.mode, dry_run))
+            else:
+                results.append(
+                    connection.deliver(
+                        workspace, sink, destination, dry_run=dry_run, listener=listener
+                    )
+                )
+        except DeliveryError as error:
+            errors.append(str(error))
+    if results and not dry_run and runs.baseline(workspace.db, spec.name):
+        _write_ledgers(workspace, spec, {run for result in results for run in result.runs})
+    if errors:
+        raise DeliveryError("\n".join(errors))
+    return Delivered.sum_of(results)
 
 
 def state(workspace: Workspace, spec: Spec, run: Run) -> DeliveryState:
     """How a run's delivery stands, by the ledger alone."""
-    db, accepted = workspace.db, run.state == "succeeded"
-    try:
-        destination = resolve(workspace, spec)
-    except WinnowError:
-        shown, mode = spec.deliver.to, spec.deliver.mode or "upsert"
-        return DeliveryState(shown, mode, deliveries.sent(db, run, None), accepted)
-    sink_record = _sink_record(workspace, spec, destination)
-    lacking = accepted and (run.applied or destination.mode == "append")
-    if lacking and sink_record:
-        lacking = _is_disturbed(destination, sink_record) or (
-            _lacks_rows(workspace, destination, sink_record)
-            and any(waiting.id == run.id for waiting in deliveries.waiting(db, sink_record))
-        )
-    sent = deliveries.sent(db, run, sink_record)
-    return DeliveryState(destination.shown, destination.mode, sent, lacking)
+    return DeliveryState.sum_of([_state(workspace, sink, run) for sink in spec.by_sink()])
 
 
 def after_restore(workspace: Workspace) -> None:
@@ -89,11 +94,57 @@ def after_restore(workspace: Workspace) -> None:
     db = workspace.db
     deliveries.mark_restored(db, workspace.clock.stamp())
     for name in spec_names(workspace.root):
+        sinks = []
         with suppress(WinnowError):
-            spec = load_spec(workspace.root, name)
-            destination = resolve(workspace, spec)
-            connection.expect_restored(workspace, spec, destination)
-            deliveries.skip_run_ids(db, connection.highest_run(workspace, spec, destination))
+            sinks = load_spec(workspace.root, name).by_sink()
+        for spec in sinks:
+            with suppress(WinnowError):
+                destination = resolve(workspace, spec)
+                connection.expect_restored(workspace, spec, destination)
+                deliveries.skip_run_ids(db, connection.highest_run(workspace, spec, destination))
+
+
+def _is_remote(to: str) -> bool:
+    return "://" in to or "${" in to
+
+
+def _destinations(workspace: Workspace, spec: Spec) -> Iterator[Destination]:
+    for sink in spec.by_sink():
+        with suppress(WinnowError):
+            yield resolve(workspace, sink)
+
+
+def _is_owed(workspace: Workspace, spec: Spec) -> bool:
+    try:
+        destination = resolve(workspace, spec)
+    except WinnowError:
+        return True
+    sink_record = _sink_record(workspace, spec, destination)
+    return (
+        sink_record is None
+        or _lacks_rows(workspace, destination, sink_record)
+        or _has_news(workspace, destination, sink_record)
+    )
+
+
+def _state(workspace: Workspace, spec: Spec, run: Run) -> DeliveryState:
+    db, accepted = workspace.db, run.state == "succeeded"
+    # Rows that went where a spec's only sink used to be count too.
+    only = bool(spec.sinks)
+    try:
+        destination = resolve(workspace, spec)
+    except WinnowError:
+        shown, mode = spec.deliver.shown, spec.deliver.mode or "upsert"
+        return DeliveryState(shown, mode, deliveries.sent(db, run, None, only=only), accepted)
+    sink_record = _sink_record(workspace, spec, destination)
+    lacking = accepted and (run.applied or destination.mode == "append")
+    if lacking and sink_record:
+        lacking = _is_disturbed(destination, sink_record) or (
+            _lacks_rows(workspace, destination, sink_record)
+            and any(waiting.id == run.id for waiting in deliveries.waiting(db, sink_record))
+        )
+    sent = deliveries.sent(db, run, sink_record, only=only)
+    return DeliveryState(destination.shown, destination.mode, sent, lacking)
 
 
 def _sink_record(workspace: Workspace, spec: Spec, destination: Destination) -> SinkRecord | None:
@@ -114,38 +165,49 @@ def _lacks_rows(workspace: Workspace, destination: Destination, sink_record: Sin
 
 
 def _has_news(workspace: Workspace, destination: Destination, sink_record: SinkRecord) -> bool:
-    """A run that changed nothing still matters to a sink that is ahead, or that no stat can see."""
+    """A run that changed nothing still matters to a sink that is ahead, that no stat can see, or
+    whose `with` columns it renews.
+    """
     unseen = destination.kind.readable and destination.path is None
-    return (sink_record.ahead or unseen) and bool(
+    renewed = destination.mirrors and bool(destination.extras)
+    return (sink_record.ahead or unseen or renewed) and bool(
         deliveries.waiting(workspace.db, sink_record, limit=1)
     )
 
 
-def _ledger_inputs(workspace: Workspace, sink_record: SinkRecord) -> str:
-    plan = deliveries.last_plan(workspace.db, sink_record.id)
-    return f"{sink_record.id} {plan and plan.id}"
+def _last_plans(workspace: Workspace, spec: Spec, up_to: int = 2**62) -> list[SinkPlan]:
+    """For each sink that has a record, the last plan that sent it anything."""
+    found = (_sink_record(workspace, spec, each) for each in _destinations(workspace, spec))
+    records = sorted(filter(None, found), key=lambda record: record.id)
+    return [(record, deliveries.last_plan(workspace.db, record.id, up_to)) for record in records]
 
 
-def _write_ledgers(workspace: Workspace, sink_record: SinkRecord, delivered: Delivered) -> None:
-    """`ledger.jsonl` shows the last run that sent anything, and each run keeps its own."""
-    db, artifacts = workspace.db, workspace.artifacts(sink_record.spec)
-    inputs, last = _ledger_inputs(workspace, sink_record), deliveries.last_plan(db, sink_record.id)
-    for run_id in delivered.runs:
-        plan, folder = (
-            deliveries.last_plan(db, sink_record.id, run_id),
-            artifacts.run_folder(run_id),
-        )
-        if plan and plan != last and folder.is_dir():
+def _ledger_inputs(plans: list[SinkPlan]) -> str:
+    return " ".join(f"{record.id} {plan and plan.id}" for record, plan in plans)
+
+
+def _write_ledgers(workspace: Workspace, spec: Spec, sent: set[int]) -> None:
+    """`ledger.jsonl` shows each sink's last run that sent anything, and each run keeps its own."""
+    artifacts, last = workspace.artifacts(spec.name), _last_plans(workspace, spec)
+    inputs, shown = _ledger_inputs(last), {plan.run_id for _, plan in last if plan}
+    stale = not artifacts.built(LEDGER, inputs)
+    shared = shown if len(shown) == 1 else set()  # that run's file is the same as the latest
+    for run_id in (sent | shown if stale else sent) - shared:
+        if (folder := artifacts.run_folder(run_id)).is_dir():
+            plans = _last_plans(workspace, spec, run_id)
             with disk.replacing(folder / LEDGER) as file:
-                file.writelines(_lines(workspace, sink_record, plan))
-    if not artifacts.built(LEDGER, inputs):
+                file.writelines(
+                    _lines(workspace, [(r, p) for r, p in plans if p and p.run_id == run_id])
+                )
+    if stale:
         with artifacts.building(LEDGER, inputs) as file:
-            file.writelines(_lines(workspace, sink_record, last) if last else ())
-    if last and artifacts.run_folder(last.run_id).is_dir():
-        artifacts.archive(last.run_id, LEDGER)
+            file.writelines(_lines(workspace, last))
+    for run_id in shared:
+        if artifacts.run_folder(run_id).is_dir():
+            artifacts.archive(run_id, LEDGER)
 
 
-def _lines(workspace: Workspace, sink_record: SinkRecord, plan: DeliveryPlan) -> Iterator[bytes]:
-    return (
-        to_json(line) + b"\n" for line in deliveries.lines(workspace.db, plan, sink_record.sink)
-    )
+def _lines(workspace: Workspace, plans: list[SinkPlan]) -> Iterator[bytes]:
+    for record, plan in plans:
+        for line in deliveries.lines(workspace.db, plan, record.sink) if plan else ():
+            yield to_json(line) + b"\n"

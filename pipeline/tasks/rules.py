@@ -82,13 +82,15 @@ def _fetch(work: Work) -> None:
 def _deliver_due(work: Work) -> str | None:
     if accepted_file.is_due(work.workspace, work.spec):
         return "accepted.jsonl is not the accepted table"
-    return "the sink may lack accepted rows" if deliver.owed(work.workspace, work.spec) else None
+    return "a sink may lack accepted rows" if deliver.owed(work.workspace, work.spec) else None
 
 
 def _deliver(work: Work) -> None:
     accepted_file.publish(work.workspace, work.spec)
     if deliver.owed(work.workspace, work.spec):
-        deliver.deliver(work.workspace, work.spec)
+        delivered = deliver.deliver(work.workspace, work.spec, only_owed=True)
+        for part in delivered.sinks or (delivered,):
+            console.say([f"{part.sink}: {note}" for note in part.notes])
 
 
 # Robots, fetch and deliver act on the world, so they read no file: a task that does runs again
@@ -148,7 +150,7 @@ RULES = (
     Rule(
         name="deliver",
         doc="Send accepted rows that the sink lacks",
-        writes=("accepted.jsonl", "ledger.jsonl"),  # and the sink, if it is a file
+        writes=("accepted.jsonl", "ledger.jsonl"),  # and each sink that is a file
         cleans=("accepted.jsonl",),
         due=_deliver_due,
         run=_deliver,

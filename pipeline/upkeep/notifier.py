@@ -1,12 +1,12 @@
 """NOTIFY_URL, through Apprise. The URL is a secret, so no message or log ever holds it."""
 
-import re
 from contextlib import suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from pipeline.model.errors import SettingsError
 from pipeline.model.record import digest_of
+from pipeline.net import notify
 from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
@@ -32,24 +32,10 @@ def check(workspace: Workspace) -> None:
 
 def send(url: str, title: str, body: str, *, trouble: bool) -> bool:
     """Whether it arrived."""
-    from apprise import NotifyFormat, NotifyType
-
-    kind = NotifyType.FAILURE if trouble else NotifyType.SUCCESS
-    # Declared as text, a site's words are escaped for the services that take markup.
-    return bool(_service(url).notify(body, title, kind, body_format=NotifyFormat.TEXT))
+    return notify.send(_service(url), title, body, "failure" if trouble else "success")
 
 
 def _service(url: str) -> "Apprise":
-    import logging
-
-    from apprise import Apprise
-
-    logging.getLogger("apprise").disabled = True  # it quotes URLs
-    service = Apprise()
-    # Apprise knows some services by their https addresses. Any other is sent its JSON.
-    if not (service.add(url) or service.add(re.sub(r"(?i)^http(s?)://", r"json\1://", url))):
-        raise SettingsError(
-            "NOTIFY_URL is not a URL that Apprise can use: check its scheme and its parts "
-            "against `apprise --details`"
-        )
-    return service
+    if service := notify.service(url):
+        return service
+    raise SettingsError(f"NOTIFY_URL {notify.UNUSABLE}")

@@ -47,6 +47,10 @@ def test_the_demo_tells_its_story_and_leaves_a_workspace(project):
     assert states(project) == ["succeeded", "succeeded", "quarantined", "succeeded"]
     assert len(table(project)) == 24
     assert "cookie" not in project.read("out/shop.csv")
+    assert len(project.sql("SELECT * FROM shop", database="out/history.db")) == 3 * 24
+    (drop,) = project.csv("out/price-drops.csv")
+    assert (drop["_run"], drop["sku"]) == ("4", "K-101")
+    assert f"{drop['name']},{drop['price']}" in result.out
 
 
 def test_init_makes_a_working_workspace_and_never_replaces_a_users_file(site, project):

@@ -7,18 +7,19 @@ from contextlib import closing
 from decimal import Decimal
 
 import openpyxl
+import pyarrow.parquet
 
 from tests.support import postgres
 from tests.support.site import Reply
 
 MODES = ("upsert", "append", "changes")
-FILES = ("csv", "jsonl", "xlsx")
+FILES = ("csv", "jsonl", "xlsx", "parquet")
 TABLES = ("sqlite", "postgres")
 EVERY = [
     (kind, mode)
     for kind in (*FILES, *TABLES, "webhook")
     for mode in MODES
-    if kind != "xlsx" or mode == "upsert"
+    if kind not in ("xlsx", "parquet") or mode == "upsert"
 ]
 
 
@@ -53,6 +54,11 @@ class XlsxTarget(FileTarget):
     def read(self):
         names, *rows = openpyxl.load_workbook(self.path).active.values
         return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+class ParquetTarget(FileTarget):
+    def read(self):
+        return pyarrow.parquet.read_table(self.path).to_pylist()
 
 
 class SqliteTarget(FileTarget):
@@ -140,6 +146,7 @@ def make_target(kind, mode, root, site, server):
     if kind == "postgres":
         return PostgresTarget(server())
     kinds = {"csv": CsvTarget, "jsonl": JsonlTarget, "xlsx": XlsxTarget, "sqlite": SqliteTarget}
+    kinds["parquet"] = ParquetTarget
     return kinds[kind](root, "db" if kind == "sqlite" else kind)
 
 

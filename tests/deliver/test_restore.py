@@ -77,7 +77,7 @@ def test_a_workspace_restored_in_a_new_folder_carries_on(
     run = new.day(DAYS[3])
     new.deliver()
     new.assert_right()
-    if mode == "upsert" and kind in ("csv", "jsonl", "xlsx"):
+    if mode == "upsert" and kind in ("csv", "jsonl", "xlsx", "parquet"):
         assert (project.root / f"artifacts/mugs/before-restore.{kind}").exists()
     else:
         assert run.id == 4

@@ -32,8 +32,13 @@ def test_the_published_schema_is_valid_and_describes_every_key():
 
 def test_the_schema_offers_what_the_records_hold():
     offered = dict(keys(SCHEMA))
-    for name, record in [("drift", Drift), ("deliver", Deliver), ("render", Render)]:
+    for name, record in [("drift", Drift), ("render", Render)]:
         assert set(offered[name]["properties"]) == set(record.__struct_fields__)
+    assert set(SCHEMA["$defs"]["sink"]["properties"]) ^ set(Deliver.__struct_fields__) == {
+        "with",
+        "extras",
+        "label",
+    }
 
 
 def test_every_key_and_type_is_documented():

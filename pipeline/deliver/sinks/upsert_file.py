@@ -93,4 +93,5 @@ class UpsertFile(FileSink):
     def _has_our_fields(self) -> bool:
         with self.path.open("rb") as file:
             first = next(self._format.read(file), None)
-        return first is None or set(first) == {c.name for c in self.context.spec.extract.columns}
+        names = {column.name for column in self.context.spec.extract.columns}
+        return first is None or set(first) == names.union(self.extras)

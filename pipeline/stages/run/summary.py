@@ -36,8 +36,9 @@ def summarize(
 
 def standing(workspace: Workspace, spec: Spec, run: Run) -> list[str]:
     """For an invocation that had nothing to do, where old counts would read as a new delivery."""
+    sinks = ", ".join(sink.deliver.shown for sink in spec.by_sink())
     details = [
-        f"nothing to do since then: {spec.deliver.to} is up to date",
+        f"nothing to do since then: {sinks} {'are' if spec.sinks else 'is'} up to date",
         *media.summary(workspace, run),
         *stale_keys(workspace, run.spec, run),
     ]
@@ -155,13 +156,14 @@ def _absences(run: Run, recorded: VerdictRecord) -> Iterator[str]:
 def _delivery(workspace: Workspace, spec: Spec, run: Run) -> Iterator[str]:
     if run.state != "succeeded":
         return
-    state = deliver.state(workspace, spec, run)
-    if state.owed:
-        yield f"not yet delivered to {state.sink}: `doit run spec:{spec.name}` sends it"
-    elif state.sent:
-        yield f"delivered {count(state.sent, 'row')} to {state.sink}"
-    else:
-        yield f"nothing new to deliver: {state.sink} is up to date"
+    whole = deliver.state(workspace, spec, run)
+    for state in whole.sinks or (whole,):
+        if state.owed:
+            yield f"not yet delivered to {state.sink}: `doit run spec:{spec.name}` sends it"
+        elif state.sent:
+            yield f"delivered {count(state.sent, 'row')} to {state.sink}"
+        else:
+            yield f"nothing new to deliver: {state.sink} is up to date"
 
 
 def _present(*parts: tuple[int, str]) -> str:

@@ -75,6 +75,11 @@ def baseline(db: Database, spec: str) -> Run | None:
     return _newest(db, "spec = ? AND applied", spec)
 
 
+def changed_by(db: Database, run: Run) -> Run | None:
+    """The run whose table this one changed."""
+    return _newest(db, "spec = ? AND applied AND id < ?", run.spec, run.id)
+
+
 def accepted_as_of(db: Database, spec: str, crawl_id: int, *, complete: bool = False) -> Run | None:
     """The last accepted run of that crawl or, failing that, of the nearest crawl before it."""
     return db.record(

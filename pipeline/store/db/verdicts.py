@@ -13,6 +13,7 @@ class VerdictRecord(Record, frozen=True):
     stats: Stats
     verdict: Verdict
     unreadable: tuple[Unreadable, ...]
+    extractor: int = 1  # the EXTRACTOR_VERSION that read the rows
     gaps: tuple[str, ...] = ()  # why a listing is no evidence that a row has left it
     remarks: tuple[str, ...] = ()  # further news of its pages
     repeats: tuple[str, ...] = ()  # the rows and links that a page shared with the one before
@@ -24,6 +25,11 @@ def save(db: Database, run_id: int, recorded: VerdictRecord) -> None:
     body = to_json(recorded)
     sha256 = hashlib.sha256(body).hexdigest()
     db.insert("judgements", {"run_id": run_id, "sha256": sha256, "body": pack(body)}, replace=True)
+
+
+def extractor(db: Database, run_id: int) -> int | None:
+    recorded = find(db, run_id)
+    return recorded.extractor if recorded else None
 
 
 def find(db: Database, run_id: int) -> VerdictRecord | None:

@@ -112,6 +112,15 @@ def reached(db: Database, sink_id: int) -> int:
     return int(db.value(sql, (sink_id,)) or 0)
 
 
+def reached_by_others(db: Database, spec: str, identity: str) -> dict[str, int]:
+    """By its shown name, the newest run that has reached each of the spec's other sinks."""
+    sql = """
+        SELECT sink, (SELECT max(run_id) FROM plans WHERE destination_id = d.id AND finished = 1)
+        AS run FROM destinations AS d WHERE spec = ? AND identity != ? AND run ORDER BY run
+        """
+    return dict(db.execute(sql, (spec, identity)))
+
+
 def waiting(db: Database, sink_record: SinkRecord, limit: int = -1) -> list[Run]:
     """The accepted runs that have no finished plan, in order, an interrupted one first."""
     plan = "SELECT 1 FROM plans WHERE destination_id = :id AND run_id = runs.id AND finished ="
@@ -197,13 +206,16 @@ def record(db: Database, plan: int, after: int) -> None:
     db.execute(f"INSERT INTO deliveries (run_id, sink, row_key, delivered_at) {_ARRIVED}", ids)
 
 
-def sent(db: Database, run: Run, sink_record: SinkRecord | None) -> int:
-    """How many of the run's rows went to that destination or, if none did, to any other."""
+def sent(db: Database, run: Run, sink_record: SinkRecord | None, *, only: bool) -> int:
+    """How many of the run's rows went to that destination or else, unless `only`, to any other."""
     sql = (
-        "SELECT sent FROM plans WHERE run_id = ? AND sent"
-        " ORDER BY destination_id = ? DESC, id DESC LIMIT 1"
+        "SELECT sent FROM plans WHERE run_id = :run AND sent"
+        " AND (destination_id = :id OR NOT :only)"
+        " ORDER BY destination_id = :id DESC, id DESC LIMIT 1"
     )
-    return int(db.value(sql, (run.id, sink_record and sink_record.id)) or 0)
+    return int(
+        db.value(sql, {"run": run.id, "id": sink_record and sink_record.id, "only": only}) or 0
+    )
 
 
 def last_plan(db: Database, sink_id: int, up_to: int = 2**62) -> DeliveryPlan | None:

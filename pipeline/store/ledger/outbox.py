@@ -10,6 +10,7 @@ from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.store.db.database import Database
 from pipeline.store.db.names import first_name
+from pipeline.store.ledger import provenance
 from pipeline.store.ledger.deliveries import DeliveryPlan, record
 from pipeline.store.rows.row_sets import IN_EDITION
 
@@ -117,17 +118,23 @@ class Outbox:
         for n, old, new in paged(self._db, sql):
             yield n, from_json(old, Data), from_json(new, Data)
 
-    def numbered(self, skip: int = 0) -> Iterator[tuple[int, Entry]]:
+    def numbered(self, skip: int = 0, extras: Sequence[str] = ()) -> Iterator[tuple[int, Entry]]:
         sql = f"""
-            SELECT n, change, row_key, {_DATA}, old_json, change_id
+            SELECT n, change, row_key, {_DATA}, version_id, old_json, change_id
             FROM outbox AS o WHERE n > :after ORDER BY n
             """
-        for n, change, key, data, old, cause in paged(self._db, sql, self._passed(skip)):
+        for n, change, key, data, version, old, cause in paged(self._db, sql, self._passed(skip)):
             before = from_json(old, Data) if old else None
-            yield n, Entry(self.run.id, change, key, from_json(data, Data), before, cause)
+            values = self._values(data, version, extras)
+            yield n, Entry(self.run.id, change, key, values, before, cause)
 
-    def entries(self, skip: int = 0) -> Iterator[Entry]:
-        return (entry for _, entry in self.numbered(skip))
+    def entries(self, skip: int = 0, extras: Sequence[str] = ()) -> Iterator[Entry]:
+        return (entry for _, entry in self.numbered(skip, extras))
+
+    def restated(self, skip: int = 0, extras: Sequence[str] = ()) -> Iterator[Entry]:
+        """The removals, and then every accepted row as if it had changed."""
+        yield from (entry for entry in self.entries(skip) if entry.change == "removed")
+        yield from (Entry(self.run.id, "changed", *row) for row in self._accepted(extras))
 
     def counts(self, skip: int = 0) -> dict[Kind, int]:
         sql = "SELECT change, count(*) FROM outbox WHERE n > ? GROUP BY change"
@@ -166,14 +173,23 @@ class Outbox:
         ).fetchall()
         return digest_of(self._first_name, entry.key, *happened)[:32]
 
-    def table(self) -> Iterator[Data]:
+    def table(self, extras: Sequence[str] = ()) -> Iterator[Data]:
         """The whole accepted table."""
+        return (data for _, data in self._accepted(extras))
+
+    def _accepted(self, extras: Sequence[str]) -> Iterator[tuple[str, Data]]:
         sql = """
-            SELECT a.id, v.data_json FROM accepted AS a INDEXED BY accepted_in_order
+            SELECT a.id, a.row_key, v.data_json, v.id
+            FROM accepted AS a INDEXED BY accepted_in_order
             JOIN row_versions AS v ON v.id = a.version_id
             WHERE a.spec = :spec AND a.id > :after ORDER BY a.id
             """
-        return (from_json(data, Data) for _, data in paged(self._db, sql, spec=self.run.spec))
+        for _, key, data, version in paged(self._db, sql, spec=self.run.spec):
+            yield key, self._values(data, version, extras)
+
+    def _values(self, text: str, version: int | None, extras: Sequence[str]) -> Data:
+        data = from_json(text, Data)
+        return data | provenance.of_version(self._db, self.run, version, extras) if extras else data
 
     def _passed(self, skip: int) -> int:
         sql = "SELECT max(n) FROM (SELECT n FROM outbox ORDER BY n LIMIT ?)"
