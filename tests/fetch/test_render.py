@@ -304,6 +304,13 @@ def test_a_pager_that_replaces_its_list_gives_all_rows(crawler, site, goes_round
     assert rows(crawler, crawled) == [f"mug {n}.{k}" for n in range(3) for k in range(5)]
 
 
+def test_a_pager_of_figures_alone_gives_all_rows(crawler, site):
+    for n in range(2):
+        site[f"/rates/{n}"] = data({"names": [f"{n}.{k}" for k in range(5)], "more": not n})
+    shell = clicking("rates", "document.querySelector('ul').replaceChildren()")
+    assert len(rows(crawler, render(crawler, {"/": shell}, "{click: button}"))) == 10
+
+
 RECYCLING = """
 const list = document.querySelector("ul");
 const draw = () => {

@@ -58,6 +58,7 @@ class More:
         return not self._clicked_out and self._tab.press(self._options.click or "", really=False)
 
     def _click(self) -> str | None:
+        """A pager may go round to its first page, which ends it."""
         if self.clicks >= self._options.clicks:
             clicks = count(self.clicks, "click")
             return f"it still offers more after {clicks}: raise fetch.render.clicks"
@@ -70,7 +71,8 @@ class More:
             # Some buttons stay when all is shown. One that asked, and was given nothing, is such.
             self._clicked_out = True
             return None if step.answered else "its button stays, and a click on it brings nothing"
-        self._clicked_out = self._views.replaced and not step.grew  # a pager that goes round
+        self._views.after_click()
+        self._clicked_out = self._views.replaced and self._views.marks == self._views.first
         return gap
 
     def _scroll(self) -> str | None:

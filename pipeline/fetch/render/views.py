@@ -15,12 +15,11 @@ class Views:
     """Keeps the DOM as it was before each change that removed something."""
 
     def __init__(self, tab: Tab, limit: int) -> None:
-        self.marks = tab.marks()
+        self.first = self.marks = tab.marks()
         self.seen = set(self.marks)
         self.replaced = False  # the page replaces its content, and does not just add to it
         self._tab = tab
         self._limit = limit
-        self._first = _worded(self.marks)
         self._html = tab.snapshot(limit)[0]
         self._kept: dict[str, None] = {}
         self._size = 0
@@ -42,9 +41,14 @@ class Views:
         # Appending changes little but a counter or a button's label. Figures may just tick.
         now = _worded(marks)
         lost = len(_worded(list(self.seen)).keys() - now.keys())
-        self.replaced |= lost >= _MIN_REPLACED and 2 * lost > (now - self._first).total()
+        self.replaced |= lost >= _MIN_REPLACED and 2 * lost > (now - _worded(self.first)).total()
         if self.replaced and self._size > self._limit:
             raise RenderError(f"its views are over {wording.size(self._limit)} (PAGE_MAX_BYTES)")
+
+    def after_click(self) -> None:
+        """Rows of figures alone were replaced too, if a click left the page no longer."""
+        lost = len(set(self.first) - set(self.marks))
+        self.replaced |= lost >= _MIN_REPLACED and len(self.marks) <= len(self.first)
 
 
 def _worded(marks: list[str]) -> Counter[str]:
