@@ -110,11 +110,12 @@ def _unpublished(workspace: Workspace, name: str) -> Iterator[tuple[str, Crawl]]
 def _resumable(workspace: Workspace, spec: Spec) -> list[int]:
     """The crawls that died just before, and so recently that what they stored still counts."""
     now = workspace.clock.now()
-    oldest = now - schedule.slot_length(spec.schedule, now)
+    longest_crawl = spec.fetch.limits.seconds or workspace.settings.run_max_seconds
+    oldest = now - longest_crawl - schedule.slot_length(spec.schedule, now)
     return [
         crawl.id
         for crawl in crawls.since_last_fetched(workspace.db, spec.name)
-        if crawl.result is None and from_stamp(crawl.started_at) > oldest
+        if crawl.result is None and oldest < from_stamp(crawl.started_at) <= now
     ]
 
 

@@ -189,3 +189,24 @@ def test_a_disk_that_fills_up_gives_a_clear_error_and_the_next_run_recovers(site
         product.sku: str(product.price) for product in shop.products
     }
     assert list(project.root.rglob("*.partial")) == []
+
+
+def test_the_schedule_recovers_from_a_run_whose_clock_was_fast(site, project):
+    Shop(site, project, 8, more="schedule: 15m\n")
+    crawled = []
+    for tick in ("22:00", "10:05", "10:10", "10:15"):
+        set_clock(project, f"2031-01-06T{tick}")
+        crawled.append("fetch:shop" in project.doit().ran)
+    assert crawled == [True, True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("minutes", "asked"), [(20, ["/page/3"]), (80, ["/", "/page/2", "/page/3"])]
+)
+def test_a_killed_crawls_pages_count_for_a_slot_and_the_time_ceiling(site, project, minutes, asked):
+    Shop(site, project, more="schedule: 15m\n")
+    project.doit(before=killed_at(steps.STORING_A_PAGE, call=4), code=-signal.SIGKILL)
+    site.hits.clear()
+    project.shift = minutes * 60
+    project.doit()
+    assert site.paths == asked
