@@ -96,7 +96,7 @@ class Fetcher:
             source, url = url, answer.location + route
             if url in hops or len(hops) > MAX_REDIRECTS:
                 reason = f"its redirects loop, or are more than {MAX_REDIRECTS}"
-                return PageResult("failed", hops[0], reason=reason, cause="down")
+                return PageResult("failed", hops[0], reason=reason, cause="unusable")
             if (known := self.results.get(identity(url))) is not None:
                 return known
             hops.append(url)
@@ -168,6 +168,8 @@ class Fetcher:
         silent = reply.fault in ("connect", "timeout")
         self._failing[host] = self._failing[host] + 1 if reply.transient else 0
         self._silent[host] = self._silent[host] + 1 if silent else 0
+        if reply.fault and reply.cause != "down":
+            raise BarredError("failed", reply.cause, reply.answer.error or "")
         return reply
 
     def _serves(self, answer: Answer) -> bool:

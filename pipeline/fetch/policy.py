@@ -38,7 +38,7 @@ class Policy:
         self.headers = SpecHeaders(spec, workspace.root)
         rate = fetch.rate or workspace.settings.default_rate_per_second
         self.workspace = workspace
-        self._client = client or Client()
+        self._client = client or Client(root=workspace.root)
         self.ceilings = Ceilings(workspace.settings, fetch.limits)
         self.scope = Scope(workspace, spec, urls, self._client.resolver)
         self._sender = Sender(workspace, self._client, self.ceilings, run_id)

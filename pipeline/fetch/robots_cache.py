@@ -58,7 +58,12 @@ class RobotsCache:
         return max(1 / self._rate, rules.robots.crawl_delay if rules else 0)
 
     def hand_over(self, spec: str) -> None:
-        failed = [origin for origin, rules in self._known.items() if rules.failure]
+        """Only what the site's own record explains. A certificate or a proxy is tried again."""
+        failed = [
+            origin
+            for origin, rules in self._known.items()
+            if rules.failure and rules.failure == self._failure(rules.site)
+        ]
         sites.hand_over(self._workspace.db, spec, failed)
 
     def take_over(self, spec: str) -> None:
@@ -87,7 +92,7 @@ class RobotsCache:
         url = f"{origin}/robots.txt"
         reply = self._follow(url)
         answer, status = reply.answer, reply.answer.status or 0
-        absent = 400 <= status < 500 and status != 429
+        absent = 400 <= status < 500 and not answers.is_transient(status)
         error = None if answer.ok or absent else answer.error or f"HTTP {status}"
         site = Site(
             origin=origin,
@@ -101,6 +106,8 @@ class RobotsCache:
             rules_sha256=None if error else "" if absent else answer.snapshot,
         )
         rules = self._read(site, reply.body if answer.ok else b"")
+        if rules.failure and reply.fault:
+            rules = Rules(site, rules.robots, Failure(reply.cause, rules.failure.detail))
         if rules.robots.crawl_delay > 1 / self._rate:
             site = replace(site, rate_per_second=1 / rules.robots.crawl_delay)
         sites.save(self._workspace.db, site)

@@ -12,6 +12,7 @@ from pipeline.fetch.scope import split
 from pipeline.fetch.stops import BarredError
 from pipeline.model.addresses import post_in, without_fragment
 from pipeline.model.clock import to_stamp
+from pipeline.model.crawl import Cause
 from pipeline.model.record import Record
 from pipeline.net.client import Client, NetworkError, Response
 from pipeline.net.errors import Fault
@@ -22,6 +23,12 @@ from pipeline.store.workspace import Workspace
 # A host has a request this soon after it left, or when it answers if that is sooner. Counting the
 # gap from then keeps it whole as the host sees it, without adding a slow page's time to it.
 _TRANSIT_SECONDS = 0.05
+_CAUSES: dict[Fault | None, Cause] = {
+    "certificate": "certificate",
+    "size": "limit",
+    "local": "local",
+    "unusable": "unusable",
+}
 
 
 class Receiver(Protocol):
@@ -57,6 +64,11 @@ class Reply(Record, frozen=True):
     fault: Fault | None = None
     transient: bool = False
     headers: dict[str, str] | None = None
+
+    @property
+    def cause(self) -> Cause:
+        """Whose fault it is, if the request failed."""
+        return _CAUSES.get(self.fault) or answers.cause_of(self.answer.status)
 
 
 class Sender:

@@ -12,7 +12,9 @@ Outcome = Literal[
     "unreached",  # the crawl stopped first
     "skipped",  # not a URL that we request: malformed, another scheme, another host
 ]
-Cause = Literal["refused", "down", "spec", "interrupted", "local"]
+Cause = Literal[
+    "refused", "down", "spec", "interrupted", "local", "certificate", "limit", "unusable"
+]
 
 CAUSES: dict[Cause, str] = {
     "refused": "the site refused us",
@@ -20,6 +22,9 @@ CAUSES: dict[Cause, str] = {
     "spec": "the spec broke",
     "interrupted": "the run was interrupted",
     "local": "something failed on this machine",
+    "certificate": "the site's certificate is not trusted",
+    "limit": "a page is over our size limit",
+    "unusable": "the site cannot be read",
 }
 MAX_FAILED_SHARE = 0.1
 

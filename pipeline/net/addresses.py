@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from functools import lru_cache
 
-from pipeline.net.errors import NetworkError
+from pipeline.net.errors import NetworkError, fault_of
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -68,8 +68,8 @@ class Resolver:
         threading.Thread(target=ask, daemon=True).start()
         try:
             return answer.result(timeout)
-        except (OSError, UnicodeError):
-            raise NetworkError(f"the name {name} could not be looked up", "connect") from None
+        except (OSError, UnicodeError) as error:
+            raise NetworkError(f"the name {name} could not be looked up", fault_of(error)) from None
 
 
 def _literal(name: str) -> Address | None:

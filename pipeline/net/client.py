@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from functools import cache
+from pathlib import Path
 from typing import Self
-from urllib.request import getproxies_environment, proxy_bypass
 
 import httpcore
 import httpx
@@ -18,14 +17,16 @@ import httpx
 from pipeline.model import wording
 from pipeline.model.errors import SettingsError
 from pipeline.model.record import Record
-from pipeline.net.addresses import Resolver, is_loopback
-from pipeline.net.errors import NetworkError
+from pipeline.net.addresses import Resolver
+from pipeline.net.egress import Egress
+from pipeline.net.errors import NetworkError, fault_of
 from pipeline.net.inflate import decoded
 from pipeline.net.sockets import Sockets
 
 __all__ = ["Client", "NetworkError", "Response"]
 
 MAX_ERROR_BYTES = 1_000_000
+_LOG_IN_FIRST = (407, 511)  # to a proxy, or to the network
 _IDLE_SECONDS = 30
 _IDLE_CONNECTIONS = 20
 _SECONDS = re.compile(r"[0-9]{1,30}(\.[0-9]+)?")
@@ -41,9 +42,10 @@ class Response(Record, frozen=True):
 
 
 class Client:
-    """Keeps its connections open. For one thread at a time."""
+    """Keeps its connections open. For one thread at a time. `root` is the workspace's folder."""
 
-    def __init__(self, resolver: Resolver | None = None) -> None:
+    def __init__(self, resolver: Resolver | None = None, root: Path | None = None) -> None:
+        self._egress = Egress(root)
         self.resolver = resolver or Resolver()
         self._sockets = Sockets(self.resolver)
         self._routes: dict[tuple[str, bytes], _Transport] = {}
@@ -106,16 +108,22 @@ class Client:
                 head = Response(
                     answer.status_code, _headers(answer), b"", 0, sent_at, time.monotonic()
                 )
+                _check_sender(head, relayed=transport.proxied and request.url.scheme == "http")
                 yield head, _body(answer, head.headers.get("content-encoding", ""))
-        except httpx.TransportError as error:
-            raise _translate(error, timeout) from None
+        except (httpx.TransportError, NetworkError) as error:
+            found = error if isinstance(error, NetworkError) else _translate(error, timeout)
+            unreached = found.fault == "connect" or isinstance(error, httpx.ConnectTimeout)
+            if transport.proxied and unreached:
+                found = NetworkError(f"by way of the proxy, {found}", "local")
+            raise found from None
 
     def _route(self, url: httpx.URL) -> "_Transport":
         origin = (url.scheme, url.netloc)
         if origin not in self._routes:
-            kind = (url.scheme == "https", _proxy_for(url))
+            proxy = self._egress.proxy_for(url.scheme, url.raw_host.decode(), url.netloc.decode())
+            kind = (url.scheme == "https", proxy)
             if kind not in self._transports:
-                self._transports[kind] = _Transport(self._sockets, *kind)
+                self._transports[kind] = _Transport(self._sockets, self._egress, *kind)
             self._routes[origin] = self._transports[kind]
         return self._routes[origin]
 
@@ -123,10 +131,11 @@ class Client:
 class _Transport(httpx.HTTPTransport):
     """httpx has no parameter for the sockets, and would load certificates even for plain http."""
 
-    def __init__(self, sockets: Sockets, secure: bool, proxy: str | None) -> None:
+    def __init__(self, sockets: Sockets, egress: Egress, secure: bool, proxy: str | None) -> None:
+        self.proxied = proxy is not None
         self._pool = httpcore.ConnectionPool(
-            ssl_context=_tls() if secure else None,
-            proxy=_proxy(proxy) if proxy else None,
+            ssl_context=egress.tls() if secure else None,
+            proxy=_proxy(proxy, egress) if proxy else None,
             max_connections=None,
             max_keepalive_connections=_IDLE_CONNECTIONS,
             keepalive_expiry=_IDLE_SECONDS,
@@ -134,27 +143,18 @@ class _Transport(httpx.HTTPTransport):
         )
 
 
-@cache
-def _tls() -> ssl.SSLContext:
-    try:
-        return httpx.create_ssl_context()
-    except OSError as error:
-        raise SettingsError(f"SSL_CERT_FILE or SSL_CERT_DIR cannot be read: {error}") from None
+def _check_sender(head: Response, *, relayed: bool) -> None:
+    """A proxy's own answer says nothing of the site, least of all that it has no robots.txt."""
+    own_error = "x-squid-error" in head.headers or "error=" in head.headers.get("proxy-status", "")
+    if head.status in _LOG_IN_FIRST or (relayed and own_error and head.status >= 400):
+        raise NetworkError(f"a proxy answered HTTP {head.status} in the site's place", "local")
 
 
-def _proxy_for(url: httpx.URL) -> str | None:
-    if is_loopback(url.raw_host.decode()):
-        return None
-    proxies = getproxies_environment()
-    proxy = proxies.get(url.scheme) or proxies.get("all")
-    return None if not proxy or proxy_bypass(url.netloc.decode()) else proxy
-
-
-def _proxy(written: str) -> httpcore.Proxy:
+def _proxy(written: str, egress: Egress) -> httpcore.Proxy:
     with suppress(httpx.InvalidURL, ValueError):
         proxy = httpx.Proxy(written if "://" in written else f"http://{written}")
         if proxy.url.scheme in ("http", "https"):
-            tls = _tls() if proxy.url.scheme == "https" else None
+            tls = egress.tls() if proxy.url.scheme == "https" else None
             return httpcore.Proxy(str(proxy.url), auth=proxy.raw_auth, ssl_context=tls)
     raise SettingsError("HTTP_PROXY, HTTPS_PROXY and ALL_PROXY take an http:// or https:// URL")
 
@@ -234,18 +234,19 @@ def _translate(error: httpx.TransportError, timeout: float) -> NetworkError:
     if isinstance(error, httpx.TimeoutException):
         return NetworkError(f"timed out: no whole answer within {timeout:g} s", "timeout")
     if isinstance(error, httpx.ProxyError):
-        return NetworkError("the proxy did not connect us", "connect")
+        return NetworkError("the proxy did not connect us", "local")
     if isinstance(error, httpx.LocalProtocolError):
         return NetworkError("the URL or a header cannot be sent", "unusable")
     if not isinstance(error, httpx.ConnectError):
         return NetworkError("the connection closed before a whole HTTP answer came")
     cause = next((a for a in getattr(error.__cause__, "args", ()) if isinstance(a, OSError)), None)
     if isinstance(cause, ssl.SSLCertVerificationError):
-        return NetworkError(f"the TLS certificate is not valid: {cause.verify_message}", "unusable")
+        why = f"the TLS certificate is not valid: {cause.verify_message}"
+        return NetworkError(why, "certificate")
     if isinstance(cause, ssl.SSLError):
         return NetworkError("no connection: the TLS handshake failed", "connect")
     why = f": {os.strerror(cause.errno).lower()}" if cause and cause.errno else ""
-    return NetworkError(f"no connection{why}", "connect")
+    return NetworkError(f"no connection{why}", fault_of(cause))
 
 
 def retry_after(value: str | None, now: float) -> float | None:

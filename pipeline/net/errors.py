@@ -1,5 +1,6 @@
 """What can go wrong with one request."""
 
+import errno
 from typing import Literal
 
 from pipeline.model.errors import WinnowError
@@ -9,8 +10,12 @@ Fault = Literal[
     "timeout",
     "broken",  # the answer broke off, or was not HTTP
     "size",
-    "unusable",  # the URL, the certificate or the encoding: asking again would change nothing
+    "certificate",
+    "local",  # this machine, its network or its proxy
+    "unusable",  # the URL or the encoding: asking again would change nothing
 ]
+
+_OUR_OWN = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENETDOWN, errno.ENETUNREACH)
 
 
 class NetworkError(WinnowError):
@@ -22,4 +27,9 @@ class NetworkError(WinnowError):
 
     @property
     def transient(self) -> bool:
-        return self.fault in ("connect", "timeout", "broken")
+        return self.fault in ("connect", "timeout", "broken", "local")
+
+
+def fault_of(error: BaseException | None) -> Fault:
+    """Whose fault it is that no connection was made."""
+    return "local" if isinstance(error, OSError) and error.errno in _OUR_OWN else "connect"

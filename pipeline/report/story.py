@@ -37,6 +37,12 @@ _AFTER_FAILURE: dict[Cause, tuple[NextStep, ...]] = {
     "interrupted": (
         NextStep("Run it again. The pages that it stored are kept:", "doit run spec:{}"),
     ),
+    "certificate": (
+        NextStep("If you trust its issuer, name that one's certificate in SSL_CERT_FILE."),
+        NextStep("If not, the site's owner has to mend it. Then:", "doit run spec:{}"),
+    ),
+    "limit": (NextStep("Raise PAGE_MAX_BYTES in .env, and run it again:", "doit run spec:{}"),),
+    "unusable": (NextStep("Check the page's address, and preview it:", "winnow try {}"),),
     "local": (NextStep("Mend the cause, and run it again:", "doit run spec:{}"),),
 }
 

@@ -37,11 +37,14 @@ class Site:
     Every other path is a 404.
     """
 
-    def __init__(self, address="127.0.0.1"):
+    def __init__(self, address="127.0.0.1", tls=None):
         self.routes = {}
         self.hits = []
         self._server = _Server((address, 0), _Handler)
         self._server.site = self
+        self._scheme = "https" if tls else "http"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.host = f"{address}:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -52,7 +55,7 @@ class Site:
         del self.routes[path]
 
     def url(self, path="/"):
-        return f"http://{self.host}{path}"
+        return f"{self._scheme}://{self.host}{path}"
 
     @property
     def page_hits(self):

@@ -37,7 +37,7 @@ class Webhook(Sink):
     def __init__(self, context: SinkContext) -> None:
         super().__init__(context)
         self._clock = context.workspace.clock
-        self._client = Client()
+        self._client = Client(root=context.workspace.root)
 
     def survey(self) -> SinkState:
         return SinkState()

@@ -109,7 +109,9 @@ class Interceptor:
         if subrequest.method != "GET":
             raise RenderError(f"{leaves} by posting a form, which we never do")
         if self.documents > MAX_REDIRECTS + 1:
-            raise RenderError(f"{leaves}, in a loop or after over {MAX_REDIRECTS} pages", "down")
+            raise RenderError(
+                f"{leaves}, in a loop or after over {MAX_REDIRECTS} pages", "unusable"
+            )
         try:
             answer, supplied = self._resources.get(subrequest, url, self.address)
         except BarredError as barred:
