@@ -249,3 +249,12 @@ def test_watch_and_ignore_choose_what_counts_as_a_change(depot_for, options, eve
     depot.accept([a | {"name": "New"}, b | {"name": "New", "price": Decimal("2.00")}, c])
     assert depot.deliver().sent == ("ignore" not in options)
     assert not depot.owed
+
+
+def test_excel_counts_an_emoji_as_two_and_keeps_a_sheets_name_for_itself(depot_for):
+    depot = depot_for("xlsx")
+    depot.configure(table="History")
+    depot.play(DAYS[0])
+    assert openpyxl.load_workbook(depot.target.path).sheetnames == ["History_"]
+    depot.accept([mug | {"name": "🍮" * 20_000} for mug in mugs(DAYS[0])])
+    assert "40,000 characters" in depot.refusal()

@@ -17,12 +17,18 @@ class MisfitError(Exception):
         self.column = column
 
 
+class LongKeyError(Exception):
+    """A key is too long for an ordered index, so the table needs a hashed one."""
+
+
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
 class Dialect(ABC):
     errors: tuple[type[Exception], ...]
+    table: str  # as statements name it, from the first transaction on
+    rows = 0  # how many a statement may have to go through
 
     @abstractmethod
     def transaction(self, *, write: bool) -> AbstractContextManager[object]:
@@ -58,6 +64,13 @@ class Dialect(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def folded(self, name: str) -> str | bytes:
+        """Equal for two names that the database takes for one."""
+        return name
+
+    def allow_changes(self) -> None:  # noqa: B027 - most databases need nothing
+        """Called before rows of the existing table are updated or deleted."""
 
     def cells(self, row: Data, kinds: dict[str, str]) -> list[Any]:
         found = []

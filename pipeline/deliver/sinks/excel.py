@@ -40,6 +40,8 @@ def connect(context: SinkContext) -> Sink:
 class Workbook(Format):
     def __init__(self, title: str) -> None:
         self._title = _NOT_IN_TITLE.sub("_", title)[:31]
+        if self._title.lower() == "history":  # Excel keeps that name for its tracked changes
+            self._title += "_"
 
     def write(self, file: BinaryIO, columns: Sequence[Column], rows: Iterable[Data]) -> None:
         # Packed in memory: an archive that meets a full disk complains again when it is collected.
@@ -108,9 +110,10 @@ def _moment(value: Value, column: Column) -> date | None:
 
 def _text(sheet: Any, text: str, column: Column) -> Any:
     text = _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
-    if len(text) > MAX_CELL_CHARACTERS:
+    # Excel counts in UTF-16, where an emoji is two.
+    if (length := len(text.encode("utf-16-le", "surrogatepass")) // 2) > MAX_CELL_CHARACTERS:
         raise RefusalError(
-            f"a value of {column.name} has {len(text):,} characters, and a cell holds at most "
+            f"a value of {column.name} has {length:,} characters, and a cell holds at most "
             f"{MAX_CELL_CHARACTERS:,}. Shorten the field with `re`, or use another sink"
         )
     cell = WriteOnlyCell(sheet, text)

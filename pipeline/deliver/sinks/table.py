@@ -1,7 +1,7 @@
 """A table in a database. Rows and their receipt go in one transaction: both arrive, or neither."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pipeline.deliver import cells
@@ -15,12 +15,13 @@ from pipeline.deliver.sink import (
     SinkContext,
     SinkState,
 )
-from pipeline.deliver.sinks.dialect import Dialect, MisfitError, quoted
+from pipeline.deliver.sinks.dialect import Dialect, LongKeyError, MisfitError, quoted
 from pipeline.deliver.sinks.merge import merge
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.store.db.names import current_name
 
 RECEIPTS = "_winnow_receipts"
+INDEX = "_winnow_"  # how its name starts
 _CREATE_RECEIPTS = f"""
     CREATE TABLE IF NOT EXISTS {RECEIPTS} (
         table_name text NOT NULL, serial bigint NOT NULL, receipt text NOT NULL,
@@ -53,9 +54,16 @@ class TableSink(Sink):
         super().__init__(context)
         self.errors = dialect.errors
         self._sql = dialect
-        self._name = self.destination.table
-        self._table = quoted(self._name)
         self._last: Slip | None = None
+        self._long_keys = False
+
+    @property
+    def _name(self) -> str:
+        return self._sql.table
+
+    @property
+    def _table(self) -> str:
+        return quoted(self._name)
 
     def survey(self) -> SinkState:
         index, serial = from_json(self.memo, tuple[str, int]) if self.memo else ("", 0)
@@ -79,6 +87,10 @@ class TableSink(Sink):
                 break
             except MisfitError as misfit:
                 wider[misfit.column] = misfit.wider
+            except LongKeyError as error:
+                if self._long_keys:
+                    raise RefusalError(f"{error}. Drop that index, which is not Winnow's") from None
+                self._long_keys = True
         self._last, self.memo = slip, _memo(slip)
 
     def read(self, receipts: tuple[Receipt, ...]) -> Iterator[tuple[Receipt, dict[str, Any]]]:
@@ -120,6 +132,7 @@ class TableSink(Sink):
             raise RefusalError(f"another workspace delivers to {table}. {advice}, or drop it")
         if last.mode != self.destination.mode:
             raise RefusalError(f"{table} was written in {last.mode} mode. {advice}, or drop it")
+        self._sql.rows = max(self._sql.rows, last.receipt.rows)
         return last
 
     def _is_touched(self, last: Slip) -> bool:
@@ -137,12 +150,14 @@ class TableSink(Sink):
         if last != self._last:
             raise RefusalError(f"the table {self._name} changed during the delivery. Try again")
         layout = TableShape(
-            last.layout.index if last else f"_winnow_{os.urandom(6).hex()}",
+            last.layout.index if last else f"{INDEX}{os.urandom(6).hex()}",
             batch.key if mirrors else (),
             {column.name: self._sql.type_of(column) for column in batch.columns},
         )
-        empty = last is None or (mirrors and _must_refill(last.layout, layout, batch))
-        kinds = self._shape(last.layout if last else None, layout, wider, empty=empty)
+        self._sql.rows += batch.size
+        before = self._respelt(last.layout if last else None, layout)
+        empty = before is None or (mirrors and _must_refill(before, layout, batch, wider))
+        kinds = self._shape(before, layout, wider, empty=empty)
         if mirrors and not empty:
             merge(self._sql, self._name, kinds, layout.key, batch.entries())
         else:
@@ -155,6 +170,19 @@ class TableSink(Sink):
         self._file(slip, alone=mirrors or last is None)
         return slip
 
+    def _respelt(self, before: TableShape | None, layout: TableShape) -> TableShape | None:
+        """Where `Price` and `price` name one column, it takes the field's spelling."""
+        if before is None:
+            return None
+        sql = self._sql
+        names = {sql.folded(name): name for name in layout.kinds}
+        for old in sql.columns(self._name):
+            if (new := names.get(sql.folded(old), old)) != old:
+                sql.execute(f"ALTER TABLE {self._table} RENAME {quoted(old)} TO {quoted(new)}")
+        # SQLite tables of the first release declare no type for their numbers.
+        kinds = {names.get(sql.folded(n), n): kind or "REAL" for n, kind in before.kinds.items()}
+        return TableShape(before.index, before.key, kinds)
+
     def _shape(
         self, before: TableShape | None, layout: TableShape, wider: dict[str, str], *, empty: bool
     ) -> dict[str, str]:
@@ -165,11 +193,13 @@ class TableSink(Sink):
             sql.execute(f"CREATE TABLE {self._table} ({listed})")
             return wanted
         present = sql.columns(self._name)
+        sql.allow_changes()
         if empty:
             sql.execute(f"DELETE FROM {self._table}")
         retyped = {n for n in before.kinds if before.kinds[n] != layout.kinds.get(n)}
         changing = (retyped if empty else set()) | wider.keys()
-        if changing or empty:
+        changing |= {name for name in wanted if present.get(name) == ""}
+        if changing or empty or self._long_keys:
             sql.execute(f"DROP INDEX {quoted(layout.index)}")
         for name, kind in wanted.items():
             if name not in present:
@@ -186,7 +216,9 @@ class TableSink(Sink):
         if layout.index in self._sql.indexes(self._name):
             return
         on = f"{quoted(layout.index)} ON {self._table}"
-        if layout.key:
+        if layout.key and self._long_keys:
+            self._sql.execute(f"CREATE INDEX {on} USING hash ({quoted(layout.key[0])})")
+        elif layout.key:
             # Just after a change of key, rows that no crawl has seen since may share the new one.
             key = ", ".join(map(quoted, layout.key))
             twins = f"SELECT 1 FROM {self._table} GROUP BY {key} HAVING count(*) > 1 LIMIT 1"
@@ -210,9 +242,11 @@ def _memo(slip: Slip) -> str:
     return to_json((slip.layout.index, slip.serial)).decode()
 
 
-def _must_refill(before: TableShape, layout: TableShape, batch: Batch) -> bool:
+def _must_refill(
+    before: TableShape, layout: TableShape, batch: Batch, wider: Iterable[str]
+) -> bool:
     """Whether a mirror's rows cannot be found by their key, or kept under the new types."""
     retyped = any(layout.kinds.get(name, kind) != kind for name, kind in before.kinds.items())
-    if retyped or not layout.key or before.key != layout.key:
+    if retyped or not layout.key or before.key != layout.key or set(wider) & set(layout.key):
         return True
     return any(cells.handle(entry.data, layout.key) != entry.key for entry in batch.entries())
