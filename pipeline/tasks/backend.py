@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,6 @@ class TaskState:
         self._tasks: dict[str, dict[str, Any]] = {}
         self._serves_a_run = False
         self._unsaved: set[str] = set()
-        self._removed: dict[str, dict[str, Any]] = {}
         self._connection: sqlite3.Connection | None = None
         try:
             sql = "SELECT task, key, value FROM state"
@@ -64,7 +63,6 @@ class TaskState:
         Only a run ever reads state, and that tells the two apart.
         """
         if self._serves_a_run:
-            self._removed = {task_id: self._tasks.get(task_id, {})}
             with suppress(sqlite3.Error, OSError):  # the task's own error is the one to report
                 self._delete(task_id)
         else:
@@ -120,11 +118,26 @@ def ignore_for_now(names: Iterable[str]) -> None:
             state._tasks.setdefault(name, {})["ignore:"] = "1"
 
 
-def keep(task: Task) -> None:
-    """Undo the removal of the state of a task that never started, which doit counts as failed."""
-    if (state := _current()) and (saved := state._removed.pop(task.name, None)):
-        state._tasks[task.name] = saved
-        state._save(task.name)
+def watch(left_out: Callable[[Task, list[str]], None], ended: Callable[[], None]) -> None:
+    """Hear of a run in doit's main process, as a reporter would until `doit -r` replaced it.
+
+    A task that is `left_out` for the failure of others keeps its state, which doit would remove.
+    """
+    manager, failed = Globals.dep_manager, set()
+    remove, close = manager.remove_success, manager.close
+
+    def on_failure(task: Task) -> None:
+        failed.add(task.name)
+        if culprits := [name for name in dict.fromkeys(task.task_dep) if name in failed]:
+            left_out(task, culprits)
+        else:
+            remove(task)
+
+    def on_end() -> None:
+        close()
+        ended()
+
+    manager.remove_success, manager.close = on_failure, on_end
 
 
 def _current() -> TaskState | None:

@@ -15,7 +15,6 @@ from doit.task import Task
 
 from pipeline.model.crawl import Progress
 from pipeline.model.wording import printable
-from pipeline.tasks import backend
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bars
@@ -38,16 +37,17 @@ class Reporter(ConsoleReporter):  # type: ignore[misc]
             stream.flush()
 
     def add_failure(self, task: Task, fail: BaseFail) -> None:
-        """What failed has said why. Only a task that waited for it has more to say."""
-        if not isinstance(fail, UnmetDependency):
+        if not isinstance(fail, UnmetDependency):  # see `left_out`
             super().add_failure(task, fail)
-            return
-        backend.keep(task)
-        if task.subtask_of in ("robots", "spec"):
-            name, source = (text.partition(":")[2] for text in (task.name, fail.message))
-            say([f"{name}: not run, as it takes its URLs from {source}, which failed"], error=True)
-        elif task.actions and task.subtask_of not in _LATER_STAGES:
-            say([f"{task.name}: not run, as {fail.message} failed"], error=True)
+
+
+def left_out(task: Task, failed: list[str]) -> None:
+    """What failed has said why. Only a task that waited for it has more to say."""
+    if task.subtask_of in ("robots", "spec"):
+        name, source = (text.partition(":")[2] for text in (task.name, failed[0]))
+        say([f"{name}: not run, as it takes its URLs from {source}, which failed"], error=True)
+    elif task.actions and task.subtask_of not in _LATER_STAGES:
+        say([f"{task.name}: not run, as {' '.join(failed)} failed"], error=True)
 
 
 def say(lines: Iterable[str], *, error: bool = False) -> None:

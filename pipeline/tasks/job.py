@@ -8,9 +8,9 @@ So the lock is taken when asking, and what the action must know travels in the t
 """
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
-from doit.exceptions import TaskFailed
+from doit.exceptions import InvalidCommand, TaskFailed
 from doit.task import Task
 
 from pipeline.model.errors import BusyError, WinnowError
@@ -50,6 +50,13 @@ class Job:
         self.is_resting = isinstance(spec, Spec) and not spec.enabled and not invocation.names(name)
         if self.is_resting and any(invocation.selects(s, name) for s in (*self._stages, "spec")):
             self._skipped = "it has `enabled: false`"
+
+    def __reduce__(self) -> NoReturn:
+        """A process that is spawned, as on macOS, would get a copy without the spec's lock."""
+        raise InvalidCommand(
+            "-P process needs a Python that starts processes by fork, which this one does not. "
+            "Leave it out: specs run side by side as threads"
+        )
 
     def why(self, rule: Rule, check: Check, task: Task, values: dict[str, Any]) -> str | None:
         """Why the stage has work, apart from the files that it reads, which doit looks at."""

@@ -1,6 +1,7 @@
 """The task graph: the rules, applied to each spec of a workspace."""
 
 import os
+import resource
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,13 +11,14 @@ from typing import Any
 
 from doit.exceptions import InvalidCommand, InvalidDodoFile
 
-from pipeline.model.errors import SettingsError
+from pipeline.model.errors import SettingsError, StoreError
 from pipeline.model.settings import Settings
 from pipeline.model.spec import Chain, Spec
 from pipeline.spec import load_settings
 from pipeline.spec.catalog import no_such_spec
 from pipeline.stages import deliver
 from pipeline.stages.run import specs
+from pipeline.store.db.database import check_sqlite
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import console, upkeep
 from pipeline.tasks.checks import Check, files_read
@@ -26,6 +28,9 @@ from pipeline.tasks.rules import RULES
 from pipeline.upkeep import notifier
 
 MAX_THREADS = 64
+# A spec at work has its lock, databases, sink and artifacts open, and a socket and a file a host.
+FILES_A_THREAD = 24
+SPARE_FILES = 64
 _SPEC_DOC = "Do all that a spec has to do, and say how it went"
 _REPORT = "report.html"
 _LIVE_OUTPUT = {"capture": False}
@@ -46,6 +51,8 @@ def definitions(dodo: str, default: Sequence[str], variables: Sequence[str]) -> 
     jobs = [Job(workspace, invocation, name, spec) for name, spec in found.items()]
 
     def task_winnow() -> Iterator[TaskDict]:
+        if invocation.command == "run":
+            upkeep.around_run(workspace, found)
         rules = (*RULES, *(rule for job in jobs for rule in job.rules))
         for name, doc in ({rule.name: rule.doc for rule in rules} | {"spec": _SPEC_DOC}).items():
             yield {"basename": name, "name": None, "doc": doc}
@@ -71,22 +78,34 @@ def definitions(dodo: str, default: Sequence[str], variables: Sequence[str]) -> 
             "default_tasks": invocation.default_tasks,
             "backend": "winnow",
             "dep_file": str(workspace.state / ".doit.db"),
-            "reporter": upkeep.reporter(workspace, found),
+            "reporter": console.Reporter,
             "continue": True,
             "verbosity": 2,
             "par_type": "thread",
-            "num_process": min(len(found), MAX_THREADS) if len(found) > 1 else 0,
+            "num_process": _threads(len(found)),
         },
     }
+
+
+def _threads(specs: int) -> int:
+    """As many as may open their files. macOS starts a process with 256, and allows it more."""
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = SPARE_FILES + MAX_THREADS * FILES_A_THREAD
+    files = files if most == resource.RLIM_INFINITY else min(files, most)
+    if 0 <= allowed < files:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (files, most))
+    threads = min(specs, (files - SPARE_FILES) // FILES_A_THREAD)
+    return threads if threads > 1 else 0
 
 
 def _open(root: Path, invocation: Invocation) -> Workspace:
     read_only = invocation.command not in ("run", "clean")
     try:
+        check_sqlite()
         workspace = Workspace(root, load_settings(root), read_only=read_only)
         notifier.check(workspace)
         return workspace
-    except SettingsError as error:
+    except (SettingsError, StoreError) as error:
         if invocation.command == "run":
             raise InvalidDodoFile(str(error)) from error
         return Workspace(root, Settings(user_agent=""), read_only=True)  # to list and to forget

@@ -10,8 +10,9 @@ from doit.exceptions import TaskFailed
 from pipeline.model.errors import WinnowError
 from pipeline.model.spec import Spec
 from pipeline.stages.run.errors import EXPECTED, explain
+from pipeline.store.files import reserve
 from pipeline.store.workspace import Workspace
-from pipeline.tasks import console
+from pipeline.tasks import backend, console
 from pipeline.tasks.invocation import Invocation
 from pipeline.upkeep import prune_schedule
 
@@ -29,22 +30,18 @@ def prune_task(workspace: Workspace, invocation: Invocation) -> dict[str, Any]:
     }
 
 
-def reporter(workspace: Workspace, specs: Specs) -> type[console.Reporter]:
-    """A reporter is all that doit calls in its main process however the tasks fared."""
+def around_run(workspace: Workspace, specs: Specs) -> None:
+    """Call as the run starts: a process that is killed every time never gets to the end."""
 
-    class Alerting(console.Reporter):
-        def initialize(self, tasks: object, selected_tasks: object) -> None:
-            # A process that is killed every time never gets to the end.
-            if workspace.settings.notify_url and _has_died(workspace, specs):
-                _notify(workspace, specs)
+    def end() -> None:
+        if workspace.settings.notify_url:
+            _notify(workspace, specs)
+        workspace.db.close()  # the last to close it folds the write-ahead log into the file
+        reserve.keep(workspace.db.path)
 
-        def complete_run(self) -> None:
-            super().complete_run()
-            if workspace.settings.notify_url:
-                _notify(workspace, specs)
-            workspace.db.close()  # the last to close it folds the write-ahead log into the file
-
-    return Alerting
+    backend.watch(console.left_out, end)
+    if workspace.settings.notify_url and _has_died(workspace, specs):
+        _notify(workspace, specs)
 
 
 def _prune(workspace: Workspace, named: bool) -> TaskFailed | None:

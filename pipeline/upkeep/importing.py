@@ -31,7 +31,8 @@ def import_(workspace: Workspace, source: Path) -> Copied:
     listed = list(index.sha256)
     names = [name.removeprefix(FILES) for name in listed if name.startswith(FILES)]
     with takeover.alone(workspace), takeover.staging(workspace) as folder:
-        if total := runs.total(workspace.db):
+        mark = workspace.state / f"importing.{export.digest(source / INDEX)[:16]}"
+        if (total := runs.total(workspace.db)) and not mark.exists():
             raise StoreError(
                 f"this workspace is not empty: it has {count(total, 'run')}. "
                 "Import into a new one, from `winnow init DIR`"
@@ -43,7 +44,9 @@ def import_(workspace: Workspace, source: Path) -> Copied:
                 raise StoreError(f"{source} is damaged: {printable(faults[0])}")
             pages = warc.read(workspace, source / PAGES) if PAGES in listed else 0
             absent = fsck.write_off_missing(workspace, new)
+            mark.touch()  # after a kill from here on, the same import may be given again
             notes = takeover.install(workspace, new, source / FILES, names)
+        mark.unlink()
     if absent:
         notes.append(
             f"{count(absent, 'page')} did not come along, so those runs cannot be extracted "

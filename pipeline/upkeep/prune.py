@@ -19,7 +19,7 @@ from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.stages.run.problems import SNAPSHOTS
 from pipeline.store.db import retention, runs
 from pipeline.store.db import specs as versions
-from pipeline.store.files import disk, logs
+from pipeline.store.files import disk, logs, reserve
 from pipeline.store.files.snapshot_pins import Watch
 from pipeline.store.workspace import Workspace
 from pipeline.upkeep import prune_schedule
@@ -49,6 +49,9 @@ class Pruned(Record, frozen=True):
 
 def prune(workspace: Workspace, *, dry_run: bool = False, wait: bool = True) -> Pruned | None:
     """None if someone holds the snapshots, such as a backup, and we were not to wait."""
+    if not dry_run and reserve.is_full(workspace.db.path):
+        reserve.spend(workspace.db.path)
+        shutil.rmtree(workspace.state / "cache", ignore_errors=True)
     lock = workspace.snapshot_lock(shared=dry_run)
     if not lock.acquire(wait=wait):
         return None

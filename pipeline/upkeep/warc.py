@@ -1,6 +1,5 @@
 """The stored pages in the archivists' format, by warcio."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from http.client import responses as phrases
@@ -13,6 +12,7 @@ from pipeline.model.clock import to_stamp
 from pipeline.model.errors import SettingsError, SnapshotError
 from pipeline.store.crawl import fetches
 from pipeline.store.crawl.fetches import StoredResponse
+from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
 _ABOUT = {
@@ -46,7 +46,7 @@ def write(workspace: Workspace, path: Path) -> int:
                 _record(writer, f"urn:sha256:{sha256}", "resource", body, **kind)
                 written.add(sha256)
         file.flush()
-        os.fsync(file.fileno())
+        disk.sync(file.fileno())
     return len(written)
 
 
@@ -78,6 +78,8 @@ def _response(writer: Any, response: StoredResponse, body: bytes) -> None:
 def _headers(response: StoredResponse) -> Iterator[tuple[str, str]]:
     for name, value in (
         ("Content-Type", response.content_type),
+        ("Location", response.location if 300 <= response.status < 400 else None),
+        ("Link", response.link),
         ("ETag", response.etag),
         ("Last-Modified", response.last_modified),
     ):

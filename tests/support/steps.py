@@ -20,6 +20,7 @@ from pipeline.stages import deliver, extraction, fetch
 from pipeline.stages.run import locking, verdict
 from pipeline.store.crawl import crawls
 from pipeline.store.db import dump, retention
+from pipeline.store.db.database import Database
 from pipeline.store.files.artifacts import Artifacts
 from pipeline.store.files.media_folder import MediaFolder
 from pipeline.store.files.snapshots import Snapshots
@@ -66,6 +67,7 @@ UPDATING_A_SINKS_RECORD = deliveries.update
 # Upkeep
 BACKING_UP_SNAPSHOTS = backup._add_snapshots
 RESTORING_ARTIFACTS = takeover._keep_artifacts
+REPLACING_THE_DATABASE = Database.replace_with
 CHECKING_A_RESTORED_SINK = deliver.after_restore
 EXPORTING_TABLES = dump.tables
 CHOOSING_WHAT_TO_PRUNE = prune._old_enough

@@ -203,3 +203,11 @@ def test_an_idle_tick_loads_no_apprise_and_writes_no_log(shop, project):
     tell = "import sys, pipeline.upkeep.notifier as n; n._service = lambda url: sys.exit(9)"
     assert project.doit(before=tell).ran == ["spec:shop"]
     assert project.read("state/logs/winnow.jsonl") == log
+
+
+@pytest.mark.parametrize("reporter", ["executed-only", "zero"])
+def test_another_reporter_silences_no_alert(shop, project, pager, reporter):
+    failure(shop, project)
+    project.doit("run", "-r", reporter, "refresh=1", code="fail")
+    (message,) = told(pager)
+    assert "run 2 failed" in message

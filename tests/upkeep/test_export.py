@@ -147,3 +147,28 @@ def test_an_export_appears_whole_or_not_at_all(shop, project, folder):
     assert list(folder.glob(".*")) == []
     assert folder.stat().st_ino == inode, "a mount point or a shell's folder cannot be replaced"
     assert "not an empty folder" in project.winnow("export", folder, code="fail").err
+
+
+def test_an_import_that_is_killed_after_its_database_went_in_is_given_again(
+    shop, project, fresh, folder
+):
+    project.winnow("export", folder)
+    kill = killed_at(steps.REPLACING_THE_DATABASE, after=True)
+    fresh.winnow("import", folder, before=kill, code=-signal.SIGKILL)
+    fresh.winnow("import", folder)
+    assert fresh.read("specs/shop.yaml") == project.read("specs/shop.yaml")
+    assert record(fresh) == record(project)
+    assert "not empty" in fresh.winnow("import", folder, code=1).err
+
+
+def test_a_warc_says_where_each_redirect_led(site, project, folder):
+    Shop(site, project, 8)
+    page = site.routes["/"]
+    for path in ("/spring", "/summer"):
+        site[path], site["/"] = page, Reply("", 302, headers={"Location": path})
+        project.crawl("shop")
+    project.winnow("export", folder, "--warc")
+    with (folder / "pages.warc.gz").open("rb") as file:
+        heads = [each.http_headers for each in ArchiveIterator(file) if each.http_headers]
+    led = [head["Location"] for head in heads if head.get_statuscode() == "302"]
+    assert led == [site.url("/spring"), site.url("/summer")]

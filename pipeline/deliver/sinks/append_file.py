@@ -4,7 +4,6 @@ The ledger notes where the file ended and a checksum up to there. Whatever follo
 in every record, so the file itself says how much of an unconfirmed plan arrived.
 """
 
-import os
 import re
 import zlib
 from collections import Counter
@@ -26,6 +25,7 @@ from pipeline.deliver.sink import (
 from pipeline.deliver.sinks.file import FileSink
 from pipeline.deliver.sinks.lines import LineFormat
 from pipeline.model.record import Record, from_json, to_json
+from pipeline.store.files import disk
 from pipeline.store.ledger import deliveries, readback
 
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
@@ -154,7 +154,7 @@ class AppendFile(FileSink):
                 if file.read(1) != b"\n":
                     file.write(self._format.newline)
                 end = _extend(file, self._end, chain([first] if first else [], lines))
-                os.fsync(file.fileno())
+                disk.sync(file.fileno())
             except OSError:
                 with suppress(OSError):
                     file.truncate(start)

@@ -81,6 +81,7 @@ class FileSink(Sink):
         with suppress(FileNotFoundError), self.path.open("r+b") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(file, fcntl.LOCK_UN)  # on macOS and BSD, it would bar our own lockf
                 fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except (BlockingIOError, PermissionError):
                 raise RefusalError("it is locked by another program. Close it there") from None

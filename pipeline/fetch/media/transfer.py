@@ -1,7 +1,6 @@
 """One file on its way from a site to a temporary name."""
 
 import hashlib
-import os
 from pathlib import Path
 from typing import Self
 
@@ -10,6 +9,7 @@ from pipeline.fetch.media.kinds import HEAD_BYTES
 from pipeline.fetch.sender import Reply
 from pipeline.store.crawl.fetches import Answer
 from pipeline.store.crawl.media import MediaFile
+from pipeline.store.files import disk
 
 
 class Transfer:
@@ -45,7 +45,7 @@ class Transfer:
 
     def flush(self) -> None:
         self._out.flush()
-        os.fsync(self._out.fileno())
+        disk.sync(self._out.fileno())
 
     def __enter__(self) -> Self:
         return self

@@ -1,14 +1,16 @@
 """Loading a spec with every check, once for each text that its file has had."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import msgspec
 
 import pipeline
 from pipeline.model.errors import NotFoundError, SpecError, WinnowError
-from pipeline.model.record import Record, from_json, to_json
+from pipeline.model.record import Record, digest_of, from_json, to_json
 from pipeline.model.spec import Chain, Problem, Spec
 from pipeline.spec import load_spec, spec_names
 from pipeline.store.files import disk
@@ -59,10 +61,10 @@ def _load_alone(workspace: Workspace, name: str) -> Spec:
     own_files = [folder / entry for entry in disk.names_in(folder) if entry.startswith(f"{name}.")]
     if not own_files:
         return _check(workspace, name)
-    cache = workspace.state / "cache" / f"{name}.spec.json"
+    saved = workspace.state / "cache" / f"{name}.spec.json"
     own = _fingerprint(own_files)
     with suppress(OSError, msgspec.DecodeError):
-        checked = from_json(cache.read_bytes(), _Checked)
+        checked = from_json(saved.read_bytes(), _Checked)
         includes = _fingerprint(map(workspace.path, checked.spec.includes))
         if (checked.files, checked.includes) == (own, includes):
             return checked.spec
@@ -70,7 +72,7 @@ def _load_alone(workspace: Workspace, name: str) -> Spec:
     if not workspace.db.read_only:
         with suppress(OSError):
             includes = _fingerprint(map(workspace.path, spec.includes))
-            disk.write(cache, to_json(_Checked(own, includes, spec)))
+            disk.write(saved, to_json(_Checked(own, includes, spec)))
     return spec
 
 
@@ -84,12 +86,22 @@ def _check(workspace: Workspace, name: str) -> Spec:
 
 
 def _fingerprint(paths: Iterable[Path]) -> str:
-    """Changes when one of the files does, and when Winnow is installed anew."""
-    marks = [("", disk.signature(pipeline.__file__))]
+    """Changes when one of the files does, and when Winnow's own do."""
+    marks: list[tuple[str, str | None]] = [("", _source_code())]
     for path in sorted(paths):
         with suppress(OSError):
             marks.append((path.name, disk.signature(path)))
     return ascii(marks)
+
+
+@cache
+def _source_code() -> str:
+    """After a `git pull` into an editable install, any of its files may be new."""
+    marks = []
+    for folder, folders, names in os.walk(pipeline.__path__[0]):
+        folders[:] = (name for name in folders if name != "__pycache__")
+        marks += [disk.signature(f"{folder}/{name}") or "" for name in names]
+    return digest_of(sorted(marks))
 
 
 def _chain_problem(workspace: Workspace, spec: Spec) -> str | None:

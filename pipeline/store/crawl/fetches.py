@@ -150,15 +150,18 @@ class StoredResponse(Record, frozen=True):
     content_type: str | None
     etag: str | None
     last_modified: str | None
+    location: str | None
+    link: str | None
 
 
 def stored_responses(db: Database) -> Iterator[StoredResponse]:
-    """The first time that each URL gave each body."""
+    """The first time that each URL gave each body or redirect."""
     sql = """
-        SELECT url, snapshot, content_type, etag, last_modified,
+        SELECT url, snapshot, content_type, etag, last_modified, location, link,
             iif(status = 304, 200, status) AS status, min(requested_ms) AS requested_ms
         FROM fetch_log AS f JOIN responses AS r ON r.id = f.response_id
         JOIN urls AS u ON u.id = url_id
-        WHERE snapshot NOT NULL AND status NOT NULL GROUP BY url_id, snapshot ORDER BY requested_ms
+        WHERE snapshot NOT NULL AND status NOT NULL GROUP BY url_id, snapshot, location
+        ORDER BY requested_ms
     """
     return db.records(StoredResponse, sql)

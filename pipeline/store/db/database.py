@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 
 from pipeline.model.errors import StoreError
+from pipeline.store.files import reserve
 from pipeline.store.files.locks import FileLock
 
 if TYPE_CHECKING:
@@ -22,9 +23,11 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 Columns = msgspec.Struct | Mapping[str, Any]
 
 FORMAT_VERSION = 6
+OLDEST_SQLITE = (3, 35)  # for RETURNING, and upserts with no conflict target
 # Accepting a million rows holds the write lock for some tens of seconds.
 BUSY_SECONDS = 300
 BULK_CACHE_KIB = 32_000  # most of the index of a million keys; a sort may take as much again
+_FULL = "the disk is full. Make room, as `winnow prune` does with a lower SNAPSHOT_RETENTION_DAYS"
 
 
 class Database:
@@ -177,12 +180,14 @@ class Database:
             raise
 
     def _connect(self) -> sqlite3.Connection:
+        check_sqlite()
         if not self.read_only:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         connection = _open(self.path if self.path.exists() or not self.read_only else "")
         try:
             connection = self._migrated(connection)
             connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA fullfsync = ON")  # on macOS, as `disk.sync` does
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA journal_size_limit = 20000000")
             connection.execute("PRAGMA wal_autocheckpoint = 4000")  # one costs two fsyncs
@@ -190,7 +195,8 @@ class Database:
         except BaseException as error:
             connection.close()
             if isinstance(error, sqlite3.Error):
-                raise StoreError(f"{self.path} cannot be opened: {error}") from error
+                why = _FULL if reserve.is_full(self.path) else error
+                raise StoreError(f"{self.path} cannot be opened: {why}") from error
             raise
         return connection
 
@@ -212,6 +218,17 @@ class Database:
             with nullcontext() if self.read_only else lock:
                 migrate(_utils(connection), self._format)
         return connection
+
+
+def check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        found, needed = (
+            ".".join(map(str, v)) for v in (sqlite3.sqlite_version_info, OLDEST_SQLITE)
+        )
+        raise StoreError(
+            f"Winnow needs SQLite {needed} or newer, and this Python has {found}. "
+            "A Python from uv, conda-forge or python.org brings its own"
+        )
 
 
 def _open(path: Path | str) -> sqlite3.Connection:

@@ -1,12 +1,13 @@
 """Writing a file so that a reader, or a crash, finds either the old one or the new one."""
 
+import fcntl
 import glob
 import hashlib
 import os
 import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -39,7 +40,7 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
             yield file
             if durable:
                 file.flush()
-                os.fsync(file.fileno())
+                sync(file.fileno())
         partial.replace(path)
     except BaseException as error:
         if isinstance(error, OSError) and str(error.filename) == str(partial):
@@ -60,10 +61,19 @@ def copy(source: Path, target: Path) -> None:
         shutil.copyfileobj(original, file)
 
 
+def sync(descriptor: int) -> None:
+    """Wait until the file is on the disk. On macOS, fsync leaves it in the drive's cache."""
+    if command := getattr(fcntl, "F_FULLFSYNC", None):
+        with suppress(OSError):  # network file systems lack it
+            fcntl.fcntl(descriptor, command)
+            return
+    os.fsync(descriptor)
+
+
 def sync_folder(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        sync(descriptor)
     finally:
         os.close(descriptor)
 
