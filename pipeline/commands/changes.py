@@ -16,7 +16,7 @@ from pipeline.model.spec import Spec
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs
 from pipeline.store.ledger import outbox
-from pipeline.store.rows import history, row_sets
+from pipeline.store.rows import accepted, history, row_sets
 from pipeline.store.rows.history import RowVersion
 from pipeline.store.workspace import Workspace
 
@@ -44,13 +44,15 @@ class PastAlert(Record, frozen=True):
 
 
 def diff(workspace: Workspace, first: int, second: int | None = None) -> Difference:
-    """From the first run to the second or, given one run, from its baseline to it."""
+    """From the first run to the second or, given one run, what it did or would do."""
     db = workspace.db
     new = _with_rows(workspace, first if second is None else second)
     old_id = new.baseline_id if second is None else first
     old = _with_rows(workspace, old_id) if old_id is not None else None
     if old and old.spec != new.spec:
         raise WinnowError(f"run {old.id} is of {old.spec}, but run {new.id} is of {new.spec}")
+    if second is None and new.applied:
+        return Difference(old, new, sorted(accepted.changes(db, new), key=lambda c: c.key))
     return Difference(old, new, list(history.difference(db, old, new)))
 
 

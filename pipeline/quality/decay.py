@@ -12,7 +12,7 @@ from pipeline.quality.limits import Limit
 from pipeline.quality.memory import History
 from pipeline.quality.reading import Reading, percent
 from pipeline.quality.roles import Role
-from pipeline.quality.thresholds import MANY_ROWS, SELDOM, SOME_ROWS
+from pipeline.quality.thresholds import MANY_ROWS, MOST, SELDOM, SOME_ROWS
 from pipeline.quality.views import QUIET, Cell, FieldView, TableView
 
 CREEP = Limit(0.06, spare=3)  # twice what one run may show
@@ -83,11 +83,20 @@ def _references(field: FieldView, past: dict[str, float]) -> dict[str, float]:
     """A part of a site may differ from the whole, so an incomplete run moves none."""
     if not field.table.candidate.complete or len(field.cells) < SOME_ROWS:
         return past
-    return {"empty": _follow(past.get("empty"), len(_empty(field)) / len(field.cells))}
+    shares = {state: len(hits) / len(field.cells) for state, hits in _in_bad_state(field).items()}
+    return {state: _follow(past.get(state), share) for state, share in shares.items()}
 
 
-def _empty(field: FieldView) -> list[Cell]:
-    return [cell for cell in field.cells if not cell.new and not sold_out_by(field, cell)]
+def _in_bad_state(field: FieldView) -> dict[str, list[Cell]]:
+    drift, found = field.drift, {}
+    if not (field.name in drift.sparse or field.promotional) and drift.null_rate is None:
+        found["empty"] = [c for c in field.cells if not c.new and not sold_out_by(field, c)]
+    free = field.volatile or field.name in drift.constant or drift.identical_rate is not None
+    filled = field.new_counts.total() > MOST * len(field.cells)
+    if field.role in (Role.TEXT, Role.PRICE) and filled and not free:
+        [(text, _)] = field.new_counts.most_common(1)
+        found["identical"] = [cell for cell in field.cells if cell.new == text][1:]
+    return found
 
 
 def _follow(was: float | None, now: float) -> float:
@@ -109,11 +118,11 @@ def of_table(table: TableView) -> Iterator[Finding | None]:
 
 def of_field(field: FieldView, readings: Readings, today: History) -> Iterator[Finding | None]:
     """`today`: the field's history with this run added."""
-    past, drift, of = field.history, field.drift, len(field.filled)
-    may_be_empty = field.name in drift.sparse or field.promotional or drift.null_rate is not None
-    was = past.references.get("empty", 1)
-    if was < SELDOM and field.table.candidate.complete and not may_be_empty:
-        yield _crept(field.name, "empty", _empty(field), len(field.cells), was)
+    past, of = field.history, len(field.filled)
+    for state, hits in _in_bad_state(field).items():
+        # Where it was common from the start, the share just follows the mix of rows.
+        if (was := past.references.get(state, 1)) < SELDOM and field.table.candidate.complete:
+            yield _crept(field.name, state, hits, len(field.cells), was)
     for check, one in readings:  # a symptom that stayed under its limit in each run
         if check.name in past.sums and of >= MANY_ROWS and one.count:
             rows = min(round(today.sums.get(check.name, 0) * of), of)

@@ -12,8 +12,8 @@ from pipeline.quality.views import TableView
 
 APPROVALS = 2  # the most that one kind of finding may cost
 SETTLINGS = 3  # which weigh less, as nobody looked
-HEADROOM = 2  # one sample of a site's moods is seldom its largest
-WIDEST_FALL = 4  # a factor: after one approval, a table that loses three quarters is still held
+HEADROOM = 2  # the first case that a person sees is seldom the largest
+WIDEST = 4  # a factor that is still held after one approval: a collapse, or every row four times
 _SETTLING = ("row_count", "key_turnover", "lost_page")
 _STATED_BY = {"key_collision": "invalid_rate", "key_change": "key_turnover", "no_rows": "row_count"}
 
@@ -27,23 +27,21 @@ def excuses(table: TableView, finding: Finding) -> bool:
     limit = _allowed(table, *kind_of(finding))
     if kind_of(finding)[1] != "row_count":
         return 0 < limit >= finding.size
-    return limit > 0 and 1 / limit <= finding.size <= limit**2  # growth removes nothing
+    return limit > 0 and 1 / limit <= finding.size < max(limit, WIDEST)
 
 
 def _allowed(table: TableView, field: str | None, kind: str) -> float:
     own = [lesson for lesson in table.lessons if (lesson.field, lesson.kind) == (field, kind)]
     key = _STATED_BY.get(kind, kind)
-    if (
-        not own
-        or (table.stated if key == "row_count" else getattr(table.drift, key, None)) is not None
-    ):
+    stated = table.stated if key == "row_count" else getattr(table.drift, key, None)
+    if not own or stated is not None:
         return 0
     size = max(lesson.size for lesson in own)
     if sum(lesson.approved for lesson in own) >= APPROVALS or len(own) >= SETTLINGS:
         # That some values often go wrong does not excuse the day on which all of them do.
         return inf if kind in _SETTLING or HEADROOM * size >= 1 else NEARLY_ALL
     if kind == "row_count":
-        return min(max(HEADROOM, size**2), WIDEST_FALL) if size else 0
+        return min(max(HEADROOM, size**2), WIDEST) if size else 0
     return HEADROOM * size if HEADROOM * size < 1 else 0
 
 
@@ -67,10 +65,7 @@ def described(table: TableView) -> Iterator[tuple[int, str]]:
         if limit == inf:
             yield run, f"{name} no longer holds a run"
         elif limit and kind == "row_count":
-            yield (
-                run,
-                f"the row count may fall by {percent(1 - 1 / limit)}, or rise {limit**2:.0f}-fold",
-            )
+            yield run, f"the row count may fall by {percent(1 - 1 / limit)}, or rise {WIDEST}-fold"
         elif limit:
             yield run, f"{name} may reach {percent(limit)} of the rows"
 

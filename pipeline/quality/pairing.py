@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from operator import attrgetter
 
 from pipeline.model.quality import Baseline, Candidate, Stats
 from pipeline.model.record import Record
@@ -15,6 +16,8 @@ from pipeline.quality.thresholds import NEARLY_ALL
 _FINGERPRINT = 3  # fields that together tell a row from the others
 _ALIKE = 0.75  # of its fields: one of four may have changed
 Label = Callable[[Row], str | None]
+_key: Label = attrgetter("key")
+_page: Label = attrgetter("url")
 
 
 class Pairing(Record, frozen=True):
@@ -91,14 +94,6 @@ def _read(rows: Iterable[Row], label: Label) -> tuple[Sample, Counter[str]]:
         sample.offer(row, label(row))
         pages[row.url] += 1
     return sample, pages
-
-
-def _key(row: Row) -> str | None:
-    return row.key
-
-
-def _page(row: Row) -> str:
-    return row.url
 
 
 def _cell(name: str, row: Row) -> str:

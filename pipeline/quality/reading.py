@@ -52,6 +52,7 @@ class Reading(Record, frozen=True):
         allowed = self.limit.rows(self.of, usual or 0)
         if self.count <= allowed or not self.of:
             return None
+        shown = self.hits[:EXAMPLES]
         extent = f"{self.count:,} of {count(self.of, 'row')} ({percent(self.share)})"
         history = None if usual is None else f"{percent(usual)} of rows as a rule"
         remedy = f"{self.advice} or approve the run" if self.advice else "approve the run"
@@ -63,18 +64,11 @@ class Reading(Record, frozen=True):
             before=self.before or history,
             after=self.after or extent,
             limit=f"{count(allowed, 'row')} ({percent(allowed / self.of)})",
-            examples=examples(self.hits),
+            examples=tuple(Example(c.row.key, c.url, c.old_data, c.row.data) for c in shown),
             size=round(self.share, 3),
         )
 
     or_damning = or_strict  # its released name
-
-
-def examples(cells: Sequence[Cell]) -> tuple[Example, ...]:
-    return tuple(
-        Example(cell.row.key, cell.url, cell.old_row.data if cell.old_row else None, cell.row.data)
-        for cell in cells[:EXAMPLES]
-    )
 
 
 def percent(share: float) -> str:

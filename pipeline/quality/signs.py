@@ -1,6 +1,7 @@
 """What one value looks like, whatever table it is in."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 
 from pipeline.model.row import Value
@@ -9,6 +10,17 @@ from pipeline.quality.thresholds import LINE
 _LARGEST = 10**100  # well within a float
 _OPENING = 300  # characters, by which a text has shown what it is
 _SENTENCE = 6  # words
+
+
+def _anywhere(pattern: str) -> Callable[[str], bool]:
+    search = re.compile(pattern).search
+    return lambda text: bool(search(text))
+
+
+def _in_label(pattern: str) -> Callable[[str], bool]:
+    search = re.compile(pattern).search
+    return lambda text: len(text) <= LINE and bool(search(text.lower()))
+
 
 # Phrases, never single words: a bakery sells cookies and a manual explains errors.
 _NOTICE = re.compile(
@@ -40,11 +52,13 @@ _NOTICE = re.compile(
     | ^\W{0,3}(?:\{\{.*\}\}|\$\{.*\}|\{%.*%\})$""",
     re.VERBOSE,
 )
-_BLANK = re.compile(r"[-–—.…?_ ]+|\W*(?:n/?a|null|none|tb[acd]|unknown|untitled|placeholder)\W*")
-_CAPTION = re.compile(
-    r"^\w[\w ]{0,20}: *$|\b(?:add to \w+|(?:read|learn|show|see) more|(?:buy|shop) now"
-    r"|quick view|view details|click here)\b",
-    re.IGNORECASE,
+is_blank = _in_label(
+    r"^(?:[-–—.…?_ ]+|\W*(?:n/?a|null|none|tb[acd]|unknown|untitled|placeholder)\W*)$"
+)
+# A label such as `Price:`, or the caption of a button.
+is_caption = _anywhere(
+    r"(?i)^\w[\w ]{0,20}: *$|\b(?:add to \w+|(?:read|learn|show|see) more|(?:buy|shop) now"
+    r"|quick view|view details|click here)\b"
 )
 _ADDRESSES_READER = re.compile(
     r"\b(?:we|our|us|please|sign up|subscribe|click|cookie\w*)\b", re.IGNORECASE
@@ -52,24 +66,26 @@ _ADDRESSES_READER = re.compile(
 
 # The bytes of UTF-8 as Windows-1252 shows them, replacement characters, C1 controls, raw escapes.
 _TRAIL = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
-_GARBLED = re.compile(
+is_garbled = _anywhere(
     f"[ÂÃÄÅÎÐÑ][{_TRAIL}]|[à-ï][{_TRAIL}]{{2}}|[\ufffd\x80-\x9f]|\\\\u[0-9a-f]{{4}}"
 )
-_MARKUP = re.compile(
+has_markup = _anywhere(
     r"</[a-zA-Z]\w*>|<[a-zA-Z]\w*(?: [\w-]+=[^<>]*| ?/)>|<(?:br|p|b|i|div|span)>|<!--"
     r"|&(?:amp|lt|gt|quot|nbsp|#\d+|#x[0-9a-fA-F]+);"
     r"|\{[\w -]+:[^{}]+;\s*\}|\bfunction\s*\(\w*\)\s*\{"
 )
-_STOCK = re.compile(
+tells_stock = _in_label(
     r"\b(?:(?:in|out.?of|low|no|limited).?stock|(?:un)?available|sold.?out|\d+ left|pre.?order"
     r"|back.?order\w*|discontinued|coming soon|ships|dispatch\w*|last (?:one|few)|few left"
     r"|lieferbar|auf lager|ausverkauft|verfügbar|en stock|épuisé|rupture|agotado|disponib\w+)\b"
 )
-_SWITCH = re.compile("yes|no|true|false|on|off|open|closed|up|down|(?:in)?active|ja|nein|oui|non")
-_SOLD_OUT = re.compile(
+is_switch = _in_label(
+    "^(?:yes|no|true|false|on|off|open|closed|up|down|(?:in)?active|ja|nein|oui|non)$"
+)
+is_sold_out = _in_label(
     r"out.?of.?stock|sold.?out|unavailable|not available|discontinued|ausverkauft|épuisé|agotado"
 )
-_MOMENT = re.compile(
+tells_time = _in_label(
     r"\d{4}-\d\d-\d\d|\b\d\d?[./]\d\d?[./](?:\d\d){1,2}\b|\b\d\d?:\d\d\b|\bago\b"
     r"|\b(?:today|yesterday|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
     r"|\d(?:st|nd|rd|th)?\.? MONTH|MONTH\.? \d".replace(
@@ -81,8 +97,8 @@ _MOMENT = re.compile(
 _AMOUNT = re.compile(
     r"(?:[A-Z]{3} |[A-Z]{0,2}[$£€¥₹] ?|#)?([+-]?\d[\d.,]{0,20})(?: ?(?:[$£€¥₹%]|[A-Z]{3}|kr|zł))?"
 )
-_CURRENCY = re.compile("[$£€¥₹]|kr|zł")
-_CURRENCY_CODE = re.compile("[A-Z]{3}")
+has_currency = _anywhere("[$£€¥₹]|kr|zł")
+is_currency_code = _anywhere("^[A-Z]{3}$")
 _DECIMALS = re.compile(r"(.*)[.,](\d{1,2}|\d{4,})")
 _LETTERS = re.compile(r"[^\W\d_]+(?:[ '’-]+[^\W\d_]+)*")
 _DIGITS = re.compile(r"\d+")
@@ -93,55 +109,12 @@ def is_notice(text: str) -> bool:
     return bool(_NOTICE.search(text[: 2 * _OPENING].lower().replace("’", "'")))
 
 
-def is_blank(text: str) -> bool:
-    """A way to write that there is no value, such as `N/A` or a dash."""
-    return len(text) <= LINE and bool(_BLANK.fullmatch(text.lower()))
-
-
-def is_caption(text: str) -> bool:
-    """A label such as `Price:`, or the caption of a button."""
-    return bool(_CAPTION.search(text))
-
-
 def trails_off(text: str) -> bool:
     return text.endswith(("…", "..."))
 
 
 def addresses_reader(text: str) -> bool:
     return len(text.split()) >= _SENTENCE and bool(_ADDRESSES_READER.search(text))
-
-
-def is_garbled(text: str) -> bool:
-    return bool(_GARBLED.search(text))
-
-
-def has_markup(text: str) -> bool:
-    return bool(_MARKUP.search(text))
-
-
-def tells_stock(text: str) -> bool:
-    return len(text) <= LINE and bool(_STOCK.search(text.lower()))
-
-
-def is_switch(text: str) -> bool:
-    """One side of a pair such as `yes` and `no`."""
-    return bool(_SWITCH.fullmatch(text.lower()))
-
-
-def is_sold_out(text: str) -> bool:
-    return len(text) <= LINE and bool(_SOLD_OUT.search(text.lower()))
-
-
-def tells_time(text: str) -> bool:
-    return len(text) <= LINE and bool(_MOMENT.search(text.lower()))
-
-
-def has_currency(text: str) -> bool:
-    return bool(_CURRENCY.search(text))
-
-
-def is_currency_code(text: str) -> bool:
-    return bool(_CURRENCY_CODE.fullmatch(text))
 
 
 def number_in(value: Value) -> float | None:

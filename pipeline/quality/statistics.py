@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from statistics import quantiles
 
 from pipeline.model.quality import Bin, FieldStats, Frequent, Spread, Stats
 from pipeline.model.row import KEY_CONFLICT, Row, Value, as_text
@@ -75,14 +76,9 @@ def _describe(sampled: Sequence[Value], rows: int, nulls: int, failures: int) ->
 def _spread(ordered: Sequence[float]) -> Spread | None:
     if not ordered:
         return None
-    low, lower, median, upper, high = (quantile(ordered, step / 4) for step in range(5))
-    return Spread(low, lower, median, upper, high, _histogram(ordered))
-
-
-def quantile(ordered: Sequence[float], share: float) -> float:
-    index, part = divmod((len(ordered) - 1) * share, 1)
-    below = ordered[int(index)]
-    return round(below + (ordered[int(index) + 1] - below) * part, 9) if part else below
+    quartiles = quantiles(ordered, method="inclusive") if ordered[1:] else [ordered[0]] * 3
+    lower, median, upper = (round(value, 9) for value in quartiles)
+    return Spread(ordered[0], lower, median, upper, ordered[-1], _histogram(ordered))
 
 
 def _histogram(ordered: Sequence[float]) -> tuple[Bin, ...]:

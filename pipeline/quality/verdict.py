@@ -118,8 +118,6 @@ def _notes(table: TableView) -> Iterable[str]:
         return
     if fresh := [c.name for c in table.spec.extract.columns if not table.knows(c.name)]:
         yield f"New or edited, so given the absolute checks only: {', '.join(fresh)}."
-    if not table.candidate.complete:
-        yield "The run is incomplete, so only the pages that it read were compared."
     if table.baseline.rekeyed:
         yield "The key was edited, so rows were matched by their other fields."
     if max(table.candidate.stats.rows, table.pairing.old_pages.total()) > SAMPLE_ROWS:

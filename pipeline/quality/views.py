@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from pipeline.model.quality import Baseline, Candidate, Effect, Lesson
 from pipeline.model.record import Record
-from pipeline.model.row import Row, Value, as_text
+from pipeline.model.row import Data, Row, Value, as_text
 from pipeline.model.spec import Column, Drift, Spec
 from pipeline.quality.memory import History
 from pipeline.quality.pairing import Pairing
@@ -32,6 +32,10 @@ class Cell(Record, frozen=True):
     old_row: Row | None
     row: Row
     on_detail_page: bool = False
+
+    @property
+    def old_data(self) -> Data | None:
+        return self.old_row.data if self.old_row else None
 
     @property
     def url(self) -> str:
@@ -97,12 +101,6 @@ class TableView:
         before = (self.baseline and self.baseline.complete_rows) or 0
         after = self.present if self.candidate.complete else before
         return self.candidate.effect or Effect(before, after)
-
-    @property
-    def was_never_complete(self) -> bool:
-        """The run is the first to read the whole site, so the table says nothing of its size."""
-        known = self.baseline
-        return bool(known and known.complete_rows is None and not self.candidate.gaps)
 
     @property
     def ranked(self) -> bool:

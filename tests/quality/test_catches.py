@@ -254,6 +254,12 @@ def test_a_short_unknown_banner_in_the_availability_is_held(size):
     assert field == "availability"
 
 
+def test_a_rating_among_cheap_prices_is_held():
+    table = edited(shop(12), price=lambda row: round(row["price"] / 20 + 2, 2))
+    rated = edited(table, price=lambda row: Decimal(30 + row["stock"] % 21) / 10)
+    assert Gate(table).fires(rated) == {("price", "rating")}
+
+
 def test_changed_keys_are_found_where_no_one_field_tells_the_rows_apart():
     table = edited(shop(100), name="Mug")
     assert Gate(table).fires(edited(table, slice(20), sku=lambda row: row["sku"][2:])) == {

@@ -31,7 +31,7 @@ def warmed(table):
     ("fields", "finding"),
     [
         ({"name": lambda row: f"<b>{row['name']}</b>"}, ("name", "markup")),
-        ({"name": "1"}, ("name", "wordless")),
+        ({"name": "1"}, ("name", "shape")),
         ({"brand": lambda row: row["about"]}, ("brand", "swapped")),
         ({"about": lambda row: row["about"][:9]}, ("about", "cut_off")),
         ({"about": lambda row: row["about"][:20]}, ("about", "cut_off")),

@@ -19,6 +19,7 @@ def first(days, **fields):
 DECAY = {
     "empties": (lambda day: first(day, brand=None), "brand"),
     "turns invalid": (lambda day: first(day, price=Bad("?")), None),
+    "fills with one text": (lambda day: first(day, name="See our range"), "name"),
     "fills with a banner": (lambda day: first(day, availability=BANNER), "availability"),
     "is cut": (lambda day: first(day, name=lambda row: row["name"][:-8]), "name"),
     "gets cents": (lambda day: first(day, price=times(100)), "price"),

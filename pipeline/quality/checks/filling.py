@@ -63,7 +63,7 @@ def _is_explained(field: FieldView, cell: Cell) -> bool:
     """The row's detail page answered 404, or its price went as it sold out."""
     if field.on_detail_page and cell.row.detail is None:
         return True
-    old = cell.old_row.data if cell.old_row else {}
+    old = cell.old_data or {}
     return any(cell.row.data[name] != old.get(name) for name in sold_out_by(field, cell))
 
 

@@ -19,7 +19,14 @@ from pipeline.quality.limits import (
 )
 from pipeline.quality.reading import Reading, declare
 from pipeline.quality.roles import Role, is_moving, is_name, is_place
-from pipeline.quality.thresholds import FEW_ROWS, MAJORITY, MOST, NEARLY_ALL, SELDOM, SOME_ROWS
+from pipeline.quality.thresholds import (
+    FEW_ROWS,
+    MAJORITY,
+    MOST,
+    NEARLY_ALL,
+    SELDOM,
+    SOME_ROWS,
+)
 from pipeline.quality.views import Cell, FieldView, Move, text_of
 
 _DECLARED_STABLE = Limit(0, exact=True)
@@ -88,7 +95,8 @@ def wrong_key(field: FieldView) -> Reading | None:
         hits, limit = _exchanged(field.changed), SPARE_ONE
     elif field.role in (Role.MOMENT, Role.STATE):
         # Dates and ages that all advance land on each other too, but not every one of them.
-        hits = [] if is_place(field.column) else _exchanged(field.changed, 1)
+        few = field.role is Role.STATE and len(field.changed) < SOME_ROWS
+        hits = [] if few or is_place(field.column) else _exchanged(field.changed, 1)
     else:
         hits = _exchanged_numbers(field)
     what = "holds the value that another key had"

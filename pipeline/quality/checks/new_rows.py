@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from statistics import quantiles
 
 from pipeline.quality import signs
 from pipeline.quality.limits import Limit
 from pipeline.quality.reading import Reading, declare, quoted
 from pipeline.quality.roles import is_name
-from pipeline.quality.statistics import quantile
 from pipeline.quality.thresholds import FEW_ROWS, MOST, SELDOM
 from pipeline.quality.views import FieldView
 from pipeline.quality.vocabulary import ENOUGH_TEXTS
@@ -78,10 +78,9 @@ def unlike_the_old(field: FieldView) -> Reading | None:
 
 
 def _traits(old: list[str]) -> Iterator[tuple[str, Callable[[str], bool]]]:
-    lengths = sorted(map(len, old))
-    short, long = quantile(lengths, SELDOM) / _LENGTH, quantile(lengths, 1 - SELDOM) * _LENGTH
+    short, *_, long = quantiles(map(len, old), n=round(1 / SELDOM), method="inclusive")
     yield "more often cut short", signs.trails_off
     yield "more often labelled", lambda text: bool(_LABELLED.match(text))
     yield "more often a number", lambda text: signs.number_in(text) is not None
-    yield "far shorter", lambda text: len(text) < short
-    yield "far longer", lambda text: len(text) > long
+    yield "far shorter", lambda text: len(text) < short / _LENGTH
+    yield "far longer", lambda text: len(text) > long * _LENGTH

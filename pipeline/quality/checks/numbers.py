@@ -7,7 +7,14 @@ from statistics import median, quantiles
 from pipeline.quality.limits import HALF, RARE_OR_FEW, STRICT, UNUSUAL_OR_FEW, WIDE, Limit
 from pipeline.quality.reading import Reading, declare, figure, percent
 from pipeline.quality.roles import Role, is_moving
-from pipeline.quality.thresholds import FEW_ROWS, MAJORITY, MANY_ROWS, MOST, NEARLY_ALL, SOME_ROWS
+from pipeline.quality.thresholds import (
+    FEW_ROWS,
+    MAJORITY,
+    MANY_ROWS,
+    MOST,
+    NEARLY_ALL,
+    SOME_ROWS,
+)
 from pipeline.quality.views import FieldView, Move
 
 SHIFT = 0.5  # by which most of a field's numbers may move: a half-price sale passes
@@ -29,6 +36,7 @@ _DECIMAL_SLIPS = (100, 1000, 10_000, 100_000, 1_000_000)
 # Imperial lengths, weights, areas and volumes to metric; tens, dozens, minutes and kibibytes.
 _TO_METRIC = (2.54, 25.4, 3.2808, 1.6093, 2.2046, 453.59, 28.35, 10.764, 2.59, 3.7854, 29.574)
 _UNITS = (*_TO_METRIC, 10, 12, 60, 1024)
+_STARS = 5  # the usual top of a rating
 _PAGE_ROWS = 4  # fewer say nothing of their page
 _FEW = Limit(0.04, lenient=True)  # offers that began before the first run, and end
 _PRICE_JUMPS = Limit(0.02, lenient=True)  # a clearance takes a few prices very low
@@ -167,6 +175,19 @@ def jump(field: FieldView) -> Reading | None:
     return reading.or_strict(lambda cell: noticeable or field.number(cell.row) == 0)
 
 
+def rating(field: FieldView) -> Reading | None:
+    """Among cheap goods a rating is no jump, but it is still 1 to 5 with one decimal."""
+    near = [m for m in field.moves if 1 <= m.new <= _STARS and not 1 / RISE < m.ratio < RISE]
+    moves = [move for move in near if round(move.new, 1) == move.new]
+    # A sale has a few ratios, and some shops round all their prices to ten cents.
+    ratios = len({round(move.ratio, 2) for move in moves})
+    scattered = ratios > FEW_ROWS and (2 * ratios >= len(moves) or ratios >= MANY_ROWS)
+    rounded = all(round(move.old, 1) == move.old for move in moves)
+    if rounded or not scattered or len(moves) < MOST * len(near):
+        return None
+    return _moved(field, moves, _FEW, f"looks like a rating out of {_STARS}")
+
+
 def price_rise(field: FieldView) -> Reading | None:
     """Prices rose where no sale had cut them: the struck-out price, or another product's."""
     rises = [m for m in field.moves if m.ratio > RISE and not _ends_sale(field, m)]
@@ -220,8 +241,7 @@ def _on_whole_pages(field: FieldView, moves: Sequence[Move]) -> list[Move]:
 
 def _ends_sale(field: FieldView, move: Move) -> bool:
     """The row showed this as its old price, and now shows no old price."""
-    old = move.cell.old_row.data if move.cell.old_row else {}
-    new = move.cell.row.data
+    old, new = move.cell.old_data or {}, move.cell.row.data
     return any(value == new[field.name] and new.get(name) is None for name, value in old.items())
 
 

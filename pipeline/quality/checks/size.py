@@ -27,18 +27,13 @@ def no_rows(table: TableView) -> Finding | None:
     if not (emptied or (first and not table.present)):
         return None
     had = f", where the table has {effect.before:,}" if effect.before else ""
-    return Finding(
-        field=None,
-        check="row_count" if effect.before else "no_rows",
-        message=f"The run has 0 {'valid ' * bool(table.present)}rows{had}. Look at its pages with "
-        "`winnow try`; if the site really lists nothing, approve the run.",
-        before=count(effect.before, "row") if effect.before else None,
-        after="0 rows",
-        limit="at least 1 row",
-        examples=_examples(table.pairing.removed),
-        size=1,
-        kind="no_rows",
+    message = (
+        f"The run has 0 {'valid ' * bool(table.present)}rows{had}. Look at its pages with "
+        "`winnow try`; if the site really lists nothing, approve the run."
     )
+    check, rows = "row_count" if effect.before else "no_rows", _gone(table.pairing.removed)
+    before = count(effect.before, "row") if effect.before else None
+    return Finding(None, check, message, before, "0 rows", "at least 1 row", rows, 1, "no_rows")
 
 
 def row_count(table: TableView) -> Finding | None:
@@ -52,7 +47,8 @@ def row_count(table: TableView) -> Finding | None:
     if effect.unread and effect.expected - table.present > Limit(tolerance).rows(effect.expected):
         return _moved(table, "The row count of the pages read", effect.expected, table.present)
     before = max(effect.before, known.stats.rows)
-    comparable = table.candidate.complete and not (known.other_pages or table.was_never_complete)
+    first_whole = known.complete_rows is None and not table.candidate.gaps
+    comparable = table.candidate.complete and not (known.other_pages or first_whole)
     if comparable and 0 < before < table.present and _exceeds(table, before, table.present):
         return _moved(table, "The row count", before, table.present)
     return None
@@ -70,27 +66,23 @@ def _moved(table: TableView, subject: str, before: int, after: int, how: str = "
     if is_cut_off(table):
         what = "list nothing" if effect.emptied > effect.unlinked else "no longer lead to the next"
         how = f": pages that led to {count(effect.emptied + effect.unlinked, 'row')} {what}"
-    return Finding(
-        field=None,
-        check="row_count",
-        message=f"{subject} {'rose' if rose else 'fell'} from {before:,} to {after:,}, "
+    message = (
+        f"{subject} {'rose' if rose else 'fell'} from {before:,} to {after:,}, "
         f"by {percent(abs(after - before) / before)}{how}. "
-        "If that is right, raise drift.row_count or approve the run.",
-        before=count(before, "row"),
-        after=count(after, "row"),
-        limit=f"{percent(table.tolerance)} either way",
-        examples=_examples(table.pairing.added if rose else table.pairing.removed, new=rose),
-        size=max(after, 1) / before,
+        "If that is right, raise drift.row_count or approve the run."
     )
+    added = tuple(Example(r.key, r.url, None, r.data) for r in table.pairing.added[:EXAMPLES])
+    was, now, limit = count(before, "row"), count(after, "row"), percent(table.tolerance)
+    rows, size = added if rose else _gone(table.pairing.removed), max(after, 1) / before
+    return Finding(None, "row_count", message, was, now, f"{limit} either way", rows, size)
 
 
 def factor(one: int, other: int) -> float:
     return max(one, other, 1) / max(min(one, other), 1)
 
 
-def _examples(rows: Iterable[Row], *, new: bool = False) -> tuple[Example, ...]:
-    sides = ((row, (None, row.data) if new else (row.data, None)) for row in islice(rows, EXAMPLES))
-    return tuple(Example(row.key, row.url, *data) for row, data in sides)
+def _gone(rows: Iterable[Row]) -> tuple[Example, ...]:
+    return tuple(Example(row.key, row.url, row.data, None) for row in islice(rows, EXAMPLES))
 
 
 def is_cut_off(table: TableView) -> bool:
@@ -136,7 +128,7 @@ def lost_page(table: TableView) -> Finding | None:
         before=count(rows, "row"),
         after="0 rows",
         limit=f"no page with {SOME_ROWS} rows or more",
-        examples=_examples(row for row in pairing.removed if row.url in lost),
+        examples=_gone(row for row in pairing.removed if row.url in lost),
         size=rows / pairing.old_pages.total(),
     )
 

@@ -57,8 +57,7 @@ def _rise(was: float, stats: Stats, declared: float | None, default: Limit) -> L
     """The share that there was, and so much more."""
     if not stats.judged:
         return default
-    more = default.unless(declared).rows(stats.judged)
-    allowed = round(was * stats.judged) + more
+    allowed = round(was * stats.judged) + default.unless(declared).rows(stats.judged)
     if declared is None and was < 1:
         allowed = min(allowed, stats.judged - 1)
     return Limit(allowed / stats.judged, exact=True)
@@ -87,7 +86,7 @@ def _is_blanked(table: TableView, old: Row, new: Row) -> bool:
         return False
     had = [
         column
-        for column in table.spec.extract.columns
+        for column in table.spec.judged_columns
         if old.data.get(column.name) is not None and table.knows(column.name)
         if column.name not in table.drift.sparse and not is_offer(column)
     ]
@@ -129,16 +128,14 @@ def key_turnover(table: TableView) -> Finding | None:
 
 def turnover(table: TableView) -> Reading | None:
     """Rows that went while as many others came."""
-    pairing = table.pairing
-    if not table.baseline or not table.candidate.complete or not pairing.identified:
+    pairing, known = table.pairing, table.baseline
+    if not known or known.rekeyed or known.same_crawl:
         return None
-    if table.baseline.rekeyed or table.baseline.same_crawl:
+    if not (table.candidate.complete and pairing.identified):
         return None
     if table.drift.key_turnover is None and (_is_keyed_by_time(table) or _moves_on(table)):
         return None
-    hits = [
-        Cell("", "", old, new) for old, new in zip(pairing.removed, pairing.added, strict=False)
-    ]
+    hits = [Cell("", "", *pair) for pair in zip(pairing.removed, pairing.added, strict=False)]
     of = len(pairing.kept) + len(pairing.rekeyed) + len(hits)
     usual = table.history.usual("key_turnover", at_once=True)
     # Where `key_change` can recognise a row without its key, these rows really are others.
@@ -147,9 +144,8 @@ def turnover(table: TableView) -> Reading | None:
     )
     limit = Limit(max(allowed / max(of, 1), min(HEADROOM * usual, 1)), exact=True)
     what = "has a new key in place of one that went"
-    return Reading(
-        hits, of, limit.unless(table.drift.key_turnover), what, "raise drift.key_turnover"
-    )
+    limit = limit.unless(table.drift.key_turnover)
+    return Reading(hits, of, limit, what, "raise drift.key_turnover")
 
 
 def _dates(table: TableView) -> Iterator[tuple[str, list[str], list[str]]]:

@@ -152,18 +152,6 @@ def _is_news(field: FieldView, extra: str) -> bool:
     return field.role is Role.STATE and (field.column.many or ":" not in extra)
 
 
-def wordless(field: FieldView) -> Reading | None:
-    """A field of words holds a bare number, as when the columns shift."""
-    hits = [c for c in field.changed if signs.number_in(c.new) is not None]
-    hits = [cell for cell in hits if not signs.is_blank(cell.old)]
-    # One word in every row, such as "Free", may stand for an amount.
-    if not hits or is_code(field.column) or len(field.old_counts) == 1:
-        return None
-    if any(signs.number_in(text) is not None for text in field.old_counts):
-        return None
-    return _misshapen(field, hits, STRICT)
-
-
 def shape(field: FieldView) -> Reading | None:
     """A field whose values all had one of a few forms now has another."""
     if field.column.type != "text" or field.column.many or field.promotional:
@@ -174,6 +162,12 @@ def shape(field: FieldView) -> Reading | None:
     known: Counter[str] = Counter()
     for text, rows in field.old_counts.items():
         known[signs.shape(text)] += rows
+    if field.role is Role.TEXT and not is_code(field.column):
+        # Prose has any form but that of a bare number, which shifted columns put there.
+        bare = [c for c in fresh if c.old and signs.number_in(c.new) is not None]
+        texts = field.old_counts
+        worded = len(texts) > 1 and all(signs.number_in(text) is None for text in texts)
+        return _misshapen(field, bare, STRICT) if bare and worded else None
     if field.role is Role.STATE:
         return _unknown_states(field, fresh)
     once = sum(rows == 1 for rows in known.values())
@@ -190,8 +184,6 @@ def _is_misshapen(field: FieldView, cell: Cell, known: Counter[str]) -> bool:
         return False
     if field.role is Role.MOMENT:
         return not signs.tells_time(cell.new)
-    if field.role is Role.TEXT and not is_code(field.column):
-        return False
     if cell.old_row is None:
         return field.role is not Role.TEXT and signs.number_in(cell.new) is None
     # A price that crosses 1,000 gains a separator and is none the worse.
