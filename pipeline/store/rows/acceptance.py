@@ -8,6 +8,7 @@ from pipeline.model.run import Run
 from pipeline.store.db import runs
 from pipeline.store.db.database import Database
 from pipeline.store.rows.absence import CLEARED, Fate
+from pipeline.store.rows.corrections import NEW_KEY
 from pipeline.store.rows.row_sets import IN_EDITION
 
 _PRESENT = """(
@@ -56,19 +57,18 @@ def apply(
 
 
 def _rekeyed(db: Database, key: Sequence[str]) -> list[tuple[int]]:
-    """Rows that the run has under another key, since `extract.key` was edited."""
-    if not key:
-        return []
+    """Rows that the run has under another key, since that was corrected or `extract.key` edited."""
     absent = db.execute(
-        """
-        SELECT id, row_key, (SELECT data_json FROM row_versions WHERE id = version_id)
-        FROM accepted WHERE id IN (SELECT id FROM absent) AND id NOT IN leaving
+        f"""
+        SELECT id, row_key, {NEW_KEY}, (SELECT data_json FROM row_versions WHERE id = version_id)
+        FROM accepted AS a WHERE id IN (SELECT id FROM absent) AND id NOT IN leaving
         """
     )
     return [
         (row_id,)
-        for row_id, old_key, data in absent
-        if (new_key := key_of(from_json(data, Data), key)) != old_key
+        for row_id, old_key, corrected, data in absent
+        for new_key in {corrected, key_of(from_json(data, Data), key) if key else None}
+        if new_key not in (None, old_key)
         and db.value("SELECT valid FROM present WHERE row_key = ?", (new_key,))
     ]
 
@@ -81,8 +81,9 @@ _COMPARE = (
     WHERE {IN_EDITION} AND v.row_key != '' ORDER BY v.row_key, v.valid DESC
     """,
     # In the order of the keys, so that both tables are read from end to end and not at random.
-    """
-    INSERT INTO absent SELECT id, :fate FROM accepted
+    f"""
+    INSERT INTO absent SELECT id, iif({NEW_KEY} IN (SELECT row_key FROM present), 'unread', :fate)
+    FROM accepted AS a
     WHERE spec = :spec AND row_key NOT IN (SELECT row_key FROM present) ORDER BY row_key
     """,
 )

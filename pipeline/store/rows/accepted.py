@@ -16,10 +16,13 @@ class ChangeCounts(Record, frozen=True):
     removed: int
 
 
-def rows(db: Database, spec: str, *, missing: bool = True) -> Iterator[Row]:
+def rows(
+    db: Database, spec: str, *, missing: bool = True, confirmed_by: int | None = None
+) -> Iterator[Row]:
     """Each key as last accepted, with the page that last confirmed it.
 
     Without `missing`, not those that a crawl has since failed to find where they were.
+    With `confirmed_by`, only those that this run was the last to confirm.
     """
     baseline = runs.baseline(db, spec)
     edition = "coalesce((SELECT edition FROM runs WHERE id = a.confirmed_run), :edition)"
@@ -28,11 +31,25 @@ def rows(db: Database, spec: str, *, missing: bool = True) -> Iterator[Row]:
         SELECT {row_sets.row_columns("a", edition)}
         FROM accepted AS a INDEXED BY accepted_in_order
         JOIN row_versions AS v ON v.id = a.version_id
-        WHERE a.spec = :spec AND (:missing OR a.missing_since IS NULL) ORDER BY a.id
+        WHERE a.spec = :spec AND (:missing OR a.missing_since IS NULL)
+        AND (:run IS NULL OR coalesce(a.confirmed_run, :baseline) = :run) ORDER BY a.id
         """,
-        {"spec": spec, "edition": baseline and baseline.edition, "missing": missing},
+        {
+            "spec": spec,
+            "edition": baseline and baseline.edition,
+            "missing": missing,
+            "baseline": baseline and baseline.id,
+            "run": confirmed_by,
+        },
     )
     return map(row_sets.to_row, cursor)
+
+
+def confirming_runs(db: Database, spec: str) -> list[int]:
+    """Each run that was the last to confirm some key."""
+    baseline = runs.baseline(db, spec)
+    sql = "SELECT DISTINCT coalesce(confirmed_run, ?) FROM accepted WHERE spec = ? ORDER BY 1"
+    return [run_id for (run_id,) in db.execute(sql, (baseline and baseline.id, spec))]
 
 
 def seen_at(db: Database, spec: str) -> Iterator[tuple[str, str]]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from pipeline.model.record import Record
+from pipeline.model.record import Record, to_json
 from pipeline.model.row import Change, Row
 from pipeline.model.run import Run, State
 from pipeline.store.db import runs
 from pipeline.store.db.database import Database
-from pipeline.store.rows import row_sets
+from pipeline.store.rows import corrections, row_sets
 from pipeline.store.rows.accepted import to_change
 
 
@@ -55,14 +55,15 @@ def difference(db: Database, old: Run | None, new: Run) -> Iterator[Change]:
 
 
 def of_key(db: Database, spec: str, key: str, *, accepted_only: bool = True) -> list[RowVersion]:
-    """Each content that the key has had, oldest first."""
+    """Each content that the key has had, oldest first, also from before an upgrade corrected it."""
     spans = db.execute(
         """
         SELECT s.id, s.version_id, s.since, s.until
         FROM row_versions AS v CROSS JOIN row_spans AS s ON s.version_id = v.id
-        WHERE v.spec = ? AND v.row_key = ? AND v.row_key != '' AND NOT v.pending
+        WHERE v.spec = ? AND v.row_key IN (SELECT value FROM json_each(?))
+        AND v.row_key != '' AND NOT v.pending
         """,
-        (spec, key),
+        (spec, to_json(corrections.former_keys(db, spec, key)).decode()),
     ).fetchall()
     sightings: list[RowVersion] = []
     version = None

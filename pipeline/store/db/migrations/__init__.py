@@ -99,3 +99,15 @@ def keep_evidence_of_absence(db: Database) -> None:
 def keep_first_names(db: Database) -> None:
     columns = {"spec": str, "first_name": str}
     db.table("renames").create(columns, pk="spec", not_null=set(columns))
+
+
+@_migration
+def keep_corrections(db: Database) -> None:
+    columns = {"version_id": int, "new_key": str, "data_json": str}
+    corrections = db.table("corrections").create(
+        columns,
+        pk="version_id",
+        not_null=set(columns),
+        foreign_keys=[("version_id", "row_versions", "id")],
+    )
+    corrections.create_index(["new_key"])
