@@ -1,5 +1,6 @@
 """`winnow shop` serves the bundled shop, and `winnow demo` runs the real task graph on it."""
 
+import csv
 import hashlib
 import os
 import shlex
@@ -16,7 +17,9 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from pipeline import compare
 from pipeline.cli import shop
+from pipeline.cli.context import echo_table
 from pipeline.commands import setup
 from pipeline.model.errors import WinnowError
 from pipeline.model.settings import Settings
@@ -47,6 +50,27 @@ deliver:
   - {{to: out/history.db, mode: append}}
   # For mail or chat, write an Apprise URL in place of the file.
   - {{to: out/price-drops.csv, when: price < old.price * 0.9}}
+"""
+RIVAL_SPEC = """\
+# yaml-language-server: $schema=spec.schema.json
+fetch: {{start: "{url}", rate: 50}}
+extract:
+  rows: {{table: true}}
+  fields:
+    number: {{column: No.}}
+    article: {{column: Article}}
+    price: {{column: Price, as: money}}
+  key: number
+"""
+COMPARISON_SPEC = """\
+# yaml-language-server: $schema=spec.schema.json
+compare:
+  shops:
+    shop: {availability: stock, currency: {const: GBP}}
+    rival: {name: article, currency: {const: EUR}}
+  currency: GBP
+  rates: {fixed: {EUR: 0.85}}  # or {spec: ecb}, for the day's rate
+deliver: out/kitchen.csv
 """
 _LOOSE = "main p  # the shop's own words"
 _DOIT = ("doit", "run", "spec:shop")
@@ -153,6 +177,29 @@ def _tour(folder: Path, server: _Shop) -> None:
     click.secho("\n5. One price fell by over 10%, so the accepted run raised an alert.", bold=True)
     click.echo("$ cat out/price-drops.csv")
     click.echo((folder / "out" / "price-drops.csv").read_text("utf-8"), nl=False)
+    if not compare.is_installed():
+        click.secho(f"\n6. To see two shops compared as well: {compare.INSTALL}", bold=True)
+        return
+    server.pages["/rival"] = shop.rival_page(server.products)
+    rival = RIVAL_SPEC.format(url=f"http://127.0.0.1:{server.server_port}/rival")
+    (folder / "specs" / "rival.yaml").write_text(rival, "utf-8")
+    (folder / "specs" / "kitchen.yaml").write_text(COMPARISON_SPEC, "utf-8")
+    step(
+        "6. A rival has its own names and currency. A comparison finds the same products in both.",
+        ("doit", "run", "spec:kitchen"),
+    )
+    _show_cheapest(folder / "out" / "kitchen.csv")
+
+
+def _show_cheapest(table: Path) -> None:
+    with table.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["matched_by"]]
+    lines = [
+        (ours["product"], theirs["shop_name"], ours["converted"], theirs["converted"], best)
+        for ours, theirs in zip(rows[::2], rows[1::2], strict=True)
+        for best in ["shop" if ours["cheapest"] == "true" else "rival"]
+    ]
+    echo_table(("product", "at the rival", "shop, GBP", "rival, GBP", "cheapest"), lines)
 
 
 def _run(folder: Path, command: tuple[str, ...], expected: int) -> None:

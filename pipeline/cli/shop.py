@@ -68,6 +68,17 @@ def pages(
     return site
 
 
+def rival_page(products: Sequence[DemoProduct]) -> str:
+    """Another shop's list of some of the products: in euros, and worded as on a till receipt."""
+    chance, lines = random.Random(0), []
+    for number, product in enumerate(products[::2]):
+        colour, material, ware = product.name.upper().split()
+        name = f"{ware} {material[:4]}.{colour}{' XL' * (number % 5 == 4)}"
+        euros = f"{product.price * chance.randrange(100, 135) / 100:.2f}".replace(".", ",")
+        lines.append(f"<tr><td>{7000 + number}<td>{escape(name)}<td>{euros} €")
+    return _page("Price list", f"<table><tr><th>No.<th>Article<th>Price{''.join(lines)}</table>")
+
+
 def _card(product: DemoProduct) -> str:
     return (
         f'<li class="product" data-sku="{escape(product.sku)}">'

@@ -111,14 +111,14 @@ def _pair(workspace: Workspace, name: str, one: str, other: str) -> tuple[Ref, R
 
 
 def _offer(workspace: Workspace, name: str, text: str) -> Ref:
-    shops = [shop.spec for shop in comparison(workspace, name).shops]
+    shops = {shop.name: shop.spec for shop in comparison(workspace, name).shops}
     try:
         shop, key = ref_in(text)
     except ValueError as error:
         raise WinnowError(str(error)) from None
     if shop not in shops:
         raise NotFoundError(f"{name} has no shop {shown(shop)}: it has {', '.join(shops)}")
-    if products.accepted_data(workspace.db, shop, key) is None:
+    if products.accepted_data(workspace.db, shops[shop], key) is None:
         raise NotFoundError(f"{shop} has no accepted row with the key {shown(key)}")
     return shop, key
 

@@ -23,7 +23,6 @@ def rename(workspace: Workspace, old: str, new: str) -> list[str]:
         raise SpecError(problem)
     with renaming.lock(root), ExitStack() as locks:
         spec = specs.load(workspace, old)
-        _check_comparisons(workspace, old)
         edits = renaming.edits(root, old, new)
         for name in sorted({old, new, *(file.stem for file in edits)}):
             locks.enter_context(locking.holding(workspace, name))
@@ -40,16 +39,6 @@ def rename(workspace: Workspace, old: str, new: str) -> list[str]:
     if re.search(rf"[:/]{old}(?![\w-])".encode(), (root / "dodo.py").read_bytes()):
         notes.append(f"dodo.py seems to name {old}: change that by hand")
     return notes
-
-
-def _check_comparisons(workspace: Workspace, old: str) -> None:
-    """A shop's name is in the keys of a comparison's rows, which would all be sent again."""
-    for name, spec in specs.load_all(workspace).items():
-        shops = spec.compare.shops if isinstance(spec, Spec) and spec.compare else ()
-        if any(shop.spec == old for shop in shops):
-            raise WinnowError(
-                f"{old} is a shop of {name}, whose keys, product ids and decisions hold that name"
-            )
 
 
 def _check_files(

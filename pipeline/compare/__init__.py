@@ -4,5 +4,12 @@
 people's decisions, `ids` names the products, and `table` prices them.
 """
 
+from importlib.util import find_spec
+
 # Raise it with any change that can alter a match, so that workspaces match again.
 RULES_VERSION = 1
+INSTALL = "pip install 'winnow[compare]'"
+
+
+def is_installed() -> bool:
+    return all(map(find_spec, ("anyascii", "numpy", "rapidfuzz", "scipy", "sparse_dot_topn")))

@@ -62,7 +62,7 @@ class ShopReader:
         name = text("name") or ""
         described = name, text("brand"), text("gtin"), text("model"), size, locale
         return Listing(
-            Offer(self.shop.spec, row.key or "", *described),
+            Offer(self.shop.name, row.key or "", *described),
             Decimal(price) if type(price) in (int, Decimal) else None,
             _read(text("currency"), lambda written: read_currency(written, locale)),
             _in_stock(value("availability")),

@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.compare import RULES_VERSION
 from pipeline.compare.arrays import Array
-from pipeline.compare.evidence import Evidence, gather
+from pipeline.compare.evidence import SHORT_CATALOGUE, Evidence, gather
 from pipeline.compare.scoring import SHIPPED, Model, as_matrix, refit, score
 from pipeline.compare.traits import Catalogue, Traits
 from pipeline.compare.vetoes import veto
@@ -52,13 +52,15 @@ def _links(
         return
     traits = [catalogue.traits(offer.ref) for offer in offers]
     scores = _scores(evidence, traits, first)
+    # Short lists cannot show that a word is idle: two `Zero` drinks would vouch for each other.
+    telling = TELLING * len(offers) / (len(offers) + SHORT_CATALOGUE)
     for pair in np.flatnonzero(scores >= LEAST_SCORE).tolist():
         a, b, chance = evidence.a[pair], evidence.b[pair], float(scores[pair])
         if traits[a].gtin and traits[b].gtin:  # they differ: at best a new barcode for an old thing
             if chance < SURE:
                 continue
             chance /= 2
-        doubt = veto(traits[a], traits[b]) or _own_words(evidence, pair)
+        doubt = veto(traits[a], traits[b]) or _own_words(evidence, pair, telling)
         if not doubt and _has_content(traits[a]) != _has_content(traits[b]):
             doubt = "only one gives a size"
         sure = None
@@ -94,10 +96,10 @@ def _has_content(traits: Traits) -> bool:
     return any(traits.sizes.of_kind("content"))
 
 
-def _own_words(evidence: Evidence, pair: int) -> str | None:
+def _own_words(evidence: Evidence, pair: int, telling: float) -> str | None:
     """One wordier name is allowed for where the model number and the price agree."""
     sides = zip(evidence.own_words, evidence.own_weights, strict=True)
-    words = [f'"{own[pair]}"' for own, weights in sides if weights[pair] >= TELLING]
+    words = [f'"{own[pair]}"' for own, weights in sides if weights[pair] >= telling]
     vouched = evidence.features["same code"][pair] and evidence.price_gap[pair] <= USUAL_PRICES
     if len(words) == 2:
         return f"one says {words[0]} and the other {words[1]}"

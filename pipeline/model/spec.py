@@ -170,8 +170,9 @@ class Fetch(Record, frozen=True, omit_defaults=True):
 
 
 class Shop(Record, frozen=True):
-    """A spec in a comparison. A role is `name`, `price` and so on."""
+    """A spec in a comparison. A role is `brand`, `price` and so on."""
 
+    name: str  # in rows, product ids and decisions, so it stays when its spec is renamed
     spec: str
     fields: dict[str, str]  # by role, where the field has another name
     constants: dict[str, Value]

@@ -55,6 +55,7 @@ class ProductsView(Record, frozen=True):
 
 class PricesView(Record, frozen=True):
     spec: str
+    shops: dict[str, str]  # the spec of each
     currency: str
     product: ProductView
     prices: dict[str, list[DataPoint]]  # by the label of an offer's line

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.model.spec import Drift, Fetch, Permission, Schedule, Spec
 from pipeline.spec import units
-from pipeline.spec.compare import TABLE, build_compare
+from pipeline.spec.compare import TABLE, build_compare, quiet
 from pipeline.spec.deliver import build_sinks
 from pipeline.spec.extract import build_extract, field_names
 from pipeline.spec.fetch import build_fetch
@@ -35,6 +35,7 @@ def build_spec(name: str, text: str, root: Path | None, file: str) -> Spec:
     )
     columns = [column.name for column in extract.columns]
     sinks = build_sinks(data.get("deliver") or {}, name, extract.columns, problems)
+    sinks = tuple(map(quiet, sinks)) if compare else sinks
     spec = Spec(
         name=name,
         file=file,

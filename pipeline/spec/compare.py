@@ -4,8 +4,11 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from msgspec.structs import replace
+
 from pipeline.model.comparison import COLUMNS, KEY
-from pipeline.model.spec import Compare, Extract, Field, Shop, Source
+from pipeline.model.spec import Compare, Deliver, Extract, Field, Shop, Source
+from pipeline.spec.catalog import name_problem
 from pipeline.spec.hints import quoted
 from pipeline.spec.problems import Problems
 
@@ -43,13 +46,22 @@ def build_compare(spec: dict[str, Any], problems: Problems) -> Compare:
     )
 
 
+def quiet(sink: Deliver) -> Deliver:
+    """That a price was confirmed again is no event, unless the sink watches for it."""
+    daily = (name for name in ("seen_at", "rate_date") if name not in sink.watch)
+    return replace(sink, ignore=(*sink.ignore, *daily))
+
+
 def _shop(name: str, fields: dict[str, Any], problems: Problems) -> Shop:
     named = {role: field for role, field in fields.items() if isinstance(field, str)}
+    spec = named.pop("spec", name)
+    if problem := name_problem(name):
+        problems.add(f"compare.shops.{name}", problem)
     constants = {role: f.get("const") for role, f in fields.items() if isinstance(f, dict)}
     if "currency" in constants:
         path = f"compare.shops.{name}.currency"
         constants["currency"] = problems.read(path, constants["currency"], _currency)
-    return Shop(name, named, constants)
+    return Shop(name, spec, named, constants)
 
 
 def _fixed(rates: dict[str, Any], path: str, problems: Problems) -> dict[str, Decimal]:

@@ -28,6 +28,8 @@ def mended(root: Path, file: Path, old: str, new: str) -> bytes:
     def edits(top: Node, text: str) -> Iterator[_Edit]:
         for path in _NAMES_A_SPEC:
             yield from (_swap(node, text, old, new) for node in _at(top, path) if node.value == old)
+        for shops in _at(top, "compare.shops"):
+            yield from _point_shop(shops, text, old, new)
         for path, folders in _NAMES_A_FILE.items():
             for node in _at(top, path):
                 if name := _own_file(root, folders, node, old):
@@ -98,6 +100,33 @@ def _written(node: Node, text: str) -> str:
     if written.startswith("&"):  # an edit would also reach wherever it is used
         raise ValueError(f"line {node.start_mark.line + 1} has an anchor")
     return written
+
+
+def _point_shop(shops: Node, text: str, old: str, new: str) -> Iterator[_Edit]:
+    """A shop keeps its name, which is in delivered keys and in decisions, and names its spec."""
+    pointer = f"spec: {new}"
+    if isinstance(shops, SequenceNode) and any(item.value == old for item in shops.value):
+        yield from _as_mapping(shops, text, {old: pointer})
+    for name, shop in shops.value if isinstance(shops, MappingNode) else ():
+        if named := _at(shop, "spec"):
+            yield from (_swap(node, text, old, new) for node in named if node.value == old)
+        elif name.value == old and _is_null(shop):
+            yield name.end_mark.index, shop.end_mark.index, f": {{{pointer}}}"
+        elif name.value == old:
+            yield _add(shop, text, pointer)
+
+
+def _as_mapping(names: SequenceNode, text: str, values: dict[str, str]) -> Iterator[_Edit]:
+    """A list of names, with each made the key of a mapping."""
+    _written(names, text)
+    if names.flow_style:
+        start, end = names.start_mark.index, names.end_mark.index
+        yield from ((start, start + 1, "{"), (end - 1, end, "}"))
+    for item in names.value:
+        if not names.flow_style:
+            dash = text.rindex("-", 0, item.start_mark.index)
+            yield dash, dash + 1, " "
+        yield item.end_mark.index, item.end_mark.index, f": {{{values.get(item.value, '')}}}"
 
 
 def _pin_sinks(top: Node, text: str, name: str) -> Iterator[_Edit]:

@@ -30,7 +30,7 @@ from pipeline.store.db import runs, specs
 from pipeline.store.rows import accepted, products, row_sets
 from pipeline.store.workspace import Workspace
 
-MAX_OFFERS = 500_000  # matching takes about 8 MB of memory for each thousand
+MAX_OFFERS = 200_000  # a run takes about 10 MB of memory for each thousand
 
 
 def compare(workspace: Workspace, spec: Spec, *, reuse: bool = True) -> None:
@@ -69,19 +69,19 @@ class _Reading:
             for shop in compare.shops
             if (baseline := self._tables[shop.spec].baseline)
         ]
-        self.shops = [reader.shop.spec for reader in readers]
+        self.shops = [reader.shop.name for reader in readers]
         if not readers:
             raise WinnowError("none of its shops has an accepted table yet")
-        if (offers := sum(accepted.size(db, shop) for shop in self.shops)) > MAX_OFFERS:
+        if (offers := sum(accepted.size(db, one.shop.spec) for one in readers)) > MAX_OFFERS:
             raise WinnowError(f"its shops have {offers:,} offers, and the limit is {MAX_OFFERS:,}")
-        self.tell_stock = {reader.shop.spec for reader in readers if reader.gives("availability")}
+        self.tell_stock = {reader.shop.name for reader in readers if reader.gives("availability")}
         found = [listing for reader in readers for listing in self._listings(reader)]
         used = {listing.currency for listing in found if listing.currency}
         if compare.currency is None and len(used) > 1:
             named = " and ".join(sorted(used))
             raise WinnowError(f"its shops use {named}: set compare.currency and compare.rates")
         currency = compare.currency or next(iter(used), None)
-        silent = {reader.shop.spec for reader in readers if not reader.gives("currency")}
+        silent = {reader.shop.name for reader in readers if not reader.gives("currency")}
         self.listings: dict[Ref, Listing] = {
             one.offer.ref: replace(one, currency=currency) if one.offer.shop in silent else one
             for one in found
@@ -97,8 +97,8 @@ class _Reading:
             yield replace(listing.offer, price=price)
 
     def warnings(self) -> Iterator[str]:
-        for name in (shop.spec for shop in self._compare.shops):
-            table = self._tables[name]
+        for shop in self._compare.shops:
+            name, table = shop.name, self._tables[shop.spec]
             if table.baseline is None:
                 yield f"{name} has no accepted table yet, so it is left out"
             elif table.trouble:

@@ -1,18 +1,14 @@
 """The rules of a spec with `compare`: one rule in place of robots, fetch and extract."""
 
-from importlib.util import find_spec
-
 from msgspec.structs import replace
 
-from pipeline.compare import RULES_VERSION
+from pipeline.compare import INSTALL, RULES_VERSION, is_installed
 from pipeline.model.comparison import decisions_file
 from pipeline.model.errors import SettingsError, WinnowError
 from pipeline.model.spec import Spec
 from pipeline.stages.run import shops
 from pipeline.store.files import disk
 from pipeline.tasks.rules import RULES, Rule, Work
-
-_LIBRARIES = ("anyascii", "numpy", "rapidfuzz", "scipy", "sparse_dot_topn")
 
 
 def _config(work: Work) -> object:
@@ -29,8 +25,8 @@ def _config(work: Work) -> object:
 
 
 def _compare(work: Work) -> None:
-    if not all(map(find_spec, _LIBRARIES)):
-        raise SettingsError("a comparison needs its extra: pip install 'winnow[compare]'")
+    if not is_installed():
+        raise SettingsError(f"a comparison needs its extra: {INSTALL}")
     from pipeline.stages.comparison import compare
 
     compare(work.workspace, work.spec, reuse=not work.forgotten)

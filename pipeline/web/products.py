@@ -57,7 +57,7 @@ def by_shop(name: str) -> str:
         waiting = len(matches.waiting(workspace(), name))
     view = ProductsView(
         name,
-        [shop.spec for shop in compare.shops],
+        [shop.name for shop in compare.shops],
         compare.currency or _currency([rows[0] for rows in grouped.values()]),
         crawl.result.warnings if crawl and crawl.result else (),
         waiting,
@@ -82,7 +82,9 @@ def one_product(name: str, product_id: str) -> ResponseReturnValue:
         for row in rows
         if (points := _prices(name, row))
     }
-    view = PricesView(name, compare.currency or _currency(rows), ProductView.of(rows), prices)
+    specs = {shop.name: shop.spec for shop in compare.shops}
+    currency = compare.currency or _currency(rows)
+    view = PricesView(name, specs, currency, ProductView.of(rows), prices)
     return page("product.html", view=view)
 
 

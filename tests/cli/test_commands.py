@@ -44,7 +44,10 @@ def test_the_demo_tells_its_story_and_leaves_a_workspace(project):
     assert "is not empty" in project.winnow("demo", "tour", code="fail").err
 
     project.root /= "tour"
-    assert states(project) == ["succeeded", "succeeded", "quarantined", "succeeded"]
+    assert states(project) == ["succeeded", "succeeded", "quarantined", *["succeeded"] * 3]
+    compared = [row for row in project.csv("out/kitchen.csv") if row["matched_by"]]
+    assert {row["shop"] for row in compared if row["cheapest"] == "true"} == {"shop", "rival"}
+    assert compared[1]["shop_name"] in result.out
     assert len(table(project)) == 24
     assert "cookie" not in project.read("out/shop.csv")
     assert len(project.sql("SELECT * FROM shop", database="out/history.db")) == 3 * 24

@@ -177,9 +177,5 @@ def test_what_cannot_be_done_changes_nothing(project, site):
     with FileLock(project.root / "state/locks/pages.lock"):
         assert "pages is already running" in refusal("shop", "mugs")
     assert files(project) == before
-    project.spec("both", "compare: {shops: [shop, pages]}")
-    project.edit("pages", "title", "name")
-    assert "is a shop of both" in refusal("shop", "mugs")
-    for name in ("both", "pages"):
-        (project.root / f"specs/{name}.yaml").unlink()
+    (project.root / "specs/pages.yaml").unlink()
     assert "history" in refusal("shop", "pages")

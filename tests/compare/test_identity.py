@@ -113,6 +113,13 @@ def test_a_suggestion_says_what_is_in_doubt():
     assert (link.a, link.b, link.why) == (A, B, 'only one says "zero"')
 
 
+def test_variants_in_a_short_list_do_not_vouch_for_each_other():
+    drinks = ("Coca-Cola", "Fanta Orange", "Sprite Lemon", "Schweppes Tonic")
+    offers = [Offer("a", name, f"{name} 330 ml") for name in drinks]
+    offers += [Offer("b", name, f"{name} Zero 330 ml") for name in drinks]
+    assert not any(link.sure for link in find_links(Catalogue(offers, {})))
+
+
 def test_an_alias_joins_two_names_of_a_brand():
     one = {"name": "YSL Libre EDP 50 ml", "brand": "YSL"}
     other = {"name": "Yves Saint Laurent Libre EDP 50 ml", "brand": "Yves Saint Laurent"}

@@ -25,6 +25,7 @@ def summarize(
     """A headline, and indented details. Without the spec, nothing is said of its sink."""
     details = [
         *_pages(workspace, run),
+        *_warnings(workspace, run),
         *media.summary(workspace, run),
         *_rows(workspace, run),
         *_verdict(workspace, run, examples),
@@ -39,6 +40,7 @@ def standing(workspace: Workspace, spec: Spec, run: Run) -> list[str]:
     sinks = ", ".join(sink.deliver.shown for sink in spec.by_sink())
     details = [
         f"nothing to do since then: {sinks} {'are' if spec.sinks else 'is'} up to date",
+        *_warnings(workspace, run),
         *media.summary(workspace, run),
         *stale_keys(workspace, run.spec, run),
     ]
@@ -73,7 +75,9 @@ def _pages(workspace: Workspace, run: Run) -> Iterator[str]:
     result = crawls.get(workspace.db, run.crawl_id).result
     if result is None:
         return
-    if run.crawl_id != run.id:
+    if result.shops:
+        yield f"compared {', '.join(result.shops)}"
+    elif run.crawl_id != run.id:
         yield f"extracted again from the pages of run {run.crawl_id}, with no request"
     else:
         parts = _present(
@@ -90,6 +94,11 @@ def _pages(workspace: Workspace, run: Run) -> Iterator[str]:
     if result.gaps:
         yield _incomplete(result.gaps)
     yield from result.notes[:_LISTED]
+
+
+def _warnings(workspace: Workspace, run: Run) -> Iterator[str]:
+    result = crawls.get(workspace.db, run.crawl_id).result
+    return (f"warning: {warning}" for warning in (result.warnings if result else ()))
 
 
 def _incomplete(gaps: Sequence[str]) -> str:
@@ -137,7 +146,9 @@ def _verdict(workspace: Workspace, run: Run, examples: int | None) -> Iterator[s
             yield from _finding(finding, examples)
     if run.quarantined:
         yield f"nothing of it was delivered. For more: winnow show {run.id}, winnow diff {run.id}"
-        if not all(finding.is_growth for finding in recorded.verdict.findings):
+        result = crawls.get(workspace.db, run.crawl_id).result
+        has_pages = not (result and result.shops)
+        if has_pages and not all(finding.is_growth for finding in recorded.verdict.findings):
             yield f"if the site changed its layout: winnow repair {run.spec}"
         yield f'if the rows are right: winnow approve {run.id} --reason "..."'
     elif not run.applied:
