@@ -81,10 +81,18 @@ def echo_rows(spec: Spec, rows: Iterable[Row], limit: int) -> None:
         echo_table(names, ([row.data.get(name) for name in names] for row in first), width=48)
         click.echo()
     echo_lines(f"invalid: {line}" for line in row_errors(invalid))
-    parts = [count(total, "row"), f"{wrong:,} invalid"]
+    notes = ((row, note) for row in first for note in row.notes)
+    echo_lines(f"null, as it is optional: {row.key}: {n.field}: {n.message}" for row, n in notes)
+    parts = [
+        count(total, "row") + " kept by `extract.where`" * bool(spec.extract.where),
+        f"{wrong:,} invalid",
+    ]
     parts += [f"{pending:,} without a stored detail page"] if pending else []
     parts += [f"the first {limit:,} shown"] if total > limit else []
-    click.echo(", ".join(parts) if total else "No rows: nothing matches `extract.rows` there.")
+    passes = " and passes `extract.where`" if spec.extract.where else ""
+    click.echo(
+        ", ".join(parts) if total else f"No rows: nothing matches `extract.rows`{passes} there."
+    )
 
 
 def _alerts(workspace: Workspace, spec: Spec, as_json: bool) -> None:

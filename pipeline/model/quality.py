@@ -51,6 +51,8 @@ class Stats(Record, frozen=True):
     fields: dict[str, FieldStats]
     conflicts: int = 0  # invalid rows that share their key with a different row
     sampled: int = 0  # all rows that are not pending, unless the table is large
+    filtered: int = 0  # the further rows that `extract.where` dropped
+    noted: dict[str, int] = {}  # noqa: RUF012 - by optional field, the values that failed
 
     @property
     def judged(self) -> int:

@@ -275,13 +275,20 @@ class Spec(Record, frozen=True, omit_defaults=True):
 
     @property
     def judged_columns(self) -> tuple[Column, ...]:
-        """A comparison's values passed their shops' gates, so only those that `drift` asks for."""
+        """Computed fields and a comparison's values come from ones that a gate has judged, so of
+        them only those that `drift` asks for.
+        """
         drift = self.drift
         named = {*drift.numeric, *drift.constant, *drift.stable}
         limits = drift.null_rate, drift.identical_rate, drift.numeric_shift, drift.changed_rate
         if any(limit is not None for limit in limits):
             named.add("converted")
-        return tuple(c for c in self.extract.columns if not self.compare or c.name in named)
+        computed = {field.name for field in self.extract.computed}
+        return tuple(
+            column
+            for column in self.extract.columns
+            if column.name in named or not (self.compare or column.name in computed)
+        )
 
     def by_sink(self) -> list["Spec"]:
         return [replace(self, deliver=sink) for sink in self.sinks] or [self]

@@ -21,6 +21,7 @@ def extract(
         lifecycle.working(workspace, runs.get(workspace.db, crawl.id), "extract"),
         folder.building("rows.jsonl") as out,
         folder.building("listed.jsonl") as listed,
+        folder.building("filtered.jsonl") as filtered,
     ):
         unreadable = write_rows(
             spec,
@@ -30,6 +31,7 @@ def extract(
             cache=workspace.state / "cache" / f"{spec.name}.pages" if is_latest else None,
             reuse=reuse,
             cluster=workspace.settings.extract_cluster,
+            filtered=filtered,
             on_listed=lambda page: listed.write(to_json(page) + b"\n"),
         )
         folder.write("unreadable.json", to_document(unreadable))

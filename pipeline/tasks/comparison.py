@@ -50,7 +50,7 @@ def rules_of(spec: Spec | WinnowError) -> tuple[Rule, ...]:
     stats, gate, deliver = (rule for rule in RULES if rule.name in ("stats", "gate", "deliver"))
     return (
         replace(COMPARE, reads=(*tables, f"../../{decisions_file(spec.name)}")),
-        stats,
+        replace(stats, reads=("rows.jsonl",)),
         replace(gate, reads=("rows.jsonl", "stats.json")),
         deliver,
     )

@@ -114,8 +114,8 @@ RULES = (
         name="extract",
         doc="Read rows from the stored pages",
         reads=("manifest.jsonl",),
-        writes=("rows.jsonl", "listed.jsonl", "unreadable.json"),
-        cleans=("rows.jsonl", "listed.jsonl", "unreadable.json"),
+        writes=("rows.jsonl", "filtered.jsonl", "listed.jsonl", "unreadable.json"),
+        cleans=("rows.jsonl", "filtered.jsonl", "listed.jsonl", "unreadable.json"),
         config=lambda work: (
             work.spec.extract,
             work.spec.fetch.follow,
@@ -127,7 +127,7 @@ RULES = (
     Rule(
         name="stats",
         doc="Measure the rows",
-        reads=("rows.jsonl",),
+        reads=("rows.jsonl", "filtered.jsonl"),
         writes=("stats.json",),
         cleans=("stats.json",),
         config=lambda work: (work.spec.extract.columns, work.spec.drift.numeric, EXTRACTOR_VERSION),
@@ -136,7 +136,14 @@ RULES = (
     Rule(
         name="gate",
         doc="Accept the run or quarantine it",
-        reads=("manifest.jsonl", "rows.jsonl", "listed.jsonl", "unreadable.json", "stats.json"),
+        reads=(
+            "manifest.jsonl",
+            "rows.jsonl",
+            "filtered.jsonl",
+            "listed.jsonl",
+            "unreadable.json",
+            "stats.json",
+        ),
         writes=("drift.json", "run.json"),
         cleans=("drift.json", "run.json"),
         config=lambda work: (

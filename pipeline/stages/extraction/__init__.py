@@ -25,6 +25,7 @@ def write_rows(
     cache: Path | None = None,
     reuse: bool = True,
     cluster: str | None = None,
+    filtered: BinaryIO | None = None,
     on_listed: Callable[[Listed], object] = lambda listed: None,
 ) -> list[Unreadable]:
     """Write the lines of `rows.jsonl` to `out`, an empty file opened "w+b".
@@ -47,5 +48,5 @@ def write_rows(
             for job, packed in results:
                 readings.put(name_of(job), packed)
         return assemble(
-            plan, lambda job: unpack_reading(readings.get(name_of(job))), out, on_listed=on_listed
+            plan, lambda job: unpack_reading(readings.get(name_of(job))), out, filtered, on_listed
         )

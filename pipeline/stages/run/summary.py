@@ -109,10 +109,12 @@ def _incomplete(gaps: Sequence[str]) -> str:
 def _rows(workspace: Workspace, run: Run) -> Iterator[str]:
     if run.edition is None:
         return
+    recorded = verdicts.find(workspace.db, run.id)
     line = count(run.rows_extracted, "row") + _present(
         (run.rows_invalid, "invalid"),
         (run.rows_pending, "waiting for a detail page"),
         (run.rows_withheld, "more kept behind forbidden links"),
+        (recorded.stats.filtered if recorded else 0, "more filtered out"),
     )
     if run.applied:
         changes = accepted.count_changes(workspace.db, run)
@@ -120,6 +122,8 @@ def _rows(workspace: Workspace, run: Run) -> Iterator[str]:
             f": {changes.added:,} added, {changes.changed:,} changed, {changes.removed:,} removed"
         )
     yield line
+    for field, rows in recorded.stats.noted.items() if recorded else ():
+        yield f"{field} is optional, and null in {count(rows, 'row')} where it could not be read"
     for row in row_sets.invalid_rows(workspace.db, run, 1) if run.rows_invalid else ():
         error = row.errors[0]
         yield f"invalid, for example: {row.key or row.url}: {error.field or 'row'}: {error.message}"

@@ -23,6 +23,7 @@ from pipeline.model.wording import count
 from pipeline.quality import judge
 from pipeline.stages.run import lifecycle, media
 from pipeline.stages.run.evidence import Evidence
+from pipeline.stages.run.filtering import Filtering
 from pipeline.stages.run.summary import learnt
 from pipeline.store.crawl import crawls, pages
 from pipeline.store.db import runs, specs, verdicts
@@ -109,7 +110,9 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Fo
     )
     standard = _standard(db, run)
     baseline = _baseline(db, spec, run, standard) if standard else None
-    verdict = judge(spec, candidate, baseline, workspace.settings.drift_row_count_tolerance)
+    filtering = Filtering(db, spec, folder, edition, candidate, standard)
+    tolerance = workspace.settings.drift_row_count_tolerance
+    verdict = filtering.explained(judge(spec, *filtering.shown(baseline), tolerance))
     recorded = VerdictRecord(
         stats,
         verdict,
@@ -118,6 +121,7 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Fo
         remarks=evidence.doubts.remarks,
         repeats=tuple(sorted(evidence.doubts.repeats)),
         listed=facts.listed if verdict.findings else (),
+        filtered=filtering.on_site,
     )
     now = workspace.clock.stamp()
     with db.write(durable=True):
@@ -219,6 +223,8 @@ def _baseline(db: Database, spec: Spec, run: Run, standard: Run) -> Baseline | N
 def _edited(then: Extract, now: Extract) -> frozenset[str]:
     def definition(extract: Extract, name: str) -> object:
         field = next((f for f in extract.fields + extract.detail if f.name == name), None)
+        if any(computed.name == name for computed in extract.computed):
+            return extract.fields, extract.detail, extract.computed, extract.locale
         schema = extract.schema or {}
         return (
             field or extract.auto,

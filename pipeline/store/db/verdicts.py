@@ -19,6 +19,7 @@ class VerdictRecord(Record, frozen=True):
     repeats: tuple[str, ...] = ()  # the rows and links that a page shared with the one before
     listed: tuple[Listed, ...] = ()  # kept for a quarantined run, whose approval needs them
     missing: int = 0  # the accepted rows that it lacks, and that wait for a further crawl
+    filtered: int = 0  # the rows of the site that `extract.where` keeps out, read or not
 
 
 def save(db: Database, run_id: int, recorded: VerdictRecord) -> None:

@@ -1,6 +1,7 @@
 """The accepted rows that a run lacks, and those that no run has confirmed lately."""
 
 from collections import Counter
+from sys import intern
 from typing import Literal
 
 from pipeline.model.record import Record, from_json
@@ -54,6 +55,15 @@ def absent(db: Database, spec: str, edition: int) -> list[Absent]:
     values = {"spec": spec, "edition": edition, "baseline": baseline and baseline.id}
     with db.in_bulk():
         return [Absent(from_json(ids, list[int]), *rest) for ids, *rest in db.execute(sql, values)]
+
+
+def absent_keys(db: Database, spec: str, edition: int) -> dict[str, str]:
+    """The accepted keys that the edition lacks, each with the page that last had it."""
+    sql = f"""
+        SELECT row_key, (SELECT url FROM urls WHERE id = url_id) FROM accepted AS a
+        WHERE spec = :spec AND NOT EXISTS ({_IN_RUN})
+        """
+    return {key: intern(url) for key, url in db.execute(sql, {"spec": spec, "edition": edition})}
 
 
 def count_not_valid(db: Database, spec: str, edition: int) -> int:

@@ -15,6 +15,11 @@ LISTINGS, LISTING_ROWS = 10_000, 50
 LARGE_PAGES, LARGE_ROWS = 100_000, 10
 FILE_ROWS = 200_000
 ROWS = "artifacts/shop/rows.jsonl"
+COMPUTED = """\
+    net: {expr: price / 1.2, as: money}
+    worth: {expr: price * stock, as: money}
+  where: price > 0
+  key:"""
 
 
 def after_an_edit(folder, runs, size):
@@ -66,7 +71,7 @@ def after_a_small_change(folder, runs, size):
 
 
 def at_scale(folder, runs, size):
-    """Pages of 10 rows from a first crawl to a CSV file, and a tenth as many"""
+    """Pages of 10 rows, with computed columns, from a crawl to a CSV file; and a tenth as many"""
     large = round(LARGE_PAGES * size)
     with nginx.serving(folder, folder) as host:
 
@@ -75,7 +80,7 @@ def at_scale(folder, runs, size):
             return lambda: whole_way(pages)
 
         def whole_way(pages):
-            spec = shop.SPEC.format(site=f"http://{host}/{pages}")
+            spec = shop.SPEC.format(site=f"http://{host}/{pages}").replace("  key:", COMPUTED)
             project = fresh(folder / f"winnow-{pages}", shop=spec)
             usage = doit(project)
             with (project.root / "out/shop.csv").open("rb") as lines:
