@@ -82,7 +82,7 @@ def _fetch(work: Work) -> None:
 def _deliver_due(work: Work) -> str | None:
     if accepted_file.is_due(work.workspace, work.spec):
         return "accepted.jsonl is not the accepted table"
-    return "a sink may lack accepted rows" if deliver.owed(work.workspace, work.spec) else None
+    return "the sink may lack accepted rows" if deliver.owed(work.workspace, work.spec) else None
 
 
 def _deliver(work: Work) -> None:
