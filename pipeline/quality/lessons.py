@@ -13,7 +13,7 @@ from pipeline.quality.views import TableView
 APPROVALS = 2  # the most that one kind of finding may cost
 SETTLINGS = 3  # which weigh less, as nobody looked
 HEADROOM = 2  # the first case that a person sees is seldom the largest
-WIDEST = 4  # a factor that is still held after one approval: a collapse, or every row four times
+WIDEST = 4  # a factor that is still held after one approval: a collapse, or rows in many copies
 _SETTLING = ("row_count", "key_turnover", "lost_page")
 _STATED_BY = {"key_collision": "invalid_rate", "key_change": "key_turnover", "no_rows": "row_count"}
 
@@ -25,9 +25,9 @@ def kind_of(finding: Finding) -> tuple[str | None, str]:
 def excuses(table: TableView, finding: Finding) -> bool:
     """Whether the finding is within what was learnt. Below 1, a row count's size is a fall."""
     limit = _allowed(table, *kind_of(finding))
-    if kind_of(finding)[1] != "row_count":
-        return 0 < limit >= finding.size
-    return limit > 0 and 1 / limit <= finding.size < max(limit, WIDEST)
+    if kind_of(finding)[1] == "row_count":
+        return max(finding.size, 1 / finding.size) < limit
+    return 0 < limit >= finding.size
 
 
 def _allowed(table: TableView, field: str | None, kind: str) -> float:
@@ -41,7 +41,7 @@ def _allowed(table: TableView, field: str | None, kind: str) -> float:
         # That some values often go wrong does not excuse the day on which all of them do.
         return inf if kind in _SETTLING or HEADROOM * size >= 1 else NEARLY_ALL
     if kind == "row_count":
-        return min(max(HEADROOM, size**2), WIDEST) if size else 0
+        return WIDEST if size else 0
     return HEADROOM * size if HEADROOM * size < 1 else 0
 
 
@@ -50,11 +50,10 @@ def taught(table: TableView, findings: Sequence[Finding], *, settled: bool) -> I
     counts = [table.present, *(rows for rows, _ in _claims(table))]
     swings = any(factor(*pair) > 1 + USUAL_TOLERANCE for pair in pairwise(counts))
     for finding in findings:
-        (field, kind), size = kind_of(finding), finding.size
-        if kind == "row_count":
-            recurs = any(lesson.kind == kind for lesson in table.lessons)
-            size = max(size, 1 / size) if swings or recurs or not settled else 0
-        yield Lesson(field, kind, round(size, 3), table.candidate.run, not settled)
+        field, kind = kind_of(finding)
+        once = settled and not swings and all(lesson.kind != kind for lesson in table.lessons)
+        size = 0 if once else round(finding.size, 6)
+        yield Lesson(field, kind, size, table.candidate.run, not settled)
 
 
 def described(table: TableView) -> Iterator[tuple[int, str]]:
@@ -65,7 +64,7 @@ def described(table: TableView) -> Iterator[tuple[int, str]]:
         if limit == inf:
             yield run, f"{name} no longer holds a run"
         elif limit and kind == "row_count":
-            yield run, f"the row count may fall by {percent(1 - 1 / limit)}, or rise {WIDEST}-fold"
+            yield run, f"the row count may move by a factor of up to {WIDEST}"
         elif limit:
             yield run, f"{name} may reach {percent(limit)} of the rows"
 

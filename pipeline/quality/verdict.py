@@ -1,7 +1,7 @@
 """Runs the checks on a run and its baseline."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -92,7 +92,8 @@ def _judge_field(field: FieldView) -> tuple[list[Finding], bool, History]:
         return list(filter(None, found)), False, restarted(field, History())
     readings = _read(field, FIELD_CHECKS)
     judged = [(check, r) for check, r in readings if not (check.motion and field.erratic)]
-    fired = list(_fired(field, judged))
+    usual = {c.name: 0 if c.damage else field.history.usual(c.name, c.at_once) for c, _ in judged}
+    fired = [(c, f) for c, r in judged if (f := r.finding(field.name, c.name, usual[c.name]))]
     # To approve a banner or a new unit is not to say that the field changes daily.
     moved = not fired or fired[0][0].motion
     history = learn_field(field, [(c, r) for c, r in readings if moved or not c.motion])
@@ -103,13 +104,6 @@ def _judge_field(field: FieldView) -> tuple[list[Finding], bool, History]:
         return standing, not damage, restarted(field, history)
     again = field.table.baseline and field.table.baseline.same_crawl
     return [], False, field.history if again else history
-
-
-def _fired(field: FieldView, readings: Readings) -> Iterator[tuple[Check, Finding]]:
-    for check, reading in readings:
-        usual = 0 if check.damage else field.history.usual(check.name, check.at_once)
-        if finding := reading.finding(field.name, check.name, usual):
-            yield check, finding
 
 
 def _notes(table: TableView) -> Iterable[str]:

@@ -17,9 +17,9 @@ def holds(gate, tables):
 def test_one_approval_widens_the_row_count_but_a_collapse_is_still_held():
     gate = Gate(serial(100))
     assert len(holds(gate, map(serial, (70, 120, 75, 110)))) == 1
-    assert gate.fires(serial(30)) == {(None, "row_count")}
+    assert gate.fires(serial(25)) == {(None, "row_count")}
     [(_, learnt)] = gate.judge(serial(110)).learnt
-    assert learnt == "the row count may fall by 51%, or rise 4-fold"
+    assert learnt == "the row count may move by a factor of up to 4"
 
 
 def test_a_list_that_may_swing_is_still_held_when_it_is_empty_until_that_is_approved_too():

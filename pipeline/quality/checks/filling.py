@@ -136,7 +136,8 @@ def _turned_constant(field: FieldView) -> Reading | None:
         sound = len(was) < SOME_ROWS or field.moving or field.volatile
     elif field.role is Role.COUNT or _is_state(field, text):
         chance = ((was[text] + 1) / (was.total() + 2)) ** rows
-        sound = chance > _IMPROBABLE or len(hits) <= FEW_ROWS
+        usual = not field.changed and 2 * was[text] > was.total()  # new rows all start so
+        sound = usual or chance > _IMPROBABLE or len(hits) <= FEW_ROWS
     else:
         replaced = {cell.old for cell in field.changed}
         sound = len(replaced) < 2 and len(hits) <= FEW_ROWS

@@ -22,7 +22,7 @@ _ROUNDED = 0.99  # of the old price: slack for a half price that is rounded down
 # Factors by which one number may move.
 DROP = 0.35  # 60% off is a sale; what is left of 70% off looks just like a saving
 JUMP = 3.5  # a little more than the way back from that
-LONE_JUMP = 9.95  # with one or two rows and no history, only a slipped digit is sure
+LONE_JUMP = 9.95  # a slipped digit: all that is sure in a count, or in a row or two
 COUNT_JUMP = 200  # stock goes from 1 to 100 at a delivery
 LISTED_COUNT = 2.5  # for a count under `drift.numeric`, which may still double
 STEEP = 1.6  # beyond the end of any common discount
@@ -90,10 +90,11 @@ def numeric_shift(field: FieldView) -> Reading | None:
 def _bounds(field: FieldView) -> tuple[float, float]:
     declared = field.drift.numeric_shift
     shift = SHIFT if declared is None else declared
-    # A point of slack lets half price through, rounded down to the next 0.99.
     low, high = _ROUNDED - shift, 1 + shift
     if field.role is Role.COUNT and field.name not in field.drift.numeric:
-        return min(low, 1 / JUMP), max(high, JUMP)
+        # Votes and acres grow by any factor while they are small, and on the days of a hold.
+        small = median(field.number(row) or 0 for row in field.table.pairing.old) < LONE_JUMP
+        return min(low, 1 / LONE_JUMP), max(high, COUNT_JUMP if small else LONE_JUMP)
     if field.role is Role.COUNT and declared is None:
         return 1 / LISTED_COUNT, LISTED_COUNT
     # One or two prices may come back from half price.

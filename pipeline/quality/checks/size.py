@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 
 from msgspec.structs import replace
@@ -10,14 +11,16 @@ from msgspec.structs import replace
 from pipeline.model.quality import Example, Finding
 from pipeline.model.row import Row
 from pipeline.model.wording import count, printable
-from pipeline.quality.limits import Limit
+from pipeline.quality.limits import HEADROOM, Limit
 from pipeline.quality.reading import EXAMPLES, percent
-from pipeline.quality.thresholds import FEW_ROWS, SOME_ROWS
+from pipeline.quality.thresholds import FEW_ROWS, SELDOM, SOME_ROWS
 from pipeline.quality.views import TableView
 
 WIDE_TOLERANCE = 0.5  # whoever allows so much expects pages and rows to come and go
+_order = partial(re.compile(r"\d+").sub, lambda digits: digits[0].zfill(12))  # page 9 before 10
 SHRINK = 1.5  # times the tolerance, over any number of runs
 _ORDINARY_LOSS = Limit(0.03, spare=3)  # what any catalogue may lose on the day of a clear-out
+_BEYOND = 0.05  # of the rows: so much more than usual is a loss of its own
 _LOSSES_KNOWN = 2  # comparisons, before which no loss can be called unusual
 
 
@@ -133,10 +136,6 @@ def lost_page(table: TableView) -> Finding | None:
     )
 
 
-def _order(url: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), url)
-
-
 def shrunk(table: TableView, peak: int) -> Finding | None:
     after = table.effect.after
     allowed = max(SOME_ROWS - 1, SHRINK * table.tolerance * peak)
@@ -148,10 +147,11 @@ def shrunk(table: TableView, peak: int) -> Finding | None:
 
 
 def is_unusual_loss(table: TableView) -> bool:
-    """More than two of the largest recent losses in a row would take."""
-    effect, losses = table.effect, table.history.losses
+    """It is clearly beyond the recent losses, but for the largest tenth of those."""
+    effect, losses = table.effect, sorted(table.history.losses, reverse=True)
     lost = effect.before - effect.after
-    if lost > 0 and not effect.after:
-        return True
-    usual = max(1 - (1 - max(losses, default=0)) ** 2, _ORDINARY_LOSS.chance)
-    return len(losses) >= _LOSSES_KNOWN and lost > max(_ORDINARY_LOSS.spare, usual * effect.before)
+    if len(losses) < _LOSSES_KNOWN or not effect.after:
+        return lost > 0 and not effect.after
+    usual = losses[int(SELDOM * len(losses))]
+    share = max(min(usual * HEADROOM, usual + _BEYOND), _ORDINARY_LOSS.chance)
+    return lost > max(_ORDINARY_LOSS.spare, share * effect.before)
