@@ -5,8 +5,7 @@ from itertools import takewhile
 
 from pipeline.model.errors import PageError
 from pipeline.parse.markup.text import Element, leaving_out, left_out, text_of
-from pipeline.parse.tabular.columns import MAX_COLUMNS as MAX_COLUMNS
-from pipeline.parse.tabular.columns import Columns
+from pipeline.parse.tabular.columns import MAX_COLUMNS, Columns
 
 MAX_CELLS = 2_000_000
 
