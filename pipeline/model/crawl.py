@@ -91,6 +91,7 @@ class CrawlResult(Record, frozen=True, omit_defaults=True):
     truncated: str | None = None  # the ceiling's name
     gaps: tuple[str, ...] = ()  # why rows may be missing; a crawl with none is complete
     notes: tuple[str, ...] = ()  # worth telling, but no gap
+    paused: bool = False  # it took pages from a killed crawl, and rows may have moved since
     failure: Failure | None = None
     media: MediaCounts | None = None
     shops: tuple[str, ...] = ()  # of a comparison, which reads their tables in place of pages

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from pipeline.model.clock import from_stamp
 from pipeline.model.crawl import Crawl, Failure, Page, Progress
 from pipeline.model.record import to_json
@@ -14,6 +16,8 @@ from pipeline.store.crawl import crawls
 from pipeline.store.db import runs
 from pipeline.store.files.artifacts import Folder
 from pipeline.store.workspace import Workspace
+
+PAUSE_SECONDS = 600  # a list may move within this time under any crawl of some size
 
 
 def why_due(workspace: Workspace, spec: Spec, *, patient: bool) -> str | None:
@@ -41,7 +45,9 @@ def fetch(workspace: Workspace, spec: Spec, on_progress: Callable[[Progress], No
         run = lifecycle.open_run(workspace, spec, "fetch")
         crawls.begin(db, run, asked(spec, seeds))
     with lifecycle.working(workspace, run, "fetch"):
-        pages, result = crawl(workspace, spec, run.id, seeds, on_progress, resume)
+        pages, result = crawl(workspace, spec, run.id, seeds, on_progress, [c.id for c in resume])
+        if resume and from_stamp(run.started_at) - from_stamp(resume[0].started_at) > PAUSE_SECONDS:
+            result = replace(result, paused=True)
         with db.write():
             if not (result.failure or result.gaps):
                 _forget_past_days(workspace, spec, pages)
@@ -107,13 +113,13 @@ def _unpublished(workspace: Workspace, name: str) -> Iterator[tuple[str, Crawl]]
         yield "fetches.jsonl", last
 
 
-def _resumable(workspace: Workspace, spec: Spec) -> list[int]:
+def _resumable(workspace: Workspace, spec: Spec) -> list[Crawl]:
     """The crawls that died just before, and so recently that what they stored still counts."""
     now = workspace.clock.now()
     longest_crawl = spec.fetch.limits.seconds or workspace.settings.run_max_seconds
     oldest = now - longest_crawl - schedule.slot_length(spec.schedule, now)
     return [
-        crawl.id
+        crawl
         for crawl in crawls.since_last_fetched(workspace.db, spec.name)
         if crawl.result is None and oldest < from_stamp(crawl.started_at) <= now
     ]

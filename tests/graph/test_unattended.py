@@ -210,3 +210,16 @@ def test_a_killed_crawls_pages_count_for_a_slot_and_the_time_ceiling(site, proje
     project.shift = minutes * 60
     project.doit()
     assert site.paths == asked
+
+
+def test_a_row_that_moved_while_a_crawl_lay_killed_is_not_removed(site, project):
+    shop = Shop(site, project)
+    project.doit()
+    shop.stock(reversed(shop.products))
+    project.doit("refresh=1", before=killed_at(steps.STORING_A_PAGE, call=2), code=-signal.SIGKILL)
+    shop.stock(shop.products[1:])  # so the first row of page 2 is now on the stored page 1
+    project.shift = 1200
+    project.doit()
+    assert len(table(project)) == 24
+    project.crawl("shop")
+    assert set(table(project)) == {product.sku for product in shop.products}

@@ -109,6 +109,8 @@ class Evidence:
             return "missing"
         if page and site.is_row(page):
             return "gone"
+        if self._crawl.result and self._crawl.result.paused:
+            return "missing"
         since, head = rows.missing_since or self._crawl.id, page and site.of(page)[0]
         if min(self._read_through(head), self._asked_through) < since:
             return "missing"
