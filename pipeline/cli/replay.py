@@ -20,23 +20,30 @@ from pipeline.store.workspace import Workspace
 @click.command()
 @run_argument
 @click.option("--dry-run", is_flag=True, help="List what would be sent, and send nothing.")
+@click.option(
+    "--skip", multiple=True, metavar="KEY", help="Leave out a row that a webhook refuses."
+)
 @json_option
 @pass_workspace
-def replay(workspace: Workspace, run_id: int, dry_run: bool, as_json: bool) -> None:
+def replay(
+    workspace: Workspace, run_id: int, dry_run: bool, skip: tuple[str, ...], as_json: bool
+) -> None:
     """Send what did not arrive.
 
     Runs reach a sink in order, so this sends all that the accepted runs of RUN's spec still owe.
     """
     name = runs.get(workspace.db, run_id).spec
     try:
-        (_replay_as_json if as_json else _replay_as_text)(workspace, run_id, dry_run)
+        (_replay_as_json if as_json else _replay_as_text)(workspace, run_id, dry_run, skip)
     finally:  # a replay that fails may have sent a part
         if not dry_run:
             report.refresh(workspace, name)
 
 
-def _replay_as_text(workspace: Workspace, run_id: int, dry_run: bool) -> None:
-    delivered = replay_run(workspace, run_id, dry_run=dry_run, listener=_list)
+def _replay_as_text(
+    workspace: Workspace, run_id: int, dry_run: bool, skip: tuple[str, ...]
+) -> None:
+    delivered = replay_run(workspace, run_id, dry_run=dry_run, listener=_list, skip=skip)
     for part in delivered.sinks or (delivered,):
         echo_lines([*(f"{part.sink}: {note}" for note in part.notes), _total(part)])
 
@@ -61,7 +68,9 @@ def _counts(delivered: Delivered) -> dict[str, object]:
     return counts | ({"sinks": list(map(_counts, delivered.sinks))} if delivered.sinks else {})
 
 
-def _replay_as_json(workspace: Workspace, run_id: int, dry_run: bool) -> None:
+def _replay_as_json(
+    workspace: Workspace, run_id: int, dry_run: bool, skip: tuple[str, ...]
+) -> None:
     """The rows wait in a file: they may not fit in memory, and a failure must print no half."""
     with tempfile.TemporaryFile() as rows:
 
@@ -72,7 +81,7 @@ def _replay_as_json(workspace: Workspace, run_id: int, dry_run: bool) -> None:
                 del row["sink"]
             rows.write((b",\n" if rows.tell() else b"\n") + to_json(row))
 
-        delivered = replay_run(workspace, run_id, dry_run=dry_run, listener=keep)
+        delivered = replay_run(workspace, run_id, dry_run=dry_run, listener=keep, skip=skip)
         head = {"run": run_id, **_counts(delivered)}
         sys.stdout.buffer.write(to_json(head)[:-1] + b',"rows":[')
         rows.seek(0)

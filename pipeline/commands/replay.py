@@ -17,13 +17,14 @@ def replay_run(
     *,
     dry_run: bool,
     listener: Callable[[Entry], None] | None = None,
+    skip: tuple[str, ...] = (),
 ) -> Delivered:
     """Send what did not arrive. `listener` hears every entry; the result lists the first few."""
     name = runs.get(workspace.db, run_id).spec
     with locking.holding(workspace, name):
         _check_accepted(runs.get(workspace.db, run_id))
         spec = specs.load(workspace, name)
-        delivered = deliver(workspace, spec, listener, dry_run=dry_run)
+        delivered = deliver(workspace, spec, listener, dry_run=dry_run, skip=skip)
         if not dry_run:
             stage_errors.clear(workspace.db, name, "deliver")
         return delivered

@@ -73,10 +73,8 @@ def _of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> SpecS
     due, compare = None, spec.compare if isinstance(spec, Spec) else None
     if isinstance(spec, Spec):
         busy = locking.is_held(workspace, name)
-        if spec.enabled:
-            found += (
-                _behind(workspace, spec) if spec.compare else _overdue(workspace, spec, busy=busy)
-            )
+        if spec.enabled and not busy:
+            found += _behind(workspace, spec) if spec.compare else _overdue(workspace, spec)
         if good and not busy and not any(problem.kind == "trouble" for problem in found):
             found += _undelivered(workspace, spec, good)
         if spec.fetch.media and not busy:
@@ -128,7 +126,7 @@ def _next_due(workspace: Workspace, spec: Spec) -> float:
     return schedule.due_at(workspace, spec, digest) or workspace.clock.now()
 
 
-def _overdue(workspace: Workspace, spec: Spec, *, busy: bool) -> Iterator[HealthProblem]:
+def _overdue(workspace: Workspace, spec: Spec) -> Iterator[HealthProblem]:
     """Cron may tick only once a slot, so a crawl is late when a whole slot, or a day, has gone."""
     if last := crawls.latest(workspace.db, spec.name):
         due = schedule.due_at(workspace, spec, last.asked) or from_stamp(last.started_at)
@@ -136,12 +134,8 @@ def _overdue(workspace: Workspace, spec: Spec, *, busy: bool) -> Iterator[Health
         due = workspace.path(spec.file).stat().st_mtime
     late = workspace.clock.now() - due
     grace = min(schedule.slot_length(spec.schedule, due), LONGEST_GRACE_SECONDS)
-    hint = "Is cron running `doit`?"
-    if busy:  # one that hangs makes every tick skip the spec, and succeed
-        grace += spec.fetch.limits.seconds or workspace.settings.run_max_seconds
-        hint = "A process holds the spec: end it if it hangs"
     if late > grace:
-        message = f"overdue: a crawl has been due for {span(late)}. {hint}"
+        message = f"overdue: a crawl has been due for {span(late)}. Is cron running `doit`?"
         yield HealthProblem("overdue", spec.name, message, since=to_stamp(due))
 
 

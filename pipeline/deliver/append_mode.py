@@ -102,8 +102,14 @@ def _send(
         with db.write(durable=True):
             deliveries.advance(db, plan_id, entries, session.clock.stamp())
 
+    def resize(entries: int) -> None:
+        with db.write(durable=True):
+            deliveries.resize(db, plan_id, entries)
+
     if batch.size or session.sink.memo is None:
-        session.sink.send(msgspec.structs.replace(batch, per_request=per_request, confirm=confirm))
+        session.sink.send(
+            msgspec.structs.replace(batch, per_request=per_request, confirm=confirm, resize=resize)
+        )
     with db.write():
         deliveries.finish(db, plan_id, session.clock.stamp())
         session.remember(ahead=bool(ahead))

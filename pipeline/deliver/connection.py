@@ -12,6 +12,7 @@ from pipeline.deliver.session import Listener, Session
 from pipeline.deliver.sink import RefusalError, Sink, SinkContext
 from pipeline.model.delivery import Delivered
 from pipeline.model.errors import DeliveryError
+from pipeline.model.record import digest_of
 from pipeline.model.spec import Spec
 from pipeline.model.wording import printable
 from pipeline.store.files.locks import FileLock
@@ -29,9 +30,11 @@ def deliver(
     *,
     dry_run: bool = False,
     listener: Listener | None = None,
+    skip: tuple[str, ...] = (),
 ) -> Delivered:
     sink_record = _record_of(workspace, spec, destination, store=not dry_run)
-    with _connected(workspace, spec, destination, sink_record) as sink:
+    with _connected(workspace, spec, destination, sink_record, skip) as sink:
+        before = destination.file_signature()
         session = Session(sink.context, sink, dry_run=dry_run, listener=listener)
         (upsert_mode if destination.mirrors else append_mode).deliver(session)
         sink.close()  # before the signature is taken, as closing may still write
@@ -45,6 +48,8 @@ def deliver(
                 signature=destination.signature(),
                 restored_at=sink_record.restored_at if waits else None,
             )
+            if destination.kind.tables and before:  # the file's other tables are as they were
+                deliveries.pass_on_signature(workspace.db, before, destination.file_signature())
     return session.result()
 
 
@@ -80,14 +85,21 @@ def _record_of(
 
 @contextmanager
 def _connected(
-    workspace: Workspace, spec: Spec, destination: Destination, sink_record: SinkRecord
+    workspace: Workspace,
+    spec: Spec,
+    destination: Destination,
+    sink_record: SinkRecord,
+    skip: tuple[str, ...] = (),
 ) -> Iterator[Sink]:
     db = workspace.db
     interrupted = bool(deliveries.open_plans(db, sink_record.id))
     owner = deliveries.owner(db, spec.name)
-    sink = _connect(SinkContext(workspace, spec, destination, sink_record, owner, interrupted))
-    # Two specs aimed at one sink must not both find it empty.
-    lock = FileLock(workspace.state / "locks" / f"sink.{destination.identity}.lock")
+    sink = _connect(
+        SinkContext(workspace, spec, destination, sink_record, owner, interrupted, skip)
+    )
+    # Two specs aimed at one sink must not both find it empty, and those in one file take turns.
+    place = digest_of(str(destination.path))[:32] if destination.path else destination.identity
+    lock = FileLock(workspace.state / "locks" / f"sink.{place}.lock")
     expected: tuple[type[Exception], ...] = (RefusalError, OSError, *sink.errors)
     try:
         with lock, closing(sink):

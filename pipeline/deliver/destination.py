@@ -38,12 +38,15 @@ class Destination(Record, frozen=True):
 
     def signature(self) -> str:
         """Changes whenever someone writes to the destination's file, or a mirror's `with` does."""
+        return " ".join([*self.file_signature().split(), *(self.extras if self.mirrors else ())])
+
+    def file_signature(self) -> str:
         found = []
         for path in (self.path, f"{self.path}-wal") if self.path else ():
             with suppress(OSError):
                 if (signature := disk.signature(path)) and not signature.startswith("0 "):
                     found.append(signature)
-        return " ".join([*found, *self.extras] if self.mirrors else found)
+        return " ".join(found)
 
     def has_other_extras(self, signature: str | None) -> bool:
         """Whether it had other `with` columns when it had this signature."""

@@ -31,7 +31,7 @@ class Session:
         self.db = context.workspace.db
         self.clock = context.workspace.clock
         self.dry_run = dry_run
-        self.notes: list[str] = []
+        self.notes = sink.notes
         self._listener = listener
         self._counts: Counter[Kind] = Counter()
         self._runs: list[int] = []

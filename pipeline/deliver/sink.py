@@ -31,6 +31,7 @@ class SinkContext(Record, frozen=True):
     sink_record: SinkRecord  # what the ledger knows of it
     owner: str
     interrupted: bool  # the ledger has an unfinished plan for it
+    skip: tuple[str, ...] = ()  # keys whose rows are left out if the sink refuses them
 
     @property
     def first_name(self) -> str:
@@ -73,6 +74,7 @@ class Batch(Record, frozen=True):
     event_id: Callable[[Entry], str]
     per_request: int | None = None  # `deliver.batch`, as it was when the plan was saved
     confirm: Callable[[int], None] = lambda entries: None  # so many more have arrived for good
+    resize: Callable[[int], None] = lambda entries: None  # saves another `per_request`
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -102,6 +104,7 @@ class Sink(ABC):
         self.context = context
         self.destination = context.destination
         self.memo = context.sink_record.memo
+        self.notes: list[str] = []  # for whoever asked for the delivery
         self.extras = self.destination.extras  # the `with` columns that its rows have
 
     @abstractmethod

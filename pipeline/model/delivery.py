@@ -6,6 +6,7 @@ from typing import Literal
 from pipeline.model.record import Record
 from pipeline.model.row import Change, Data
 from pipeline.model.spec import Column, Mode
+from pipeline.model.wording import count
 
 Kind = Literal["added", "changed", "removed"]
 
@@ -86,12 +87,24 @@ class Delivered(Record, frozen=True):
         )
 
 
+class Tally(Record, frozen=True):
+    entries: int = 0
+    removed: int = 0  # of those
+
+
 class DeliveryState(Record, frozen=True):
     sink: str  # safe to print
     mode: Mode
     sent: int  # rows delivered for the run
     owed: bool  # the sink may still lack something of the run
     sinks: tuple["DeliveryState", ...] = ()  # where it is the sum over several
+    removed: int = 0  # of those sent
+
+    @property
+    def in_words(self) -> str:
+        """What was sent, as "3 rows and 2 removals"."""
+        parts = ((self.sent - self.removed, "row"), (self.removed, "removal"))
+        return " and ".join(count(number, noun) for number, noun in parts if number)
 
     @staticmethod
     def sum_of(parts: Sequence["DeliveryState"]) -> "DeliveryState":
@@ -101,4 +114,5 @@ class DeliveryState(Record, frozen=True):
         owed = [part for part in parts if part.owed]
         named = owed or [part for part in parts if part.sent] or parts
         sink, sent = ", ".join(part.sink for part in named), sum(part.sent for part in parts)
-        return DeliveryState(sink, named[0].mode, sent, bool(owed), tuple(parts))
+        removed = sum(part.removed for part in parts)
+        return DeliveryState(sink, named[0].mode, sent, bool(owed), tuple(parts), removed)

@@ -112,7 +112,7 @@ def _succeeded(view: RunView) -> Story:
     if delivery and delivery.owed:
         title = "Accepted, but not yet delivered"
     elif delivery and delivery.sent:
-        title = f"{count(delivery.sent, 'row')} delivered to {delivery.sink}"
+        title = f"{delivery.in_words} delivered to {delivery.sink}"
     elif any(listing.total for listing in view.excerpts.changes.values()) or not run.applied:
         title = "These rows were accepted"
     else:

@@ -5,16 +5,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline.deliver.destination import Destination, resolve
-from pipeline.model.delivery import Delivered, DeliveryState, Entry
+from pipeline.model.delivery import Delivered, DeliveryState, Entry, Tally
 from pipeline.model.errors import DeliveryError, WinnowError
 from pipeline.model.record import to_json
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.spec import load_spec, spec_names
+from pipeline.stages.run.errors import EXPECTED
 from pipeline.store.db import runs
 from pipeline.store.files import disk
 from pipeline.store.ledger import deliveries
-from pipeline.store.ledger.deliveries import DeliveryPlan, SinkRecord
+from pipeline.store.ledger.deliveries import DeliveryPlan, Position, SinkRecord
 from pipeline.store.workspace import Workspace
 
 LEDGER = "ledger.jsonl"
@@ -44,6 +45,7 @@ def deliver(
     *,
     dry_run: bool = False,
     only_owed: bool = False,
+    skip: tuple[str, ...] = (),
 ) -> Delivered:
     """Send all that accepted runs owe the sinks. The caller holds the spec's lock.
 
@@ -67,7 +69,7 @@ def deliver(
             else:
                 results.append(
                     connection.deliver(
-                        workspace, sink, destination, dry_run=dry_run, listener=listener
+                        workspace, sink, destination, dry_run=dry_run, listener=listener, skip=skip
                     )
                 )
         except DeliveryError as error:
@@ -79,9 +81,11 @@ def deliver(
     return Delivered.sum_of(results)
 
 
-def state(workspace: Workspace, spec: Spec, run: Run) -> DeliveryState:
-    """How a run's delivery stands, by the ledger alone."""
-    return DeliveryState.sum_of([_state(workspace, sink, run) for sink in spec.by_sink()])
+def state(
+    workspace: Workspace, spec: Spec, run: Run, since: Position | None = None
+) -> DeliveryState:
+    """How a run's delivery stands. With `since`, it counts what any run has sent from then on."""
+    return DeliveryState.sum_of([_state(workspace, sink, run, since) for sink in spec.by_sink()])
 
 
 def after_restore(workspace: Workspace) -> None:
@@ -127,7 +131,7 @@ def _is_owed(workspace: Workspace, spec: Spec) -> bool:
     )
 
 
-def _state(workspace: Workspace, spec: Spec, run: Run) -> DeliveryState:
+def _state(workspace: Workspace, spec: Spec, run: Run, since: Position | None) -> DeliveryState:
     db, accepted = workspace.db, run.state == "succeeded"
     # Rows that went where a spec's only sink used to be count too.
     only = bool(spec.sinks)
@@ -135,16 +139,40 @@ def _state(workspace: Workspace, spec: Spec, run: Run) -> DeliveryState:
         destination = resolve(workspace, spec)
     except WinnowError:
         shown, mode = spec.deliver.shown, spec.deliver.mode or "upsert"
-        return DeliveryState(shown, mode, deliveries.sent(db, run, None, only=only), accepted)
+        sent = Tally() if since else deliveries.sent(db, run, None, only=only)
+        return DeliveryState(shown, mode, sent.entries, accepted, removed=sent.removed)
     sink_record = _sink_record(workspace, spec, destination)
     lacking = accepted and (run.applied or destination.mode == "append")
     if lacking and sink_record:
-        lacking = _is_disturbed(destination, sink_record) or (
-            _lacks_rows(workspace, destination, sink_record)
-            and any(waiting.id == run.id for waiting in deliveries.waiting(db, sink_record))
-        )
-    sent = deliveries.sent(db, run, sink_record, only=only)
-    return DeliveryState(destination.shown, destination.mode, sent, lacking)
+        if _is_disturbed(destination, sink_record):
+            lacking = not _is_whole(workspace, spec, destination, sink_record)
+        else:
+            lacking = _lacks_rows(workspace, destination, sink_record) and any(
+                waiting.id == run.id for waiting in deliveries.waiting(db, sink_record)
+            )
+    if since:
+        sent = deliveries.sent_since(db, sink_record.id, since) if sink_record else Tally()
+    else:
+        sent = deliveries.sent(db, run, sink_record, only=only)
+    shown, mode = destination.shown, destination.mode
+    return DeliveryState(shown, mode, sent.entries, lacking, removed=sent.removed)
+
+
+def _is_whole(
+    workspace: Workspace, spec: Spec, destination: Destination, sink_record: SinkRecord
+) -> bool:
+    """A file that was touched, copied or added to may still hold all that it should."""
+    from pipeline.deliver import connection
+
+    known = sink_record.signature
+    if not (destination.path and known and destination.file_signature()):
+        return False
+    if destination.mirrors and destination.has_other_extras(known):
+        return False
+    try:
+        return not connection.deliver(workspace, spec, destination, dry_run=True).sent
+    except EXPECTED:
+        return False
 
 
 def _sink_record(workspace: Workspace, spec: Spec, destination: Destination) -> SinkRecord | None:

@@ -4,7 +4,7 @@ from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record
 from pipeline.model.spec import Spec
 from pipeline.stages import report
-from pipeline.stages.run.summary import standing, summarize
+from pipeline.stages.run.summary import Start, headline, summarize, work_done
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, specs, stage_errors
 from pipeline.store.db.stage_errors import StageError
@@ -18,7 +18,14 @@ class Outcome(Record, frozen=True):
     lines: list[str]
 
 
-def conclude(workspace: Workspace, name: str, spec: Spec | WinnowError, idle: bool) -> Outcome:
+def conclude(
+    workspace: Workspace,
+    name: str,
+    spec: Spec | WinnowError,
+    start: Start,
+    idle: bool,
+    offline: bool,
+) -> Outcome:
     """Write the report, and sum up. `idle` says that no stage ran. The caller holds the lock."""
     if isinstance(spec, WinnowError):
         report.publish(workspace, name, None)
@@ -30,7 +37,10 @@ def conclude(workspace: Workspace, name: str, spec: Spec | WinnowError, idle: bo
     if run is None or page is None:
         return Outcome(False, errors or [_never_crawled(name)])
     ok = run.state == "succeeded" and not errors
-    lines = standing(workspace, spec, run) if ok and idle else summarize(workspace, spec, run)
+    lines = work_done(workspace, spec, run, start, idle and not errors)
+    if (last := runs.last_verdict(workspace.db, name)) and last.crawl_id > run.crawl_id:
+        errors.append(headline(last))  # the site's trouble outlasts a new reading of old pages
+        ok &= offline
     return Outcome(ok, [*lines, f"  report: {workspace.shown(page)}", *errors])
 
 

@@ -16,7 +16,7 @@ from doit.task import Task
 from pipeline.model.errors import BusyError, WinnowError
 from pipeline.model.spec import Spec
 from pipeline.stages import outcome
-from pipeline.stages.run import locking
+from pipeline.stages.run import locking, summary
 from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.store.crawl import crawls
 from pipeline.store.db import stage_errors
@@ -115,7 +115,14 @@ class Job:
                 return None
             if "error" in task.meta:
                 raise WinnowError(task.meta["error"])
-            result = outcome.conclude(self._workspace, self.name, self.spec, task.meta["idle"])
+            result = outcome.conclude(
+                self._workspace,
+                self.name,
+                self.spec,
+                task.meta["start"],
+                task.meta["idle"],
+                self._invocation.offline,
+            )
         except EXPECTED as error:
             return _fail([f"{self.name}: {explain(error)}"])
         finally:
@@ -177,6 +184,7 @@ class Job:
         if self._lock is None and self._skipped is None:
             try:
                 self._lock = locking.take(self._workspace, self.name)
+                self._ending["start"] = summary.start(self._workspace, self.name)
             except BusyError:
                 self._skipped = _BUSY
                 backend.ignore_for_now(self._invocation.waiting_for(self.name))

@@ -69,7 +69,7 @@ def test_a_busy_receiver_gets_the_same_batch_again_after_a_wait(depot, answers, 
     ("answer", "attempts", "words"),
     [
         (Reply("t0ken-in-path", status=503), 4, "answered 503, 4 attempts"),
-        (Reply("t0ken-in-path", status=400), 1, "answered 400"),
+        (Reply("t0ken-in-path", status=403), 1, "answered 403"),
         (Reply(status=302, headers={"Location": "/elsewhere"}), 1, "redirects are not followed"),
         (lambda: time.sleep(0.3), 4, "timed out"),
     ],
@@ -177,3 +177,60 @@ def test_our_database_is_free_while_the_receiver_thinks(depot, site):
     site[depot.target.PATH] = write_to_it
     assert depot.play(DAYS[0]).sent == 3
     assert len(site.hits) == 1
+
+
+def refuse(depot, status, is_bad):
+    """The receiver answers so to the batches whose events are bad."""
+    receive = depot.target.site.routes[depot.target.PATH]
+    depot.target.site[depot.target.PATH] = lambda request: (
+        Reply(status=status) if is_bad(json.loads(request.hit.body)["events"]) else receive(request)
+    )
+
+
+def test_batches_shrink_until_the_receiver_takes_them(depot):
+    refuse(depot, 413, lambda events: len(events) > 20)
+    depot.play({f"K{number}": "1.00" for number in range(150)})
+    depot.assert_right()
+    assert [hit.status for hit in depot.target.posts].count(413) == 3
+
+
+def test_a_smaller_batch_in_the_spec_applies_once_the_planned_one_has_failed(depot):
+    refuse(depot, 500, lambda events: len(events) > 1)
+    depot.day(DAYS[0])
+    assert "answered 500" in depot.refusal()
+    depot.configure(batch=1)
+    depot.deliver()
+    depot.assert_right()
+
+
+@pytest.mark.parametrize("status", [400, 413, 422])
+def test_a_row_that_is_refused_is_named_and_can_be_left_out(depot, project, status):
+    refuse(depot, status, lambda events: any(event["key"] == "B 2" for event in events))
+    depot.day({"A": "1.00", "B 2": "2.00", "C": "3.00"})
+    assert "winnow replay 1 --skip 'B 2'" in depot.refusal()
+
+    assert "left out B 2" in project.winnow("replay", 1, "--skip", "B 2", "--skip", "C").out
+    assert [event["key"] for event in depot.target.events] == ["A", "C"]
+    assert not depot.owed
+
+
+def test_after_a_restore_an_event_keeps_its_id_and_no_key_gets_a_second_body(depot):
+    depot.play(DAYS[0])
+    backup = depot.backup()
+    depot.play(DAYS[1])
+    depot.restore(backup)
+    depot.play(DAYS[1])
+    lost, again = depot.target.posts[-2:]
+    assert json.loads(lost.body)["events"] == json.loads(again.body)["events"]
+    assert lost.body != again.body
+    assert lost.headers["Idempotency-Key"] != again.headers["Idempotency-Key"]
+
+
+def test_a_pause_that_a_fast_clock_noted_does_not_last(depot):
+    depot.target.answers = [Reply(status=429, headers={"Retry-After": "3600"})]
+    depot.day(DAYS[0])
+    depot.workspace.clock.ahead += 400 * 86400
+    depot.refusal()
+    depot.workspace.clock.ahead -= 400 * 86400
+    depot.deliver()
+    depot.assert_right()

@@ -86,7 +86,7 @@ def test_a_run_under_way_is_no_problem_unless_it_hangs_or_has_died(shop, project
     crawl = project.start("doit")
     assert arrived.wait(60)
     assert kinds(project) == []
-    project.shift = 7 * DAY
+    project.shift = 5.1 * DAY
     assert kinds(project) == ["overdue"]
     project.shift = 5 * DAY
     crawl.kill()

@@ -1,9 +1,11 @@
 """A webhook: batches of events by POST, each sent until it is acknowledged."""
 
 import base64
+import hashlib
 import hmac
+import shlex
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, islice
 from urllib.parse import unquote, urlsplit
 
 import msgspec
@@ -11,7 +13,7 @@ import msgspec
 from pipeline.deliver.sink import Batch, RefusalError, Sink, SinkContext, SinkState
 from pipeline.model import wording
 from pipeline.model.delivery import Entry
-from pipeline.model.record import digest_of, to_json
+from pipeline.model.record import to_json
 from pipeline.model.spec import Column
 from pipeline.net.client import Client, NetworkError, retry_after
 from pipeline.store.ledger import deliveries
@@ -22,11 +24,16 @@ MAX_PAUSE_SECONDS = 86_400
 MAX_BATCH_BYTES = 1_000_000
 _FIRST_WAIT_SECONDS = 0.5
 _TRY_AGAIN = (408, 409, 425, 429)
+_OBJECTS_TO_BODY = (400, 413, 422)
 _KEY_PREFIX = "whsec_"
 
 
 def connect(context: SinkContext) -> Sink:
     return Webhook(context)
+
+
+class _BodyError(RefusalError):
+    """The receiver took none of the batch, for its size or for something in it."""
 
 
 class Webhook(Sink):
@@ -43,12 +50,26 @@ class Webhook(Sink):
         return SinkState()
 
     def send(self, batch: Batch) -> None:
-        run = batch.run
-        for ids, events in _batches(batch):
+        """Cut by the saved plan alone, so that a batch which is sent again is the same batch."""
+        entries, wanted = batch.entries(), self.context.spec.deliver.batch
+        size, waiting = batch.per_request or wanted, list[Entry]()
+        while waiting := [*waiting, *islice(entries, max(size - len(waiting), 0))]:
+            events = list(_events(batch, waiting[:size]))
             self._honour_pause()
-            body = {"spec": run.spec, "run": run.id, "observed_at": run.observed_at}
-            self._post(f"msg_{digest_of(ids)[:32]}", to_json({**body, "events": events}))
+            try:
+                self._post(batch, events)
+            except (RefusalError, NetworkError) as error:
+                if len(events) > (1 if isinstance(error, _BodyError) else wanted):
+                    batch.resize(size := min((len(events) + 1) // 2, wanted))
+                    continue
+                if not isinstance(error, _BodyError):
+                    raise
+                batch.resize(size := wanted)
+                if _shown(waiting[0]) not in self.context.skip:
+                    raise _naming(error, waiting[0]) from None
+                self.notes.append(f"left out {_shown(waiting[0])}: {error}")
             batch.confirm(len(events))
+            del waiting[: len(events)]
         self.memo = ""
 
     def close(self) -> None:
@@ -56,12 +77,17 @@ class Webhook(Sink):
 
     def _honour_pause(self) -> None:
         wait = float(self.memo or 0) - self._clock.now()
+        if wait > MAX_PAUSE_SECONDS:  # it was noted by a clock that ran fast
+            return
         if wait > MAX_WAIT_SECONDS:
             raise RefusalError(f"it asked us by Retry-After to wait {wording.span(wait)} more")
         self._clock.sleep(max(wait, 0))
 
-    def _post(self, message_id: str, body: bytes) -> None:
-        timeout = self.context.spec.deliver.timeout
+    def _post(self, batch: Batch, events: list[msgspec.Raw]) -> None:
+        run, timeout = batch.run, self.context.spec.deliver.timeout
+        head = {"spec": run.spec, "run": run.id, "observed_at": run.observed_at}
+        body = to_json({**head, "events": events})
+        message_id = f"msg_{hashlib.sha256(body).hexdigest()[:32]}"  # so never that of another
         for attempt in count(1):
             asked = None
             try:
@@ -83,7 +109,7 @@ class Webhook(Sink):
         if 300 <= status < 400:
             raise RefusalError(f"{answered}, and redirects are not followed. Name the final URL")
         if status < 500 and status not in _TRY_AGAIN:
-            raise RefusalError(answered)
+            raise (_BodyError if status in _OBJECTS_TO_BODY else RefusalError)(answered)
         if asked:
             self._pause(self._clock.now() + min(asked, MAX_PAUSE_SECONDS))
             if asked > MAX_WAIT_SECONDS:
@@ -125,22 +151,27 @@ def signature(key: str, message_id: str, timestamp: str, body: bytes) -> str:
     return f"v1,{base64.b64encode(signed).decode()}"
 
 
-def _batches(batch: Batch) -> Iterator[tuple[list[str], list[msgspec.Raw]]]:
-    """Cut by the saved plan alone, so that a batch which is sent again is the same batch."""
-    ids: list[str] = []
-    events: list[msgspec.Raw] = []
+def _shown(entry: Entry) -> str:
+    return wording.printable(entry.key, 200)
+
+
+def _naming(error: RefusalError, entry: Entry) -> RefusalError:
+    key = _shown(entry)
+    return RefusalError(
+        f"{error} to the row {key} of run {entry.run}, sent by itself. Have the receiver take "
+        f"it, or leave it out: winnow replay {entry.run} --skip {shlex.quote(key)}"
+    )
+
+
+def _events(batch: Batch, entries: list[Entry]) -> Iterator[msgspec.Raw]:
+    """As many as fit in one request."""
     size = 0
-    for entry in batch.entries():
-        event_id = batch.event_id(entry)
-        event = _event(event_id, entry, batch.fields)
-        if events and (len(events) == batch.per_request or size + len(event) > MAX_BATCH_BYTES):
-            yield ids, events
-            ids, events, size = [], [], 0
-        ids.append(event_id)
-        events.append(msgspec.Raw(event))
+    for entry in entries:
+        event = _event(batch.event_id(entry), entry, batch.fields)
+        if size and size + len(event) > MAX_BATCH_BYTES:
+            return
         size += len(event)
-    if events:
-        yield ids, events
+        yield msgspec.Raw(event)
 
 
 def _event(event_id: str, entry: Entry, fields: tuple[Column, ...]) -> bytes:

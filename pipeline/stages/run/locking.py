@@ -1,7 +1,8 @@
 """One process at a time works on a spec. Whoever comes next tidies up after one that died."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from pipeline.model.crawl import Failure
 from pipeline.model.errors import BusyError
@@ -22,6 +23,8 @@ def take(workspace: Workspace, name: str) -> FileLock:
     try:
         if disk.signature(workspace.root / renaming.JOURNAL) != workspace.last_rename:
             raise BusyError("a spec was renamed since this command started: try again")
+        with suppress(PermissionError):  # another user's file
+            os.utime(lock.path, (workspace.clock.now(),) * 2)
         _recover(workspace, name)
     except BaseException:
         lock.release()
@@ -45,6 +48,16 @@ def is_held(workspace: Workspace, name: str) -> bool:
         free = lock.acquire()
         lock.release()
     return not free
+
+
+def held_since(workspace: Workspace, name: str, before: float) -> float | None:
+    """When whoever is at work on the spec began, if that was before this moment."""
+    with suppress(FileNotFoundError):
+        path = workspace.spec_lock(name).path
+        taken = path.stat().st_mtime
+        if taken < before and is_held(workspace, name) and path.stat().st_mtime == taken:
+            return taken
+    return None
 
 
 def _looking(workspace: Workspace) -> FileLock:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from pipeline.model.clock import from_stamp
+from pipeline.model.clock import from_stamp, to_stamp
 from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record
 from pipeline.model.spec import Spec
-from pipeline.model.wording import count, printable, size
+from pipeline.model.wording import count, printable, size, span
 from pipeline.stages.run import freshness, locking
 from pipeline.store.crawl import crawls, hosts, pages, sites
 from pipeline.store.db import runs, stage_errors
@@ -19,6 +19,7 @@ from pipeline.store.workspace import Workspace
 
 ROBOTS_NEWS_SECONDS = 7 * 86400
 FAILING_CRAWLS = 3  # in a row: fewer may be a bad night
+AFTER_CRAWL_SECONDS = 3600  # extracting, judging and delivering a million rows takes minutes
 LOW_SPACE_BYTES = 200_000_000
 LOW_SPACE_SHARE = 0.05
 SNAPSHOTS = "snapshots"  # a name that no spec may have
@@ -71,6 +72,8 @@ def of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> Iterat
         message = f"run {run.id} is quarantined: {run.reason} See `winnow show {run.id}`"
         yield HealthProblem("quarantine", name, message, run.id, run.started_at)
     yield from _stage_errors(workspace, name)
+    if isinstance(spec, Spec):
+        yield from _hung(workspace, spec)
     if isinstance(spec, Spec) and spec.enabled:
         yield from _left_behind(workspace, spec)
     crawl = crawls.latest(workspace.db, name, fetched=True)
@@ -118,6 +121,19 @@ def died(workspace: Workspace, name: str) -> HealthProblem | None:
         return None
     message = f"run {run_id} failed: it was interrupted in {step}. The next `doit` goes on"
     return HealthProblem("failure", name, message, run_id)
+
+
+def _hung(workspace: Workspace, spec: Spec) -> Iterator[HealthProblem]:
+    """A process that hangs makes every tick skip the spec, and succeed."""
+    now, ceiling = workspace.clock.now(), spec.fetch.limits.seconds
+    allowed = (ceiling or workspace.settings.run_max_seconds) + AFTER_CRAWL_SECONDS
+    turns = 1 + len(spec.compare.sources) if spec.compare else 1  # it waits for its shops
+    if since := locking.held_since(workspace, spec.name, now - allowed * turns):
+        message = (
+            f"overdue: one process has held it for {span(now - since)}, so no other can run it. "
+            "If that hangs, end it: nothing is lost"
+        )
+        yield HealthProblem("overdue", spec.name, message, since=to_stamp(since))
 
 
 def _left_behind(workspace: Workspace, spec: Spec) -> Iterator[HealthProblem]:

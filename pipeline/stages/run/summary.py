@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from pipeline.model.clock import from_stamp
+from pipeline.model.delivery import DeliveryState
 from pipeline.model.quality import Example, Finding
+from pipeline.model.record import Record
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.model.wording import contrasted, count, shown, span
@@ -13,6 +15,8 @@ from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, verdicts
 from pipeline.store.db.database import Database
 from pipeline.store.db.verdicts import VerdictRecord
+from pipeline.store.ledger import deliveries
+from pipeline.store.ledger.deliveries import Position
 from pipeline.store.rows import accepted, row_sets
 from pipeline.store.workspace import Workspace
 
@@ -29,21 +33,41 @@ def summarize(
         *media.summary(workspace, run),
         *_rows(workspace, run),
         *_verdict(workspace, run, examples),
-        *(_delivery(workspace, spec, run) if spec else ()),
+        *(_delivery(run, deliver.state(workspace, spec, run)) if spec else ()),
         *stale_keys(workspace, run.spec, run),
     ]
     return [headline(run), *(f"  {line}" for line in details)]
 
 
-def standing(workspace: Workspace, spec: Spec, run: Run) -> list[str]:
-    """For an invocation that had nothing to do, where old counts would read as a new delivery."""
-    sinks = ", ".join(sink.deliver.shown for sink in spec.by_sink())
+class Start(Record, frozen=True):
+    """How a spec stood before an invocation worked on it."""
+
+    run: Run | None
+    deliveries: Position
+
+
+def start(workspace: Workspace, name: str) -> Start:
+    return Start(runs.current(workspace.db, name), deliveries.position(workspace.db, name))
+
+
+def work_done(workspace: Workspace, spec: Spec, run: Run, start: Start, idle: bool) -> list[str]:
+    """What one invocation did, where an earlier one's counts would read as new work."""
+    old = start.run if start.run and start.run.id == run.id else None
+    judged = old is None or old.state != run.state
     details = [
-        f"nothing to do since then: {sinks} {'are' if spec.sinks else 'is'} up to date",
-        *_warnings(workspace, run),
+        *(() if old and old.state != "running" else _pages(workspace, run)),
         *media.summary(workspace, run),
-        *stale_keys(workspace, run.spec, run),
+        *(_rows(workspace, run) if judged or run.quarantined else ()),
+        *(_verdict(workspace, run, 2) if judged or run.quarantined else ()),
     ]
+    state = None if idle else deliver.state(workspace, spec, run, start.deliveries)
+    if state and (judged or state.sent or state.owed):
+        details += _delivery(run, state)
+    elif run.state == "succeeded":
+        sinks = ", ".join(sink.deliver.shown for sink in spec.by_sink())
+        what = "nothing to do since then" if idle else "checked again, and nothing changed"
+        details.insert(0, f"{what}: {sinks} {'are' if spec.sinks else 'is'} up to date")
+    details += stale_keys(workspace, run.spec, run)
     return [headline(run), *(f"  {line}" for line in details)]
 
 
@@ -168,16 +192,13 @@ def _absences(run: Run, recorded: VerdictRecord) -> Iterator[str]:
         yield f"{count(recorded.missing, 'missing row')} ({why}) kept until a later crawl agrees"
 
 
-def _delivery(workspace: Workspace, spec: Spec, run: Run) -> Iterator[str]:
-    if run.state != "succeeded":
-        return
-    whole = deliver.state(workspace, spec, run)
+def _delivery(run: Run, whole: DeliveryState) -> Iterator[str]:
     for state in whole.sinks or (whole,):
+        if state.sent:
+            yield f"delivered {state.in_words} to {state.sink}"
         if state.owed:
-            yield f"not yet delivered to {state.sink}: `doit run spec:{spec.name}` sends it"
-        elif state.sent:
-            yield f"delivered {count(state.sent, 'row')} to {state.sink}"
-        else:
+            yield f"not yet delivered to {state.sink}: `doit run spec:{run.spec}` sends it"
+        elif not state.sent and run.state == "succeeded":
             yield f"nothing new to deliver: {state.sink} is up to date"
 
 

@@ -120,12 +120,12 @@ def approval(db: Database, run_id: int) -> Approval | None:
 
 
 def last_verdict(db: Database, spec: str) -> Run | None:
-    """The newest run that has ended, other than one that revisited an old crawl."""
+    """The newest ended run of the newest crawl. Reading older pages again hides no failure."""
     sql = """
         SELECT * FROM runs WHERE spec = :spec AND state != 'running' AND crawl_id >= coalesce((
             SELECT id FROM runs WHERE spec = :spec AND id = crawl_id AND edition NOT NULL
             ORDER BY id DESC LIMIT 1), 0)
-        ORDER BY id DESC
+        ORDER BY crawl_id DESC, id DESC
         """
     return db.record(Run, sql, {"spec": spec})
 

@@ -12,12 +12,12 @@ class FileLock:
     """An flock on a file of its own. Two instances exclude each other, also in one process."""
 
     def __init__(self, path: Path, *, shared: bool = False) -> None:
-        self._path = path
+        self.path = path
         self._mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
         self._descriptor: int | None = None
 
     def acquire(self, *, wait: bool = False) -> bool:
-        descriptor = disk.create(self._path, os.O_RDWR)
+        descriptor = disk.create(self.path, os.O_RDWR)
         try:
             fcntl.flock(descriptor, self._mode | (0 if wait else fcntl.LOCK_NB))
         except BlockingIOError:

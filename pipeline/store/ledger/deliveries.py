@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
+from pipeline.model.delivery import Tally
 from pipeline.model.record import Record, digest_of
 from pipeline.model.run import Run
 from pipeline.model.spec import Mode
@@ -33,6 +34,13 @@ class DeliveryPlan(Record, frozen=True):
     sent: int
     whole: bool
     batch: int | None
+
+
+class Position(Record, frozen=True):
+    """How far a spec's deliveries had got at some moment."""
+
+    last_plan: int
+    open: dict[int, int]  # the entries that each unfinished plan had sent
 
 
 class LedgerLine(Record, frozen=True):
@@ -86,6 +94,15 @@ def add_sink_record(db: Database, new: SinkRecord) -> int:
 
 def update(db: Database, sink_id: int, **columns: object) -> None:
     db.update("destinations", sink_id, **columns)
+
+
+def pass_on_signature(db: Database, old: str, new: str) -> None:
+    """Whoever knew a file by its old signature knows it by the new. `with` names may follow it."""
+    sql = """
+        UPDATE destinations SET signature = :new || substr(signature, length(:old) + 1)
+        WHERE :old != :new AND (signature = :old OR signature GLOB :old || ' _*')
+        """
+    db.execute(sql, {"old": old, "new": new})
 
 
 def mark_restored(db: Database, now: str) -> None:
@@ -187,6 +204,10 @@ def advance(db: Database, plan: int, entries: int, now: str) -> None:
         record(db, plan, after=before)
 
 
+def resize(db: Database, plan: int, per_request: int) -> None:
+    db.update("plans", plan, batch=per_request)
+
+
 def finish(db: Database, plan: int, now: str) -> None:
     with db.write():
         before = _plan(db, plan)
@@ -206,16 +227,37 @@ def record(db: Database, plan: int, after: int) -> None:
     db.execute(f"INSERT INTO deliveries (run_id, sink, row_key, delivered_at) {_ARRIVED}", ids)
 
 
-def sent(db: Database, run: Run, sink_record: SinkRecord | None, *, only: bool) -> int:
-    """How many of the run's rows went to that destination or else, unless `only`, to any other."""
-    sql = (
-        "SELECT sent FROM plans WHERE run_id = :run AND sent"
-        " AND (destination_id = :id OR NOT :only)"
-        " ORDER BY destination_id = :id DESC, id DESC LIMIT 1"
-    )
-    return int(
-        db.value(sql, {"run": run.id, "id": sink_record and sink_record.id, "only": only}) or 0
-    )
+def sent(db: Database, run: Run, sink_record: SinkRecord | None, *, only: bool) -> Tally:
+    """What of the run went to that destination or else, unless `only`, to any other."""
+    sql = f"""
+        SELECT sent AS entries, ({_REMOVALS.format(0)}) AS removed FROM plans AS p
+        WHERE run_id = :run AND sent AND (destination_id = :id OR NOT :only)
+        ORDER BY destination_id = :id DESC, id DESC
+        """
+    values = {"run": run.id, "id": sink_record and sink_record.id, "only": only}
+    return db.record(Tally, sql, values) or Tally()
+
+
+def position(db: Database, spec: str) -> Position:
+    sql = """
+        SELECT id, sent FROM plans WHERE finished = 0
+        AND destination_id IN (SELECT id FROM destinations WHERE spec = ?)
+        """
+    return Position(db.value("SELECT max(id) FROM plans") or 0, dict(db.execute(sql, (spec,))))
+
+
+def sent_since(db: Database, sink_id: int, start: Position) -> Tally:
+    """What went to that destination, of whichever runs."""
+    sql = f"SELECT sent - :after, ({_REMOVALS.format(':after')}) FROM plans AS p WHERE id = :plan"
+    later = db.execute("SELECT id FROM plans WHERE id > ?", (start.last_plan,)).fetchall()
+    counts = [
+        found
+        for plan, after in {**{plan: 0 for (plan,) in later}, **start.open}.items()
+        for found in db.execute(
+            f"{sql} AND destination_id = :id", {"plan": plan, "after": after, "id": sink_id}
+        )
+    ]
+    return Tally(*map(sum, zip(*counts, strict=True)))
 
 
 def last_plan(db: Database, sink_id: int, up_to: int = 2**62) -> DeliveryPlan | None:
@@ -241,6 +283,10 @@ def _plan(db: Database, plan: int) -> DeliveryPlan:
     return found
 
 
+_REMOVALS = """
+    SELECT count(*) FROM plan_entries
+    WHERE plan_id = p.id AND change = 'removed' AND position > {} AND position <= p.sent
+"""
 _WHOLE_RUN = """
     plans AS p JOIN runs AS r ON r.id = p.run_id
     JOIN row_spans AS s ON s.spec = r.spec AND s.since <= r.edition AND s.until > r.edition
