@@ -2,7 +2,10 @@
 
 import gc
 import sys
+from functools import cache
 from importlib import import_module
+
+import doit.plugin
 
 from pipeline.report import render
 
@@ -29,6 +32,11 @@ for library in (
     "zstandard",
 ):
     import_module(library)
+
+# doit reads every installed package's metadata three times, which is a fifth of a small crawl.
+doit.plugin.entry_points = cache(doit.plugin.entry_points)
+for group in ("BACKEND", "COMMAND", "LOADER", "REPORTER"):
+    doit.plugin.entry_points(group=f"doit.{group}")
 
 # Compiling the templates is nearly half of a small crawl.
 _templates = render._environment(False)
