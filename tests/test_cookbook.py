@@ -103,7 +103,9 @@ def test_next_shop_is_read_from_its_data_once_try_has_named_the_list(site, proje
     push = json.dumps([1, f"0:{json.dumps(row)}\n"])
     site["/tea"] = f"<h1>Our tea</h1><script>self.__next_f.push({push})</script>"
     project.spec("guess", f"{{fetch: {{start: '{site.url('/tea')}'}}, extract: {GUESS}}}")
-    assert "`rows: {hydration: products}` (1 row: sku, title)" in project.winnow("try", "guess").err
+    advice = "`rows: {hydration: products}` (1 row: sku, title)"
+    assert advice in project.winnow("try", "guess").err
+    assert advice in project.run("guess", code="fail").text
     assert cook("next-shop") == [("T1", "Sencha", "6.50", "Tea")]
 
 

@@ -11,7 +11,7 @@ from pipeline.model.row import Row
 from pipeline.model.spec import Problem, Spec
 
 # Raise it whenever the same page and spec may give other rows, so that stored pages are read again.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 
 class Extraction(Record, frozen=True):
@@ -34,7 +34,7 @@ def stated_total(spec: Spec, page: Page, body: bytes) -> int | None:
 
     if spec.extract.total is None:
         return None
-    document = read_document(body, page.content_type, page.address)
+    document = read_document(body, page.content_type, page.address, encoding=spec.extract.encoding)
     context = Context(document.base_url, spec.extract.locale, page.first_seen)
     value = FieldReader(spec.extract.total, in_row=False).read(document.root, document, context)
     return value if isinstance(value, int) else None

@@ -19,7 +19,7 @@ _SESSION = (
 )
 _SESSION_IN_PATH = re.compile(rf";{_SESSION}|/\((?:[A-Z]\([\w-]+\))*S\(\w{{24}}\)\)(?=/)", re.I)
 _SESSION_IN_QUERY = re.compile(_SESSION, re.I)
-_MAY_HAVE_SESSION = re.compile(r"(?:id\w*|token)=|S\(", re.I)
+_MAY_HAVE_SESSION = re.compile(r"(?:id|token)=|aspsessionid|S\(", re.I)
 
 
 def resolve(base: str, href: str) -> str | None:

@@ -11,7 +11,7 @@ IMAGE_TAGS = ("img", "picture")
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 _SWITCHES = ("true", "false", "1", "0")  # which some loaders write there instead
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,+\s|\s+,|\s*$)")
+_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,+\s|\s+,|\s*$)")
 _DESCRIPTOR = re.compile(r"\S\s+\d+(?:\.\d+)?[wx]\s*(?:,|$)")
 
 

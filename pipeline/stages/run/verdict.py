@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from pipeline.extract import EXTRACTOR_VERSION
 from pipeline.model.crawl import (
     MAX_FAILED_SHARE,
     Crawl,
@@ -21,7 +22,7 @@ from pipeline.model.run import Run
 from pipeline.model.spec import Extract, Spec
 from pipeline.model.wording import count
 from pipeline.quality import judge
-from pipeline.stages.run import lifecycle, media
+from pipeline.stages.run import lifecycle, media, upgrade
 from pipeline.stages.run.evidence import Evidence
 from pipeline.stages.run.filtering import Filtering
 from pipeline.stages.run.summary import learnt
@@ -30,7 +31,7 @@ from pipeline.store.db import runs, specs, verdicts
 from pipeline.store.db.database import Database
 from pipeline.store.db.verdicts import VerdictRecord
 from pipeline.store.files.artifacts import Folder
-from pipeline.store.rows import absence, acceptance, accepted, row_sets
+from pipeline.store.rows import absence, acceptance, accepted, corrections, row_sets
 from pipeline.store.workspace import Workspace
 
 
@@ -86,6 +87,7 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Fo
     stats, result = folder.read("stats.json", Stats), crawl.result or CrawlResult()
     facts = PageFacts() if spec.compare else _facts(folder)
     unreadable = facts.unreadable
+    upgraded = upgrade.read_table_again(workspace, spec)
     edition = row_sets.store(db, spec.name, folder.sha256("rows.jsonl"), rows())
     follows = _follows(run, runs.baseline(db, spec.name))
     evidence = Evidence(workspace, spec, crawl, facts, edition if follows else None)
@@ -109,7 +111,7 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Fo
         run=run.id,
     )
     standard = _standard(db, run)
-    baseline = _baseline(db, spec, run, standard) if standard else None
+    baseline = _baseline(db, spec, run, standard, upgraded) if standard else None
     filtering = Filtering(db, spec, folder, edition, candidate, standard)
     tolerance = workspace.settings.drift_row_count_tolerance
     verdict = filtering.explained(judge(spec, *filtering.shown(baseline), tolerance))
@@ -118,7 +120,12 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Fo
         verdict,
         unreadable,
         gaps=evidence.doubts.gaps,
-        remarks=evidence.doubts.remarks,
+        remarks=(
+            *evidence.doubts.remarks,
+            *upgraded.remarks,
+            *_advice(workspace, spec, crawl, stats),
+        ),
+        extractor=EXTRACTOR_VERSION,
         repeats=tuple(sorted(evidence.doubts.repeats)),
         listed=facts.listed if verdict.findings else (),
         filtered=filtering.on_site,
@@ -169,6 +176,15 @@ def _succeed(db: Database, run: Run) -> Run:
     return runs.update(db, run.id, state="succeeded", quarantined=False, reason=None)
 
 
+def _advice(workspace: Workspace, spec: Spec, crawl: Crawl, stats: Stats) -> list[str]:
+    if stats.rows or spec.compare:
+        return []
+    from pipeline.extract.scopes import where_else
+
+    advice = where_else(spec, crawls.pages(workspace.db, crawl), workspace.snapshots.get)
+    return [advice] if advice else []
+
+
 def _is_complete(crawl: Crawl, facts: PageFacts, evidence: Evidence) -> bool:
     result = crawl.result or CrawlResult()
     return not (result.truncated or result.gaps or facts.unreadable or evidence.doubts.gaps)
@@ -193,10 +209,14 @@ def _standard(db: Database, run: Run) -> Run | None:
     return baseline if _follows(run, baseline) else runs.accepted_as_of(db, run.spec, run.crawl_id)
 
 
-def _baseline(db: Database, spec: Spec, run: Run, standard: Run) -> Baseline | None:
+def _baseline(
+    db: Database, spec: Spec, run: Run, standard: Run, upgraded: upgrade.Upgrade
+) -> Baseline | None:
+    is_current = standard == runs.baseline(db, spec.name)
+
     def rows() -> Iterable[Row]:
-        if standard == runs.baseline(db, spec.name):
-            return accepted.rows(db, spec.name, missing=False)
+        if is_current:
+            return corrections.applied(db, spec.name, accepted.rows(db, spec.name, missing=False))
         return (row for row in row_sets.rows(db, standard) if row.valid)
 
     recorded = verdicts.find(db, standard.id)
@@ -209,7 +229,7 @@ def _baseline(db: Database, spec: Spec, run: Run, standard: Run) -> Baseline | N
     held = runs.held_between(db, standard, run)[: spec.drift.settle or 0]
     return Baseline(
         rows=rows,
-        stats=recorded.stats,
+        stats=(upgraded.stats if is_current else None) or recorded.stats,
         memory=recorded.verdict.memory,
         complete_rows=whole.rows_extracted + whole.rows_withheld if whole else None,
         same_crawl=same_crawl,

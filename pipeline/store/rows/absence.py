@@ -7,6 +7,7 @@ from typing import Literal
 from pipeline.model.record import Record, from_json
 from pipeline.store.db import runs
 from pipeline.store.db.database import Database
+from pipeline.store.rows.corrections import NEW_KEY
 from pipeline.store.rows.row_sets import IN_EDITION
 
 Fate = Literal[
@@ -37,7 +38,7 @@ class Unconfirmed(Record, frozen=True):
 _IN_RUN = f"""
     SELECT 1 FROM row_versions AS v
     CROSS JOIN row_spans AS s INDEXED BY row_spans_by_version ON s.version_id = v.id
-    WHERE v.spec = :spec AND v.row_key = a.row_key AND {IN_EDITION}
+    WHERE v.spec = :spec AND v.row_key IN (a.row_key, {NEW_KEY}) AND {IN_EDITION}
 """
 # Rows that wait out `removed_after` are accounted for.
 _UNCONFIRMED = "spec = :spec AND confirmed_run <= :run AND missed = 0"
