@@ -196,3 +196,32 @@ def test_of_an_apis_two_prices_the_full_one_is_never_taken_for_todays(full, paid
     assert (rows and [row["value"] for row in rows]) == (
         list(map(today, NUMBERS)) if mendable else None
     )
+
+
+def test_what_can_be_mended_is_shown_beside_what_cannot_and_an_example_mends_the_rest():
+    after = {"/": page(lambda n: f"<i>£{n + 40}.25</i>")["/"].replace("h3", "h4")}
+    repair, rows = mended(SPEC % MONEY, page(priced), after)
+    assert (rows, repair.missing) == (None, ("value",))
+    assert "+    name: h4" in repair.diff
+    _, rows = mended(SPEC % MONEY, page(priced), after, examples=[("value", "63.25")])
+    assert [row["value"] for row in rows] == [n + 40.25 for n in NUMBERS]
+
+
+def test_examples_mend_a_list_in_which_everything_is_new():
+    after = {"/": "".join(f"<p><i>Pan {n}</i><u>£{n}.75</u></p>" for n in range(5))}
+    assert mended(SPEC % MONEY, page(priced), after)[0].missing == ("rows",)
+    half = [("name", "Pan 2")]
+    assert mended(SPEC % MONEY, page(priced), after, examples=half)[0].missing == ("value",)
+    _, rows = mended(SPEC % MONEY, page(priced), after, examples=[*half, ("value", "2.75")])
+    assert rows == [{"name": f"Pan {n}", "value": n + 0.75} for n in range(5)]
+
+
+def test_another_list_in_the_same_markup_gives_no_rows():
+    def part(name, texts):
+        return f'<ul class="{name}">{"".join(f"<li><p>{text}</p></li>" for text in texts)}</ul>'
+
+    spec = 'fetch: {start: "@/"}\nextract: {rows: b, fields: {name: ":scope"}, key: name}'
+    names = ["Flour", "Sugar", "Butter", "Eggs"]
+    after = part("needs", [*names, "Salt"]) + part("steps", ["Mix well", "Bake", "Let it cool"])
+    _, rows = mended(spec, {"/": "".join(f"<b>{name}</b>" for name in names)}, {"/": after})
+    assert [row["name"] for row in rows] == [*names, "Salt"]

@@ -2,25 +2,13 @@
 
 import pytest
 
-from pipeline.learn.search.scopes import MAX_DEPTH, parse_page
-from pipeline.learn.teach.draft import draft
-from pipeline.learn.teach.text import spec_text
+from pipeline.learn.search.scopes import MAX_DEPTH
 from pipeline.model.errors import PageError
-from pipeline.spec import parse_spec
 from tests.benchmarks.learn import tuning
 from tests.benchmarks.learn.lessons import differences, shop_lessons
-from tests.learn.mending import crawled
-from tests.support.pages import SITE
+from tests.learn.mending import learned
 
 LESSONS = {lesson.name: lesson for lesson in shop_lessons(tuning)}
-
-
-def learned(routes, example):
-    """The spec's text from the first page, and its rows on all of them."""
-    crawl = crawled(routes)
-    sheet = parse_page(crawl.pages[0], crawl.bodies[crawl.pages[0].snapshot])
-    text = spec_text(draft([sheet], [(k, str(v)) for k, v in example.items()]), [SITE])
-    return text, crawl.extract(parse_spec("new", text)).rows
 
 
 @pytest.mark.parametrize(
@@ -38,7 +26,7 @@ def learned(routes, example):
 )
 def test_one_row_teaches_the_others(name):
     lesson = LESSONS[name]
-    text, rows = learned(lesson.routes, lesson.rows[lesson.example])
+    text, rows, _ = learned(lesson.routes, lesson.rows[lesson.example])
     found = [{"data": row.data, "valid": row.valid} for row in rows]
     assert differences(lesson.rows, found) == ([], []), text
 
@@ -46,7 +34,7 @@ def test_one_row_teaches_the_others(name):
 def test_what_names_a_value_is_preferred_to_a_generated_class_and_a_position():
     card = '<div class="x1y" data-testid="card"><p class="a2b" itemprop="name">Mug {0}</p>'
     card += '<b>Size:</b> <i class="c3d">{0} cm</i></div>'
-    text, _ = learned({"/": "".join(map(card.format, "789"))}, {"name": "Mug 7", "size": "7 cm"})
+    text, _, _ = learned({"/": "".join(map(card.format, "789"))}, {"name": "Mug 7", "size": "7 cm"})
     assert 'rows: "[data-testid=card]"' in text
     assert 'name: "[itemprop=name]"' in text
     assert "size: {label: Size}" in text
@@ -55,14 +43,14 @@ def test_what_names_a_value_is_preferred_to_a_generated_class_and_a_position():
 def test_a_tables_section_titles_are_no_rows():
     lines = "".join(f"<tr><td>E{n}</td><td>fault {n}</td></tr>" for n in range(3))
     table = f'<table><tr><td colspan="2">Class one</td></tr>{lines}</table>'
-    _, rows = learned({"/": table}, {"code": "E1", "meaning": "fault 1"})
+    _, rows, _ = learned({"/": table}, {"code": "E1", "meaning": "fault 1"})
     assert [row.data["code"] for row in rows] == ["E0", "E1", "E2"]
 
 
 def test_the_sections_of_a_page_about_one_thing_are_no_rows():
     page = '<div class="box"><b>Blue mug</b><i class="cost">£4.50</i></div>'
     page += '<div class="box"><b>Delivery</b><i>In 2 days</i></div>'
-    _, rows = learned({"/": page}, {"name": "Blue mug", "price": "4.50"})
+    _, rows, _ = learned({"/": page}, {"name": "Blue mug", "price": "4.50"})
     assert [row.data["name"] for row in rows] == ["Blue mug"]
 
 
@@ -72,7 +60,7 @@ def test_a_row_without_a_price_does_not_get_its_postage():
         f"<li><h3>{name}</h3>{price}<p><span>£2.99 delivery</span></p></li>"
         for name, price in zip(("Mug", "Jug", "Pan"), prices, strict=True)
     )
-    _, rows = learned({"/": "".join(cards)}, {"name": "Mug", "price": "4.50"})
+    _, rows, _ = learned({"/": "".join(cards)}, {"name": "Mug", "price": "4.50"})
     assert [row.data["price"] for row in rows] == [4.5, None, 6]
 
 

@@ -131,3 +131,20 @@ def test_without_a_quarantine_there_is_nothing_to_repair(site, project):
     assert "has not run yet" in project.winnow("repair", "shop", code=1).err
     project.run("shop")
     assert "no quarantined run" in project.winnow("repair", "shop", code=1).err
+
+
+def test_a_partial_repair_is_shown_and_only_applied_with_an_example(site, project):
+    project.spec("shop", SPEC.format(url=site.url()))
+    serve(site, lambda n: f'<b class="k7a">{n:.2f}</b>')
+    project.run("shop")
+    site["/"] = "".join(f"<li><h4>Mug {chr(45 + n)}</h4><i>{n}1.15</i></li>" for n in range(20, 32))
+    project.crawl("shop", code="fail")
+    text = project.read("specs/shop.yaml")
+
+    result = project.winnow("repair", "shop", "--apply", code=1)
+    assert "+    name:  h4" in result.out
+    assert "winnow repair shop -e price=VALUE" in result.err
+    assert "has no field cost" in project.winnow("repair", "shop", "-e", "cost=1", code=1).err
+    assert project.read("specs/shop.yaml") == text
+    project.winnow("repair", "shop", "--apply", "-e", "price=201.15")
+    assert project.read("specs/shop.yaml") == text.replace("h3", "h4").replace(".k7a", "i")

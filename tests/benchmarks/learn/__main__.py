@@ -1,47 +1,112 @@
-"""`winnow learn` from one example row: `python -m tests.benchmarks.learn [tuning|held-out] [NAME]`.
+"""`winnow learn` from one example row: `python -m tests.benchmarks.learn [SET] [NAME]`.
 
-With a NAME, it runs the lessons that contain it, and shows the spec and rows of those that miss.
+`real` and `set-aside` are saved pages of real sites; `layouts` are model-written shops and two
+manuals. With a NAME, it runs the lessons that match, and shows the spec and rows of those that miss.
+Where `AUTOSCRAPER` names a Python that has autoscraper, that is run on the real sites too.
 """
 
+import os
+import re
 import sys
-import tempfile
-from pathlib import Path
+import time
 
-from tests.benchmarks.learn import held_out, real, tuning
+from pipeline.commands.learn import propose
+from pipeline.commands.preview import SavedPage
+from pipeline.model.errors import WinnowError
+from tests.benchmarks.learn import held_out, peer, real, saved, tuning
 from tests.benchmarks.learn.lessons import differences, shop_lessons
-from tests.support.project import Project
-from tests.support.site import Site
+from tests.learn.mending import crawled
+
+GOOD = 0.98  # of a lesson's other rows
+
+
+def layouts():
+    manuals = real.manuals(real.TUNING + real.HELD_OUT)
+    for lesson in [*shop_lessons(tuning), *shop_lessons(held_out), *real.book_lessons(), *manuals]:
+
+        def compare(rows, expected=lesson.rows):
+            return differences(expected, [{"data": r.data, "valid": r.valid} for r in rows])
+
+        example = lesson.rows[lesson.example]
+        yield lesson.name, crawled(lesson.routes), example, len(lesson.rows), compare
+
+
+def real_sites(part):
+    for site in saved.sites("lessons", part):
+
+        def compare(rows, site=site):
+            return site.differences(saved.values_of(rows))
+
+        case = site.case
+        yield site.name, site.crawl(case["pages"]), case["example"], len(case["expected"]), compare
+
+
+def share(size, missing, wrong):
+    """Of the other rows. A row too many counts as a wrong one."""
+    return max(0, 1 - max(len(missing), len(wrong)) / (size - 1))
+
+
+def score(name, crawl, example, size, compare, explain):
+    """Learns from the first page alone, as from a saved file. Returns the share, and the doubts."""
+    first, started = crawl.pages[0], time.process_time()
+    pairs = [(field, str(value)) for field, value in example.items()]
+    try:
+        learned = propose("new", [SavedPage(first, crawl.bodies[first.snapshot])], pairs)
+    except WinnowError as error:
+        print(f"{name:45} refused: {error}")
+        return 0, ["refused"]
+    seconds = time.process_time() - started
+    missing, wrong = compare(crawl.extract(learned.spec).rows)
+    right, doubts = share(size, missing, wrong), sorted({d.kind for d in learned.draft.doubts})
+    print(f"{name:45} {right:6.1%} {seconds:5.1f} s  {' '.join(doubts)}", flush=True)
+    if explain and right < GOOD:
+        rows = (str(row)[:300] for row in missing[:2] + wrong[:2])
+        print(learned.spec.text.partition("extract:")[2], *rows, sep="\n")
+    return right, doubts
+
+
+def summary(shares):
+    good = sum(one >= GOOD for one in shares)
+    return (
+        f"{good} of {len(shares)} at {GOOD:.0%} or more, {sum(shares) / len(shares):.1%} on average"
+    )
+
+
+def long_page(size=2000):
+    card = (
+        '<li class="product"><h3><a href="/p/{0}">Mug {0}</a></h3><b class="price">£{0}.50</b></li>'
+    )
+    crawl = crawled({"/": "<ul>" + "".join(map(card.format, range(size)))})
+    rows = [{"name": f"Mug {n}"} for n in range(size)]
+
+    def compare(found):
+        return differences(rows, [{"data": row.data, "valid": row.valid} for row in found])
+
+    yield f"{size:,} rows", crawl, {"name": "Mug 5", "price": "5.50"}, size, compare
+
 
 SETS = {
-    "tuning": lambda: [*shop_lessons(tuning), *real.book_lessons(), *real.manuals(real.TUNING)],
-    "held-out": lambda: [*shop_lessons(held_out), *real.manuals(real.HELD_OUT)],
+    "real": lambda: real_sites("real"),
+    "set-aside": lambda: real_sites("set-aside"),
+    "layouts": layouts,
+    "speed": long_page,
 }
 
 
-def score(lesson, explain):
-    """The share of the other rows that are right. A row too many counts as a wrong one."""
-    with tempfile.TemporaryDirectory() as folder, Site() as site:
-        result, rows = lesson.learn(site, Project(Path(folder)))
-    missing, extra = differences(lesson.rows, rows)
-    others = len(lesson.rows) - 1
-    right = max(0, others - max(len(missing), len(extra)))
-    print(f"{lesson.name:45} {right:4} of {others:4}", flush=True)
-    if explain and right < others:
-        spec = result.out.partition("\n\n")[0]
-        print(
-            spec, result.err, f"missing: {missing[:3]}"[:500], f"given: {extra[:3]}"[:500], sep="\n"
-        )
-    return right / others
-
-
-def main(chosen=None, name=None):
+def main(chosen=None, name=""):
     for title in [chosen] if chosen else SETS:
-        lessons = [lesson for lesson in SETS[title]() if (name or "") in lesson.name]
-        shares = [score(lesson, name is not None) for lesson in lessons]
-        print(
-            f"{title}: {sum(shares) / len(shares):.1%} of a lesson's other rows right, on average; "
-            f"{sum(share >= 0.98 for share in shares)} of {len(shares)} lessons at 98% or more\n"
-        )
+        results = [score(*one, bool(name)) for one in SETS[title]() if re.search(name, one[0])]
+        if not results:
+            sys.exit(f"{title}: no lessons. Point WINNOW_TEST_DATA at the public data")
+        missed = [bool(doubts) for right, doubts in results if right < GOOD]
+        sound = [bool(doubts) for right, doubts in results if right >= GOOD]
+        print(f"{title}: {summary([right for right, _ in results])}")
+        print(f"warned of {sum(missed)} of {len(missed)} misses, and {sum(sound)} of the others")
+        if (python := os.environ.get("AUTOSCRAPER")) and title in ("real", "set-aside"):
+            sites = (site for site in saved.sites("lessons", title) if re.search(name, site.name))
+            shares = [share(len(s.case["expected"]), *peer.differences(python, s)) for s in sites]
+            print(f"autoscraper: {summary(shares)}")
+        print()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""`winnow repair` after a redesign: `python -m tests.benchmarks.repair [tuning|held-out] [NAME]`.
+"""`winnow repair` after a redesign: `python -m tests.benchmarks.repair [SET] [NAME]`.
 
+`real` and `set-aside` are saved pages of real sites; the others are model-written.
 With a NAME, it runs the pairs that match it, and shows what was said of those that miss.
 """
 
@@ -10,11 +11,13 @@ from collections import Counter
 from pathlib import Path
 
 from tests.benchmarks.learn import held_out, tuning
-from tests.benchmarks.repair import shops, themes
+from tests.benchmarks.repair import saved, shops, themes
 from tests.support.project import Project
 from tests.support.site import Site
 
 SETS = {
+    "real": lambda: saved.pairs("real"),
+    "set-aside": lambda: saved.pairs("set-aside"),
     "tuning": lambda: [
         *shops.redesigns(tuning),
         *shops.restyles(),
@@ -47,7 +50,8 @@ def main(chosen=None, name=None):
             if re.search(name or "", pair.name):
                 (redesigns if pair.rows else losses)[play(pair, name is not None)] += 1
         for kind, outcomes in (("redesigns", redesigns), ("beyond repair", losses)):
-            print(f"{title}, {outcomes.total()} {kind}: {dict(outcomes.most_common())}")
+            if outcomes:
+                print(f"{title}, {outcomes.total()} {kind}: {dict(outcomes.most_common())}")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,73 @@
+"""What `learn` says is doubtful, and that the example which it asks for settles it."""
+
+import pytest
+
+from tests.learn.mending import learned
+from tests.learn.test_field_cases import TREES, as_json, each
+
+CARD = '<li class="tree"><h3>{name}</h3><b class="price">${n}.50</b></li>'
+BIRCH = {"name": "Birch", "price": "2.50"}
+
+
+def doubts(page, example=BIRCH):
+    return {doubt.kind: doubt for doubt in learned({"/": page}, example)[2]}
+
+
+def test_a_plain_list_raises_none():
+    assert doubts(each(CARD)) == {}
+
+
+def test_a_value_of_another_kind_is_named_with_its_row():
+    doubt = doubts(each(CARD).replace("$5.50", "2 for 3 and 5 for 6"))["unlike"]
+    assert (doubt.field, doubt.rows) == ("price", (4,))
+    assert '"Elm"' in doubt.message
+    assert doubt.example == {"name": "Elm", "price": None}
+
+
+def test_an_empty_cell_is_settled_by_its_row():
+    page = each('<li><h3>{name}</h3><i class="soil">Clay</i></li>')
+    page = page.replace('Elm</h3><i class="soil">Clay</i>', 'Elm</h3><u class="ground">Chalk</u>')
+    first = {"name": "Birch", "soil": "Clay"}
+    assert doubts(page, first)["empty"].example == {"name": "Elm", "soil": None}
+    _, rows, left = learned({"/": page}, [*first.items(), ("name", "Elm"), ("soil", "Chalk")])
+    assert ([row.data["soil"] for row in rows], left) == (["Clay"] * 4 + ["Chalk", "Clay"], ())
+
+
+def test_a_row_that_was_left_out_is_taken_in_once_it_is_given():
+    hero = '<div class="hero"><h3>Yew</h3><b class="price">$9.50</b></div>'
+    page = f"{hero}<ul>{each(CARD)}</ul>"
+    example = doubts(page)["left_out"].example
+    assert example == {"name": "Yew", "price": "9.50"}
+    _, rows, left = learned({"/": page}, [*BIRCH.items(), *example.items()])
+    assert ([row.data["name"] for row in rows], left) == (["Yew", *TREES], ())
+
+
+def test_two_places_that_agree_only_in_the_example_are_ambiguous():
+    page = each('<li><h3>{name}</h3><i class="from">Kent</i><i class="to">Area {n}</i></li>')
+    doubt = doubts(page.replace("Area 2", "Kent"), {"name": "Birch", "place": "Kent"})["ambiguous"]
+    assert (doubt.field, len(doubt.rows)) == ("place", 5)
+
+
+def test_a_position_is_named():
+    page = each("<li><p>{name}</p><p>Kent</p><p>Area {n}</p><p>Hardy</p></li>")
+    assert doubts(page, {"name": "Birch", "area": "Area 2"})["position"].field == "area"
+
+
+def test_one_page_says_nothing_of_the_others():
+    assert "one_page" in doubts("<h1>Birch</h1><b>$2.50</b>")
+
+
+@pytest.mark.parametrize(
+    ("page", "said"),
+    [
+        (each(CARD) + "<button>Load more</button>", '"Load more"'),
+        (each(CARD) + '<a href="javascript:go(2)">Next</a>', '"Next"'),
+        ('<p class="count">40 results</p>' + each(CARD), "counts 40 rows and has 6"),
+        (
+            as_json({"has_more": True, "items": [{"name": n, "price": 2.5} for n in TREES]}),
+            "has_more",
+        ),
+    ],
+)
+def test_further_pages_that_cannot_be_followed_are_mentioned(page, said):
+    assert said in doubts(page)["paging"].message

@@ -1,0 +1,235 @@
+"""Small forms of real pages that once misled `learn` or `repair`."""
+
+import json
+
+import pytest
+
+from tests.learn.mending import learned, mended, repaired
+from tests.support.site import Reply
+
+TREES = ("Alder", "Birch", "Cedar", "Damson", "Elm", "Fir")
+PRICED = [(name, n + 1.5) for n, name in enumerate(TREES)]
+
+
+def each(markup):
+    return "".join(markup.format(name=name, n=n + 1) for n, name in enumerate(TREES))
+
+
+def table(page, *, others=(), **example):
+    """The spec's text, and the example's fields in each row."""
+    text, rows, _ = learned({"/": page, **dict(others)}, example)
+    assert all(row.valid for row in rows), text
+    return text, [tuple(row.data[name] for name in example) for row in rows]
+
+
+def as_json(value):
+    return Reply(json.dumps(value), type="application/json")
+
+
+def test_the_row_is_the_card_and_not_a_part_of_it():
+    card = "<li><div><a>{name}</a><b>${n}.50</b></div><div><a>Details</a><b>${n}.50</b></div></li>"
+    assert table(f"<ul>{each(card)}</ul>", name="Birch", price="$2.50")[1] == PRICED
+
+
+def test_menus_and_footers_give_no_rows():
+    menu = "<ul><li><a>Home</a></li><li><a>Basket</a></li><li><a>Help</a></li></ul>"
+    page = f"{menu}<ul>{each('<li><a>{name}</a><b>${n}.50</b></li>')}</ul><div>{menu}</div>"
+    assert table(page, name="Birch", price="$2.50")[1] == PRICED
+
+
+@pytest.mark.parametrize(
+    "kinds", ["Sale News Event Sale Fair Talk", "Sale Sale Sale Sale News Talk"]
+)
+def test_a_text_that_differs_by_row_is_no_label(kinds):
+    row = '<li><div class="Calendar_Label">{}</div><span class="Date">2026.4.1{}</span></li>'
+    page = "".join(row.format(kind, n) for n, kind in enumerate(kinds.split()))
+    text, rows = table(page, kind="Sale", date="2026.4.10")
+    assert [date for _, date in rows] == [f"2026-04-1{n}" for n in range(6)]
+    assert "css: .Date" in text
+
+
+def test_a_text_after_a_heading_is_anchored_on_it():
+    def film(name, *facts):
+        lines = (f"<div><h4>{k}</h4> {v} <span>See more</span></div>" for k, v in facts)
+        return f"<h1>{name}</h1>{''.join(lines)}"
+
+    first = film("Heat", ("Genre", "Crime"), ("Rating", "Restricted"))
+    other = film("Up", ("Tagline", "Fly"), ("Genre", "Family"), ("Rating", "General"))
+    _, rows = table(first, others={"/up": other}, title="Heat", rating="Restricted")
+    assert rows == [("Heat", "Restricted"), ("Up", "General")]
+
+
+@pytest.mark.parametrize("example", [("North", "Alder", "1"), ("North", "Birch", "2")])
+def test_spanned_cells_are_read_by_their_columns(example):
+    page = """<table><tr><th rowspan=2>Area<th colspan=2>Tree<tr><th>Kind<th>Count
+        <tr><td rowspan=2>North<td>Alder<td>1<tr><td>Birch<td>2
+        <tr><td rowspan=2>South<td>Cedar<td>3<tr><td>Elm<td>4</table>"""
+    text, rows = table(page, **dict(zip(("area", "tree", "number"), example, strict=True)))
+    assert rows == [
+        ("North", "Alder", 1),
+        ("North", "Birch", 2),
+        ("South", "Cedar", 3),
+        ("South", "Elm", 4),
+    ]
+    assert text.count("column:") == 3
+
+
+def test_tables_whose_unused_headers_differ_are_one_list():
+    def part(extra, rows):
+        lines = "".join(f"<tr><td>{name}<td>${price:.2f}<td>x" for name, price in rows)
+        return f"<table><tr><th>Tree<th>Price<th>{extra}</tr>{lines}</table>"
+
+    other = "<table><tr><th>Zone<th>Postage<tr><td>Near<td>$4.00<tr><td>Far<td>$9.00</table>"
+    page = part("Height", PRICED[:3]) + part("Spread", PRICED[3:]) + other
+    assert table(page, name="Birch", price="$2.50")[1] == PRICED
+
+
+def test_a_clean_heading_is_preferred_to_a_link_with_a_badge_in_some_rows():
+    cards = each('<li><a class="name" href="/{n}">{name}@{n}</a><h3>{name}</h3><b>${n}.50</b></li>')
+    cards = cards.replace("@3", ' <span class="badge">sale</span>')
+    page = "".join(part.lstrip("123456") for part in cards.split("@"))
+    assert table(page, name="Birch", price="$2.50")[1] == PRICED
+
+
+def test_cards_are_preferred_to_data_with_an_entry_for_each_colour():
+    colours = [
+        {"name": n, "price": p, "colour": c} for n, p in PRICED for c in ("red", "blue", "tan")
+    ]
+    script = f'<script type="application/json">{json.dumps(colours)}</script>'
+    page = each("<li><h3>{name}</h3><b>${n}.50</b></li>") + script
+    assert table(page, name="Birch", price="2.50")[1] == PRICED
+
+
+def test_the_shown_name_is_preferred_to_one_that_is_escaped_twice():
+    def product(name):
+        data = {
+            "@context": "https://schema.org",
+            "@type": "Product",
+            "name": name.replace("®", "&amp;#174;"),
+        }
+        return f'<script type="application/ld+json">{json.dumps(data)}</script><h1>{name}</h1>'
+
+    _, rows = table(product("Plain mug"), others={"/2": product("Acme® mug")}, name="Plain mug")
+    assert rows == [("Plain mug",), ("Acme® mug",)]
+
+
+def test_a_detail_page_with_three_headlines_is_one_row():
+    parts = [("The shop", "Since 1990"), ("Blue mug", "Holds a pint"), ("Reviews", "")]
+    page = "".join(f"<div><h1>{title}</h1><p>{text}</p></div>" for title, text in parts)
+    assert table(page, name="Blue mug", about="Holds a pint")[1] == [("Blue mug", "Holds a pint")]
+
+
+def test_a_size_is_no_price():
+    page = each("<li><h3>{name}</h3><i>0.{n}L</i></li>").replace("0.3L", "30cl")
+    assert table(page, name="Birch", size="0.2L")[1][2] == ("Cedar", "30cl")
+    text, rows = table(page, name="Birch", litres="0.2")
+    assert [float(litres) for _, litres in rows] == [0.1, 0.2, 0.3, 0.4, 0.5, 0.6]
+    assert "as: quantity, unit: l" in text
+
+
+def test_an_apis_continuation_is_followed():
+    def answer(names, **more):
+        pages = [{"pageid": len(name), "title": name} for name in names]
+        return as_json({"batchcomplete": "", **more, "query": {"allpages": pages}})
+
+    first = answer(TREES[:3], **{"continue": {"apcontinue": "Damson", "continue": "-||"}})
+    routes = {
+        "/api?list=allpages": first,
+        "/api?list=allpages&apcontinue=Damson": answer(TREES[3:]),
+    }
+    text, rows, _ = learned(routes, {"title": "Birch"}, fetch=True)
+    assert "paging: {param: apcontinue, cursor: continue.apcontinue}" in text
+    assert [row.data["title"] for row in rows] == list(TREES)
+
+
+@pytest.mark.parametrize("example", [{"name": "Birch", "price": "2.5"}, {}])
+def test_rows_may_be_arrays_beside_their_columns(example):
+    facets = [{"name": name, "toggle_url": f"/?_facet={name}"} for name in ("name", "price")]
+    answer = as_json({"rows": PRICED, "columns": ["name", "price"], "suggested_facets": facets})
+    _, rows, _ = learned({"/": answer}, example)
+    assert [(row.data["name"], row.data["price"]) for row in rows] == PRICED
+
+
+@pytest.mark.parametrize("example", [{"name": "Birch"}, {"name": "Birch", "price": "2.50"}])
+def test_the_pages_heading_may_be_a_field_of_each_row(example):
+    page = f"<title>Trees</title><h1>Trees</h1><ul>{each('<li><a>{name}</a> <b>${n}.50</b></li>')}"
+    _, rows = table(page, category="Trees", **example)
+    assert [row[:2] for row in rows] == [("Trees", name) for name in TREES]
+
+
+def test_a_product_page_without_data_or_examples_is_left_to_auto():
+    facts = [
+        ("UPC", "a897fe"),
+        ("Type", "Books"),
+        ("Tax", "£0.00"),
+        ("Stock", "22"),
+        ("Reviews", "0"),
+    ]
+    lines = "".join(f"<tr><th>{label}</th><td>{value}</td></tr>" for label, value in facts)
+    page = f'<div><h1>Blue mug</h1><p class="price">£12.50</p></div><table>{lines}</table>'
+    text, rows, _ = learned({"/": page}, {})
+    assert "auto: product" in text
+    assert [(row.data["name"], row.data["price"]) for row in rows] == [("Blue mug", 12.5)]
+
+
+@pytest.mark.parametrize(
+    "sale",
+    [
+        '<del><b class="price">£9.00</b></del> <b class="price">£7.00</b>',
+        '<b class="price old">£9.00</b> <b class="price">£7.00</b>',
+        '<p class="old-price"><b class="price">£9.00</b></p><p><b class="price">£7.00</b></p>',
+        '<b class="price">Was £9.00</b> <b class="price">Now £7.00</b>',
+        '<b class="price"><s>£9.00</s> £7.00</b>',
+    ],
+)
+def test_a_price_that_was_learnt_at_full_price_is_todays_in_a_sale(sale):
+    page, others = '<h1>Mug</h1><b class="price">£4.50</b>', {"/jug": f"<h1>Jug</h1>{sale}"}
+    assert table(page, others=others, name="Mug", price="4.50")[1] == [("Mug", 4.5), ("Jug", 7)]
+
+
+RECIPE = """\
+fetch: {start: "@/"}
+extract:
+  rows: li
+  fields: {name: .name, amount: .amount}
+  key: name
+"""
+BEFORE = {
+    "/": each('<li><span class="name">{name}</span><span class="amount">{n} cups</span></li>')
+}
+
+
+def test_a_rows_own_name_is_not_taken_for_a_label():
+    after = f"<dl>{each('<dt>{name}</dt><dd>{n} cups</dd>')}</dl>".replace("4 cups", "9 cups")
+    _, rows = mended(RECIPE, BEFORE, {"/": after})
+    assert [row["amount"] for row in rows] == [f"{n} cups" for n in (1, 2, 3, 9, 5, 6)]
+
+
+@pytest.mark.parametrize(
+    ("amount", "first"),
+    [
+        ("<i>{n}cups</i>", "1cups"),
+        ("<i>{n} Cups.</i>", "1 Cups."),
+        ("<b>{n}</b> <b>cups</b>", "1 cups"),
+    ],
+)
+def test_evidence_may_differ_in_spacing_case_and_punctuation(amount, first):
+    repair, rows = mended(RECIPE, BEFORE, {"/": each(f"<div>{amount} <p>{{name}}</p></div>")})
+    assert (len(rows), rows[0]) == (6, {"name": "Alder", "amount": first})
+    assert ("6 with other spacing, case or punctuation" in repaired(repair)) == (first != "1 cups")
+
+
+def test_an_unedited_field_that_moved_in_one_row_is_mended_too():
+    after = BEFORE["/"].replace('"name"', '"tree"').replace('"amount">3', '"few">3')
+    _, rows = mended(RECIPE, BEFORE, {"/": after})
+    assert [row["amount"] for row in rows] == [f"{n} cups" for n in range(1, 7)]
+
+
+def test_an_unedited_field_that_has_left_one_row_is_reported():
+    after = BEFORE["/"].replace('"name"', '"tree"').replace("3 cups", "")
+    repair, rows = mended(RECIPE, BEFORE, {"/": after})
+    assert rows[2] == {"name": "Cedar", "amount": None}
+    assert (
+        "amount (not edited): 5 of 6 known values reproduced; now empty in 1 row: Cedar"
+        in repaired(repair)
+    )

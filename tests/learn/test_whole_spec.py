@@ -1,0 +1,109 @@
+"""What `learn` finds beyond a list's fields, and the sources other than markup."""
+
+import json
+
+import pytest
+
+from tests.benchmarks.learn import __main__ as benchmark
+from tests.learn.mending import learned, mended
+from tests.learn.test_doubts import BIRCH, CARD
+from tests.learn.test_field_cases import PRICED, TREES, as_json, each
+from tests.support.data import cases
+from tests.support.site import Reply
+
+
+def test_an_example_from_a_rows_own_page_gives_follow_and_detail(site, project):
+    card = '<li class="tree"><a href="/basket?add={n}">Buy</a><h3><a href="/t/{n}">{name}</a></h3></li>'
+    site["/"] = each(card) + "<button>Load more</button>"
+    for n, name in enumerate(TREES, start=1):
+        site[f"/t/{n}"] = (
+            f"<h1>{name}</h1><dl><dt>Soil</dt><dd>Any</dd><dt>Height</dt><dd>{n}1</dd></dl>"
+        )
+
+    said = project.winnow("learn", "new", site.url(), "-e", "name=Birch", "-e", "height=21").out
+    assert '"Load more" suggests further pages' in said
+    assert len(site.paths) == 4
+    assert not any("basket" in path for path in site.paths)
+    project.run("new")
+    rows = [row["data"] for row in project.jsonl("artifacts/new/rows.jsonl")]
+    assert [(r["name"], r["height"]) for r in rows] == [
+        (t, 10 * n + 11) for n, t in enumerate(TREES)
+    ]
+
+
+def test_a_few_siblings_settle_a_detail_page():
+    def page(n, price):
+        links = "".join(f'<a href="/p/{other}">Also</a>' for other in range(1, 9))
+        return f"<h1>Mug {n}</h1><div>{price}</div><nav>{links}<a href=/about>Us</a></nav>"
+
+    full, sale = '<b class="now">£{}.00</b>', '<b class="rrp">£30.00</b><b class="deal">£{}.00</b>'
+    routes = {f"/p/{n}": page(n, (full if n % 2 else sale).format(n)) for n in range(1, 9)}
+    _, rows, doubts = learned(routes, {"name": "Mug 1", "price": "£1.00"}, fetch=True)
+    assert [row.data["price"] for row in rows] == list(range(1, 9))
+    assert "one_page" not in [doubt.kind for doubt in doubts]
+
+
+@pytest.mark.parametrize(
+    ("page", "total"),
+    [
+        ('<p class="count">6 results</p>' + each(CARD), "css: .count"),
+        ('<p id="n">Prikaz 1–6 od 1.204</p><a rel=next href=/2>›</a>' + each(CARD), '"#n"'),
+        (as_json({"total": 6, "items": [{"name": n, "price": p} for n, p in PRICED]}), "total"),
+        ('<nav><p class="basket">8 items</p></nav>' + each(CARD), None),
+    ],
+)
+def test_the_sites_own_count_is_found(page, total):
+    text, _, _ = learned({"/": page}, BIRCH)
+    line = next((line for line in text.splitlines() if line.startswith("  total:")), None)
+    assert total in line if total else line is None
+
+
+def test_a_new_spec_lets_a_new_row_count_settle():
+    assert "drift: {settle: 2}" in learned({"/": each(CARD)}, BIRCH)[0]
+
+
+def flight(data):
+    push = json.dumps([1, f"4:{json.dumps(['$', 'div', None, data])}\n"])
+    return f"<div id=app>Loading</div><script>self.__next_f.push({push})</script>"
+
+
+@pytest.mark.parametrize("example", [BIRCH, {}])
+def test_a_frameworks_list_is_learnt(example):
+    goods = [{"name": name, "price": price} for name, price in PRICED]
+    text, rows, _ = learned({"/": flight({"goods": goods})}, example)
+    assert "rows: {hydration: goods}" in text
+    assert [(row.data["name"], row.data["price"]) for row in rows] == PRICED
+
+
+def test_a_frameworks_product_is_learnt():
+    pages = {f"/{n}": flight({"product": {"name": n, "price": p}}) for n, p in PRICED[1:]}
+    text, rows, _ = learned(pages, BIRCH)
+    assert "hydration: product.price" in text
+    assert [(row.data["name"], row.data["price"]) for row in rows] == PRICED[1:]
+
+
+def price_list(*header):
+    lines = [
+        ";".join(header),
+        *(f"{n:03};{name};{price:.2f}".replace(".", ",") for n, (name, price) in enumerate(PRICED)),
+    ]
+    return {"/": Reply("\r\n".join(lines), type="text/csv")}
+
+
+@pytest.mark.parametrize("example", [BIRCH, {}])
+def test_a_price_list_is_learnt_and_a_renamed_column_mended(example):
+    before = price_list("Code", "Name", "Price")
+    text, rows, _ = learned(before, example)
+    assert "rows: {table: true}" in text
+    assert [(row.data["name"], row.data["price"]) for row in rows] == PRICED
+    _, again = mended(text, before, price_list("Code", "Name", "Retail"))
+    assert again == [row.data for row in rows]
+
+
+@pytest.mark.parametrize(
+    "name", ["disfracesjarana", "metra-board", "pokemon-card-news", "swde-movie-imdb"]
+)
+def test_a_real_site_is_learnt(name):
+    cases("books")  # skips where the public data is absent
+    lesson = next(one for one in benchmark.real_sites("real") if one[0] == name)
+    assert benchmark.score(*lesson, explain=True)[0] == 1
