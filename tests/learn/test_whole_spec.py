@@ -13,7 +13,7 @@ from tests.support.site import Reply
 
 
 def test_an_example_from_a_rows_own_page_gives_follow_and_detail(site, project):
-    card = '<li class="tree"><a href="/basket?add={n}">Buy</a><h3><a href="/t/{n}">{name}</a></h3></li>'
+    card = '<li class="tree"><a href="/basket?n={n}">Buy</a><a href="/t/{n}">{name}</a></li>'
     site["/"] = each(card) + "<button>Load more</button>"
     for n, name in enumerate(TREES, start=1):
         site[f"/t/{n}"] = (

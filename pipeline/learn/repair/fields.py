@@ -1,6 +1,7 @@
 """Whether one field is broken, and what mends it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,7 +19,10 @@ from pipeline.learn.search.field_candidates import (
 )
 from pipeline.learn.search.names import words
 from pipeline.learn.search.scopes import RowScope, spread, varied
-from pipeline.model.record import Record, to_json
+from pipeline.learn.teach.examples import Example
+from pipeline.learn.teach.fields import learn_field
+from pipeline.learn.teach.tables import home_of
+from pipeline.model.record import to_json
 from pipeline.model.row import Row, as_text
 from pipeline.model.spec import Field
 from pipeline.model.wording import count, printable
@@ -40,16 +44,27 @@ _SAY_NOTHING = words(
 )
 
 
-class Diagnosis(Record, frozen=True):
-    """With neither a new field nor a refusal, the field is sound."""
+class Diagnosis(NamedTuple):
+    """A new field and its evidence, or why there is none. With neither, the field is sound."""
 
     new: Field | None = None
-    evidence: Agreement | None = None
-    refusal: str | None = None
+    why: Agreement | str = ""
+
+
+def taught(old: Field, examples: Sequence[Example], rows: Sequence[RowScope]) -> Diagnosis:
+    given = [(home_of(row, rows), row[old.name]) for row in examples if old.name in row]
+    homes = {home: text for home, text in given if home}
+    if len(homes) < len(given) or not (learned := learn_field(old, homes, rows)):
+        return Diagnosis(why="no selector gives the example in one of the rows")
+    new = replace(learned.field, type=old.type)
+    same = [c.value for c in read(new, rows)] == [c.value for c in read(old, rows)]
+    return Diagnosis() if same else Diagnosis(new, "from the example")
 
 
 def diagnose(field: Field, known: dict[RowScope, Row | None], *, suspect: bool) -> Diagnosis:
     """`suspect` says that other values than the known ones are not simply the day's news."""
+    if not any(known.values()) and not any(cell.filled for cell in read(field, list(known))):
+        return Diagnosis(why="it finds nothing, and no known row is left to look for")
     scorer = FieldScorer(field, known)
     old = read(field, scorer.rows)
     before, credits = scorer.evidence(old), scorer.credits(old)
@@ -65,8 +80,8 @@ def diagnose(field: Field, known: dict[RowScope, Row | None], *, suspect: bool) 
         if not weakness:
             return Diagnosis(with_placeholders(best.field, best.cells), after)
         if after.share > before.share and not before.is_enough:
-            return Diagnosis(refusal=f"the evidence is weak. At best {after}, and {weakness}")
-    return Diagnosis(refusal=_loss(before, WRONG in credits, suspect) or _missed(scorer, old))
+            return Diagnosis(why=f"the evidence is weak. At best {after}, and {weakness}")
+    return Diagnosis(why=_loss(before, WRONG in credits, suspect) or _missed(scorer, old) or "")
 
 
 def _faults(scorer: FieldScorer, cells: Sequence[CellValue]) -> list[RowScope]:

@@ -1,13 +1,12 @@
 """New selectors for links, from the addresses that the last good crawl went to."""
 
-from collections.abc import Sequence
 from urllib.parse import parse_qs, urlsplit
 
 from pipeline.learn.repair.evidence import MIN_SHARE, MIN_VALUES
 from pipeline.learn.search.data import leaves
 from pipeline.learn.search.follow import MAX_SELECTORS, follow_source, reach, sources_to
 from pipeline.learn.search.links import address_of, anchors_of, next_link
-from pipeline.learn.search.scopes import ParsedPage, matches
+from pipeline.learn.search.scopes import Pages, ParsedPage, matches
 from pipeline.model.row import as_text
 from pipeline.model.spec import Paging, Source
 from pipeline.parse.urls import identity
@@ -15,9 +14,7 @@ from pipeline.parse.urls import identity
 LinkRepair = tuple[Source, str] | None  # with its evidence
 
 
-def mend_follow(
-    old: Source, known: set[str], pages: Sequence[ParsedPage], rows: Source | None
-) -> LinkRepair:
+def mend_follow(old: Source, known: set[str], pages: Pages, rows: Source | None) -> LinkRepair:
     """None if the old selector is as good as any, or if nothing leads to the known pages."""
     best = follow_source(known, pages, rows)
     reached = reach(best, pages) if best else set()
@@ -28,9 +25,7 @@ def mend_follow(
     return (best, f"{hits:,} of its {len(reached):,} links lead to known pages") if enough else None
 
 
-def mend_next(
-    old: Source, known: set[str], pages: Sequence[ParsedPage], rows: Source | None
-) -> LinkRepair:
+def mend_next(old: Source, known: set[str], pages: Pages, rows: Source | None) -> LinkRepair:
     """`known` holds the further pages that the last good crawl reached by `next`."""
     fetched = {identity(page.document.url) for page in pages}
     if not (missing := known - fetched) or reach(old, pages) & missing:
@@ -59,3 +54,9 @@ def mend_cursor(paging: Paging, known: set[str], page: ParsedPage) -> LinkRepair
         if not leaf.positions and as_text(leaf.value) in used and len(as_text(leaf.value)) > 1:
             return Source(json=(leaf.path,)), "gives the known cursor of the second page"
     return None
+
+
+def mend_items(old: Source, rows: Source | None, page: ParsedPage) -> LinkRepair:
+    if not rows or rows.table or rows.item or matches(page, old) or not matches(page, rows):
+        return None
+    return rows, "counts the same rows as `extract.rows`"

@@ -40,9 +40,10 @@ def mend(
             f"{case.spec.name} has no field {printable(unknown)}; it has {', '.join(names)}"
         )
     proposal = propose(case)
-    missing = tuple(proposal.missing)
+    refusals = [f"{name}: {reason}" for name, reason in proposal.refusals.items()]
+    missing = tuple(name for name in proposal.refusals if name in ("rows", *names))
     if not proposal.changes or "rows" in missing:
-        return Repair([], proposal.refusals or [NOTHING_BROKEN], missing=missing)
+        return Repair([], refusals or [NOTHING_BROKEN], missing=missing)
     old = case.spec
     try:
         spec = parse(edited(old.text, proposal.changes))
@@ -51,7 +52,7 @@ def mend(
     if touched := _side_effects(old, spec, proposal.changes):
         return Repair([], [f"through a YAML anchor, the edit would go wrong for {touched}"])
     proof = prove(case, proposal, extract(spec))
-    refusals = proposal.refusals + proof.refusals
+    refusals += proof.refusals
     lines = unified_diff(
         old.text.splitlines(), spec.text.splitlines(), old.file, old.file, lineterm=""
     )

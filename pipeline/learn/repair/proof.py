@@ -42,7 +42,7 @@ def prove(case: RepairCase, proposal: Proposal, rows: Iterable[Row]) -> Proof:
         read = [pair for pair in pairs if not (pair[1].pending and "detail" in section)]
         for field in filter(is_selected, () if proposal.links_first else fields):
             edit = edits.get(("extract", *section, field.name))
-            if field.name not in proposal.missing:
+            if field.name not in proposal.refusals:
                 said, weak = _account(field.name, edit.evidence if edit else None, read, key)
                 evidence += filter(None, [said])
                 refusals += [f"{said}, which on all the stored pages is too few"] * weak
@@ -50,7 +50,7 @@ def prove(case: RepairCase, proposal: Proposal, rows: Iterable[Row]) -> Proof:
     invalid = [row for _, row in pairs if not row.valid and not row.pending]
     misread = sum(any(error.raw is not None for error in row.errors) for row in invalid)
     if (misread > MAX_MISREAD * len(pairs) or len(invalid) > MAX_INVALID * len(pairs)) and not (
-        proposal.links_first or proposal.missing
+        proposal.links_first or proposal.refusals
     ):
         first = printable(invalid[0].errors[0].message, 200)
         refusals.append(

@@ -1,20 +1,19 @@
 """The selectors that may make the rows of a redesigned list."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 from msgspec.structs import replace
 
-from pipeline.learn.repair.evidence import agree
+from pipeline.learn.repair.evidence import MIN_VALUES, agree
 from pipeline.learn.repair.known import KnownRows, Matches
 from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.names import aside_of, classes, lineage
 from pipeline.learn.search.occurrences import WantedValue
 from pipeline.learn.search.row_candidates import RowCandidate, row_candidates
-from pipeline.learn.search.row_sources import rows_source
-from pipeline.learn.search.scopes import ParsedPage, RowScope, scopes_of, spread, varied
+from pipeline.learn.search.row_sources import source_for
+from pipeline.learn.search.scopes import Pages, RowScope, scopes_of, spread, varied
 from pipeline.learn.search.tables import DraftTable
+from pipeline.model.row import Row
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element
 
@@ -28,106 +27,99 @@ NEARLY_ALL = 0.9  # of the known rows that the best list has
 MIN_ROWS, MIN_ROWS_IN_ASIDE = 0.45, 0.8
 
 
-@dataclass(frozen=True, eq=False)
 class MatchedRows:
     """A selector's rows, each with the accepted row that it is."""
 
-    source: Source
-    known: Matches
-
-    @cached_property
-    def found(self) -> int:
-        return _found(self.known)
-
-    def is_a_sample_of(self, expected: int) -> bool:
-        node = next(iter(self.known)).node
-        aside = isinstance(node, Element) and aside_of(node) is not None
-        distinct = self.found + list(self.known.values()).count(None)
-        return distinct < (MIN_ROWS_IN_ASIDE if aside else MIN_ROWS) * min(expected, MAX_ROWS)
+    def __init__(self, source: Source, known: KnownRows, pages: Pages) -> None:
+        self.source, self.pages = source, pages
+        self.known = known.match(scopes_of(source, pages)[:MAX_ROWS])
+        self.found = _found(self.known)
+        self._first = next((row.node for row in self.known), None)
 
     def lies_within(self, other: "MatchedRows") -> bool:
-        node = next(iter(self.known)).node
-        holders = set(node.iterancestors()) if isinstance(node, Element) else set()
-        outer = (scope.node for scope in other.known if isinstance(scope.node, Element))
+        holders = set(self._first.iterancestors()) if isinstance(self._first, Element) else set()
+        outer = (row.node for row in other.known if isinstance(row.node, Element))
         return other.found >= self.found and not holders.isdisjoint(outer)
 
+    def adjusted(self, fields: Sequence[Field], known: KnownRows) -> "MatchedRows | None":
+        """Without the new rows that are none, and with the known ones that were left out."""
+        if not any(misfits := self._misfits(fields, known)):
+            return None
+        kept = sorted(
+            (r for r in self.known if r not in misfits[0]), key=lambda row: not self.known[row]
+        )
+        better = MatchedRows(source_for(kept + misfits[1], self.pages), known, self.pages)
+        return better if better.found >= self.found else None
 
-def matched(source: Source, known: KnownRows, pages: Sequence[ParsedPage]) -> MatchedRows:
-    return MatchedRows(source, known.match(scopes_of(source, pages)[:MAX_ROWS]))
+    def weakness(self, old: Source, fields: Sequence[Field], known: KnownRows) -> str | None:
+        here = {page.document.url for page in self.pages}
+        expected = sum(row.url in here for row in known.rows)
+        aside = isinstance(self._first, Element) and aside_of(self._first) is not None
+        least = (MIN_ROWS_IN_ASIDE if aside else MIN_ROWS) * min(expected, MAX_ROWS)
+        if self.source != old and self.found < MIN_VALUES:
+            return f"the evidence is weak, with only {self.found} known rows found"
+        if self.source != old and self.found + list(self.known.values()).count(None) < least:
+            return f"only {self.found:,} known rows found, on pages that had {expected:,}"
+        strays, lost = map(len, self._misfits(fields, known))
+        return (
+            f"at best {strays:,} are no rows, and {lost:,} are left out" if strays or lost else None
+        )
+
+    def _misfits(self, fields: Sequence[Field], known: KnownRows) -> tuple[list[RowScope], ...]:
+        def is_right(row: RowScope, old: Row | None) -> bool:
+            return bool(
+                old and all(agree(old.data.get(f.name), read(f, [row])[0].value) for f in fields)
+            )
+
+        right = [row for row, old in self.known.items() if is_right(row, old)]
+        if not (fields and right and isinstance(self._first, Element)):
+            return [], []
+        table = DraftTable(fields, list(self.known), varied(right, MAX_MODELS))
+        homes = {_list_of(row) for row, old in self.known.items() if old}
+        new = (row for row, old in self.known.items() if not old)
+        had = set(map(id, self.known.values()))
+        others = known.match(
+            [r for r in table.left_out(self.pages).rows if aside_of(r.node) is None]
+        )
+        lost = [row for row, old in others.items() if old and id(old) not in had]
+        return [row for row in new if row in table.strays or _list_of(row) not in homes], lost
 
 
-def lists(old: Source, known: KnownRows, pages: Sequence[ParsedPage]) -> Iterator[MatchedRows]:
+def lists(old: Source, known: KnownRows, pages: Pages) -> Iterator[MatchedRows]:
     """The best first, which is the old selector unless another finds more known rows."""
-    current = matched(old, known, pages)
-    shown = {number for page in pages[:MAX_PAGES] for number in known.shown_in(page.whole)}
-    if first := current.found >= NEARLY_ALL * len(shown) and current.found > 0:
+    current, sample = MatchedRows(old, known, pages), pages[:MAX_PAGES]
+    shown = {number for page in sample for number in known.shown_in(page.whole)}
+    # Rows that are parts of the known ones each claim one of them again.
+    distinct = current.found >= NEARLY_ALL * sum(map(bool, current.known.values())) > 0
+    if first := distinct and current.found >= NEARLY_ALL * len(shown):
         yield current
-    weighed = {
-        one: known.match(one.rows[:MAX_ROWS]) for one in _candidates(known, pages[:MAX_PAGES])
-    }
-    most = max(map(_found, weighed.values()), default=0)
-    if not first and current.found >= most and current.found:
-        yield current
+    weighed = {one: known.match(one.rows[:MAX_ROWS]) for one in _candidates(known, sample)}
+    found = {one: _found(rows) for one, rows in weighed.items()}
 
     def rank(one: RowCandidate) -> tuple[object, ...]:
-        rows = list(weighed[one].values())
-        repeats = len(rows) - rows.count(None) - _found(weighed[one])
+        claims, size = sum(map(bool, weighed[one].values())), len(one.rows)
         aside = one.row is not None and aside_of(one.row) is not None
-        return -_found(weighed[one]), aside, one.row is None, repeats, -one.prominence, len(rows)
+        return -found[one], aside, one.row is None, claims, -one.prominence, size
 
-    good = [
-        one for one in sorted(weighed, key=rank) if _found(weighed[one]) >= NEARLY_ALL * most > 0
-    ]
-    others = (matched(one.source(), known, pages) for one in good[:MAX_LISTS])
-    yield from (one for one in others if one.found and one.source != old)
-
-
-def misfits(
-    rows: MatchedRows, fields: Sequence[Field], known: KnownRows, pages: Sequence[ParsedPage]
-) -> tuple[list[RowScope], list[RowScope]]:
-    """By the mended table: the new rows that are none, and the known ones that it leaves out."""
-    right = [s for s, row in rows.known.items() if row and _reproduces(fields, s, row.data)]
-    if not right or not isinstance(right[0].node, Element):
-        return [], []
-    table = DraftTable(fields, list(rows.known), varied(right, MAX_MODELS))
-    homes = {_list_of(scope) for scope, row in rows.known.items() if row}
-    strays = [
-        s
-        for s, row in rows.known.items()
-        if not row and (s in table.strays or _list_of(s) not in homes)
-    ]
-    had = set(map(id, rows.known.values()))
-    outside = known.match([s for s in table.left_out(pages).rows if aside_of(s.node) is None])
-    return strays, [scope for scope, row in outside.items() if row and id(row) not in had]
-
-
-def without(
-    rows: MatchedRows, strays: list[RowScope], lost: list[RowScope], pages: Sequence[ParsedPage]
-) -> Source:
-    model = next(scope for scope, row in rows.known.items() if row)
-    members = [scope.node for scope in (*rows.known, *lost) if scope not in strays]
-    return rows_source(model.node, members, model.page, pages)[0]
-
-
-def _reproduces(fields: Sequence[Field], scope: RowScope, data: dict[str, object]) -> bool:
-    return all(agree(data.get(f.name), read(f, [scope])[0].value) for f in fields)
+    most = max(found.values(), default=0)
+    if early := not first and current.found >= max(most, 1) and (distinct or not most):
+        yield current
+    good = [one for one in sorted(found, key=rank) if found[one] >= NEARLY_ALL * most]
+    others = (MatchedRows(one.source(), known, pages) for one in good[:MAX_LISTS])
+    yield from (one for one in others if one.found and not (one.source == old and (first or early)))
 
 
 def _list_of(row: RowScope) -> object:
-    """What the list that a row stands in is called: a recipe's steps are no more ingredients."""
-    holders = (e for e in lineage(row.node) if e is not row.node and classes(e))
-    return (
-        classes(row.node)[:1]
-        if len(row.node) > 1 and classes(row.node)
-        else next((classes(e)[0] for e in holders), None)
-    )
+    """What a card is called, or else its list: a recipe's steps are no more ingredients."""
+    holders = list(lineage(row.node))[len(row.node) < 2 :]
+    return next((names[0] for names in map(classes, holders) if names), None)
 
 
 def _found(known: Matches) -> int:
     return len({id(row) for row in known.values() if row})
 
 
-def _candidates(known: KnownRows, pages: Sequence[ParsedPage]) -> list[RowCandidate]:
+def _candidates(known: KnownRows, pages: Pages) -> list[RowCandidate]:
     """As if a person had given accepted rows as examples: whole, and by one text alone."""
     found: dict[object, RowCandidate] = {}
     page = max(pages, key=lambda page: len(known.shown_in(page.whole)))

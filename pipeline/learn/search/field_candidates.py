@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from msgspec.structs import replace
 
-from pipeline.learn.search.css import POSITION
+from pipeline.learn.search.css import POSITION, SLIGHT
 from pipeline.learn.search.field_sources import sources_for
 from pipeline.learn.search.names import children, meaningful
 from pipeline.learn.search.occurrences import NUMERIC, Occurrence
@@ -113,14 +113,15 @@ def candidates_from(
     """The cheapest fields that give the value in its own row: `most` of each kind."""
     priced: dict[bytes, tuple[Field, float, Value]] = {}
     elements = {None, *(one.place.element for one in found)}
-    for one in found[:MAX_OCCURRENCES]:
+    for number, one in enumerate(found[:MAX_OCCURRENCES]):
         extra = bool(one.field.locale) / 2 + (one.field.type in NUMERIC and _crowding(one.place))
+        extra += SLIGHT * number / MAX_OCCURRENCES  # of equals, the first
         extra += UNSEEN_TEXT * (one.field.type == "text" and _is_metadata(one.place))
         for source, cost in sources_for(one.place, scope, one.field.name):
             for pattern in {one.field.pattern, None if source.label else one.field.pattern}:
                 key = to_json(field := replace(one.field, source=source, pattern=pattern))
                 total = (
-                    cost + extra + bool(pattern) + len(to_json(source)) / 1000
+                    cost + extra + bool(pattern) + len(to_json(source)) / 100_000
                 )  # then the shorter
                 if key not in priced or total < priced[key][1]:
                     priced[key] = field, total, one.value

@@ -10,7 +10,7 @@ from pipeline.learn.search.field_sources import IN_SCRIPT, Priced
 from pipeline.learn.search.links import address_of, anchors_of, selectors_for, targets
 from pipeline.learn.search.names import aside_of, lineage
 from pipeline.learn.search.row_candidates import data_sources
-from pipeline.learn.search.scopes import ParsedPage, matches, scopes_of, spread
+from pipeline.learn.search.scopes import Pages, ParsedPage, matches, scopes_of, spread
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import Element
 from pipeline.parse.urls import identity
@@ -19,13 +19,11 @@ MAX_SELECTORS = 120
 MAX_SEEDS = 4  # links that selectors are derived from
 
 
-def reach(source: Source, pages: Sequence[ParsedPage]) -> set[str]:
+def reach(source: Source, pages: Pages) -> set[str]:
     return {url for page in pages for url in targets(source, page)}
 
 
-def follow_source(
-    known: set[str], pages: Sequence[ParsedPage], rows: Source | None
-) -> Source | None:
+def follow_source(known: set[str], pages: Pages, rows: Source | None) -> Source | None:
     """The one that leads to most of the `known` pages, and to the fewest others."""
     anchors = [(a, p) for p in pages for a in anchors_of(p) if address_of(a, p) in known]
     main = [pair for pair in anchors if aside_of(pair[0]) is None] or anchors

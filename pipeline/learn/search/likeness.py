@@ -144,7 +144,7 @@ def under_other_labels(model: CellValue, cells: Sequence[CellValue]) -> set[Cell
 
 def is_shown(cell: CellValue) -> bool:
     """Whether the reader sees this text, wherever it was read from."""
-    if cell.element is not None and cell.text in text_of(cell.element):
+    if cell.element is not None and cell.text in cell.row.document.once(text_of, cell.element):
         return True
     row, document = cell.row, cell.row.document
     holder = row.node if isinstance(row.node, Element) else document.root

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
@@ -149,19 +148,19 @@ class _ValueSearch:
             days = "|".join(str((day + timedelta(n)).day) for n in range(-zones, zones + 1))
             year = "" if self._target.loosely else f"(?=.*{day:%y})"
             needed = rf"^{year}.*(?:(?<!\d)0?(?:{days})(?!\d)|\d{{8}})"
-        if field.type in NUMERIC and type(self._first) in (int, Decimal):
-            digits = re.sub(r"\D", "", self._text).strip("0")
+        digits = re.sub(r"\D", "", self._text).strip("0")
+        if field.type in NUMERIC:
             needed = r"(?<![1-9])" + r"\D{0,3}".join(digits) + "(?![1-9])" if digits else ""
         holds = re.compile(needed).search
         skipped = ("href", "src", "class") if field.type in DATES else ()
         short = (p for p in places if len(p.text) <= MAX_TYPED_TEXT and p.attribute not in skipped)
-        return [p for p in short if holds(p.text) or self._is_split(p)]
-
-    def _is_split(self, place: Place) -> bool:
-        """Whether its digits may run together with those of another number, as two prices do."""
-        digits = re.sub(r"\D", "", self._text).strip("0")
-        split = place.is_element and place.element is not None and len(place.element) > 0
-        return split and self._field.type in NUMERIC and digits in re.sub(r"\D", "", place.text)
+        # Two prices in one element run together in its text, and not in what the type reads.
+        parted = field.type in NUMERIC and re.compile(r"\D*".join(digits)).search
+        return [
+            p
+            for p in short
+            if holds(p.text) or (parted and parted(p.text) and holds(str(self._raw(p))))
+        ]
 
     def _is_respelt(self, place: Place) -> bool:
         if not self._loosely or place.attribute or len(place.text) > 2 * len(self._text) + 2:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
+from itertools import islice, takewhile
 from statistics import fmean
 
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from pipeline.learn.search.names import CHOSEN_NAME, HEADINGS, aside_of, lineage
 from pipeline.learn.search.occurrences import Occurrence, WantedValue, occurrences
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.row_sources import rows_source
-from pipeline.learn.search.scopes import ANY_TABLE, ParsedPage, RowScope, as_rows, scopes_of, spread
+from pipeline.learn.search.scopes import ANY_TABLE, Pages, ParsedPage, RowScope, scopes_of, spread
 from pipeline.learn.search.sibling_rows import run_after, sibling_rows
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Source
@@ -34,6 +35,7 @@ PER_DOUBT = 0.3  # for each value that is only a part of its place, or lies in a
 LEAVES_OUT = 3  # the cost, as in `css`, of a part of a card that lacks its link or its picture
 
 Need = Sequence[WantedValue]  # the readings of one value, any of which will do
+Seen = Sequence[list[Occurrence]]  # where each value is
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +46,12 @@ class RowCandidate:
     row: Element | None = None  # in markup, the one with the values
 
 
-def row_candidates(
-    needs: Sequence[Need], page: ParsedPage, pages: Sequence[ParsedPage]
-) -> list[RowCandidate]:
+def row_candidates(needs: Sequence[Need], page: ParsedPage, pages: Pages) -> list[RowCandidate]:
     """Those that could be worth the most come first."""
     seen = [page.document.once(occurrences_on, tuple(need), page) for need in needs]
-    found = [*_in_markup(seen, page, pages), *_in_data(needs, seen, page, pages)]
+    in_data = all(any(one.place.leaf for one in found) for found in seen)
+    in_data = in_data or bool(item_types(page.document))
+    found = [*_in_markup(seen, page, pages), *(_in_data(needs, page, pages) if in_data else ())]
     found.sort(key=lambda one: -len(one.rows) * one.prominence)
     distinct = {tuple(id(row.node) for row in one.rows): one for one in reversed(found)}
     return [one for one in found if one in distinct.values()]
@@ -76,23 +78,13 @@ def data_sources(page: ParsedPage) -> Iterator[Source]:
         yield from dict.fromkeys(replace(h, json=(p,)) for h, value in held for p in lists(value))
 
 
-def _in_data(
-    needs: Sequence[Need],
-    seen: Sequence[list[Occurrence]],
-    page: ParsedPage,
-    pages: Sequence[ParsedPage],
-) -> Iterator[RowCandidate]:
-    if not all(any(one.place.leaf for one in found) for found in seen) and not item_types(
-        page.document
-    ):
-        return
-    for source in list(data_sources(page))[:MAX_LISTS]:
+def _in_data(needs: Sequence[Need], page: ParsedPage, pages: Pages) -> Iterator[RowCandidate]:
+    for source in islice(data_sources(page), MAX_LISTS):
         scopes = scopes_of(source, [page])
         for scope in scopes if len(scopes) > 1 or page.document.kind == "json" else ():
-            each = (occurrences(need, places_in(scope), page) for need in needs)
-            held = [min(found, key=_distance) for found in iter(partial(next, each, []), [])]
-            if len(held) == len(needs):
-                prominence = UNSEEN_ROW * PER_DOUBT ** sum(map(_distance, held))
+            each = takewhile(bool, (occurrences(need, places_in(scope), page) for need in needs))
+            if len(held := [min(map(_distance, found)) for found in each]) == len(needs):
+                prominence = UNSEEN_ROW * PER_DOUBT ** sum(held)
                 yield RowCandidate(partial(replace, source), scopes_of(source, pages), prominence)
                 break
 
@@ -104,50 +96,41 @@ def _distance(one: Occurrence) -> float:
     return one.doubt + nested + (leaf.path.count(".") / 100 if leaf else 0)
 
 
-def _in_markup(
-    seen: Sequence[list[Occurrence]], page: ParsedPage, pages: Sequence[ParsedPage]
-) -> Iterator[RowCandidate]:
+def _in_markup(seen: Seen, page: ParsedPage, pages: Pages) -> Iterator[RowCandidate]:
     rows = holders_of(seen, page)
     for skipped in seen if len(seen) > 1 else ():
         if any(map(_is_heading, skipped)):
             rows = holders_of([found for found in seen if found is not skipped], page) | rows
-    lists = {
-        row: sibling_rows(row, [o.place for o in held], page, pages) for row, held in rows.items()
-    }
+    held = {row: [o.place.element for o in found] for row, found in rows.items()}
+    lists = {row: sibling_rows(RowScope(row, page), held[row], pages) for row in rows}  # type: ignore[arg-type]
     lists = {row: members for row, members in lists.items() if len(members) > 1}
     lists = {r: m for r, m in lists.items() if len(rows[r]) > 1 or not _is_fragment(r, lists)}
     weights: dict[Element, float] = {}
     for row in sorted(lists, key=lambda row: -len(list(lineage(row)))):
         if row not in weights:
             peers = [e for e in lineage(row) if len(lists.get(e, ())) == len(lists[row])]
-            own = max(_prominence(peer, list(lists[peer]), rows[peer]) for peer in peers)
+            own = max(_prominence(peer, lists[peer], rows[peer]) for peer in peers)
             # A line of a grid is no more prominent than each of its cards.
             weight = min([own, *(weights[inner] for inner in weights if row in lineage(inner))])
             weights |= dict.fromkeys(peers, weight)
-            source = cache(
-                partial(_plainest, {peer: list(lists[peer]) for peer in peers}, page, pages)
-            )
-            card = next((peer for peer in peers if peer.tag == "tr"), peers[-1])
-            members = as_rows(list(lists[card].items()), in_table=card.tag == "tr")
-            yield RowCandidate(source, members, weight, card)
+            cards = [peer for peer in peers if set(peer.iter()).issuperset(held[peer])] or peers
+            cards = [peer for peer in peers if peer.tag == "tr"] or cards
+            source = partial(_plainest, {card: lists[card] for card in reversed(cards)}, pages)
+            yield RowCandidate(source, lists[cards[-1]], weight, cards[-1])
 
 
-def _plainest(
-    peers: dict[Element, list[Element]], page: ParsedPage, pages: Sequence[ParsedPage]
-) -> Source:
+def _plainest(cards: dict[Element, list[RowScope]], pages: Pages) -> Source:
     """Of the nested elements that each make the same rows, the one that is easiest to select."""
-    whole, priced = _contents(list(peers)[-1]), []
-    for row, members in reversed(peers.items()):
-        source, cost = rows_source(row, members, page, pages)
-        priced.append((cost + LEAVES_OUT * (_contents(row) != whole), source))
+    whole, priced = _contents(next(iter(cards))), []
+    for card, members in cards.items():
+        source, cost = rows_source(sorted(members, key=lambda row: row.node is not card), pages)
+        priced.append((cost + LEAVES_OUT * (_contents(card) != whole), source))
         if cost <= CHOSEN_NAME:
             break
     return min(priced, key=lambda pair: pair[0])[1]
 
 
-def holders_of(
-    seen: Sequence[list[Occurrence]], page: ParsedPage
-) -> dict[Element, list[Occurrence]]:
+def holders_of(seen: Seen, page: ParsedPage) -> dict[Element, list[Occurrence]]:
     """The elements that hold each value, alone or with the siblings after them."""
     holders: list[dict[Element, Occurrence]] = [{} for _ in seen]
     for by, found in zip(holders, seen, strict=True):
@@ -185,8 +168,8 @@ def _contents(row: Element) -> tuple[str, int, set[str]]:
     return text_of(row), sum(1 for _ in row.iter("a", "img")), attributes
 
 
-def _prominence(row: Element, members: Sequence[Element], held: Sequence[Occurrence]) -> float:
-    texts = map(text_of, spread(members, MAX_MEASURED))
+def _prominence(row: Element, members: list[RowScope], held: Sequence[Occurrence]) -> float:
+    texts = (text_of(member.node) for member in spread(members, MAX_MEASURED))
     length = fmean(min(MIN_TEXT + len(text), MAX_TEXT) for text in texts)
     in_main = next(row.iterancestors("main"), None) is not None
     place = IN_ASIDE if aside_of(row) is not None else IN_MAIN if in_main else 1

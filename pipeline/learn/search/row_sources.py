@@ -1,6 +1,6 @@
 """A selector for a known set of rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from lxml import etree
@@ -8,7 +8,7 @@ from lxml import etree
 from pipeline.learn.search.css import ANY_TAG, POSITION, SLIGHT, CssPath, css_tag, paths, steps
 from pipeline.learn.search.labels import previous
 from pipeline.learn.search.names import children, classes, fragility, naming
-from pipeline.learn.search.scopes import ParsedPage, matches
+from pipeline.learn.search.scopes import Pages, RowScope, matches
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import Element
 from pipeline.parse.selectors.sources import table_of
@@ -18,16 +18,19 @@ MAX_CONDITIONS = 2
 MAX_PARTS = 12  # of a row, that a condition may name
 
 
-def rows_source(
-    row: Element, members: Sequence[Element], page: ParsedPage, pages: Sequence[ParsedPage]
-) -> tuple[Source, float]:
-    """The cheapest of the sources that come closest to `members`, and its cost."""
-    if table := _as_table(row, members, page, pages):
+def source_for(rows: Sequence[RowScope], pages: Pages) -> Source:
+    return rows_source(rows, pages)[0]
+
+
+def rows_source(rows: Sequence[RowScope], pages: Pages) -> tuple[Source, float]:
+    """The cheapest source that comes closest to these rows, built from the first, and its cost."""
+    row, members = rows[0].node, [one.node for one in rows]
+    if table := _as_table(rows[0], members, pages):
         return table, 0
     search = _Search(set(members), pages)
     best = search.best(_selectors(row))
     if missed := [element for element in members if element not in search.found(best.css)]:
-        rest = _Search(set(missed), pages, harmless=set(members)).best(_selectors(missed[0]))
+        rest = _Search(set(missed), pages, members).best(_selectors(missed[0]))
         whole = search.best(_selectors(missed[0]))
         both = CssPath(f"{best.css}, {rest.css}", best.cost + rest.cost)
         best = min((best, whole, both), key=search.rank)
@@ -36,14 +39,9 @@ def rows_source(
 
 class _Search:
     def __init__(
-        self,
-        wanted: set[Element],
-        pages: Sequence[ParsedPage],
-        harmless: set[Element] | None = None,
+        self, wanted: set[Element], pages: Pages, harmless: Iterable[Element] = ()
     ) -> None:
-        self._wanted = wanted
-        self._allowed = harmless or wanted
-        self._pages = pages
+        self._wanted, self._allowed, self._pages = wanted, wanted.union(harmless), pages
         self._found: dict[str, set[Element]] = {}
 
     def found(self, css: str) -> set[Element]:
@@ -124,16 +122,13 @@ def _parts(row: Element) -> Iterator[CssPath]:
             )
 
 
-def _as_table(
-    row: Element, members: Sequence[Element], page: ParsedPage, pages: Sequence[ParsedPage]
-) -> Source | None:
+def _as_table(first: RowScope, members: Sequence[Element], pages: Pages) -> Source | None:
     """`{table: ...}`, if that gives these rows and they have headers to name columns by."""
-    table = table_of(row, page.document) if row.tag == "tr" else None
+    row = first.node
+    table = table_of(row, first.document) if row.tag == "tr" else None
     if table is None or row not in table.rows or not any(table.headers):
         return None
-    tables = [
-        holder for member in (row, *members) for holder in islice(member.iterancestors("table"), 1)
-    ]
+    tables = [table for member in members for table in islice(member.iterancestors("table"), 1)]
     selectors = [*paths(tables[0], row.getroottree().getroot()), CssPath("table", ANY_TAG - 1)]
     source = Source(table=_Search(set(tables), pages).best(selectors).css)
     found = {node for one in pages for node in matches(one, source)}

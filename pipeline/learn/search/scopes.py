@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice, takewhile, zip_longest
 from typing import Any
 
@@ -50,9 +51,17 @@ class RowScope:
         self.node = self.document.root if self.node is None else self.node
         self.is_page = self.node is self.document.root
 
+    @cached_property
+    def build(self) -> object:
+        inside = self.node.iter() if isinstance(self.node, Element) else ()
+        return frozenset((e.tag, e.get("class"), bool(e.text)) for e in inside)
+
     def part_with(self, element: Element) -> Element | None:
         """The row's own element, or the one of its tail, that holds `element`."""
         return next((e for e in lineage(element) if e is self.node or e in self.tail), None)
+
+
+Pages = Sequence[ParsedPage]
 
 
 def parse_page(stored: Page, body: bytes, extract: Extract = Extract()) -> ParsedPage:  # noqa: B008 - frozen
@@ -98,9 +107,7 @@ def varied(scopes: Sequence[RowScope], most: int) -> list[RowScope]:
     """At most so many, taken from each kind of markup in turn, so that a rare kind is there."""
     kinds: dict[object, list[RowScope]] = {}
     for scope in scopes:
-        inside = scope.node.iter() if isinstance(scope.node, Element) else ()
-        build = frozenset((e.tag, e.get("class"), bool(e.text)) for e in inside)
-        kinds.setdefault(build, []).append(scope)
+        kinds.setdefault(scope.build, []).append(scope)
     turns = zip_longest(*(spread(kind, most) for kind in spread(list(kinds.values()), most)))
     chosen = set(islice(filter(None, chain.from_iterable(turns)), most))
     return [scope for scope in scopes if scope in chosen]

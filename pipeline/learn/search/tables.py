@@ -2,36 +2,40 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from statistics import fmean
 
 from pipeline.learn.search.field_candidates import CellValue, read
 from pipeline.learn.search.likeness import ALIKE, EMPTY, PLAUSIBLE, Likeness
-from pipeline.learn.search.names import lineage
-from pipeline.learn.search.scopes import ParsedPage, RowScope, as_rows, matches, spread
-from pipeline.learn.search.sibling_rows import relatives, resembling
+from pipeline.learn.search.names import classes, lineage
+from pipeline.learn.search.scopes import Pages, RowScope, as_rows, matches, spread
+from pipeline.learn.search.sibling_rows import MIN_RESEMBLANCE, relatives, resembling
 from pipeline.model.row import as_text
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element
 
-MIN_ROW = 0.55  # of its cells' credit and its markup's likeness: a menu's link has half of each
-SAME_LIST = 0.2  # added for a row beside a complete one, which may only be sold out
-MIN_RESEMBLANCE = 0.4  # markup that is less like a row's has the fields' tags by chance
+MIN_ROW = 0.8  # its cells' credit plus its markup's likeness: an advert has little of either
+SAME_MARKUP = 0.9  # for an incomplete row that stands elsewhere, as a menu's entry does
 MAX_LEFT_OUT = 200  # elements that are tried as further rows
 MAX_COMPARED = 9  # rows, to find a typical one
 MIN_NAMING = 0.8  # a column names the rows if this share of its values occur once
 MIN_BOILERPLATE = 0.25  # a name that this share of the rows have, such as "Details", is none
 
 
+@dataclass(eq=False)
 class DraftTable:
     """What some fields give on some rows. `models` are rows whose values are known to be right."""
 
-    def __init__(
-        self, fields: Sequence[Field], rows: Sequence[RowScope], models: Sequence[RowScope]
-    ) -> None:
-        self.fields, self.rows, self.models = fields, rows, models
-        self.columns = [read(field, rows) for field in fields]
+    fields: Sequence[Field]
+    rows: Sequence[RowScope]
+    models: Sequence[RowScope]
+    source: Source | None = None  # of the rows. None: each page is one
+    rivals: Sequence[Field | None] = ()  # for each field, one that fits the models as well
+
+    @cached_property
+    def columns(self) -> list[list[CellValue]]:
+        return [read(field, self.rows) for field in self.fields]
 
     def elements_beside(self, field: Field) -> frozenset[Element]:
         """Those that the other fields read."""
@@ -63,13 +67,13 @@ class DraftTable:
         lists = {row.node.getparent() for row in nodes if self.completeness[row] == ALIKE}
 
         def belongs(row: RowScope) -> bool:
+            """One that has only sold out stands among complete rows, or has their class."""
             if (credit := self.completeness[row]) in (EMPTY, ALIKE):
                 return credit == ALIKE
-            if (
-                markup := max(resembling(m, row) for m in (*self.models, self._typical))
-            ) < MIN_RESEMBLANCE:
-                return False
-            return fmean((credit, markup)) + SAME_LIST * (row.node.getparent() in lists) >= MIN_ROW
+            named = set(classes(row.node)).intersection(classes(self._typical.node))
+            listed = named or row.node.getparent() in lists
+            markup = max(resembling(model, row) for model in (*self.models, self._typical))
+            return markup >= (max(MIN_RESEMBLANCE, MIN_ROW - credit) if listed else SAME_MARKUP)
 
         return {row for row in nodes if not belongs(row) and row not in self.models}
 
@@ -87,7 +91,7 @@ class DraftTable:
         sample: list[RowScope] = spread(self.rows, MAX_COMPARED)
         return max(sample, key=lambda row: sum(resembling(row, other) for other in sample))
 
-    def left_out(self, pages: Sequence[ParsedPage]) -> "DraftTable":
+    def left_out(self, pages: Pages) -> "DraftTable":
         """What is called or placed like a row, or holds a field's element, and gives a new row."""
         model = self.models[0]
         in_markup = isinstance(model.node, Element) and not model.is_page

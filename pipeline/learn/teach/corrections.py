@@ -20,8 +20,7 @@ from pipeline.learn.search.names import HEADINGS, lineage, naming, resembles, sh
 from pipeline.learn.search.occurrences import WantedValue, occurrences, surest
 from pipeline.learn.search.places import Place, places_in
 from pipeline.learn.search.prices import NEAR, amounts_in, sales_in
-from pipeline.learn.search.sibling_rows import resembling
-from pipeline.learn.search.tables import MIN_RESEMBLANCE
+from pipeline.learn.search.sibling_rows import MIN_RESEMBLANCE, resembling
 from pipeline.model.errors import BadValueError
 from pipeline.model.row import Value
 from pipeline.model.spec import Field, Source

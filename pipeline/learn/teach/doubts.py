@@ -8,15 +8,13 @@ from typing import Literal
 from msgspec.structs import replace
 
 from pipeline.learn.search.field_candidates import read
-from pipeline.learn.search.likeness import EMPTY, PLAUSIBLE
-from pipeline.learn.search.scopes import ParsedPage
+from pipeline.learn.search.likeness import PLAUSIBLE
+from pipeline.learn.search.scopes import Pages
+from pipeline.learn.search.sibling_rows import resembling
 from pipeline.learn.search.tables import DraftTable
-from pipeline.learn.teach.tables import LearnedTable
 from pipeline.model.record import Record
-from pipeline.model.row import as_text
 from pipeline.model.spec import Field, Source
 from pipeline.model.wording import count, printable
-from pipeline.parse.markup.text import Element
 
 MAX_NAMED = 3  # rows in one message
 MAX_NAME = 40  # characters
@@ -34,26 +32,17 @@ class Doubt(Record, frozen=True):
     example: dict[str, str | None] = {}  # noqa: RUF012 - the row to give next; None is to be filled in
 
 
-def doubts_about(
-    learned: LearnedTable, key: Sequence[str], pages: Sequence[ParsedPage]
-) -> Iterator[Doubt]:
-    table = learned.table
-    if learned.rows is None and len(pages) == 1:
-        yield Doubt(
-            "one_page",
-            "One page cannot show how the others differ. Give a second one, of another kind "
-            "if there is one, such as a product on sale.",
-        )
-    for field, credits in zip(table.fields, table.credits, strict=True):
-        yield from _of_field(table, field, credits, learned.rivals.get(field.name))
+def doubts_about(table: DraftTable, key: object, pages: Pages) -> Iterator[Doubt]:
+    if table.source is None and len(pages) == 1:
+        said = "One page cannot show how the others differ. Give another, such as one on sale."
+        yield Doubt("one_page", said)
+    for column in range(len(table.fields)):
+        yield from _of_column(table, column)
     if (others := table.left_out(pages)).rows:
-        name = printable(_name(others, 0), MAX_NAME)
-        said = f'It leaves out {count(len(others.rows), "row")} like the example, as "{name}".'
+        said = f"Like the example, but left out: {_named(others, range(len(others.rows)))}"
         yield Doubt("left_out", said, example=_example(others, 0))
-    if learned.rows and _is_positional(learned.rows):
-        yield Doubt(
-            "position", "`rows` rests on a position, which a new box on the page may shift."
-        )
+    if table.source and _is_positional(table.source):
+        yield Doubt("position", "`rows` rests on a position, which a new box may shift.")
     for one, other in combinations(table.fields, 2):
         if replace(one, name=other.name) == other:
             said = f"{one.name} and {other.name} read one place: give a row where they differ."
@@ -62,56 +51,43 @@ def doubts_about(
         yield Doubt("spec", "No field tells the rows apart, so there is no `key`.")
 
 
-def _of_field(
-    table: DraftTable, field: Field, credits: Sequence[float], rival: Field | None
-) -> Iterator[Doubt]:
-    cells = read(field, table.rows)
+def _of_column(table: DraftTable, column: int) -> Iterator[Doubt]:
+    field, cells, credits = table.fields[column], table.columns[column], table.credits[column]
+    theirs = read(table.rivals[column] or field, table.rows)
     others = [n for n, row in enumerate(table.rows) if row not in table.models]
-
-    def about(kind: Kind, said: str, rows: list[int]) -> Iterator[Doubt]:
-        if rows:
-            names = ", ".join(
-                f'"{printable(_name(table, n, field), MAX_NAME)}"' for n in rows[:MAX_NAMED]
-            )
-            message = f"{field.name} {said.format(count(len(rows), 'row'))}: {names}"
-            example = _example(table, rows[0]) | {field.name: None}
-            yield Doubt(
-                kind, message + ", ..." * (len(rows) > MAX_NAMED), field.name, tuple(rows), example
-            )
-
-    odd = [n for n in others if credits[n] <= PLAUSIBLE and (cells[n].filled or cells[n].failed)]
-    yield from about("unlike", "looks unlike the example in {}", odd)
-    if all(cell.filled for cell in read(field, table.models)):
-        yield from about("empty", "is empty in {}", [n for n in others if credits[n] == EMPTY])
-    theirs = read(rival, table.rows) if rival else cells
+    required = all(cell.filled for cell in read(field, table.models))
+    empty = [n for n in others if not (cells[n].filled or cells[n].failed)]
+    odd = sorted({n for n in others if credits[n] <= PLAUSIBLE}.difference(empty))
     differing = [n for n in others if theirs[n].value != cells[n].value]
-    yield from about(
-        "ambiguous", "could be read from another place, which differs in {}", differing
-    )
+    findings: list[tuple[Kind, str, list[int]]] = [
+        ("unlike", "looks unlike the example", odd),
+        ("empty", "is empty", empty if required else []),
+        ("ambiguous", "could be read from another place, which differs", differing),
+    ]
+    for kind, said, rows in findings:
+        if rows:
+            message = f"{field.name} {said} in {_named(table, rows, field)}"
+            yield Doubt(kind, message, field.name, tuple(rows), _example(table, rows[0], field))
     if _is_positional(field.source):
         said = f"{field.name} rests on a position, which one more element before it would shift."
-        sizes = [len(list(r.node.iter())) if isinstance(r.node, Element) else 0 for r in table.rows]
-        usual = sizes[table.rows.index(table.models[0])]
-        unusual = [
-            n for n in sorted(others, key=lambda n: -abs(sizes[n] - usual)) if sizes[n] != usual
-        ]
-        example = _example(table, unusual[0]) | {field.name: None} if unusual else {}
+        likeness = {n: resembling(table.models[0], table.rows[n]) for n in others}
+        unusual = min((n for n in others if likeness[n] < 1), key=likeness.__getitem__, default=-1)
+        example = _example(table, unusual, field) if unusual >= 0 else {}
         yield Doubt("position", said, field.name, example=example)
 
 
-def _example(table: DraftTable, row: int) -> dict[str, str | None]:
-    pairs = zip(table.fields, table.columns, strict=True)
-    return {field.name: as_text(cells[row].value) for field, cells in pairs if cells[row].filled}
+def _example(table: DraftTable, row: int, doubted: Field | None = None) -> dict[str, str | None]:
+    pairs = zip(table.fields, table.texts[table.rows[row]], strict=True)
+    return {f.name: None if f is doubted else text for f, text in pairs if text or f is doubted}
 
 
-def _name(table: DraftTable, row: int, doubted: Field | None = None) -> str:
-    values = _example(table, row)
-    texts = (values.get(f.name) for f in table.fields if f.type == "text" and f is not doubted)
-    page = table.rows[row].document.url if table.rows[row].is_page else f"row {row + 1}"
-    return next(filter(None, [*texts, *values.values()]), page)
+def _named(table: DraftTable, rows: Sequence[int], doubted: Field | None = None) -> str:
+    values = (filter(None, _example(table, n, doubted).values()) for n in rows[:MAX_NAMED])
+    texts = (next(each, f"row {n + 1}") for each, n in zip(values, rows, strict=False))
+    names = ", ".join(f'"{printable(text, MAX_NAME)}"' for text in texts)
+    return f"{count(len(rows), 'row')} ({names}{', ...' * (len(rows) > MAX_NAMED)})."
 
 
 def _is_positional(source: Source) -> bool:
-    return any(
-        map(_POSITIONAL.search, source.css + source.xpath + source.column + (source.table or "",))
-    )
+    written = (*source.css, *source.xpath, *source.column, source.table or "")
+    return any(map(_POSITIONAL.search, written))

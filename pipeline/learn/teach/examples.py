@@ -12,7 +12,7 @@ from pipeline.learn.search.names import words
 from pipeline.learn.search.occurrences import WantedValue, locales, loose
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.row_candidates import occurrences_on
-from pipeline.learn.search.scopes import ParsedPage
+from pipeline.learn.search.scopes import Pages, ParsedPage
 from pipeline.model.errors import BadValueError, WinnowError
 from pipeline.model.record import from_json, to_json
 from pipeline.model.spec import Field, Source, ValueType
@@ -90,7 +90,7 @@ def is_on_page(name: str, text: str, page: ParsedPage) -> bool:
     return not text or bool(page.document.once(occurrences_on, wanted, page))
 
 
-def as_on_page(name: str, text: str, pages: Sequence[ParsedPage]) -> str:
+def as_on_page(name: str, text: str, pages: Pages) -> str:
     """The example, or the page's spelling of it: a style may show a text in capitals."""
     if any(is_on_page(name, text, page) for page in pages):
         return text

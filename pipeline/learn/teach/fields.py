@@ -1,5 +1,6 @@
 """One field, from its value in one row or a few."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
@@ -17,21 +18,24 @@ from pipeline.learn.search.field_candidates import (
     with_placeholders,
 )
 from pipeline.learn.search.likeness import ALIKE, Likeness, shape
-from pipeline.learn.search.names import HEADINGS
+from pipeline.learn.search.names import HEADINGS, words
 from pipeline.learn.search.occurrences import NUMERIC, Occurrence, locales, occurrences, surest
 from pipeline.learn.search.places import Place, places_after, places_in
 from pipeline.learn.search.row_candidates import occurrences_on
-from pipeline.learn.search.scopes import RowScope, varied
+from pipeline.learn.search.scopes import RowScope, spread, varied
 from pipeline.learn.teach.corrections import corrected
 from pipeline.learn.teach.examples import is_money, readings
 from pipeline.model.record import Record
 from pipeline.model.spec import Field, Source
-from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.markup.text import Element
 from pipeline.parse.values import find_currencies
 
 MAX_SAMPLE = 30  # rows that each candidate is tried on
+MAX_CHECKED = 300  # rows that the best is checked on, for kinds that the sample lacks
 VARIES = 0.25  # of a row, for a column that is not one text throughout
 CLOSE_COST = 3  # a rival that is dearer by more was hardly meant
+
+_CODE = re.compile(r"0\d+|\d{12,14}")  # a leading zero, or a barcode
 
 Given = Mapping[RowScope, str]  # an empty text says that the row has no value
 
@@ -68,19 +72,20 @@ def locate(blank: Field, text: str, row: RowScope) -> list[Occurrence]:
     """In the row itself or, failing that, in its tail or a heading above it."""
     page = row.page
     wanted = readings(blank, text, page)
+    anywhere = page.document.once(occurrences_on, wanted, page)
     if row.is_page:
-        return page.document.once(occurrences_on, wanted, page)
+        return anywhere
     own = occurrences(wanted, places_in(row), page)
     if any(not one.doubt and one.place.attribute is None for one in own):
         return own
-    return own + occurrences(wanted, places_after(row), page) or occurrences(
-        wanted, _above(row), page
-    )
+    above = (one for one in anywhere if _is_above(one.place, row))
+    return own + occurrences(wanted, places_after(row), page) or list(above)
 
 
-def _above(row: RowScope) -> list[Place]:
-    tags = (*HEADINGS, "caption") if isinstance(row.node, Element) else ()
-    return [Place(text_of(e), e) for tag in tags for e in row.node.xpath(f"preceding::{tag}[1]")]
+def _is_above(place: Place, row: RowScope) -> bool:
+    tag = getattr(place.element, "tag", None)
+    heading = place.is_element and tag in (*HEADINGS, "caption") and isinstance(row.node, Element)
+    return heading and place.element in row.node.xpath(f"preceding::{tag}[1]")
 
 
 def _fit(
@@ -119,15 +124,17 @@ def _fit(
     if better is not best and reproduces(better.cells):
         return LearnedField(better.field)
     rivals = (
-        one for one in pool if _contradicts(one, best) and score(one.cells) >= score(best.cells)
+        one
+        for one in pool
+        if _contradicts(one, best) and score(one.cells) >= score(best.cells) - VARIES
     )
     return LearnedField(best.field, next((one.field for one in rivals), None))
 
 
 def _odd_rows(field: Field, model: RowScope, rows: Sequence[RowScope]) -> list[RowScope]:
-    example, *cells = read(field, [model, *rows])
+    example, *cells = read(field, [model, *spread(rows, MAX_CHECKED)])
     credits = Likeness(field)(example, cells)
-    return [row for row, credit in zip(rows, credits, strict=True) if credit < ALIKE]
+    return [cell.row for cell, credit in zip(cells, credits, strict=True) if credit < ALIKE]
 
 
 def _contradicts(one: FieldCandidate, best: FieldCandidate) -> bool:
@@ -136,7 +143,7 @@ def _contradicts(one: FieldCandidate, best: FieldCandidate) -> bool:
 
 
 def _is_headed_by_its_name(field: Field) -> bool:
-    return any(header.casefold() == field.name.casefold() for header in field.source.column)
+    return any(words(header) == words(field.name) for header in field.source.column)
 
 
 def _tidied(field: Field, models: Sequence[RowScope], rows: Sequence[RowScope]) -> Field:
@@ -160,7 +167,8 @@ def _suits(field: Field, rows: Sequence[RowScope]) -> bool:
     if field.type == "money" and is_money(field.name):
         return True
     titled = field.name.lower() in ("name", "title") and field.type in NUMERIC
-    return not titled and not any(cell.failed for cell in read(field, rows))
+    coded = (_CODE.fullmatch(cell.text) for cell in read(field, rows) if field.type == "integer")
+    return not titled and not any(coded) and not any(cell.failed for cell in read(field, rows))
 
 
 def blank_field(name: str) -> Field:

@@ -1,12 +1,13 @@
 """What identifies a row."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.names import words
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.scopes import RowScope
+from pipeline.learn.search.tables import DraftTable
 from pipeline.learn.teach.examples import IDENTIFIERS
 from pipeline.learn.teach.fields import blank_field, learn_field
 from pipeline.model.row import as_text
@@ -18,41 +19,25 @@ MAX_KEY_CHOICES = 8  # fields, of which up to three make a key
 _ADDRESSES = ("url", "link", "href", "permalink")
 
 
-def choose_key(
-    fields: Sequence[Field], scopes: Sequence[RowScope]
-) -> tuple[tuple[str, ...], tuple[Field, ...]]:
-    """The key, and the field to add for it. A name is the last resort: two things may share one."""
-    columns = {field.name: _column(field, scopes) for field in fields}
-    rows = list(zip(*columns.values(), strict=True))
+def choose_key(table: DraftTable) -> tuple[tuple[str, ...], tuple[Field, ...]]:
+    """The key, and any field to add for it. A name is the last resort: two things may share one."""
+    rows = list(table.texts.values())
 
-    def identifies(*parts: list[str]) -> bool:
+    def identifies(*fields: Field) -> bool:
         """Rows that are the same throughout may repeat."""
-        keys = list(zip(*parts, strict=True))
+        columns = ([as_text(cell.value) for cell in read(f, table.rows)] for f in fields)
+        keys = list(zip(*columns, strict=True))
         pairs = set(zip(keys, rows, strict=True))
         return all(map(any, keys)) and len(set(keys)) == len(pairs) >= len(set(rows))
 
-    for field in sorted(fields, key=lambda field: field.type == "url"):
-        said = words(field.name)
-        if (IDENTIFIERS | set(_ADDRESSES)).intersection(said) and identifies(columns[field.name]):
-            return (field.name,), ()
-    taken = {name.casefold() for name in columns}
-    for extra in _extras(scopes, taken):
-        if identifies(_column(extra, scopes)):
-            return (extra.name,), (extra,)
-    steady = [
-        f.name
-        for f in sorted(fields, key=lambda f: f.type != "text")
-        if f.type not in ("money", "boolean")
-    ]
-    for size in (1, 2, 3):
-        for names in combinations(steady[:MAX_KEY_CHOICES], size):
-            if identifies(*(columns[name] for name in names)):
-                return names, ()
-    return (), ()
-
-
-def _column(field: Field, scopes: Sequence[RowScope]) -> list[str]:
-    return [as_text(cell.value) for cell in read(field, scopes)]
+    named = (f for f in table.fields if IDENTIFIERS.union(_ADDRESSES).intersection(words(f.name)))
+    extras = _extras(table.rows, {field.name.casefold() for field in table.fields})
+    steady = [field for field in table.fields if field.type not in ("money", "boolean")]
+    steady = sorted(steady, key=lambda field: field.type != "text")[:MAX_KEY_CHOICES]
+    alone = zip(chain(sorted(named, key=lambda field: field.type == "url"), extras))
+    choices = chain(alone, *(combinations(steady, size) for size in (1, 2, 3)))
+    key = next((fields for fields in choices if identifies(*fields)), ())
+    return tuple(f.name for f in key), tuple(f for f in key if f not in table.fields)
 
 
 def _extras(scopes: Sequence[RowScope], taken: set[str]) -> Iterator[Field]:

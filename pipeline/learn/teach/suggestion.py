@@ -18,7 +18,7 @@ from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.selectors.sources import table_of
 
-MAX_FIELDS = 12
+MAX_FIELDS = 16
 MIN_ROWS = 2
 MAX_PRICES = 8  # by one product: its own, a former one, with and without tax
 MAX_MEASURED = 30  # rows of a group
@@ -55,12 +55,14 @@ def suggest(page: ParsedPage) -> Example:
     lists = [scopes_of(source, [page]) for source in data_sources(page)]
     data = max(lists, key=lambda rows: len(rows) * min(len(_in_data(rows)), FULL_ROW), default=[])
     if len(data) * UNSEEN_ROW > len(shown) * MIN_TEXT:
-        return _named(iter(_in_data(data)))
+        return _named(iter(_in_data(sorted(data[:MAX_MEASURED], key=lambda r: -len(places_in(r))))))
     if not shown:
         return {}
     usual, _ = Counter(map(_build, shown)).most_common(1)[0]
     row = next(element for element in shown if _build(element) == usual)
-    return _named(_in_table(row, page)) or _named(_in_card(row, shown, page))
+    names: dict[str, str] = {}
+    once = ((n, t) for n, t in _in_card(row, shown, page) if names.setdefault(t, n) is n)
+    return _named(_in_table(row, page)) or _named(iter(dict.fromkeys(once)))
 
 
 def _main_group(root: Element) -> list[Element]:
@@ -171,7 +173,7 @@ def _named(pairs: Named) -> Example:
     found: Example = {}
     for label, text in pairs:
         stem = re.sub(r"\W+", "_", label.lower()).strip("_")[:40] or "text"
-        if text and text not in found.values() and len(found) < MAX_FIELDS:
+        if text and len(found) < MAX_FIELDS:
             spellings = (stem, *(f"{stem}_{n}" for n in range(2, MAX_FIELDS + 2)))
             found[next(name for name in spellings if name not in found)] = text
     return found

@@ -1,7 +1,7 @@
 """`winnow learn` from one example row: `python -m tests.benchmarks.learn [SET] [NAME]`.
 
 `real` and `set-aside` are saved pages of real sites; `layouts` are model-written shops and two
-manuals. With a NAME, it runs the lessons that match, and shows the spec and rows of those that miss.
+manuals. With a NAME, it runs those that match, and shows the spec and rows of any that miss.
 Where `AUTOSCRAPER` names a Python that has autoscraper, that is run on the real sites too.
 """
 
