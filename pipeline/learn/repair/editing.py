@@ -21,20 +21,20 @@ from pipeline.model.spec import Field
 
 
 @dataclass
-class _Node:
+class YamlNode:
     start: int
     end: int
     column: int
     in_flow: bool
     flow: bool = False
     text: str | None = None  # of a scalar
-    pairs: "list[tuple[_Node, _Node]] | None" = None
-    items: "list[_Node]" = field(default_factory=list)
+    pairs: "list[tuple[YamlNode, YamlNode]] | None" = None
+    items: "list[YamlNode]" = field(default_factory=list)
 
-    def pair(self, key: object) -> "tuple[_Node, _Node] | None":
+    def pair(self, key: object) -> "tuple[YamlNode, YamlNode] | None":
         return next((pair for pair in self.pairs or () if pair[0].text == key), None)
 
-    def scalars(self) -> "Iterator[_Node]":
+    def scalars(self) -> "Iterator[YamlNode]":
         members = [node for pair in self.pairs or () for node in pair] + self.items
         yield from (
             (scalar for member in members for scalar in member.scalars()) if members else [self]
@@ -50,11 +50,11 @@ def edited(text: str, changes: Sequence[SpecEdit]) -> str:
 
 def _apply(text: str, change: SpecEdit) -> str:
     old, new = change.old, change.new
-    key, node = _find(text, change.path)
+    key, node = find_node(text, change.path)
     if node.pairs is None:
         if isinstance(new, Field):
-            return _replace(text, key, node, field_form(new, on_json=change.on_json))
-        return _replace(text, key, node, source_form(new, on_json=change.on_json))
+            return replace_value(text, key, node, field_form(new, on_json=change.on_json))
+        return replace_value(text, key, node, source_form(new, on_json=change.on_json))
     wanted = source_keys(new.source if isinstance(new, Field) else new)
     unwanted = [name for name in SOURCE_KEYS if name not in wanted]
     if isinstance(new, Field) and isinstance(old, Field):
@@ -68,33 +68,33 @@ def _apply(text: str, change: SpecEdit) -> str:
     for name, value in wanted.items():
         text = _set(text, change.path, name, value, unwanted)
     for name in unwanted:
-        text = _remove(text, change.path, name)
+        text = remove_key(text, change.path, name)
     return text
 
 
 def _set(text: str, path: Path, name: str, value: Written, unwanted: Sequence[str]) -> str:
-    _, mapping = _find(text, path)
+    _, mapping = find_node(text, path)
     assert mapping.pairs
     replaced = (mapping.pair(other) for other in unwanted if name in SOURCE_KEYS)
     if pair := mapping.pair(name) or next(filter(None, replaced), None):
         key, node = pair
-        return text[: key.start] + name + _replace(text, key, node, value)[key.end :]
+        return text[: key.start] + name + replace_value(text, key, node, value)[key.end :]
     written = f"{name}: {inline(value, in_flow=mapping.flow)}"
     if mapping.flow:
         end = mapping.pairs[0][1].end
         return f"{text[:end]}, {written}{text[end:]}"
-    end = _line_end(text, mapping.pairs[0][1].end)
+    end = line_end(text, mapping.pairs[0][1].end)
     return text[:end] + _newline(text) + " " * mapping.pairs[0][0].column + written + text[end:]
 
 
-def _remove(text: str, path: Path, name: str) -> str:
-    _, mapping = _find(text, path)
+def remove_key(text: str, path: Path, name: str) -> str:
+    _, mapping = find_node(text, path)
     if not mapping.pairs or not (pair := mapping.pair(name)):
         return text
     key, node = pair
     index = mapping.pairs.index(pair)
     if not mapping.flow:
-        end = _line_end(text, node.end)
+        end = line_end(text, node.end)
         remark = text[node.end : end].strip()
         line_before = len(text[: key.start].rstrip(" ").removesuffix(_newline(text)))
         return (
@@ -105,7 +105,7 @@ def _remove(text: str, path: Path, name: str) -> str:
     return text[: key.start] + text[mapping.pairs[1][0].start :]
 
 
-def _replace(text: str, key: _Node | None, node: _Node, value: Written) -> str:
+def replace_value(text: str, key: YamlNode | None, node: YamlNode, value: Written) -> str:
     """A value of several lines becomes one line, and the comments among them follow it."""
     written = inline(value, in_flow=node.in_flow)
     anchor = re.match(r"&\S+\s+", text[node.start : node.end])
@@ -116,7 +116,7 @@ def _replace(text: str, key: _Node | None, node: _Node, value: Written) -> str:
         or (node.text is not None and "#" not in text[start : node.end])
     ):
         return text[:start] + written + text[node.end :]
-    end = node.end if node.in_flow else _line_end(text, node.end)
+    end = node.end if node.in_flow else line_end(text, node.end)
     edges = [key.end, *(edge for one in node.scalars() for edge in (one.start, one.end)), end]
     gaps = (text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
     margin = _newline(text) + " " * (key.column + 2)
@@ -125,7 +125,7 @@ def _replace(text: str, key: _Node | None, node: _Node, value: Written) -> str:
     return f"{text[: key.end]}: {written}{remarks}{text[end:]}"
 
 
-def _find(text: str, path: Path) -> tuple[_Node | None, _Node]:
+def find_node(text: str, path: Path) -> tuple[YamlNode | None, YamlNode]:
     key, node = None, _tree(text)
     for step in path:
         if isinstance(step, int):
@@ -137,7 +137,7 @@ def _find(text: str, path: Path) -> tuple[_Node | None, _Node]:
     return key, node
 
 
-def _tree(text: str) -> _Node:
+def _tree(text: str) -> YamlNode:
     try:
         events = iter(list(yaml.parse(text, yaml.SafeLoader)))
     except yaml.YAMLError as error:
@@ -146,9 +146,9 @@ def _tree(text: str) -> _Node:
     return _node(first, events, text, in_flow=False)
 
 
-def _node(event: Any, events: Iterator[Any], text: str, *, in_flow: bool) -> _Node:
+def _node(event: Any, events: Iterator[Any], text: str, *, in_flow: bool) -> YamlNode:
     start, end = event.start_mark.index, event.end_mark.index
-    node = _Node(start, start + len(text[start:end].rstrip()), event.start_mark.column, in_flow)
+    node = YamlNode(start, start + len(text[start:end].rstrip()), event.start_mark.column, in_flow)
     if not isinstance(event, yaml.CollectionStartEvent):
         node.text = getattr(event, "value", "")
         return node
@@ -165,7 +165,7 @@ def _node(event: Any, events: Iterator[Any], text: str, *, in_flow: bool) -> _No
     return node
 
 
-def _line_end(text: str, position: int) -> int:
+def line_end(text: str, position: int) -> int:
     found = re.search(r"[\r\n]|\Z", text[position:])
     return position + (found.start() if found else 0)
 

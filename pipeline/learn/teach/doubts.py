@@ -53,7 +53,7 @@ def doubts_about(table: DraftTable, key: object, pages: Pages) -> Iterator[Doubt
 
 def _of_column(table: DraftTable, column: int) -> Iterator[Doubt]:
     field, cells, credits = table.fields[column], table.columns[column], table.credits[column]
-    theirs = read(table.rivals[column] or field, table.rows)
+    theirs = read((table.rivals and table.rivals[column]) or field, table.rows)
     others = [n for n, row in enumerate(table.rows) if row not in table.models]
     required = all(cell.filled for cell in read(field, table.models))
     empty = [n for n in others if not (cells[n].filled or cells[n].failed)]

@@ -46,19 +46,24 @@ class LearnedField(Record, frozen=True):
 
 
 def learn_field(
-    blank: Field, given: Given, rows: Sequence[RowScope], others: frozenset[Element] = frozenset()
+    blank: Field,
+    given: Given,
+    rows: Sequence[RowScope],
+    others: frozenset[Element] = frozenset(),
+    *,
+    clicked: Mapping[RowScope, Element] | None = None,
 ) -> LearnedField | None:
     """None if no selector gives all the examples.
 
-    `blank` has the name and, in a repair, the type. `others` are the other fields' elements.
+    `blank` has the name and, in a repair, the type. `others` are the other fields' elements, and
+    `clicked` says which of a row's equal texts is meant.
     """
-    seen = {row: surest(locate(blank, text, row)) for row, text in given.items() if text}
+    found = {row: locate(blank, text, row) for row, text in given.items() if text}
+    seen = {row: surest(_at((clicked or {}).get(row), found[row])) for row in found}
     sample = list(dict.fromkeys([*seen, *given, *varied(rows, MAX_SAMPLE)]))
     learned = None
-    for kind in dict.fromkeys(one.field.type for found in seen.values() for one in found):
-        typed = {
-            row: [one for one in found if one.field.type == kind] for row, found in seen.items()
-        }
+    for kind in dict.fromkeys(one.field.type for each in seen.values() for one in each):
+        typed = {row: [one for one in each if one.field.type == kind] for row, each in seen.items()}
         if all(typed.values()) and (fit := _fit(typed, given, sample, others)):
             if odd := [row for row in _odd_rows(fit.field, sample[0], rows) if row not in sample]:
                 fit = _fit(typed, given, sample + varied(odd, MAX_SAMPLE // 3), others) or fit
@@ -80,6 +85,11 @@ def locate(blank: Field, text: str, row: RowScope) -> list[Occurrence]:
         return own
     above = (one for one in anywhere if _is_above(one.place, row))
     return own + occurrences(wanted, places_after(row), page) or list(above)
+
+
+def _at(element: Element | None, found: list[Occurrence]) -> list[Occurrence]:
+    around = () if element is None else {*element.iter(), *element.iterancestors()}
+    return [one for one in found if one.place.element in around] or found
 
 
 def _is_above(place: Place, row: RowScope) -> bool:
