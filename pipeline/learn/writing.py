@@ -35,6 +35,7 @@ def field_form(field: Field, *, on_json: bool) -> Written:
         "as": None if field.type == "text" else field.type,
         "unit": field.unit,
         "locale": field.locale,
+        "current": field.current,
         "null_if": list(field.null_if),
     }
     given: dict[str, Written] = {key: _as_written(v) for key, v in modifiers.items() if v}
@@ -77,4 +78,4 @@ def _one_or_list(value: str | tuple[str, ...]) -> Written:
 
 
 def _as_written(value: object) -> Written:
-    return [str(member) for member in value] if isinstance(value, list) else str(value)
+    return value if isinstance(value, list | int) else str(value)

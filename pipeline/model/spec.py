@@ -56,6 +56,7 @@ class Field(Record, frozen=True, omit_defaults=True):
     optional: bool = False
     expr: str | None = None  # in place of a source
     exclude: tuple[str, ...] = ()
+    current: bool = False  # passes over a match that is marked as a former price
 
     @property
     def column(self) -> "Column":

@@ -91,6 +91,7 @@ def _field(name: str, value: Any, path: str, problems: Problems) -> Field:
         exclude=listed(options.get("exclude")),
         unit=options.get("unit"),
         optional=options.get("optional", False),
+        current=options.get("current", False),
         expr=options.get("expr"),
     )
 

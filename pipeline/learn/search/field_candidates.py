@@ -76,7 +76,7 @@ def read(field: Field, scopes: Sequence[RowScope]) -> list[CellValue]:
         element = place_of(nodes[0]) if nodes else None
         if element is not None and getattr(nodes[0], "is_tail", False):
             element = element.getparent()
-        used = nodes if field.all or field.pattern else nodes[:1]
+        used = nodes if field.all or field.pattern or field.current else nodes[:1]
         key = (modifiers, element, len(nodes) > 1, *map(_identity, used))
         if key not in row.cells:
             said = nodes or field.default is not None

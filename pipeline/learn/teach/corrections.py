@@ -16,7 +16,15 @@ from pipeline.learn.search.field_candidates import (
     tried,
 )
 from pipeline.learn.search.likeness import DOUBTFUL, ELLIPSIS, roles_in, shape
-from pipeline.learn.search.names import HEADINGS, lineage, naming, resembles, shows_former, words
+from pipeline.learn.search.names import (
+    HEADINGS,
+    is_former,
+    lineage,
+    naming,
+    resembles,
+    shows_former,
+    words,
+)
 from pipeline.learn.search.occurrences import WantedValue, occurrences, surest
 from pipeline.learn.search.places import Place, places_in
 from pipeline.learn.search.prices import NEAR, amounts_in, sales_in
@@ -24,7 +32,7 @@ from pipeline.learn.search.sibling_rows import MIN_RESEMBLANCE, resembling
 from pipeline.model.errors import BadValueError
 from pipeline.model.row import Value
 from pipeline.model.spec import Field, Source
-from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.markup.text import text_of
 from pipeline.parse.values import converter
 
 MAX_SEEDS = 5  # corrected rows that selectors are derived from
@@ -46,7 +54,7 @@ def corrected(
     found |= dict(_reduced(field, cells)) | dict(_in_full(field, cells))
     wanted = [found.get(c, c.value) if n >= examples else c.value for n, c in enumerate(cells)]
     if wanted == [cell.value for cell in cells]:
-        return _ready_for_full_price(best)
+        return _ready_for_other_prices(best)
 
     def agreement(others: Sequence[CellValue]) -> float:
         return sum(cell.value == value for cell, value in zip(others, wanted, strict=True))
@@ -130,18 +138,17 @@ def _in_full(field: Field, cells: list[CellValue]) -> Corrections:
         yield from ((old, new.value) for old, new in pairs if not old.filled)
 
 
-def _ready_for_full_price(best: FieldCandidate) -> FieldCandidate:
-    """If every price seen is in an `ins`, other pages will have it directly in the parent."""
-    field, element = best.field, best.cells[0].element
-    general = _ONLY_ON_SALE.isdisjoint(words(field.name)) and all(c.filled for c in best.cells)
-    if (
-        element is None
-        or not general
-        or ["ins" in words(css) for css in field.source.css] != [True]
-    ):
+def _ready_for_other_prices(best: FieldCandidate) -> FieldCandidate:
+    """Rows that are all at their full price, or all reduced, say nothing of the other kind."""
+    field, element, rows = best.field, best.cells[0].element, [cell.row for cell in best.cells]
+    general = _ONLY_ON_SALE.isdisjoint(words(field.name)) and not is_former(field.name)
+    if field.type != "money" or element is None or not general or len(field.source.css) != 1:
         return best
-    holders: list[Element] = element.xpath("ancestor-or-self::ins[1]/..")
-    if field.type != "money" or not holders or (parent := steps(holders[0])[0]).cost >= TELLING_TAG:
-        return best
-    field = replace(field, source=Source(css=(f"{parent.css} ins", parent.css)))
-    return FieldCandidate(field, best.cost, read(field, [cell.row for cell in best.cells]))
+    holders = element.xpath("ancestor-or-self::ins[1]/..") * ("ins" in words(field.source.css[0]))
+    if holders and (parent := steps(holders[0])[0]).cost < TELLING_TAG:
+        field = replace(field, source=Source(css=(f"{parent.css} ins", parent.css)))
+    elif "::" not in field.source.css[0] and not any(sales_in(row, field) for row in rows):
+        field = replace(field, current=True)
+    cells = read(field, rows)
+    same = [cell.value for cell in cells] == [cell.value for cell in best.cells]
+    return FieldCandidate(field, best.cost, cells) if same else best

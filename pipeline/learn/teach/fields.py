@@ -131,13 +131,10 @@ def _fit(
     if not reproduces(best.cells):
         return None
     better = corrected(best, pool, len(given), likeness(best.cells[0], best.cells))
-    if better is not best and reproduces(better.cells):
-        return LearnedField(better.field)
-    rivals = (
-        one
-        for one in pool
-        if _contradicts(one, best) and score(one.cells) >= score(best.cells) - VARIES
-    )
+    if reproduces(better.cells):
+        best, pool = better, [] if _contradicts(best, better) else pool
+    close = (one for one in pool if one.cost < best.cost + CLOSE_COST and _contradicts(one, best))
+    rivals = (one for one in close if score(one.cells) >= score(best.cells) - VARIES)
     return LearnedField(best.field, next((one.field for one in rivals), None))
 
 
@@ -149,7 +146,7 @@ def _odd_rows(field: Field, model: RowScope, rows: Sequence[RowScope]) -> list[R
 
 def _contradicts(one: FieldCandidate, best: FieldCandidate) -> bool:
     pairs = zip(one.cells, best.cells, strict=True)
-    return one.cost < best.cost + CLOSE_COST and any(a.value != b.value for a, b in pairs)
+    return any(a.value != b.value for a, b in pairs)
 
 
 def _is_headed_by_its_name(field: Field) -> bool:

@@ -6,18 +6,21 @@ Markup sets digits apart that plain text would run together: `12<sup>99</sup>` i
 
 import re
 from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from pipeline.model.row import Value
 from pipeline.parse.document import Document
 from pipeline.parse.markup.text import Element, collapse, gap_around, is_seen, text_of
 from pipeline.parse.selectors.matches import Node, value_of
 from pipeline.parse.values.numerals import RAISED_DIGITS
-from pipeline.parse.values.price_labels import STRUCK_TAGS
+from pipeline.parse.values.price_labels import STRUCK_TAGS, is_former_label, is_former_name
 
 MAX_PARTS = 50
+MAX_WRAPPERS = 3
 
 _RAISED = str.maketrans("0123456789", RAISED_DIGITS)
 _DIGIT = re.compile(r"\d")
+_NUMERAL = re.compile(r"\d(?:[\d.,\s]*\d)?")
 _CENTS = re.compile(r"\s*[0-9]{2}\s*")
 
 
@@ -29,6 +32,17 @@ def figure_of(node: Node, document: Document) -> Value:
 def price_of(node: Node, document: Document) -> Value:
     """Also, two digits in an element of their own after a whole number are its cents."""
     return _shown(node, cents=True)
+
+
+def is_former_price(node: Node) -> bool:
+    """Struck out or named so, as is a wrapper that adds no other digits; or alone after "Was"."""
+    if not isinstance(node, Element):
+        return False
+    before, *rest = _NUMERAL.split(text_of(node))
+    wrappers = takewhile(lambda e: len(_NUMERAL.split(text_of(e))) <= 2, node.iterancestors())
+    named = (node, *islice(wrappers, MAX_WRAPPERS))
+    marked = any(is_struck(e) or is_former_name(e.get("class", "")) for e in named)
+    return marked or (len(rest) == 1 and is_former_label(before))
 
 
 def _shown(node: Node, cents: bool) -> Value:

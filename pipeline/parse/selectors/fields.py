@@ -9,7 +9,7 @@ from pipeline.model.errors import BadValueError
 from pipeline.model.row import Data, FieldError, Value, clipped
 from pipeline.model.spec import Field
 from pipeline.parse.document import Document
-from pipeline.parse.markup.number_text import figure_of, price_of
+from pipeline.parse.markup.number_text import figure_of, is_former_price, price_of
 from pipeline.parse.markup.text import Element, leaving_out
 from pipeline.parse.selectors.direct import direct_search
 from pipeline.parse.selectors.exclusion import excluded, not_excluded
@@ -71,7 +71,7 @@ class FieldReader:
         self._machine = bool(source.item) or source.const is not None
         self._machine |= bool(selectors) and all(map(_MACHINE_ATTRIBUTE.search, selectors))
         simple = in_row and self._first_only and len(selectors) == 1
-        simple &= not (
+        simple &= not field.current and not (
             source.json or source.xpath or source.hydration or is_image or self._excludes
         )
         self._direct = direct_search(selectors[0]) if simple else None
@@ -84,6 +84,8 @@ class FieldReader:
 
     def _matches(self, scope: Node, document: Document) -> Sequence[Node]:
         nodes = self._find(scope, document)
+        if self.field.current:
+            nodes = [node for node in nodes if not is_former_price(node)]
         return not_excluded(nodes, excluded(document, self._exclude)) if self._excludes else nodes
 
     def _read(self, scope: Node, document: Document, context: Context) -> Value | FieldError:
