@@ -102,7 +102,7 @@ def wait_until(condition, timeout=60):
 
 
 def _planted(step, wrap, *options):
-    name = step if isinstance(step, str) else f"{step.__module__}:{step.__qualname__}"
+    name = f"{step.__module__}:{step.__qualname__}"
     return f"import {__name__} as p; p._plant({name!r}, p.{wrap.__name__}, *{options!r})\n"
 
 
