@@ -106,7 +106,7 @@ def test_a_long_retry_after_is_honoured_by_later_invocations(depot):
 def test_an_interrupted_plan_goes_on_unchanged_whatever_was_edited_since(depot):
     depot.configure(batch=2)
     depot.play(DAYS[0])
-    depot.target.answers = ["accept", Reply(status=400)]
+    depot.target.answers = ["accept", Reply(status=403)]
     depot.day(DAYS[1])
     depot.refusal()
     assert len(depot.ledger()) == 3 + 2
