@@ -17,6 +17,7 @@ SAME_STEM = 0.7  # the first four letters agree, as in two endings of one word
 MISSPELT_FROM = 0.75  # the share of common letters from which that share itself counts
 RUN_TOGETHER = 0.9  # `fresh` in `aquafresh`
 MIN_PART = 3  # letters. A shorter word is inside others by chance
+MIN_BRAND = 4  # letters
 PAIRS_AT_ONCE = 40_000  # bounds the memory
 
 
@@ -27,6 +28,7 @@ class Side(NamedTuple):
     word: Array  # its place in the vocabulary
     found: Array  # from 0 to 1
     in_name: Array  # or else in the brand
+    in_head: Array  # of the brand: the rest may be a category, as in `Gordon's Gin`
 
 
 class Alignment(NamedTuple):
@@ -38,6 +40,7 @@ class Alignment(NamedTuple):
 def align(traits: Sequence[Traits], first: int, a: Array, b: Array) -> Alignment:
     words, vocabulary = incidence(one.words + one.brand for one in traits)
     name_ends = words.indptr[:-1] + np.array([len(one.words) for one in traits])
+    head_ends = name_ends + np.array([_head(one.brand) for one in traits])
     spellings = np.array(vocabulary, object)
     lengths = np.array([len(word) for word in vocabulary])
     # Only words with one initial are compared, and a number with itself alone.
@@ -47,7 +50,9 @@ def align(traits: Sequence[Traits], first: int, a: Array, b: Array) -> Alignment
     def side(offers: Array) -> Side:
         pair, places = expand(words.indptr[offers], words.indptr[offers + 1])
         found = np.zeros(len(pair), np.float32)
-        return Side(pair, words.indices[places], found, places < name_ends[offers][pair])
+        in_name = places < name_ends[offers][pair]
+        in_head = ~in_name & (places < head_ends[offers][pair])
+        return Side(pair, words.indices[places], found, in_name, in_head)
 
     parts: tuple[list[Side], list[Side]] = [], []
     for start in range(0, len(a), PAIRS_AT_ONCE):
@@ -69,6 +74,12 @@ def align(traits: Sequence[Traits], first: int, a: Array, b: Array) -> Alignment
     ]
     sides = [Side(*map(np.concatenate, zip(*part, strict=True))) for part in parts]
     return Alignment(vocabulary, (counts[0], counts[1]), (sides[0], sides[1]))
+
+
+def _head(brand: tuple[str, ...]) -> int:
+    """How many of its words tell it from others: `Dr` and `The` do not."""
+    enough = (n for n in range(1, len(brand)) if len("".join(brand[:n])) >= MIN_BRAND)
+    return next(enough, len(brand))
 
 
 def _join(ours: Array, theirs: Array) -> tuple[Array, Array]:

@@ -129,15 +129,14 @@ class _Catalogues:
         own_word = np.full(count, "", object)
         chosen = (own > 0) & (own == own_weight[side.pair])
         own_word[side.pair[chosen]] = np.array(self.aligned.vocabulary, object)[side.word[chosen]]
-        initial = np.array([len(word) == 1 for word in self.aligned.vocabulary])[side.word]
-        brand = largest(side.pair, side.found * (~side.in_name & ~initial), count)
+        brand = 1 - largest(side.pair, (1 - side.found) * side.in_head, count)
         return _Words(
             shared=self._sum(side, side.found * weight),
             missing=self._sum(side, cost * ~number),
             rarest_missing=largest(side.pair, telling * ~number, count),
             numbers_missing=self._sum(side, cost * number),
             in_sibling=self._sum(side, self._in_sibling(shop) * weight),
-            brand=np.where(self._sum(side, ~side.in_name & ~initial) > 0, brand, np.nan),
+            brand=np.where(self._sum(side, side.in_head) > 0, brand, np.nan),
             own_word=own_word,
             own_weight=own_weight,
         )

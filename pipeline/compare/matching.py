@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.compare import RULES_VERSION
 from pipeline.compare.arrays import Array
-from pipeline.compare.evidence import SHORT_CATALOGUE, Evidence, gather
+from pipeline.compare.evidence import FULL_CODE, SHORT_CATALOGUE, Evidence, gather
 from pipeline.compare.scoring import SHIPPED, Model, as_matrix, refit, score
 from pipeline.compare.traits import Catalogue, Traits
 from pipeline.compare.vetoes import veto
@@ -21,6 +21,7 @@ STILL_SURE = 0.5  # a sale or a new sibling does not undo a merge unless it sink
 TELLING = 0.5  # a word that weighs this much, on one side only, may name another variant
 USUAL_PRICES = np.log(1.5)  # most true pairs' prices are within this factor
 WIDEST_PRICES = np.log(3)  # beyond this, one is more likely a multipack than a bargain
+SHORT_CODE = 5.5 / FULL_CODE  # five characters may be `SPF50` or `1080p`, which many models share
 MIN_LABELS = 30  # pairs with equal GTINs, from which two shops' own answers are learnt from
 TRUST = 10.0  # in the shipped weights: about as much as in 50 doubtful pairs with answers
 
@@ -100,7 +101,8 @@ def _own_words(evidence: Evidence, pair: int, telling: float) -> str | None:
     """One wordier name is allowed for where the model number and the price agree."""
     sides = zip(evidence.own_words, evidence.own_weights, strict=True)
     words = [f'"{own[pair]}"' for own, weights in sides if weights[pair] >= telling]
-    vouched = evidence.features["same code"][pair] and evidence.price_gap[pair] <= USUAL_PRICES
+    coded = evidence.features["same code"][pair] > SHORT_CODE
+    vouched = coded and evidence.price_gap[pair] <= USUAL_PRICES
     if len(words) == 2:
         return f"one says {words[0]} and the other {words[1]}"
     if evidence.features["brands differ"][pair] == 1:

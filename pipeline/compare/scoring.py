@@ -10,23 +10,23 @@ from pipeline.compare.arrays import Array
 
 # Log-odds for each feature of `evidence`. `python -m tests.benchmarks.matching --fit` gives them.
 WEIGHTS = {
-    "base": -0.71,
-    "words shared": 2.10,
-    "no word missing": 1.18,
+    "base": -0.68,
+    "words shared": 2.09,
+    "no word missing": 1.19,
     "words missing": -0.42,
-    "rare word on each side": -0.46,
+    "rare word on each side": -0.47,
     "number on each side": -1.33,
     "a sibling has the word": -3.18,
-    "brands differ": -3.51,
-    "brand missing": -1.60,
-    "sizes close": -0.74,
+    "brands differ": -3.41,
+    "brand missing": -1.54,
+    "sizes close": -0.75,
     "size missing": -0.83,
-    "same code": 1.43,
+    "same code": 1.42,
     "sibling codes": -1.92,
     "models differ": -2.18,
-    "price gap": -1.51,
+    "price gap": -1.50,
 }
-SCALE = (-0.31, 1.09)  # the intercept and slope that turn the contest's log-odds into the score's
+SCALE = (-0.30, 1.09)  # the intercept and slope that turn the contest's log-odds into the score's
 HEAD_START = 2.0  # of a pair over staying single, since the weights already allow for rivals
 CONTEST_ROUNDS = 8  # the scores have settled by then
 NEWTON_STEPS = 10

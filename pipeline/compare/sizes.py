@@ -1,6 +1,6 @@
 """An offer's size: read from its name and its size field, compared, and shown."""
 
-from decimal import Decimal
+from decimal import Context, Decimal
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -44,7 +44,7 @@ class Size(NamedTuple):
         if self.dimension == "count":
             return f"{_plain(self.total)} pcs"
         small, large = _UNITS[self.dimension]
-        each = self.each if self.metric else round(self.each, 0 if self.each >= 10 else 1)
+        each = self.each if self.metric else Context(prec=3).plus(self.each)
         text = f"{_plain(each / 1000)} {large}" if each >= 1000 else f"{_plain(each)} {small}"
         return f"{self.items} x {text}" if self.items > 1 else text
 
@@ -106,7 +106,9 @@ def _packed(named: Size, whole: Size) -> Size:
     """The name may give one can of a pack whose whole is in the field, or the whole of `4 pack`."""
     times = whole.total / named.each
     if named.items > 1 and whole.items == 1 and abs(times - 1) <= SAME_WITHIN:
-        return named._replace(each=round(named.each / named.items, 6))
+        return named._replace(each=Context(prec=6).divide(named.each, named.items))
+    if whole.items > 1 and times == 1 and named.items == 1:
+        return whole
     slipped = times.normalize().as_tuple().digits == (1,)  # `0,75 l` for 75 ml is no ten-pack
     exact = whole.items > 1 or (whole.total >= ROUNDED_BELOW and not slipped)
     if named.items == 1 and exact and times == int(times):

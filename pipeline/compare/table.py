@@ -52,6 +52,7 @@ def _offer(listing: Listing, size: Size | None, rates: Rates) -> Data:
     offer, price, rate = listing.offer, listing.price, rates.of(listing.currency)
     amount = None if price is None or rate is None else converted(price, rate)
     units, unit = size.in_units if size else (None, None)
+    each = rounded(amount / units, UNIT_PLACES) if amount is not None and units else None
     return {
         "size": str(size) if size else offer.size,
         "shop": offer.shop,
@@ -63,9 +64,7 @@ def _offer(listing: Listing, size: Size | None, rates: Rates) -> Data:
         "rate": rate.value if rate else None,
         "rate_date": rate.day.isoformat() if rate and rate.day else None,
         "converted": amount,
-        "unit_price": rounded(amount / units, UNIT_PLACES)
-        if amount is not None and units
-        else None,
+        "unit_price": each,
         "unit": unit,
         "in_stock": listing.in_stock,
         "stale": listing.stale,
@@ -77,9 +76,8 @@ def _offer(listing: Listing, size: Size | None, rates: Rates) -> Data:
 def _cheapest(rows: Sequence[Data], tell_stock: Collection[str]) -> list[Data]:
     """Where a shop says what is in stock, an offer of which it says nothing comes last."""
     buyable = [row for row in rows if can_be_bought(row)]
-    buyable = [
-        row for row in buyable if row["in_stock"] or row["shop"] not in tell_stock
-    ] or buyable
+    certain = [row for row in buyable if row["in_stock"] or row["shop"] not in tell_stock]
+    buyable = certain or buyable
     measure = measure_of(buyable)
     least: Decimal | None = min((row[measure] for row in buyable), default=None)
     return [row for row in buyable if row[measure] == least]

@@ -71,7 +71,7 @@ class _Reading:
         ]
         self.shops = [reader.shop.name for reader in readers]
         if not readers:
-            raise WinnowError("none of its shops has an accepted table yet")
+            raise WinnowError("none of its shops has an accepted table yet: run their specs first")
         if (offers := sum(accepted.size(db, one.shop.spec) for one in readers)) > MAX_OFFERS:
             raise WinnowError(f"its shops have {offers:,} offers, and the limit is {MAX_OFFERS:,}")
         self.tell_stock = {reader.shop.name for reader in readers if reader.gives("availability")}
@@ -137,7 +137,7 @@ def _links(workspace: Workspace, spec: Spec, catalogue: Catalogue, reuse: bool) 
 
 
 def _record(workspace: Workspace, spec: Spec, result: CrawlResult, rows: bytes) -> None:
-    """A new run, unless the last has these very rows or still waits for its verdict."""
+    """A new run, unless the last was judged on these very rows."""
     db, crawl = workspace.db, crawls.latest(workspace.db, spec.name)
     run = runs.last_of_crawl(db, spec.name, crawl.id) if crawl else None
     if run is None or row_sets.sha256_of(db, run) != hashlib.sha256(rows).hexdigest():

@@ -5,6 +5,8 @@ from decimal import Decimal
 from itertools import combinations
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from pipeline.compare import matching
@@ -50,6 +52,7 @@ def outcome(*described, **options):
         ("Aquafresh Intense Clean 75 ml", "Aqua Fresh Intense Clean 75ml"),
         ("Heineken Lager 6 x 330 ml", {"name": "Heineken Lager 33cl", "size": "1.98 l"}),
         ("Sony WH-1000XM5 Wireless Headphones", "Sony WH1000XM5"),
+        ({"name": "Rye 70cl", "brand": "Bols Gin"}, {"name": "Rye 70cl", "brand": "BOLS Spirits"}),
         ("Aperol Aperitivo 70cl", {"name": "Aperol Aperitivo", "size": "0,7 l"}),
         (
             {"name": "Coco Mademoiselle 50 ml", "brand": "CHANEL"},
@@ -96,6 +99,10 @@ def test_plainly_different_products_are_not_even_suggested(one, other):
         ("Panasonic KX-TS208W Corded Phone", "Panasonic KX-TS208B Corded Phone"),
         ("Sony WH-1000XM5 Black", "Sony WH-1000XM5 Silver"),
         ("Sony WH-1000XM5", {"name": "Case for Sony WH-1000XM5", "price": Decimal(2)}),
+        ("Nivea Sun Kids SPF50 200 ml", "Nivea Sun SPF50 200 ml"),
+        ({"name": "Coca-Cola 1 l", "size": "2 x 500 ml"}, "Coca-Cola 1 l"),
+        ({"name": "Dry 70cl", "brand": "Gordon's Gin"}, {"name": "Dry 70cl", "brand": "Bols Gin"}),
+        ({"name": "Rye 70cl", "brand": "The Botanist"}, {"name": "Rye 70cl", "brand": "The Lakes"}),
         ("Apple iPhone 15 128GB", "Apple iPhone 15 256GB"),
         ("Aperol Aperitivo 70cl", "Aperol Aperitivo"),
         ({"name": "Gouda Block 3 kg", "size": "1 kg"}, {"name": "Gouda Block", "size": "1 kg"}),
@@ -214,6 +221,20 @@ def test_no_product_ever_holds_two_offers_that_are_vetoed_or_split():
         for a, b in (pair for product in found.products for pair in combinations(product, 2)):
             assert [a, b] not in splits
             assert not veto(catalogue.traits(a), catalogue.traits(b))
+
+
+PIECES = st.sampled_from([*"0159 .,x/%+-#éÆ青\x00", "9" * 40, "ml", " kg", "oz", " pack", "gin"])
+TEXTS = st.lists(PIECES, max_size=12).map("".join)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.lists(st.fixed_dictionaries(dict.fromkeys(Offer.__struct_fields__[2:7], TEXTS)), max_size=3)
+)
+def test_any_text_can_be_matched_and_its_size_shown(described):
+    catalogue = Catalogue(map(offer, (A, B, C), described), {"+": "青"})
+    assert sum(map(len, group(catalogue, find_links(catalogue), ()).products)) == len(described)
+    assert all(str(catalogue.traits(ref).sizes.main) for ref in catalogue.offers)
 
 
 def test_an_id_outlasts_new_shops_and_its_first_offer_and_a_merge_keeps_the_older():
