@@ -13,7 +13,7 @@ from doit.exceptions import InvalidCommand, InvalidDodoFile
 
 from pipeline.model.errors import SettingsError, StoreError
 from pipeline.model.settings import Settings
-from pipeline.model.spec import Chain, Spec
+from pipeline.model.spec import Chain, Compare, Spec
 from pipeline.spec import load_settings
 from pipeline.spec.catalog import no_such_spec
 from pipeline.stages import deliver
@@ -61,10 +61,7 @@ def definitions(dodo: str, default: Sequence[str], variables: Sequence[str]) -> 
         yield from _add_targets(workspace, invocation, root, tasks)
         for job, each in tasks.items():
             if isinstance(job.spec, Spec) and job.spec.compare:
-                paused = {other.name for other in jobs if other.is_resting} - {
-                    job.spec.compare.rates
-                }
-                sources = [name for name in job.spec.compare.sources if name not in paused]
+                sources = _awake(job.spec.compare, jobs)
                 yield _sources_task(invocation, job, each, sources)
             yield from each.values()
         yield upkeep.prune_task(workspace, invocation)
@@ -142,6 +139,12 @@ def _tasks(invocation: Invocation, job: Job, folder: str) -> dict[str, TaskDict]
     }
     shared = {"name": name, "io": _LIVE_OUTPUT}
     return {s: {"basename": s, "targets": [], **shared, **task} for s, task in tasks.items()}
+
+
+def _awake(compare: Compare, jobs: list[Job]) -> list[str]:
+    """A disabled shop gets no request. Rates are disabled so that only a comparison asks."""
+    resting = {job.name for job in jobs if job.is_resting}
+    return [name for name in compare.sources if name not in resting or name == compare.rates]
 
 
 def _sources_task(

@@ -66,7 +66,9 @@ def test_forget_and_clean_cause_no_request_run_or_delivery(market, project, site
 
 
 def test_a_day_of_new_prices_matches_nothing_again_and_makes_only_their_events(market, project):
-    project.edit("drinks", "compare:", "deliver: {to: out/events.csv, mode: changes}\ncompare:")
+    alerts = "{to: out/alerts.csv, when: cheapest and not old.cheapest}"
+    sinks = f"deliver: [{{to: out/events.csv, mode: changes}}, {alerts}]"
+    project.edit("drinks", "compare:", f"{sinks}\ncompare:")
     market.run()
     market.stock("north", changed(NORTH, "n1", price="28.00"))
 
@@ -74,6 +76,7 @@ def test_a_day_of_new_prices_matches_nothing_again_and_makes_only_their_events(m
 
     events = project.csv("out/events.csv")[10:]
     assert [(e["shop_key"], e["cheapest"]) for e in events] == [("n1", "true"), ("007", "false")]
+    assert [row["shop_key"] for row in project.csv("out/alerts.csv")] == ["n1"]
 
 
 def test_ids_stay_when_a_shop_is_added_and_when_the_first_offer_leaves(market, project):
@@ -297,6 +300,8 @@ def test_what_is_wrong_with_a_comparison_is_said(market, project):
 
     for found, message in zip(checked, cases.values(), strict=True):
         assert message in " ".join(found["errors"])
+    lacking = market.run(before="import sys; sys.modules['scipy'] = None", code=1)
+    assert "pip install 'winnow[compare]'" in lacking.err
     project.spec("drinks", "compare: {shops: [north, south]}")
     assert "its shops use EUR and GBP: set compare.currency" in market.run(code=1).err
 

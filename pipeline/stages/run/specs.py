@@ -129,7 +129,7 @@ def _source_problems(workspace: Workspace, spec: Spec) -> Iterator[Problem]:
     if spec.compare is None:
         return
     needs = [
-        (f"compare.shops.{shop.spec}", shop.spec, {"name": "name", **shop.fields}.values())
+        (f"compare.shops.{shop.name}", shop.spec, {"name": "name", **shop.fields}.values())
         for shop in spec.compare.shops
     ]
     rates = [("compare.rates.spec", spec.compare.rates, RATE_FIELDS)] if spec.compare.rates else []
