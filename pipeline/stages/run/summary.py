@@ -56,6 +56,7 @@ def work_done(workspace: Workspace, spec: Spec, run: Run, start: Start, idle: bo
     judged = old is None or old.state != run.state
     details = [
         *(() if old and old.state != "running" else _pages(workspace, run)),
+        *_warnings(workspace, run),
         *media.summary(workspace, run),
         *(_rows(workspace, run) if judged or run.quarantined else ()),
         *(_verdict(workspace, run, 2) if judged or run.quarantined else ()),
