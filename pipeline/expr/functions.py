@@ -29,9 +29,9 @@ class Function(Record, frozen=True):
 
 def shortened(number: Decimal, places: int | None = None) -> Decimal:
     """The number as it is if it came out even, and otherwise rounded to `places` or by digits."""
-    if len(ARITHMETIC.normalize(number).as_tuple().digits) <= MAX_EXACT_DIGITS:
+    leading, digits = number.adjusted(), len(ARITHMETIC.normalize(number).as_tuple().digits)
+    if digits <= MAX_EXACT_DIGITS or abs(leading) > MAX_EXACT_DIGITS:  # too long to be a value
         return number
-    leading = number.adjusted()
     # Cents would make nothing of a price per gram, so two digits always remain.
     kept = max(ROUNDED_DIGITS - 1 - leading, 0) if places is None else max(places, 1 - leading)
     return ARITHMETIC.normalize(_round(number, kept))
@@ -81,13 +81,13 @@ def _part(text: str, separator: str, number: Decimal) -> str | None:
     return parts[place - (place > 0)].strip() if 0 < abs(place) <= len(parts) else None
 
 
-def _numbers(values: tuple[Value, ...]) -> list[Value]:
+def _flattened(values: tuple[Value, ...]) -> list[Value]:
     return [each for value in values for each in (value if isinstance(value, list) else [value])]
 
 
 def _sum(*values: Value) -> Decimal:
     total = Decimal(0)
-    for number in _numbers(values):
+    for number in _flattened(values):
         total = ARITHMETIC.add(total, number)
     return total
 
@@ -107,8 +107,8 @@ FUNCTIONS = {
     "floor": Function(lambda number: _round(number, 0, ROUND_FLOOR), "number", "integer"),
     "ceil": Function(lambda number: _round(number, 0, ROUND_CEILING), "number", "integer"),
     "abs": Function(ARITHMETIC.abs, "number", "same"),
-    "min": Function(lambda *values: min(_numbers(values), default=None), "any any*", "same"),
-    "max": Function(lambda *values: max(_numbers(values), default=None), "any any*", "same"),
+    "min": Function(lambda *values: min(_flattened(values), default=None), "any any*", "same"),
+    "max": Function(lambda *values: max(_flattened(values), default=None), "any any*", "same"),
     "sum": Function(_sum, "any any*", "number"),
     "len": Function(len, "any", "integer"),
     "text": Function(text_of, "any", "text"),

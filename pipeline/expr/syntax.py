@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from itertools import pairwise
 from typing import Any, get_args
 
-from pipeline.expr.functions import FUNCTIONS, OPERATORS
+from pipeline.expr.functions import ARITHMETIC, FUNCTIONS, OPERATORS
 from pipeline.model.delivery import Kind
 from pipeline.model.record import Record
 from pipeline.model.spec import Column
@@ -68,9 +68,9 @@ def parse(text: str, scope: Namespace) -> Expression:
 def conditions(expression: Expression) -> list[Expression]:
     """The parts of `a and b`, each of which must hold."""
     tree = expression.tree
-    joined = isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And)
+    parts = tree.values if isinstance(tree, ast.BoolOp) and type(tree.op) is ast.And else [tree]
     found = []
-    for part in tree.values if isinstance(tree, ast.BoolOp) and joined else [tree]:
+    for part in parts:
         names = {node.id for node in ast.walk(part) if isinstance(node, ast.Name)}
         operands = tuple(name for name in expression.operands if name in names)
         found.append(Expression(expression.text, part, "boolean", operands))
@@ -123,7 +123,7 @@ class _Checker:
             case ast.Name(word) if word in _WORDS and word not in self._scope.names:
                 return _constant(_WORDS[word])
             case ast.Name():
-                return self._field("row", source)  # as written: Python would fold `m²` to `m2`
+                return self._field("row", source)  # as written: Python folds `µ` to Greek `μ`
             case ast.Attribute(ast.Name("row" | "old" as side), name):
                 return self._field(side, name)
             case ast.Subscript(ast.Name("row" | "old" as side), ast.Constant(str() as name)):
@@ -175,6 +175,10 @@ class _Checker:
 
 
 def _constant(value: Any) -> _Typed:
+    if isinstance(value, Decimal) and abs(value.adjusted()) > ARITHMETIC.Emax:
+        raise ValueError(f"a number has at most {ARITHMETIC.Emax} digits")
+    if isinstance(value, str):
+        value.encode()  # half of a surrogate pair is no text
     kinds = {type(None): "null", bool: "boolean", str: "text", Decimal: "number"}
     return _Typed(ast.Constant(value), kinds[type(value)])
 

@@ -34,7 +34,7 @@ def build_spec(name: str, text: str, root: Path | None, file: str) -> Spec:
         (TABLE, ()) if compare else build_extract(data.get("extract"), root, problems)
     )
     columns = [column.name for column in extract.columns]
-    sinks = build_sinks(data.get("deliver") or {}, name, extract.columns, problems)
+    sinks = build_sinks(data.get("deliver") or {}, name, extract, problems)
     sinks = tuple(map(quiet, sinks)) if compare else sinks
     spec = Spec(
         name=name,

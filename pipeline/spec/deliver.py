@@ -1,7 +1,6 @@
 """The `deliver` section. No message repeats `to` or `secret`, which may hold a password."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import PurePath
 from posixpath import normpath
@@ -11,10 +10,10 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from pipeline.expr.message import parse_message
-from pipeline.expr.syntax import parse, scope_of
+from pipeline.expr.syntax import OLD, parse, scope_of
 from pipeline.model.delivery import KIND_BY_MARK, WITH_COLUMNS
 from pipeline.model.record import Record
-from pipeline.model.spec import Column, Deliver
+from pipeline.model.spec import Deliver, Extract
 from pipeline.spec import units
 from pipeline.spec.extract import field_names
 from pipeline.spec.hints import quoted, suggest
@@ -47,13 +46,11 @@ def written(text: str) -> Written:
     return Written(fetch, tuple((sink.get("to"), sink.get("when")) for sink in sinks))
 
 
-def build_sinks(
-    value: Any, name: str, columns: Sequence[Column], problems: Problems
-) -> tuple[Deliver, ...]:
+def build_sinks(value: Any, name: str, extract: Extract, problems: Problems) -> tuple[Deliver, ...]:
     sinks, waits = {}, {}
     for path, item in entries(value, "deliver"):
         data = _mapping(item)
-        sinks[path] = _sink(data, path, name, columns, problems)
+        sinks[path] = _sink(data, path, name, extract, problems)
         if "removed_after" in data:
             waits[int(data["removed_after"])] = f"{path}.removed_after"
     for path in list(waits.values())[1:]:
@@ -68,9 +65,9 @@ def _mapping(item: Any) -> dict[str, Any]:
 
 
 def _sink(
-    data: dict[str, Any], path: str, name: str, columns: Sequence[Column], problems: Problems
+    data: dict[str, Any], path: str, name: str, extract: Extract, problems: Problems
 ) -> Deliver:
-    names = [column.name for column in columns]
+    names = [column.name for column in extract.columns]
     options: dict[str, Any] = {"batch": int(data["batch"])} if "batch" in data else {}
     timeout = problems.read(f"{path}.timeout", data.get("timeout"), units.positive(units.seconds))
     if timeout:
@@ -90,8 +87,12 @@ def _sink(
     if problem := _destination_problem(deliver.to):
         problems.add(f"{path}.to", problem)
     _check_mode(deliver, path, problems)
-    scope = scope_of([*WITH_COLUMNS.values(), *columns], event=True)
-    problems.read(f"{path}.when", deliver.when, lambda text: parse(text, scope))
+    scope = scope_of([*WITH_COLUMNS.values(), *extract.columns], event=True)
+    when = problems.read(f"{path}.when", deliver.when, lambda text: parse(text, scope))
+    keyless = extract.rows and not extract.key_fields
+    if keyless and when and any(operand.startswith(OLD) for operand in when.operands):
+        message = "a row's old values are found by its key; add extract.key"
+        problems.lacks(f"{path}.when", message, within="extract.key")
     problems.read(f"{path}.message", deliver.message, lambda text: parse_message(text, scope))
     if deliver.secret and not _REFERENCE.fullmatch(deliver.secret):
         problems.add(

@@ -86,10 +86,11 @@ def test_a_sink_that_is_down_holds_up_no_other_and_stays_owed(site, project):
         ("{to: a.parquet, when: price < 1}", "takes upsert only"),
         ("{to: a.csv, message: hello}", "only an Apprise URL"),
         ("{to: '${CHAT}', message: '{price'}", "no partner"),
+        ("{to: a.csv, when: price < old.price}", "add extract.key"),
     ],
 )
 def test_mistakes(deliver, told):
-    extract = "{fields: {price: {css: b, as: money}}}"
+    extract = "{rows: li, fields: {price: {css: b, as: money}}}"
     with pytest.raises(SpecError, match=f":3: .*{told}"):
         parse_spec("s", f"fetch: {{start: 'http://a/'}}\nextract: {extract}\ndeliver: {deliver}")
 

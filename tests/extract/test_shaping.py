@@ -1,8 +1,11 @@
 import json
+import random
+from contextlib import suppress
 from decimal import Decimal
 
 import pytest
 
+from pipeline.expr.functions import FUNCTIONS
 from pipeline.model.errors import SpecError
 from pipeline.parse.values.quantities import UNITS
 from pipeline.spec import schema_text
@@ -96,6 +99,27 @@ def test_a_mistake_is_told_once_with_its_line(more, told):
     with pytest.raises(SpecError, match=told) as error:
         spec_of(DRINKS + more)
     assert "\n" not in str(error.value)
+
+
+def test_any_expression_is_refused_or_gives_a_row():
+    chance = random.Random(1)
+    atoms = ["price", "name", "litres", "0", "-1", "3", "0.5", "1e90", "1e-90", "1e9999", "null"]
+    atoms += ["''", "'2026-01-31'", r"'\ud800'", "[1, null]", "true"]
+    operators = ["+", "-", "*", "/", "//", "%", "**", "<", "in", "and", "or"]
+
+    def expression(depth):
+        parts = [expression(depth - 1) if depth else chance.choice(atoms) for _ in range(2)]
+        if chance.random() < 0.3:
+            return f"{chance.choice(list(FUNCTIONS))}({', '.join(parts[: chance.randint(1, 2)])})"
+        return f"({parts[0]} {chance.choice(operators)} {parts[1]})"
+
+    rows = []
+    for _ in range(400):
+        field = {"expr": expression(chance.randrange(2)), "as": chance.choice(["money", "text"])}
+        with suppress(SpecError):
+            rows += rows_of(f"{DRINKS}  x: {json.dumps(field)}", page(("Gin 70cl", "€9")))
+    assert {row.valid for row in rows} == {True, False}
+    assert len(rows) > 60
 
 
 def test_the_schema_offers_every_unit():
