@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from pipeline.api import running
 from pipeline.api.values import Row, Run, as_row, as_run
-from pipeline.commands import changes
+from pipeline.commands import changes, running
 from pipeline.commands.setup import find_root
 from pipeline.model.errors import SettingsError, StoreError, WinnowError
 from pipeline.model.spec import Column

@@ -16,6 +16,14 @@ def rows(name: str, run_id: int | None = None, *, suffix: str = "", **query: obj
     return _with_query(f"{spec(name) if run_id is None else run(run_id)}/rows{suffix}", **query)
 
 
+def progress(name: str) -> str:
+    return f"{spec(name)}/run"
+
+
+def edit(name: str, **query: object) -> str:
+    return _with_query(f"{spec(name)}/edit", **query)
+
+
 def history(name: str, key: str) -> str:
     return _with_query(f"{spec(name)}/history", key=key)
 

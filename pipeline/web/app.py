@@ -1,14 +1,27 @@
 """The WSGI application, and the page that each error gets."""
 
+import secrets
 from http import HTTPStatus
 from pathlib import Path
 
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
+from pipeline.commands.picker.pages import Pages
 from pipeline.model import errors
 from pipeline.stages.run.errors import EXPECTED, explain
-from pipeline.web import actions, context, guard, json_pages, pages, products, stored
+from pipeline.web import (
+    access,
+    actions,
+    context,
+    guard,
+    json_pages,
+    pages,
+    picker,
+    products,
+    running,
+    stored,
+)
 from pipeline.web.rows_page import QueryError
 
 _ERRORS: dict[type[Exception], tuple[HTTPStatus, str]] = {
@@ -21,10 +34,14 @@ _ERRORS: dict[type[Exception], tuple[HTTPStatus, str]] = {
 def create_app(root: Path) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config[context.ROOT] = root
+    app.config[access.TOKEN] = secrets.token_urlsafe()
+    app.config[picker.PAGES] = Pages()
+    app.config[running.STARTED] = {}
     app.before_request(guard.admit)
+    app.before_request(access.accept)
     app.after_request(guard.protect)
     app.teardown_request(context.close_workspace)
-    for module in (pages, json_pages, products, stored, actions):
+    for module in (pages, json_pages, products, stored, actions, picker, running):
         app.register_blueprint(module.blueprint)
     for kind in EXPECTED:
         app.register_error_handler(kind, _explained)

@@ -30,16 +30,18 @@ _THREADS = 8
 )
 @click.pass_context
 def serve(context: click.Context, port: int) -> None:
-    """Show the run pages in a browser, to this machine only."""
+    """Make specs by clicking, and see their runs, in a browser on this machine."""
     from waitress.server import create_server
 
+    from pipeline.web.access import TOKEN
     from pipeline.web.app import create_app
 
     root = find_root(context.find_root().params.get("workspace"))
     _open_once(root)
+    app = create_app(root)
     with _listen(port) as listener:
         server = create_server(
-            create_app(root),
+            app,
             sockets=[listener],
             threads=_THREADS,
             max_request_body_size=MAX_BODY_BYTES,
@@ -47,7 +49,9 @@ def serve(context: click.Context, port: int) -> None:
         )
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        click.echo(f"Serving {root} at http://{HOST}:{listener.getsockname()[1]}/")
+        address = f"http://{HOST}:{listener.getsockname()[1]}/"
+        click.echo(f"Serving {root} at {address}")
+        click.echo(f"To make, mend or run a spec, open {address}new?token={app.config[TOKEN]}")
         click.echo("Press Ctrl+C to stop.")
         server.run()
 

@@ -15,8 +15,10 @@ def root() -> Path:
     return found
 
 
-def workspace() -> Workspace:
+def workspace(*, reopen: bool = False) -> Workspace:
     """Opened for each request, so that an edited `.env` or a restored database counts at once."""
+    if reopen:
+        close_workspace(None)
     if "workspace" not in g:
         g.workspace = Workspace.open(root())
     opened: Workspace = g.workspace

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pipeline.report import paths
 from pipeline.web.app import create_app
+from tests.benchmarks import clicks
 from tests.report.market import SPEC, listing, products
 from tests.support.project import Project
 from tests.support.site import Site
@@ -63,6 +64,7 @@ def main():
     print("| Page |", " | ".join(f"{size:,} rows" for size in SIZES), "|")
     for name in columns[0]:
         print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
+    clicks.main()
 
 
 if __name__ == "__main__":

@@ -34,6 +34,19 @@ def serve():
         yield lambda project: stack.enter_context(_serving(project))
 
 
+@pytest.fixture
+def unlocked(page):
+    """Starts `winnow serve` on a project, and opens the link with the token. Gives its address."""
+
+    def start(project):
+        link = stack.enter_context(_serving(project, r"\S+token=\S+"))
+        page.goto(link)
+        return link.partition("/new")[0]
+
+    with ExitStack() as stack:
+        yield start
+
+
 @pytest.fixture(scope="module")
 def held_address(held):
     with _serving(held) as address:
@@ -41,11 +54,11 @@ def held_address(held):
 
 
 @contextmanager
-def _serving(project):
+def _serving(project, link=r"http://127\.0\.0\.1:\d+"):
     process = project.start("winnow", "serve", "--port", "0")
     try:
         wait_until(lambda: "Ctrl+C" in process.out or not process.alive)
-        yield re.search(r"http://127\.0\.0\.1:\d+", process.out)[0]
+        yield re.search(link, process.out)[0]
     finally:
         assert "Traceback" not in process.kill().text
 

@@ -1,0 +1,128 @@
+"""Getting pages, style sheets and images for the picker, through the policy."""
+
+import base64
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import date
+
+from msgspec.structs import replace
+
+from pipeline.commands.picker.state import State
+from pipeline.fetch.fetcher import Fetcher
+from pipeline.fetch.policy import Policy
+from pipeline.fetch.render import fetcher_for
+from pipeline.fetch.single import page_at
+from pipeline.learn.search.scopes import ParsedPage, parse_page
+from pipeline.model.crawl import Page
+from pipeline.model.errors import NotFoundError, PageError, SnapshotError
+from pipeline.model.spec import Extract, Permission, Spec
+from pipeline.model.wording import printable
+from pipeline.net.addresses import Resolver
+from pipeline.net.client import Client
+from pipeline.parse.encoding import decode
+from pipeline.parse.urls import identity, request_url
+from pipeline.stages.run import specs
+from pipeline.stages.run.seeds import seeds_of
+from pipeline.store.crawl import crawls
+from pipeline.store.workspace import Workspace
+
+MAX_PARSED = 8  # pages that stay in memory between clicks
+
+_SNAPSHOT = re.compile(r"[0-9a-f]{64}")
+_IMAGE = re.compile(r"image/[\w.+-]+")
+
+
+class Pages:
+    """One serves a process. Its resolver is shared so that no name turns inward between requests.
+
+    What a parsed page remembers is not made for threads: hold `lock` while working on one.
+    """
+
+    def __init__(self, resolver: Resolver | None = None) -> None:
+        self.lock = threading.Lock()
+        self._resolver = resolver or Resolver()
+        self._parsed: dict[object, ParsedPage] = {}
+
+    def parse(self, workspace: Workspace, page: Page, extract: Extract) -> ParsedPage:
+        key = (page.snapshot, page.address, extract.encoding, extract.locale)
+        parsed = self._parsed.pop(key, None) or parse_page(page, body_of(workspace, page), extract)
+        self._parsed[key] = parsed
+        if len(self._parsed) > MAX_PARSED:
+            del self._parsed[next(iter(self._parsed))]
+        return parsed
+
+    def fetch(self, workspace: Workspace, spec: Spec, url: str, source: str | None) -> Page:
+        """`source` is the page that named it. Without one, a person did."""
+        with self._policy(workspace, spec, [] if source else [url]) as policy:  # noqa: SIM117
+            with fetcher_for(policy, spec, None) as fetcher:
+                return replace(page_at(fetcher, url, source), level=0)
+
+    def resource(self, workspace: Workspace, url: str, source: str, *, image: bool) -> str:
+        """A style sheet's text, or an image as a `data:` URL."""
+        with self._policy(workspace, None, [url]) as policy, Fetcher(policy) as fetcher:
+            page = readable(page_at(fetcher, url, request_url(source) or _malformed(source)))
+        body = body_of(workspace, page)
+        if not image:
+            return decode(body, page.content_type)[0]
+        if not (kind := _IMAGE.match(page.content_type or "")):
+            raise PageError(f"{printable(url)} is not an image")
+        return f"data:{kind[0]};base64,{base64.b64encode(body).decode()}"
+
+    def of_spec(self, workspace: Workspace, name: str) -> State:
+        """With a page of its last crawl or, if that is gone, with its start page."""
+        spec = specs.load_crawled(workspace, name)
+        level = len(spec.fetch.follow) - bool(spec.extract.detail)
+        crawled = [page for page in _crawled(workspace, name) if page.outcome == "ok"]
+        page = next((p for p in crawled if p.level == level and _is_kept(workspace, p)), None)
+        if page is None:
+            seeds = [] if level else seeds_of(workspace, spec)
+            if not seeds:
+                raise NotFoundError(f"no page with the rows of {name} is stored: run it first")
+            page = readable(self.fetch(workspace, spec, seeds[0], None))
+        return State(page.url, {page.url: page}, spec.text, name=name)
+
+    def linked(self, workspace: Workspace, state: State, spec: Spec, url: str) -> Page:
+        """A further page: as the spec's last crawl stored it, or else from the site."""
+        for page in _crawled(workspace, state.name) if state.name else ():
+            if page.snapshot and identity(page.url) == identity(url) and _is_kept(workspace, page):
+                return page
+        source = state.pages[state.first].address
+        own = replace(spec, fetch=replace(spec.fetch, start=(*spec.fetch.start, source)))
+        return self.fetch(workspace, own, url, source)
+
+    @contextmanager
+    def _policy(self, workspace: Workspace, spec: Spec | None, urls: list[str]) -> Iterator[Policy]:
+        """As with `learn`, a person may look at a few pages before the spec has its permission."""
+        looking = Permission(date.min.isoformat(), "a person is looking at it")
+        allowed = spec and replace(spec, permission=spec.permission or looking)
+        client = Client(self._resolver, workspace.root)
+        with Policy(workspace, allowed, urls, client=client) as policy:
+            yield policy
+
+
+def readable(page: Page) -> Page:
+    if page.outcome != "ok":
+        raise PageError(f"{printable(page.url, 200)} was not fetched: {page.reason}")
+    return page
+
+
+def body_of(workspace: Workspace, page: Page) -> bytes:
+    if not _SNAPSHOT.fullmatch(page.snapshot or ""):
+        raise NotFoundError("that is not a stored page")
+    return workspace.snapshots.get(page.snapshot or "")
+
+
+def _malformed(url: str) -> str:
+    raise PageError(f"{printable(url, 200)} is not a well-formed URL")
+
+
+def _crawled(workspace: Workspace, name: str) -> Iterator[Page]:
+    if crawl := crawls.latest(workspace.db, name, fetched=True):
+        with suppress(SnapshotError):
+            yield from (p for p in crawls.pages(workspace.db, crawl) if p.kind == "page")
+
+
+def _is_kept(workspace: Workspace, page: Page) -> bool:
+    return workspace.snapshots.path(page.snapshot or "").exists()

@@ -1,0 +1,121 @@
+"""Writing what the picker made: the spec's file, and the contact in `.env`."""
+
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pipeline.commands import learn
+from pipeline.commands.picker import editing
+from pipeline.commands.picker.state import Sample
+from pipeline.commands.picker.steps import with_key
+from pipeline.learn.repair.editing import find_node
+from pipeline.learn.teach.text import HEAD
+from pipeline.model.errors import SettingsError, SpecError, WinnowError
+from pipeline.model.record import Record, digest_of
+from pipeline.model.spec import Spec
+from pipeline.model.wording import printable
+from pipeline.spec import is_example_agent, parse_spec
+from pipeline.spec.agent import checked_agent
+from pipeline.spec.catalog import name_problem
+from pipeline.stages.run import locking, specs
+from pipeline.store.files import disk
+from pipeline.store.workspace import Workspace
+
+_OWN_FOLDERS = ("specs", "state", "artifacts")
+_REMINDERS = [line for line in HEAD.splitlines(keepends=True) if "permission" in line]
+
+
+class Form(Record, frozen=True):
+    name: str
+    key: tuple[str, ...]
+    schedule: str
+    destination: str
+    permission: str
+    version: str = ""  # of the file's text, when it was opened
+
+
+def version_of(text: str) -> str:
+    return digest_of(text)
+
+
+def save(workspace: Workspace, sample: Sample, form: Form) -> Spec:
+    name = sample.state.name or form.name.strip()
+    if problem := name_problem(name):
+        raise SpecError(problem)
+    if not sample.extract.columns:
+        raise WinnowError("The table has no column yet: click a value on the page")
+    spec = parse_spec(name, _filled_in(workspace, sample, form), workspace.root)
+    if sample.state.name is None:
+        _check_sinks(workspace, spec, None)
+        learn.create(workspace, spec)
+        return spec
+    specs.load_crawled(workspace, name)  # a name that is no spec's must not become a lock file
+    with locking.holding(workspace, name):
+        old = specs.load(workspace, name)
+        if version_of(old.text) != form.version:
+            raise SpecError(f"{old.file} was edited meanwhile, and is left as it is: open it again")
+        _check_sinks(workspace, spec, old)
+        if spec.text != old.text:
+            _overwrite((workspace.root / old.file).resolve(), spec.text)
+    return spec
+
+
+def _filled_in(workspace: Workspace, sample: Sample, form: Form) -> str:
+    """Only what the form changes is written again."""
+    spec, text = sample.spec, sample.state.text
+    if form.key != spec.extract.key_fields:
+        text = with_key(text, form.key)
+    if form.schedule.strip() != spec.schedule.text:
+        text = editing.put(text, ("schedule",), form.schedule.strip())
+    to = form.destination.strip()
+    if to and to != spec.deliver.to:
+        sink = find_node(text, ("deliver",))[1] if editing.has(text, ("deliver",)) else None
+        if sink and sink.items:
+            raise WinnowError("This spec has a list of destinations: change them in its YAML")
+        text = editing.put(text, ("deliver", "to") if sink and sink.pairs else ("deliver",), to)
+    note = form.permission.strip()
+    if note and note != (spec.permission and spec.permission.note):
+        today = datetime.fromtimestamp(workspace.clock.now(), UTC).date().isoformat()
+        text = editing.put(text, ("permission",), {"checked": today, "note": note})
+        text = text.replace("".join(_REMINDERS), "")
+    return text
+
+
+def _check_sinks(workspace: Workspace, spec: Spec, old: Spec | None) -> None:
+    """Only someone who can edit the spec's file may send rows anywhere else."""
+    root = workspace.real_paths[0]
+    had = {sink.to for sink in old.sinks or (old.deliver,)} if old else set()
+    for to in {sink.to for sink in spec.sinks or (spec.deliver,)} - had:
+        path = Path(os.path.realpath(root / to))
+        is_inside = path.is_relative_to(root) and not ("://" in to or "${" in to or to[0] == "~")
+        if not is_inside or "/".join(path.relative_to(root).parts[:1]).lower() in _OWN_FOLDERS:
+            raise WinnowError(
+                f"{printable(to)} is not a place to deliver to from the browser: name a file in "
+                f"the workspace, such as out/{spec.name}.csv, or edit {spec.file} after saving"
+            )
+
+
+def _overwrite(path: Path, text: str) -> None:
+    line_end = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
+    with disk.replacing(path, durable=True) as file:
+        file.write(text.replace("\n", line_end).encode())
+        os.fchmod(file.fileno(), path.stat().st_mode & 0o7777)
+
+
+def set_contact(workspace: Workspace, contact: str) -> None:
+    """In place of the example's. A real one is never replaced from here."""
+    from dotenv import set_key
+
+    agent, contact = workspace.settings.user_agent, contact.strip()
+    if not is_example_agent(agent):
+        return
+    if "USER_AGENT" in os.environ:
+        raise SettingsError("USER_AGENT is set in the environment: put your contact there")
+    agent = f"{agent.partition(' ')[0]} (+{contact})"
+    try:
+        is_real = not is_example_agent(checked_agent(agent)) and "$" not in contact
+    except ValueError:
+        is_real = False
+    if not is_real:
+        raise SettingsError("A contact is an e-mail address or a web address that reaches you")
+    set_key((workspace.root / ".env").resolve(), "USER_AGENT", agent)

@@ -1,0 +1,281 @@
+"""What a person does in the picker. Each step is an edit of the spec's text."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Literal
+
+from msgspec.structs import replace
+
+from pipeline.commands.further_pages import Fetch, settled
+from pipeline.commands.picker import editing
+from pipeline.commands.picker.picking import (
+    Picked,
+    detail_source,
+    learnt,
+    name_for,
+    next_source,
+    picked,
+)
+from pipeline.commands.picker.state import Click, Sample
+from pipeline.commands.picker.view import Datum
+from pipeline.learn.repair.editing import edited, find_node
+from pipeline.learn.repair.proposal import SpecEdit
+from pipeline.learn.search.field_candidates import read
+from pipeline.learn.search.names import lineage
+from pipeline.learn.teach.draft import Draft, draft
+from pipeline.learn.teach.fields import blank_field
+from pipeline.learn.teach.text import spec_text
+from pipeline.learn.writing import Written, field_form, source_form
+from pipeline.model.errors import NotFoundError, WinnowError
+from pipeline.model.record import Record
+from pipeline.model.row import as_text
+from pipeline.model.spec import Extract, Field, Source
+from pipeline.model.wording import printable
+from pipeline.parse.markup.text import Element
+
+Action = Literal[
+    "show", "pick", "rename", "retype", "selector", "move", "remove", "clear", "next", "follow"
+]
+
+_KEY, _ROWS, _FOLLOW = ("extract", "key"), ("extract", "rows"), ("fetch", "follow")
+
+
+class Step(Record, frozen=True):
+    action: Action = "show"
+    column: str = ""
+    value: str = ""
+    click: Click | None = None
+
+
+def blank_text(url: str, *, render: bool) -> str:
+    text = editing.drop(spec_text(Draft(Extract()), [url]), ("extract",))
+    return editing.put(text, ("fetch", "render"), True) if render else text
+
+
+def proposed(sample: Sample, fetch: Fetch | None) -> Sample:
+    """What `learn` makes of the page with no example."""
+    found = settled([sample.page(sample.state.first)], (), fetch)
+    text = spec_text(found, [sample.state.first])
+    text = editing.put(text, ("fetch", "render"), True) if sample.spec.fetch.render else text
+    return sample.with_(text=text, proposal=text)
+
+
+def take(sample: Sample, step: Step) -> Sample:
+    return _ACTIONS[step.action](sample, step)
+
+
+def _pick(sample: Sample, step: Step) -> Sample:
+    """A new column or, with `column`, a correction of that one."""
+    if step.click is None:
+        raise WinnowError("Click a value on the page")
+    one, detail = picked(sample, step.click), step.click.page in sample.detail_urls
+    if not one.text() and not one.absent:
+        raise WinnowError("There is no text, link or image there")
+    if one.row is None and not step.column and sample.state.text == sample.state.proposal:
+        sample = _clear(sample, step)  # another list was meant
+    name = step.column or name_for(one, [column.name for column in sample.extract.columns])
+    old = sample.field(name)
+    if old and old not in (sample.extract.detail if detail else sample.extract.fields):
+        raise WinnowError(f"{name} is not read from this page")
+    earlier = sample.state.examples.get(name, ())
+    clicks = [c for c in earlier if _row_of(sample, c) not in (None, one.row)] + [step.click]
+    if one.row is None or not (detail or sample.extract.columns):
+        examples = sample.state.examples | {name: (step.click,)}
+        return _redrafted(sample, name, one).with_(examples=examples)
+    rows = sample.scopes(detail=detail)
+    new = learnt(old or blank_field(name), [picked(sample, click) for click in clicks], rows)
+    if new is None and len(clicks) > 1:  # the latest click overrules those that it contradicts
+        clicks, new = [step.click], learnt(old or blank_field(name), [one], rows)
+    if new is None:
+        raise WinnowError("No selector gives that. Click another row's value, or type a selector")
+    if not step.column and (missed := _missed_by(sample, new, one, detail)):
+        return _pick(sample, replace(step, column=missed.name))
+    examples = sample.state.examples | {name: tuple(clicks)}
+    return _with_field(sample, new, detail=detail).with_(examples=examples)
+
+
+def _row_of(sample: Sample, click: Click) -> object:
+    return picked(sample, click).row if click.page in sample.state.pages else None
+
+
+def _missed_by(sample: Sample, new: Field, one: Picked, detail: bool) -> Field | None:
+    """The column whose gaps the new one only fills, as a reduced price does those of the price."""
+    rows = sample.scopes(detail=detail)
+    for old in sample.extract.detail if detail else sample.extract.fields:
+        pairs = list(zip(read(old, rows), read(new, rows), strict=True))
+        fills = any(a.row is one.row and not a.filled for a, _ in pairs)
+        agrees = all(b.value in (None, a.value) if a.filled else b.filled for a, b in pairs)
+        if old.type == new.type and fills and agrees and any(a.filled for a, _ in pairs):
+            return old
+    return None
+
+
+def _redrafted(sample: Sample, name: str, one: Picked) -> Sample:
+    """With other rows: those that hold the click, and the columns that there are."""
+    extract, old, found = sample.extract, sample.field(name), None
+    known = _beside(sample, one)
+    with suppress(WinnowError):
+        found = draft(sample.lists, [*known, (name, one.text(old.type if old else "text"))])
+    if found is None or (extract.rows and known and not found.extract.rows):
+        raise WinnowError("That is outside the rows. To take another list, press Clear first")
+    rows, text, on_json = found.extract.rows, sample.state.text, found.on_json
+    if rows:
+        text = editing.put(text, _ROWS, source_form(rows, on_json=on_json))
+    else:
+        text = editing.drop(text, _ROWS)
+    in_data = on_json or bool(rows and (rows.json or rows.hydration))
+    for field in found.extract.fields:
+        if field.name in (name, *dict(known)) or not extract.columns:
+            text = _written(text, sample.path(field.name), sample.field(field.name), field, in_data)
+    if not extract.columns:
+        text = with_key(text, found.extract.key)
+        if found.next and not sample.spec.fetch.paging:
+            text = editing.put(text, ("fetch", "next"), source_form(found.next, on_json=on_json))
+    return sample.with_(text=text)
+
+
+def _beside(sample: Sample, one: Picked) -> list[tuple[str, str]]:
+    """The values of the row that is nearest to a click or, failing that, of the earlier clicks."""
+    around = set() if isinstance(one.target, Datum) else set(lineage(one.target))
+    rows = [row for row in sample.rows if row.page is one.page and isinstance(row.node, Element)]
+    if row := max(rows, key=lambda row: len(around.intersection(lineage(row.node))), default=None):
+        cells = ((field.name, read(field, [row])[0]) for field in sample.extract.fields)
+        return [(name, as_text(cell.value)) for name, cell in cells if cell.filled]
+    earlier = ((name, clicks[0]) for name, clicks in sample.state.examples.items() if clicks)
+    texts = [(name, picked(sample, click).text()) for name, click in earlier]
+    return [pair for pair in texts if pair[1] and sample.field(pair[0]) in sample.extract.fields]
+
+
+def _with_field(sample: Sample, new: Field, *, detail: bool = False) -> Sample:
+    text, old = sample.state.text, sample.field(new.name)
+    detail = detail or old in sample.extract.detail
+    if detail and not sample.extract.detail and sample.follow:
+        text = _with_follow(sample, text, [*sample.spec.fetch.follow, sample.follow])
+    path = sample.path(new.name, detail=detail)
+    return sample.with_(text=_written(text, path, old, new, sample.on_json(detail=detail)))
+
+
+def _written(text: str, path: editing.Path, old: Field | None, new: Field, on_json: bool) -> str:
+    if old is None:
+        return editing.put(text, path, field_form(new, on_json=on_json))
+    return edited(text, [SpecEdit(path, old, replace(new, type=old.type), "", on_json)])
+
+
+def with_key(text: str, key: tuple[str, ...]) -> str:
+    written: Written = key[0] if len(key) == 1 else list(key)
+    return editing.put(text, _KEY, written) if key else editing.drop(text, _KEY)
+
+
+def _with_follow(sample: Sample, text: str, links: list[Source]) -> str:
+    on_json = sample.lists[0].document.kind == "json"
+    forms = [link.plain[0] if link.plain else source_form(link, on_json=on_json) for link in links]
+    if not forms:
+        return editing.drop(text, _FOLLOW)
+    return editing.put(text, _FOLLOW, forms[0] if len(forms) == 1 else forms)
+
+
+def _column(sample: Sample, step: Step) -> Field:
+    if field := sample.field(step.column):
+        return field
+    raise NotFoundError(f"{printable(step.column)} is not one of the spec's own fields")
+
+
+def _rename(sample: Sample, step: Step) -> Sample:
+    old, new = _column(sample, step).name, step.value.strip()
+    if not new or (new != old and new in (column.name for column in sample.extract.columns)):
+        raise WinnowError("A column needs a name that no other one has")
+    examples = {new if n == old else n: clicks for n, clicks in sample.state.examples.items()}
+    text = editing.rename(sample.state.text, sample.path(old), new)
+    return sample.with_(text=text, examples=examples)
+
+
+def _retype(sample: Sample, step: Step) -> Sample:
+    field, text = _column(sample, step), sample.state.text
+    path = sample.path(field.name)
+    if field.source.plain:
+        key = "json" if sample.on_json(detail=field in sample.extract.detail) else "css"
+        if find_node(text, path)[1].pairs is None:
+            plain = field.source.plain
+            text = editing.put(text, path, {key: plain[0] if len(plain) == 1 else list(plain)})
+    text = editing.drop(text, (*path, "unit"))
+    as_path = (*path, "as")
+    plain_text = step.value == "text"
+    return sample.with_(
+        text=editing.drop(text, as_path) if plain_text else editing.put(text, as_path, step.value)
+    )
+
+
+def _selector(sample: Sample, step: Step) -> Sample:
+    field, typed = _column(sample, step), step.value.strip()
+    if not typed:
+        raise WinnowError("A selector cannot be empty")
+    kept = ("json", "column", "label", "hydration")
+    key = next((key for key in kept if getattr(field.source, key)), "css")
+    if sample.on_json(detail=field in sample.extract.detail):
+        key = "json"
+    elif typed.startswith(("/", "./", "../", "(")):
+        key = "xpath"
+    source = replace(Source(item=field.source.item if key == "json" else None), **{key: (typed,)})
+    examples = sample.state.examples | {field.name: ()}
+    return _with_field(sample, replace(field, source=source)).with_(examples=examples)
+
+
+def _move(sample: Sample, step: Step) -> Sample:
+    path = sample.path(_column(sample, step).name)
+    return sample.with_(
+        text=editing.move(sample.state.text, path, -1 if step.value == "left" else 1)
+    )
+
+
+def _remove(sample: Sample, step: Step) -> Sample:
+    field, extract = _column(sample, step), sample.extract
+    if len(extract.columns) == 1:
+        return _clear(sample, step)
+    text, follow = sample.state.text, sample.follow
+    if field.name in extract.key:
+        text = with_key(text, tuple(name for name in extract.key if name != field.name))
+    text = editing.drop(text, sample.path(field.name))
+    if extract.detail == (field,):
+        text = _with_follow(sample, text, list(sample.spec.fetch.follow[:-1]))
+    return sample.with_(text=text, follow=follow, examples=sample.state.examples | {field.name: ()})
+
+
+def _clear(sample: Sample, step: Step) -> Sample:
+    text = sample.state.text
+    if sample.extract.detail:
+        text = _with_follow(sample, text, list(sample.spec.fetch.follow[:-1]))
+    return sample.with_(text=editing.drop(text, ("extract",)), examples={}, follow=None)
+
+
+def _next(sample: Sample, step: Step) -> Sample:
+    """Without a click, there is to be no next page."""
+    text, path = editing.drop(sample.state.text, ("fetch", "paging")), ("fetch", "next")
+    if step.click is None:
+        return sample.with_(text=editing.drop(editing.drop(text, path), ("extract", "total")))
+    one = picked(sample, step.click)
+    written = source_form(next_source(one), on_json=one.page.document.kind == "json")
+    return sample.with_(text=editing.put(text, path, written))
+
+
+def _follow(sample: Sample, step: Step) -> Sample:
+    link = detail_source(picked(sample, step.click), sample) if step.click else None
+    if not sample.extract.detail:
+        return sample.with_(follow=link)
+    if link is None:
+        raise WinnowError("Remove the columns of the detail page first")
+    links = [*sample.spec.fetch.follow[:-1], link]
+    return sample.with_(text=_with_follow(sample, sample.state.text, links))
+
+
+_ACTIONS: dict[Action, Callable[[Sample, Step], Sample]] = {
+    "show": lambda sample, step: sample,
+    "pick": _pick,
+    "rename": _rename,
+    "retype": _retype,
+    "selector": _selector,
+    "move": _move,
+    "remove": _remove,
+    "clear": _clear,
+    "next": _next,
+    "follow": _follow,
+}

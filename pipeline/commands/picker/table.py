@@ -1,0 +1,212 @@
+"""What the picker shows of a draft: its table, its doubts, and where its values are."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from msgspec.structs import replace
+
+from pipeline.commands.picker.picking import picked
+from pipeline.commands.picker.state import Sample, State
+from pipeline.commands.picker.view import Datum
+from pipeline.extract import extract_rows
+from pipeline.learn.search.field_candidates import read
+from pipeline.learn.search.links import targets
+from pipeline.learn.search.occurrences import surest
+from pipeline.learn.search.scopes import RowScope, matches
+from pipeline.learn.search.tables import DraftTable
+from pipeline.learn.teach.doubts import doubts_about
+from pipeline.learn.teach.fields import blank_field, locate
+from pipeline.learn.writing import SOURCE_KEYS
+from pipeline.model.record import Record
+from pipeline.model.row import Row, as_text, clipped
+from pipeline.model.spec import Column, Field
+from pipeline.model.wording import printable
+from pipeline.parse.markup.needs_scripts import is_script_shell
+from pipeline.parse.selectors.matches import place_of
+
+MAX_SHOWN_ROWS = 200
+MAX_DOUBTED_ROWS = 300  # doubts are sought among the first so many
+
+Lit = tuple[int, str]  # a node, and the text of its cell
+
+
+class Cell(Record, frozen=True, omit_defaults=True):
+    text: str
+    error: str | None = None
+    doubt: str | None = None
+    pending: bool = False  # its detail page is not among the few
+
+
+class ShownColumn(Record, frozen=True):
+    name: str
+    type: str
+    selector: str | None  # None if the spec has no field for it, as under `auto`
+    detail: bool
+    broken: bool  # it has no value in any row
+
+
+class Tab(Record, frozen=True):
+    url: str
+    label: str
+    detail: bool
+    rows: list[int]  # these and the rest are numbers of the page's nodes
+    links: list[int]  # to the next page
+    values: dict[str, list[Lit]]  # by column, each with its text
+
+
+class Shown(Record, frozen=True):
+    state: State
+    columns: list[ShownColumn]
+    rows: list[list[Cell]]
+    total: int
+    doubts: list[tuple[str | None, str]]  # a column, and a message
+    tabs: list[Tab]
+    wanted: list[str]  # pages to fetch, so that the draft is tried on them
+    key: tuple[str, ...]
+    paged: bool
+    followed: bool
+    needs_scripts: bool
+    schedule: str
+    destination: str | None
+    permission: str
+
+
+def shown(sample: Sample, load: Callable[[str], bytes]) -> Shown:
+    """The rows come from the extraction that a run uses."""
+    spec, state, extract = sample.spec, sample.state, sample.extract
+    lists, details = sample.opened(sample.list_urls), sample.opened(sample.detail_urls)
+    level = len(spec.fetch.follow) - bool(extract.detail)
+    pages = [replace(state.pages[url], level=level) for url in lists]
+    pages += (replace(state.pages[url], level=level + 1) for url in details if extract.detail)
+    found = extract_rows(spec, pages, load) if extract.columns else None
+    rows = found.rows if found else []
+    doubted: dict[tuple[str, str], str] = {}
+    doubts = [
+        *((None, f"{page.url}: {page.reason}") for page in (found.unreadable if found else ())),
+        *((None, said) for said in _about_pages(sample)),
+        *dict.fromkeys((None, e.message) for row in rows for e in row.errors if not e.field),
+        *_doubts(sample, extract.fields, doubted, detail=False),
+        *_doubts(sample, extract.detail, doubted, detail=True),
+    ]
+    late = {field.name for field in extract.detail}
+    return Shown(
+        state,
+        [_column(sample, column, rows) for column in extract.columns],
+        [[_cell(r, c.name, doubted, late) for c in extract.columns] for r in rows[:MAX_SHOWN_ROWS]],
+        len(rows),
+        doubts,
+        [_tab(sample, url, f"Page {n}", rows, detail=False) for n, url in enumerate(lists, 1)]
+        + [_tab(sample, url, f"Detail {n}", [], detail=True) for n, url in enumerate(details, 1)],
+        [url for url in (*sample.list_urls, *sample.detail_urls) if url not in state.pages],
+        extract.key_fields,
+        bool(spec.fetch.next or spec.fetch.paging),
+        bool(sample.follow),
+        not spec.fetch.render and is_script_shell(sample.lists[0].document),
+        spec.schedule.text,
+        spec.deliver.to if state.name else None,
+        spec.permission.note if spec.permission else "",
+    )
+
+
+def _column(sample: Sample, column: Column, rows: Sequence[Row]) -> ShownColumn:
+    field = sample.field(column.name)
+    detail = field in sample.extract.detail
+    read_rows = [row for row in rows if not (detail and row.pending)]
+    empty = all(row.data.get(column.name) in (None, []) for row in read_rows)
+    broken = field is not None and empty and bool(read_rows or not detail)
+    kind = field.type if field else column.type
+    return ShownColumn(column.name, kind, _selector(field) if field else None, detail, broken)
+
+
+def _selector(field: Field) -> str:
+    written = (getattr(field.source, key) for key in ("plain", *SOURCE_KEYS))
+    return next((", ".join(one) for one in written if one and isinstance(one, tuple)), "")
+
+
+def _cell(row: Row, name: str, doubted: dict[tuple[str, str], str], late: set[str]) -> Cell:
+    if row.pending and name in late:
+        return Cell("", pending=True)
+    if error := next((e for e in (*row.errors, *row.notes) if e.field == name), None):
+        return Cell(error.raw or "", error.message)
+    text = clipped(row.data.get(name))
+    return Cell(text, doubt=doubted.get((name, text)))
+
+
+def _about_pages(sample: Sample) -> Iterator[str]:
+    for url in (*sample.list_urls, *sample.detail_urls):
+        if (tried := sample.state.pages.get(url)) and tried.outcome != "ok":
+            yield f"{printable(url, 200)} could not be tried: {tried.reason}"
+    onward = sample.spec.fetch.next
+    if onward and not targets(onward, sample.lists[0]):
+        yield "`next` finds no link on the first page."
+    for number, page in enumerate(sample.lists if sample.extract.rows else (), 1):
+        if not any(row.page is page for row in sample.rows):
+            yield f"`rows` finds nothing on page {number}."
+
+
+def _doubts(
+    sample: Sample, fields: Sequence[Field], doubted: dict[tuple[str, str], str], *, detail: bool
+) -> Iterator[tuple[str | None, str]]:
+    """`doubted` is given the cells that they are about, by their column and their text."""
+    rows = sample.scopes(detail=detail)[:MAX_DOUBTED_ROWS]
+    fields = [f for f in fields if any(cell.filled for cell in read(f, rows))]
+    if not fields:
+        return
+    clicks = (click for field in fields for click in sample.state.examples.get(field.name, ()))
+    clicked = {picked(sample, click).row for click in clicks if click.page in sample.state.pages}
+    lines = zip(*(read(field, rows) for field in fields), strict=True)
+    fullest = max(lines, key=lambda cells: sum(cell.filled for cell in cells))[0].row
+    models = [row for row in rows if row in clicked or row is fullest]
+    table = DraftTable(fields, rows, models, None if detail else sample.extract.rows)
+    pages = sample.details if detail else sample.lists
+    is_whole = len(rows) < MAX_DOUBTED_ROWS
+    for doubt in doubts_about(table, sample.extract.key_fields or ("url",) * detail, pages):
+        if doubt.kind != "one_page" and (is_whole or doubt.kind != "left_out"):
+            yield doubt.field, doubt.message
+        for field, cells in zip(fields, table.columns, strict=True):
+            if field.name == doubt.field:
+                doubted |= {
+                    (field.name, clipped(cells[n].value)): doubt.message for n in doubt.rows
+                }
+
+
+def _tab(sample: Sample, url: str, label: str, table: Sequence[Row], *, detail: bool) -> Tab:
+    page, view, onward = sample.page(url), sample.view(url), sample.spec.fetch.next
+    rows = [row for row in sample.scopes(detail=detail) if row.page is page]
+    rows = [row for row in rows if row.is_page or view.number(row.node) is not None]
+    fields = sample.extract.detail if detail else sample.extract.fields
+    links = map(place_of, matches(page, onward)) if onward and not detail else ()
+    return Tab(
+        url,
+        label,
+        detail,
+        [n for row in rows if not row.is_page and (n := view.number(row.node)) is not None],
+        [n for link in links if (n := view.number(link)) is not None],
+        _guessed_places(sample, url, table)
+        | {field.name: list(_places(sample, url, field, rows)) for field in fields},
+    )
+
+
+def _guessed_places(sample: Sample, url: str, table: Sequence[Row]) -> dict[str, list[Lit]]:
+    """`auto` does not say where it read a value, so this is the first place that shows it."""
+    found, view = {}, sample.view(url)
+    for name, value in table[0].data.items() if table and sample.extract.auto else ():
+        seen = locate(blank_field(name), as_text(value), sample.page(url).whole) if value else []
+        places = (one.place for one in surest(seen) if one.place.is_shown)
+        numbers = (view.numbers[place.element] for place in places if place.element in view.numbers)
+        found[name] = [(number, clipped(value)) for number in islice(numbers, 1)]
+    return found
+
+
+def _places(sample: Sample, url: str, field: Field, rows: Sequence[RowScope]) -> Iterator[Lit]:
+    view, source = sample.view(url), field.source
+    if sample.page(url).document.kind in ("html", "xml"):
+        for cell in read(field, rows):
+            if (number := view.number(cell.element)) is not None:
+                yield number, clipped(cell.value)
+        return
+    paths, held = {*source.plain, *source.json, *source.column}, {id(row.node) for row in rows}
+    for number, datum in view.targets.items():
+        assert isinstance(datum, Datum)
+        if any(holder in held and path in paths for holder, path in datum.paths.items()):
+            yield number, as_text(datum.text)

@@ -1,0 +1,235 @@
+"""The picker's steps, through the calls that its script makes."""
+
+import json
+
+import pytest
+
+from pipeline.cli import shop
+from pipeline.web import running
+from tests.support.shop import Shop
+from tests.support.site import Reply
+from tests.web.picking import Picker, RefusedError
+
+PRODUCTS = shop.catalogue(20)
+COMMENTED = """\
+# Mugs, for the Monday report.
+fetch:
+  start: {url}  # the first page
+extract:
+  rows: li.product
+  fields:
+    # What the till calls it.
+    name: h3
+    price:  # with VAT
+      css: .price
+      as: money
+    stock: .stock  # in words
+  key: [name, price]
+drift: {{numeric: [price]}}
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_run(monkeypatch):
+    """The run that follows a save is tested in the browser."""
+    monkeypatch.setattr(running, "start", lambda name: None)
+
+
+@pytest.fixture
+def picker(project, site):
+    site.routes.update(shop.pages(PRODUCTS))
+    return Picker(project)
+
+
+def cards(*rows):
+    return "<h1>Shop</h1><ul>" + "".join(f'<li class="card">{row}</li>' for row in rows) + "</ul>"
+
+
+def priced(number, price='<span class="price">£{}.00</span>'):
+    return f"<h3>Mug of kind {number}</h3>{price.format(10 + number)}"
+
+
+def test_it_opens_with_the_proposal_and_tries_it_on_the_second_page(picker, site):
+    picker.open(site.url())
+    assert picker.column("price") == [str(product.price) for product in PRODUCTS[:16]]
+    assert site.paths == ["/", "/page/2"]
+    assert len(picker.shown["tabs"][1]["values"]["price"]) == 8
+
+
+def test_clicks_make_named_and_typed_columns_and_no_request(picker, site):
+    picker.open(site.url()).step("clear").click(PRODUCTS[1].name).click(f"£{PRODUCTS[3].price}")
+    types = {column["name"]: column["type"] for column in picker.shown["columns"]}
+    assert types == {"name": "text", "sku": "text", "price": "money"}
+    assert picker.column("name") == [product.name for product in PRODUCTS[:16]]
+    assert site.paths == ["/", "/page/2"]
+
+
+def test_a_click_outside_the_proposed_rows_takes_that_list(picker, site):
+    towns = "".join(f"<dd class=town>{town}</dd>" for town in ("Oslo", "Bergen", "Tromsø"))
+    site["/"] = cards(*map(priced, range(9))) + f"<dl>{towns}</dl>"
+    assert picker.open(site.url()).click("Bergen").column("town") == ["Oslo", "Bergen", "Tromsø"]
+    with pytest.raises(RefusedError, match="outside the rows"):
+        picker.click("£12.00")
+
+
+@pytest.mark.parametrize("column", ["price", ""], ids=["chosen", "not chosen"])
+def test_a_click_on_a_missed_value_corrects_its_column(picker, site, column):
+    site["/"] = cards(*map(priced, range(5)), priced(5, '<em class="deal">£{}.00</em>'))
+    project_text = picker.open(site.url()).step("selector", column="price", value=".price")
+    assert project_text.column("price")[5] == ""
+    assert any(name == "price" and "empty" in said for name, said in picker.shown["doubts"])
+    picker.click("£15.00", column=column)
+    assert picker.column("price") == [f"{10 + number}.00" for number in range(6)]
+    assert picker.names == ["name", "price"]
+
+
+def test_a_click_on_the_right_value_replaces_a_wrong_one(picker, site):
+    both = '<span class="net">£{0}.00</span> <span class="gross">£{0}.99</span>'
+    site["/"] = cards(*(priced(number, both) for number in range(6)))
+    picker.open(site.url()).step("selector", column="price", value=".net")
+    assert picker.click("£12.99", column="price").column("price")[0] == "10.99"
+
+
+def test_a_click_in_a_missed_row_widens_the_rows(picker, site):
+    site["/"] = cards(*map(priced, range(5))) + f'<div class="star">{priced(7)}</div>'
+    picker.open(site.url())
+    picker.type_spec(
+        picker.state["text"].split("extract:")[0] + "extract: {rows: .card, fields: {name: h3}}"
+    )
+    assert len(picker.click("Mug of kind 7", column="name").column("name")) == 6
+
+
+def test_an_invalid_value_shows_with_its_text_and_its_reason(picker, site):
+    cell = picker.open(site.url()).step("retype", column="name", value="date").shown["rows"][0][0]
+    assert (cell["text"], "date" in cell["error"]) == (PRODUCTS[0].name, True)
+
+
+def test_the_next_link_and_detail_fields_are_picked_and_tried(picker, site, project):
+    picker.open(site.url()).step("next")
+    assert (picker.shown["total"], picker.shown["paged"]) == (8, False)
+    picker.click("Next", "next").click(PRODUCTS[0].name, "follow")
+    assert "follow" not in picker.state["text"]
+    picker.click(PRODUCTS[0].description, tab=2)
+    assert len(list(filter(None, picker.column("description")))) == 2
+    with_detail = picker.state
+    assert "follow" not in picker.step("remove", column="description").state["text"]
+    picker.state = with_detail
+    picker.save()
+    project.run("shop")
+    assert [row["description"] for row in project.csv("out/shop.csv")] == [
+        p.description for p in PRODUCTS
+    ]
+
+
+def test_edits_keep_the_comments_and_the_names_of_fields_in_step(picker, site, project):
+    project.spec("mugs", COMMENTED.format(url=site.url()))
+    picker.open(name="mugs").step("rename", column="price", value="cost")
+    picker.step("move", column="name", value="right").step("retype", column="stock", value="html")
+    picker.step("selector", column="name", value="./h3/a").save()
+    text = project.read("specs/mugs.yaml")
+    remarks = [line.partition("#")[2] for line in COMMENTED.splitlines() if "#" in line]
+    assert all(remark in text for remark in remarks)
+    assert picker.names == ["cost", "name", "stock"]
+    assert "as: money\n    # What the till calls it.\n    name: {xpath: " in text
+    assert "key: [name, cost]\ndrift: {numeric: [cost]}" in text
+
+
+def test_a_spec_opens_on_its_stored_pages_and_an_unchanged_one_is_not_written(project, site):
+    Shop(site, project, 12, detail=True)
+    project.run("shop")
+    asked, before = len(site.hits), (project.root / "specs/shop.yaml").stat()
+    picker = Picker(project).open(name="shop")
+    assert [tab["label"] for tab in picker.shown["tabs"]] == [
+        "Page 1",
+        "Page 2",
+        "Detail 1",
+        "Detail 2",
+    ]
+    picker.save()
+    assert (len(site.hits), (project.root / "specs/shop.yaml").stat().st_ino) == (
+        asked,
+        before.st_ino,
+    )
+
+
+def test_a_file_that_was_edited_meanwhile_or_is_anothers_is_left_alone(picker, site, project):
+    project.spec("mugs", COMMENTED.format(url=site.url()))
+    picker.open(name="mugs").step("remove", column="stock")
+    project.edit("mugs", "Monday", "Friday")
+    with pytest.raises(RefusedError, match="edited meanwhile"):
+        picker.save()
+    with pytest.raises(RefusedError, match="already exists"):
+        picker.open(site.url()).save("mugs")
+    assert project.read("specs/mugs.yaml") == COMMENTED.format(url=site.url()).replace(
+        "Monday", "Friday"
+    )
+
+
+@pytest.mark.parametrize(
+    ("step", "said"),
+    [
+        ({"action": "selector", "column": "name", "value": "h3["}, "extract.fields.name"),
+        ({"action": "rename", "column": "name", "value": "price"}, "no other one has"),
+        ({"action": "retype", "column": "name", "value": "colour"}, "colour"),
+        ({"action": "remove", "column": "size"}, "not one of the spec's own fields"),
+        ({"action": "fly"}, "malformed"),
+    ],
+)
+def test_a_bad_step_is_refused_with_its_cause(picker, site, step, said):
+    with pytest.raises(RefusedError, match=said):
+        picker.open(site.url()).step(**step)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"), [("a: [", "draft.yaml:"), ("- a", "draft.yaml:"), ("", "draft.yaml:")]
+)
+def test_broken_yaml_is_refused_with_its_line(picker, site, text, said):
+    with pytest.raises(RefusedError, match=said):
+        picker.open(site.url()).type_spec(text)
+
+
+def test_a_name_that_is_yaml_syntax_stays_a_name(picker, site):
+    name = "a: b, #c"
+    assert picker.open(site.url()).step("rename", column="url", value=name).shown["key"] == [name]
+
+
+def test_json_is_a_tree_in_which_equal_values_are_told_apart(picker, site):
+    items = [{"id": f"M{n}", "stock": {"shop": 7, "depot": 7 + n}} for n in range(5)]
+    site["/api"] = Reply(json.dumps({"items": items}), type="application/json")
+    picker.open(site.url("/api")).step("clear").click("M1").click("7", nth=1)
+    assert picker.column("depot") == ["7", "8", "9", "10", "11"]
+    assert len(picker.shown["tabs"][0]["values"]["depot"]) == 5
+
+
+def test_a_spreadsheet_is_a_grid(picker, site):
+    site["/list.csv"] = Reply(
+        "Code;Article;Price\nA1;Mug;4,50\nA2;Jug;12,00\nA3;Pan;9,95\n", type="text/csv"
+    )
+    picker.open(site.url("/list.csv")).step("clear").click("Jug").click("9,95")
+    assert (picker.column("article"), picker.column("price")[0]) == (["Mug", "Jug", "Pan"], "4.50")
+    assert len(picker.shown["tabs"][0]["values"]["price"]) == 3
+
+
+def test_a_refusal_by_robots_txt_names_its_rule(picker, site):
+    site["/robots.txt"] = Reply(shop.ROBOTS, type="text/plain")
+    with pytest.raises(RefusedError, match="Disallow: /cart"):
+        picker.open(site.url("/cart"))
+    assert site.paths == []
+
+
+def test_saving_writes_the_form_and_a_real_contact(picker, site, project):
+    picker.open(site.url())
+    with pytest.raises(RefusedError, match="reaches you"):
+        picker.save(contact="me@example.com")
+    form = {
+        "schedule": "6h",
+        "destination": "out/a.db",
+        "permission": 'Ours: "yes"',
+        "key": ["name"],
+    }
+    picker.save(contact="ops@winnow-tests.org", **form)
+    text = project.read("specs/shop.yaml")
+    assert all(part in text for part in ('"6h"', "deliver: out/a.db", 'Ours: "yes"', "key: name"))
+    assert "fill in `permission`" not in text
+    assert "winnow-tests/1.0 (+ops@winnow-tests.org)" in project.read(".env")
+    assert "DEFAULT_RATE_PER_SECOND" in project.read(".env")

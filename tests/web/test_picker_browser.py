@@ -1,0 +1,167 @@
+"""The picker in Chromium."""
+
+import base64
+
+import pytest
+from playwright.sync_api import expect
+
+from pipeline.cli import shop
+from tests.support.site import Reply, Site
+from tests.web.picking import serve_lesson
+
+PRODUCTS = shop.catalogue(12)
+PIXEL = base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==")
+BUSY_MACHINE = 60_000  # milliseconds
+
+
+@pytest.fixture(autouse=True)
+def no_script_fails(page):
+    errors = []
+    page.on("pageerror", errors.append)
+    page.set_default_timeout(BUSY_MACHINE)
+    expect.set_options(timeout=BUSY_MACHINE)
+    yield
+    assert not errors
+
+
+def open_address(page, url):
+    page.get_by_label("Address", exact=True).fill(url)
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#table > *")
+    return page.frame_locator("iframe")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def headers(page):
+    return page.locator("#table th button")
+
+
+def expect_columns(page, *names):
+    expect(headers(page)).to_contain_text(list(names))
+    expect(headers(page)).to_have_count(len(names))
+
+
+def save(page, name=None):
+    button(page, "Save…").click()
+    if name:
+        page.get_by_role("dialog").get_by_label("Name", exact=True).first.fill(name)
+        page.get_by_label("Why may this site be crawled?").fill("It is our own.")
+    button(page, "Save and run").click()
+    page.wait_for_url("**/rows")
+
+
+def test_from_an_address_to_a_delivered_file(project, site, unlocked, page):
+    site.routes.update(shop.pages(PRODUCTS))
+    unlocked(project)
+    frame = open_address(page, site.url())
+    expect(page.locator("#count")).to_have_text("12 rows on 2 pages")
+    expect(frame.locator(".price[winnow-value]")).to_have_count(8)
+
+    frame.locator(".stock").first.click()
+    button(page, "Remove").click()
+    expect_columns(page, "name", "price", "url")
+    frame.locator(".stock").nth(2).hover()
+    expect(frame.locator("[winnow-hover]")).to_have_text(f"{PRODUCTS[2].stock} in stock")
+    frame.locator(".stock").nth(2).click()
+    expect_columns(page, "name", "price", "url", "stock")
+    button(page, "Undo").click()
+    expect_columns(page, "name", "price", "url")
+
+    headers(page).nth(1).click()
+    page.locator("#column").get_by_label("Name").fill("cost")
+    button(page, "Move left").click()
+    expect_columns(page, "cost", "name", "url")
+    button(page, "Pick the detail link").click()
+    frame.get_by_text(PRODUCTS[0].name).click()
+    frame.locator(".description").click()
+    expect_columns(page, "cost", "name", "url", "description")
+    page.reload()
+    expect_columns(page, "cost", "name", "url", "description")
+
+    save(page, "mugs")
+    assert PRODUCTS[11].description in page.inner_text("table")
+    delivered = [(row["cost"], row["description"]) for row in project.csv("out/mugs.csv")]
+    assert delivered == [(str(product.price), product.description) for product in PRODUCTS]
+    assert "It is our own." in project.read("specs/mugs.yaml")
+
+
+def test_it_works_by_keyboard(project, site, unlocked, page):
+    site.routes.update(shop.pages(PRODUCTS[:8]))
+    unlocked(project)
+    open_address(page, site.url())
+    button(page, "Clear").press("Enter")
+    expect(page.locator("#count")).to_have_text("No columns yet")
+    button(page, "Images").press("Tab")
+    for _ in range(5):  # past two links and the heading, to the first product's price
+        page.keyboard.press("ArrowDown")
+    expect(page.locator("#hint")).to_have_text(f"£{PRODUCTS[0].price}")
+    page.keyboard.press("Enter")
+    expect(headers(page).first).to_contain_text("price")
+    page.keyboard.press("Control+z")
+    expect(page.locator("#count")).to_have_text("No columns yet")
+
+
+@pytest.mark.parametrize(("lesson", "field"), [("ldlc", "description"), ("michelson", "name")])
+def test_a_real_page_is_clicked_into_a_delivered_file(project, site, unlocked, page, lesson, field):
+    case = serve_lesson(site, lesson)
+    path = case["pages"][0]["url_path"]
+    unlocked(project)
+    frame = open_address(page, site.url(path))
+    button(page, "Clear").click()
+    expect(page.locator("#count")).to_have_text("No columns yet")
+    frame.get_by_text(case["example"][field], exact=True).first.click()
+    page.wait_for_selector("#table table")
+    if button(page, "Read the first page only").is_visible():
+        button(page, "Read the first page only").click()
+    save(page, "real")
+    wanted = {row["values"][field][0] for row in case["expected"] if row["page"] == path}
+    assert {next(iter(row.values())) for row in project.csv("out/real.csv")} == wanted
+
+
+def test_a_page_gets_its_looks_through_the_gate_and_nothing_else(project, site, unlocked, page):
+    address = unlocked(project)
+    with Site() as other:
+        away = other.url("/x")
+        site["/main.css"] = Reply(
+            f"@import 'more.css'; li {{ background: url({away}) }}", type="text/css"
+        )
+        site["/more.css"] = Reply("h3 { color: rgb(1, 2, 3) }", type="text/css")
+        site["/mug.gif"] = Reply(PIXEL, type="image/gif")
+        site["/"] = f"""<link rel=stylesheet href=/main.css><link rel=preconnect href={away}>
+            <link rel=prefetch href={away}><base target=_top><script>alert(1)</script>
+            <style>@import url({away}); body {{ background: url({address}/healthz) }}</style>
+            <body onclick="alert(2)"><iframe src={away}></iframe><object data={away}></object>
+            <svg><image href={away} /><script>alert(3)</script></svg><video poster={away}></video>
+            <form action={away}><button>Send</button></form><a href={away} ping={away}>Away</a>
+            <ul>{"<li><h3>&lt;img src=x onerror=alert(4)&gt;</h3></li>" * 3}</ul>
+            <img id=mug src=/mug.gif onload="alert(5)">"""
+        answered = []
+        page.on("response", lambda response: answered.append(response.url))
+        frame = open_address(page, site.url())
+        expect(frame.locator("h3").first).to_have_css("color", "rgb(1, 2, 3)")
+        assert "/mug.gif" not in site.paths
+        button(page, "Images").click()
+        expect(frame.locator("#mug")).to_have_attribute(
+            "src", f"data:image/gif;base64,{base64.b64encode(PIXEL).decode()}"
+        )
+        for text in ("Send", "Away"):
+            frame.get_by_text(text).click()
+        button(page, "Save…").click()
+        expect(page.get_by_role("dialog")).to_be_visible()
+        assert frame.locator("script, iframe, object, link, [onclick], [onload]").count() == 0
+        assert other.hits == []
+    assert all(url.startswith((f"{address}/picker/", "data:")) for url in answered)
+    assert all(hit.headers["User-Agent"].startswith("winnow-tests") for hit in site.hits)
+
+
+def test_a_page_that_needs_scripts_is_offered_rendering(project, site, unlocked, page):
+    items = "".join(f"<li><h3>{product.name}</h3><b>£{product.price}</b>" for product in PRODUCTS)
+    site["/"] = f"<ul id=app></ul><script>app.innerHTML = '{items}'</script>"
+    unlocked(project)
+    open_address(page, site.url())
+    button(page, "Render it in a browser").click()
+    expect(page.locator("#count")).to_have_text("12 rows")
+    assert "render: true" in page.input_value("#yaml")
