@@ -23,6 +23,7 @@ from tests.support.site import Reply, Site
 
 ROWS = 183
 DAY = 86400
+KILLS_A_DAY = 6  # or a slow delivery would draw them all on the first day, when nothing has changed
 STAGES = ("robots", "fetch", "extract", "stats", "gate", "deliver", "spec")
 LIST = [
     ("csv", "upsert"),
@@ -66,6 +67,7 @@ class Trial:
         """Runs until one run ends by itself, killing at most so many. Then counts at the sink."""
         self._restock()
         self.project.shift += DAY
+        kills = min(kills, self.kills.total() + KILLS_A_DAY)
         while not self._attempt(may_kill=self.kills.total() < kills):
             pass
         prices = {product.sku: product.price for product in self.shop.products}

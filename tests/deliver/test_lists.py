@@ -13,7 +13,7 @@ from tests.deliver.targets import EVERY, WebhookTarget
 from tests.support.shop import Shop, table
 from tests.support.site import Reply
 
-HISTORY = "{to: out/past.db, table: history, mode: append}"
+HISTORY = "{to: out/shop.db, table: history, mode: append}"
 
 
 def ledger(project):
@@ -36,14 +36,14 @@ def test_one_crawl_feeds_each_sink_once_however_the_list_is_rearranged(site, pro
 
     assert ledger(project) == {
         (1, "out/shop.db"): 24,
-        (1, "out/past.db"): 24,
+        (1, "out/shop.db (table history)"): 24,
         (1, "out/shop.csv"): 24,
-        (2, "out/shop.db"): 1,
-        (2, "out/past.db"): 24,
+        (2, "out/shop.db (table shop)"): 1,
+        (2, "out/shop.db (table history)"): 24,
         (2, "out/shop.csv"): 1,
     }
     assert "delivered 1 row to out/shop.csv" in said
-    assert len(project.sql("SELECT * FROM history", database="out/past.db")) == 48
+    assert len(project.sql("SELECT * FROM history", database="out/shop.db")) == 48
     assert table(project)["K-100"]["price"] == "1.00"
     assert len(project.jsonl("artifacts/shop/ledger.jsonl")) == 26
     project.winnow("status")
@@ -53,11 +53,11 @@ def test_a_sink_that_is_down_holds_up_no_other_and_stays_owed(site, project):
     hook = WebhookTarget(site, "changes")
     project.env |= hook.env
     Shop(site, project, more="deliver: ['${HOOK}', '${UNSET}', out/shop.csv]\n")
-    hook.answers = [Reply("", status=400)]
+    hook.answers = [Reply("", status=403)]
 
     said = project.run("shop", code="fail").text
 
-    assert "answered 400" in said
+    assert "answered 403" in said
     assert "needs UNSET" in said
     assert (len(table(project)), hook.events) == (24, [])
     project.edit("shop", "'${UNSET}', ", "")
