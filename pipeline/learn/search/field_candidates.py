@@ -21,6 +21,7 @@ from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.selectors.fields import FieldReader
 from pipeline.parse.selectors.matches import Node, place_of, url_of, value_of
 from pipeline.parse.selectors.sources import Finder, compile_source
+from pipeline.parse.values import is_former_name
 
 MAX_OCCURRENCES = 12
 MAX_CANDIDATES = 20  # that rest on names, and as many on positions
@@ -117,7 +118,9 @@ def candidates_from(
         extra = bool(one.field.locale) / 2 + (one.field.type in NUMERIC and _crowding(one.place))
         extra += SLIGHT * number / MAX_OCCURRENCES  # of equals, the first
         extra += UNSEEN_TEXT * (one.field.type == "text" and _is_metadata(one.place))
+        todays = one.field.type == "money" and not is_former_name(one.field.name)
         for source, cost in sources_for(one.place, scope, one.field.name):
+            cost += POSITION * (todays and is_former_name(repr(source).partition(":not(")[0]))
             for pattern in {one.field.pattern, None if source.label else one.field.pattern}:
                 key = to_json(field := replace(one.field, source=source, pattern=pattern))
                 total = (

@@ -38,7 +38,7 @@ _NUMERAL = re.compile(r"\d(?:[\d.,'’]*\d)?")
 _ADDRESS = re.compile(r"[^\s,'\"()]*/[^\s,'\"()]+")
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{2,4}|(?:\d\d?\.? \w+|\w+ \d\d?\w{0,2},?) \d{4}")
 _PUNCTUATION = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?![\W_]*\d)")
-_LAYOUT_ATTRIBUTES = ("width", "height", "colspan", "rowspan", "tabindex", "style", "class", "id")
+_STYLE_ATTRIBUTES = ("height", "colspan", "rowspan", "tabindex")
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,10 +149,12 @@ class _ValueSearch:
             year = "" if self._target.loosely else f"(?=.*{day:%y})"
             needed = rf"^{year}.*(?:(?<!\d)0?(?:{days})(?!\d)|\d{{8}})"
         digits = re.sub(r"\D", "", self._text).strip("0")
+        if field.type == "money":  # a rating may be a width, and a price never is
+            places = [place for place in places if place.attribute not in ("style", "width")]
         if field.type in NUMERIC:
             needed = r"(?<![1-9])" + r"\D{0,3}".join(digits) + "(?![1-9])" if digits else ""
         holds = re.compile(needed).search
-        skipped = ("href", "src", "class") if field.type in DATES else ()
+        skipped = ("href", "src", "class") if field.type in DATES else _STYLE_ATTRIBUTES
         short = (p for p in places if len(p.text) <= MAX_TYPED_TEXT and p.attribute not in skipped)
         # Two prices in one element run together in its text, and not in what the type reads.
         parted = field.type in NUMERIC and re.compile(r"\D*".join(digits)).search
@@ -191,7 +193,7 @@ class _ValueSearch:
         in_prose = len(place.text) > MAX_BARE_NUMBER or "/" in place.text
         if place.attribute is None:
             return IN_TEXT if in_prose else WHOLE
-        if place.attribute in _LAYOUT_ATTRIBUTES or in_prose:
+        if place.attribute in ("class", "id", "style", "width") or in_prose:
             return IN_ATTRIBUTE
         return WHOLE if resembles(place.name, way.name) or way.type == "money" else IN_TEXT
 

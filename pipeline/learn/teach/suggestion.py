@@ -10,7 +10,7 @@ from pipeline.learn.search.labels import cells_of, headers, is_label, label_befo
 from pipeline.learn.search.names import HEADINGS, aside_of, children, lineage, meaningful, words
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.prices import amounts_in
-from pipeline.learn.search.row_candidates import MIN_TEXT, UNSEEN_ROW, data_sources
+from pipeline.learn.search.row_candidates import data_sources
 from pipeline.learn.search.scopes import ParsedPage, RowScope, matches, scopes_of
 from pipeline.learn.search.sibling_rows import run_after
 from pipeline.learn.teach.examples import Example
@@ -20,6 +20,7 @@ from pipeline.parse.selectors.sources import table_of
 
 MAX_FIELDS = 16
 MIN_ROWS = 2
+MIN_SHOWN = 6  # rows in markup, which then go before any list in the page's data
 MAX_PRICES = 8  # by one product: its own, a former one, with and without tax
 MAX_MEASURED = 30  # rows of a group
 MAX_VALUE = 1000  # characters
@@ -54,7 +55,7 @@ def suggest(page: ParsedPage) -> Example:
     shown = [] if page.document.kind == "json" else _main_group(page.document.root)
     lists = [scopes_of(source, [page]) for source in data_sources(page)]
     data = max(lists, key=lambda rows: len(rows) * min(len(_in_data(rows)), FULL_ROW), default=[])
-    if len(data) * UNSEEN_ROW > len(shown) * MIN_TEXT:
+    if len(shown) < MIN_SHOWN and len(data) > 2 * len(shown):
         return _named(iter(_in_data(sorted(data[:MAX_MEASURED], key=lambda r: -len(places_in(r))))))
     if not shown:
         return {}
