@@ -38,6 +38,7 @@ HEADER = 0.8  # a column's header is the page's own word for the value
 MARKED_LABEL = 1.2  # a `th`, a `dt`, or a text with a colon
 LIKELY_LABEL = 4.2  # bold text, a small heading or the cell before: better than a plain tag
 ANY_TEXT = 12  # as a label, it is the last resort
+MAX_LABEL_WORDS = 5  # more make a sentence, which will differ on the next page
 XPATH = 1  # harder to read than the same in CSS
 UNUSUAL_ATTRIBUTE = 2.5  # what the reader sees comes first
 IN_SCRIPT = 3.5  # likewise, and a script's data is nobody's public interface
@@ -131,6 +132,7 @@ def _labelled(place: Place, field: str) -> Iterator[Priced]:
         likely = label.tag in _LIKELY_LABELS and not any(map(str.isdigit, text))
         marked = is_label(label) or resembles(text, field)
         cost = MARKED_LABEL if marked else LIKELY_LABEL if likely else ANY_TEXT
+        cost = ANY_TEXT if len(text.split()) > MAX_LABEL_WORDS else cost
         yield Source(label=(text,)), cost
         if step and cost < ANY_TEXT and '"' not in text and not place.attribute:
             anchor = f'.//{css_tag(label)}[starts-with(normalize-space(), "{text}")]'

@@ -32,7 +32,7 @@ from pipeline.parse.values import find_currencies
 
 MAX_SAMPLE = 30  # rows that each candidate is tried on
 MAX_CHECKED = 300  # rows that the best is checked on, for kinds that the sample lacks
-VARIES = 0.25  # of a row, for a column that is not one text throughout
+VARIES = 0.25  # of a row, for a column whose values all differ
 CLOSE_COST = 3  # a rival that is dearer by more was hardly meant
 
 _CODE = re.compile(r"0\d+|\d{12,14}")  # a leading zero, or a barcode
@@ -116,7 +116,9 @@ def _fit(
         if not reproduces(cells):
             return -len(cells)
         each = zip(*(likeness(model, cells) for model in cells[: len(seen)]), strict=True)
-        return sum(map(max, each)) + VARIES * (len({str(cell.value) for cell in cells}) > 1)
+        return sum(map(max, each)) + VARIES * len({str(c.value) for c in cells if c.filled}) / len(
+            cells
+        )
 
     pool: list[FieldCandidate] = []
     for most in (FEW_CANDIDATES, MAX_CANDIDATES):
