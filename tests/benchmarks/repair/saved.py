@@ -1,6 +1,5 @@
 """A real site's saved pages before and after a redesign, through the real commands."""
 
-import resource
 from dataclasses import dataclass
 
 import yaml
@@ -30,9 +29,7 @@ class SavedPair:
         self._serve(site, case["after"])
         if not (run := project.crawl("shop", code=None)).code:
             return "not held back", run.text
-        started = _cpu_seconds()
         repair = project.winnow("repair", "shop", "--apply", code=None)
-        print(f"{_cpu_seconds() - started:4.1f} s", end="  ")
         if repair.code:
             return "refused", repair.text
         accepted = not project.run("shop", code=None).code
@@ -54,8 +51,3 @@ class SavedPair:
 
 def pairs(part):
     return [SavedPair(site) for site in sites("redesigns", part)]
-
-
-def _cpu_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
