@@ -52,6 +52,12 @@ class RowsView(Record, frozen=True):
     run: Run | None
     columns: tuple[Column, ...]
     key: tuple[str, ...]
+    marked: int = 0  # how many rows have the `mark`
+    only_marked: bool = False
+
+    @property
+    def mark(self) -> str:
+        return "invalid" if self.run else "stale"
 
 
 class TableRow(Record, frozen=True):

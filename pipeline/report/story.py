@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from pipeline.model.crawl import CAUSES, Cause
 from pipeline.model.record import Record
 from pipeline.model.wording import count
@@ -54,7 +56,13 @@ def tell(view: RunView) -> Story:
         "quarantined": _quarantined,
         "succeeded": _succeeded,
     }
-    return tellers[view.run.state](view)
+    story = tellers[view.run.state](view)
+    if view.standing.spec_error is None:
+        return story
+    step = NextStep(
+        "Mend the spec's file as the notice says, and check it:", f"winnow try {view.run.spec}"
+    )
+    return replace(story, steps=(step,))  # every other step loads the spec
 
 
 def _running(view: RunView) -> Story:

@@ -16,6 +16,7 @@ from pipeline.web import (
     context,
     guard,
     json_pages,
+    mending,
     pages,
     picker,
     products,
@@ -37,11 +38,12 @@ def create_app(root: Path) -> Flask:
     app.config[access.TOKEN] = secrets.token_urlsafe()
     app.config[picker.PAGES] = Pages()
     app.config[running.STARTED] = {}
+    app.config[actions.REPLAYS] = {}
     app.before_request(guard.admit)
     app.before_request(access.accept)
     app.after_request(guard.protect)
     app.teardown_request(context.close_workspace)
-    for module in (pages, json_pages, products, stored, actions, picker, running):
+    for module in (pages, json_pages, products, stored, actions, picker, running, mending):
         app.register_blueprint(module.blueprint)
     for kind in EXPECTED:
         app.register_error_handler(kind, _explained)

@@ -3,12 +3,14 @@
 import math
 import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 
 from pipeline.commands import changes
 from pipeline.model.clock import from_stamp
-from pipeline.model.errors import NotFoundError
+from pipeline.model.crawl import Page
+from pipeline.model.errors import NotFoundError, SnapshotError
 from pipeline.model.row import Value
 from pipeline.model.run import Run
 from pipeline.parse.encoding import decode
@@ -17,8 +19,10 @@ from pipeline.report.charts import DataPoint
 from pipeline.report.formats import moment
 from pipeline.report.live_views import HistoryView, StoredView
 from pipeline.report.views import first
+from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, specs
 from pipeline.store.rows import browsing
+from pipeline.store.rows.browsing import Stored
 from pipeline.store.rows.history import RowVersion
 from pipeline.store.workspace import Workspace
 
@@ -35,9 +39,18 @@ def history(workspace: Workspace, name: str, key: str) -> HistoryView:
     return HistoryView(name, key, first(reversed(every), len(every), MAX_SIGHTINGS), charted)
 
 
+def pages_of(workspace: Workspace, run: Run) -> Iterator[Page]:
+    """Those that its crawl stored, for as long as their list is kept."""
+    with suppress(SnapshotError):
+        listed = crawls.pages(workspace.db, crawls.get(workspace.db, run.crawl_id))
+        yield from (page for page in listed if page.snapshot and page.kind == "page")
+
+
 def stored_page(workspace: Workspace, run: Run, url: str) -> StoredView:
     """SnapshotError if its bytes were pruned or are damaged."""
-    stored = browsing.stored_page(workspace.db, run, url)
+    fetched = (page for page in pages_of(workspace, run) if url in (page.url, page.address))
+    others = (Stored(page.snapshot or "", page.content_type) for page in fetched)
+    stored = browsing.stored_page(workspace.db, run, url) or next(others, None)
     if stored is None:
         raise NotFoundError(f"no row of run {run.id} came from that page")
     body = workspace.snapshots.get(stored.snapshot)

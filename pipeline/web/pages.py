@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from http import HTTPStatus
 
 from flask import Blueprint, Response, request
+from msgspec.structs import replace
 from werkzeug.utils import secure_filename
 
 from pipeline.commands import status
@@ -16,7 +17,7 @@ from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.store.db import runs
 from pipeline.store.rows import browsing
 from pipeline.store.workspace import Workspace
-from pipeline.web import history_page, rows_page, spec_page
+from pipeline.web import history_page, mending, rows_page, spec_page
 from pipeline.web.context import page, root, workspace
 
 blueprint = Blueprint("pages", __name__)
@@ -27,7 +28,8 @@ def overview() -> str:
     found = status.report(workspace())
     trends = {spec.name: spec_page.trends(workspace(), spec.name) for spec in found.specs}
     retired = spec_page.retired(workspace())
-    return page("overview.html", status=found, trends=trends, retired=retired)
+    held = {spec.name: spec_page.held(workspace(), spec.name) for spec in found.specs}
+    return page("overview.html", status=found, trends=trends, retired=retired, held=held)
 
 
 @blueprint.get("/healthz")
@@ -49,7 +51,9 @@ def one_run(run_id: int) -> str:
         run = runs.get(opened.db, run_id)
         standing = standing_of(opened, load(opened, run.spec), run)
         view = run_page.gather(opened, run, standing)
-    return page("run.html", view=view, reason_limit=MAX_REASON_CHARACTERS)
+    seen = None if run.rows_extracted else next(history_page.pages_of(opened, run), None)
+    mend = mending.offer(view, asked="repair" in request.args)
+    return page("run.html", view=view, reason_limit=MAX_REASON_CHARACTERS, seen=seen, mend=mend)
 
 
 @blueprint.get("/specs/<name>")
@@ -91,8 +95,10 @@ def download(name: str = "", run_id: int | None = None) -> Response:
 
 def _table(name: str, run_id: int | None) -> RowsView:
     if run_id is None:
-        return rows_page.of_spec(workspace(), name)
-    return rows_page.of_run(workspace(), runs.get(workspace().db, run_id))
+        table = rows_page.of_spec(workspace(), name)
+    else:
+        table = rows_page.of_run(workspace(), runs.get(workspace().db, run_id))
+    return replace(table, only_marked=request.args.get("only") == table.mark)
 
 
 def _page_number() -> int:

@@ -31,12 +31,13 @@ def of_spec(workspace: Workspace, name: str) -> RowsView:
     require(workspace, name)
     baseline = runs.baseline(workspace.db, name)
     extract = specs.get(workspace.db, baseline.spec_id).extract if baseline else Extract()
-    return RowsView(name, None, extract.columns, extract.key)
+    stale = len(accepted.stale(workspace.db, name))
+    return RowsView(name, None, extract.columns, extract.key, stale)
 
 
 def of_run(workspace: Workspace, run: Run) -> RowsView:
     extract = specs.get(workspace.db, run.spec_id).extract
-    return RowsView(run.spec, run, extract.columns, extract.key)
+    return RowsView(run.spec, run, extract.columns, extract.key, run.rows_invalid)
 
 
 def words_of(query: str) -> list[str]:
@@ -48,7 +49,7 @@ def words_of(query: str) -> list[str]:
 def page(workspace: Workspace, table: RowsView, words: list[str], number: int) -> Paged[TableRow]:
     """The page of that number or, past the end, the last one."""
     db = workspace.db
-    if words:
+    if words or table.only_marked:
         return _page_of(_matching(_lines(db, table), words), number)
     total = table.run.rows_extracted if table.run else accepted.size(db, table.spec)
     number = min(number, page_count(total))
@@ -57,12 +58,14 @@ def page(workspace: Workspace, table: RowsView, words: list[str], number: int) -
 
 
 def as_csv(workspace: Workspace, table: RowsView, words: list[str]) -> Iterator[bytes]:
-    """Written like a CSV sink's file. A run's rows may be invalid, so they get a `_valid`."""
+    """Like a CSV sink's file, with `_valid` for a run's rows, and `_stale` if any row is."""
     csv = Csv()
-    names = [column.name for column in table.columns] + (["_valid"] if table.run else [])
+    marks = ["_valid"] if table.run else ["_stale"] * bool(table.marked)
+    names = [column.name for column in table.columns] + marks
 
     def encoded(line: StoredRow) -> bytes:
-        return csv.encode(names, {"_valid": bool(line.valid)} | from_json(line.data_json, Data))
+        flags = {"_valid": bool(line.valid), "_stale": bool(line.stale)}
+        return csv.encode(names, flags | from_json(line.data_json, Data))
 
     yield BOM + csv.header(names)
     lines = _matching(_lines(workspace.db, table), words)
@@ -82,8 +85,14 @@ def as_json(workspace: Workspace, table: RowsView, words: list[str]) -> Iterator
 
 def _lines(db: Database, table: RowsView, skip: int = 0) -> Iterator[StoredRow]:
     if table.run:
-        return browsing.run_lines(db, table.run, skip)
-    return browsing.accepted_lines(db, table.spec, skip)
+        lines = browsing.run_lines(db, table.run, skip)
+    else:
+        lines = browsing.accepted_lines(db, table.spec, skip)
+    return filter(_is_marked, lines) if table.only_marked else lines
+
+
+def _is_marked(line: StoredRow) -> bool:
+    return line.stale or not (line.valid or line.pending)
 
 
 def _matching(lines: Iterator[StoredRow], words: list[str]) -> Iterator[StoredRow]:

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from http import HTTPStatus
 from pathlib import Path
 
-from flask import Blueprint, current_app, redirect
+from flask import Blueprint, current_app, redirect, request
 from flask.typing import ResponseReturnValue
 
 from pipeline.commands import running
@@ -52,7 +52,7 @@ def _started() -> dict[str, Future[Run]]:
 
 @blueprint.post("")
 def run_now(name: str) -> ResponseReturnValue:
-    start(specs.load(workspace(), name).name, refresh=True)
+    start(specs.load(workspace(), name).name, refresh="stored" not in request.form)
     return redirect(paths.progress(name), HTTPStatus.SEE_OTHER)
 
 

@@ -29,6 +29,14 @@ def retired(workspace: Workspace) -> list[str]:
     return sorted(set(specs.names(workspace.db)) - set(spec_names(workspace.root)))
 
 
+def held(workspace: Workspace, name: str) -> list[Run]:
+    """The runs that were quarantined since the table last moved, oldest first."""
+    baseline, last = runs.baseline(workspace.db, name), runs.last_verdict(workspace.db, name)
+    if last is None or last.state != "quarantined":
+        return []
+    return [*reversed(runs.held_between(workspace.db, baseline, last) if baseline else []), last]
+
+
 def runs_of(workspace: Workspace, name: str, number: int) -> RunsView:
     require(workspace, name)
     total = browsing.count_runs(workspace.db, name)

@@ -23,6 +23,8 @@ _SANDBOXED = {"Content-Security-Policy": _POLICY, "X-Frame-Options": "SAMEORIGIN
 # the pointer. Names of tags and attributes have no escapes, so a pattern finds every one.
 _REACHING = re.compile(r"<(?:link|meta|base|i?frame|object|embed)(?=[\s/>])", re.I | re.A)
 _HREF = re.compile(r"""(?<=[\s"'/:])(?=href\s*=)""", re.I | re.A)
+# Without its links a page has nothing to tab to. A parser adds these attributes to the real `body`.
+_FOCUSABLE = '<body tabindex="0">'
 
 
 @blueprint.get("")
@@ -34,7 +36,7 @@ def frame(run_id: int) -> str:
 def content(run_id: int) -> Response:
     view = _stored(run_id)
     if _is_html(view.content_type, view.text):
-        return Response(defused(view.text), mimetype="text/html", headers=_SANDBOXED)
+        return Response(defused(view.text) + _FOCUSABLE, mimetype="text/html", headers=_SANDBOXED)
     return _as_text(view)
 
 

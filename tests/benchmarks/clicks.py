@@ -34,10 +34,12 @@ def clicks_on(name):
         case = serve_lesson(site, name)
         url = site.url(case["pages"][0]["url_path"])
         picker = Picker(Project(Path(folder))).open(url).step("clear")
-        texts = texts_of(picker.call("view", state=picker.state, url=url)["nodes"])
+        nodes = picker.call("view", state=picker.state, url=url)["nodes"]
+        texts = texts_of(nodes)
         times, refused, last = [], 0, None
         for value in sorted(case["example"].values(), key=len, reverse=True):
-            places = [n for n, text in enumerate(texts) if text == "".join(value.split()) != ""]
+            equal = {n for n, text in enumerate(texts) if text == "".join(value.split()) != ""}
+            places = sorted(equal - {nodes[n][0] for n in equal})  # a click lands on the innermost
             if places:
                 last = min(places, key=lambda n: abs(n - (last or places[0])))
                 start = time.process_time()

@@ -60,7 +60,8 @@ def _serving(project, link=r"http://127\.0\.0\.1:\d+"):
         wait_until(lambda: "Ctrl+C" in process.out or not process.alive)
         yield re.search(link, process.out)[0]
     finally:
-        assert "Traceback" not in process.kill().text
+        said = process.kill().text
+        assert "Traceback" not in said, said
 
 
 @pytest.fixture(scope="module")

@@ -28,13 +28,16 @@ def test_a_busy_spec_can_be_read_but_not_acted_on(held, client_of):
         for path in ("/runs/2/approve", "/runs/1/replay"):
             answer = client.post(path, data={"reason": "x"})
             assert (answer.status_code, "already running" in answer.text) == (409, True)
+        again = client.post("/runs/2/approve", data={"reason": "pence"}).text
+        assert ("Wait until" in again, attributes(again, "#reason", "value")) == (True, ["pence"])
 
 
 def test_only_the_plan_that_was_shown_is_sent_and_only_once(project, site, client_of):
     open_market(project, site)
     inflate(project, site)
     client = client_of(project)
-    assert client.post("/runs/2/approve", data={"reason": "pence"}).status_code == 303
+    for _ in range(2):
+        assert client.post("/runs/2/approve", data={"reason": "pence"}).status_code == 303
 
     def replay(shown=None):
         form = {"plan": attributes(shown, "[name=plan]", "value")[0]} if shown else {}
@@ -49,7 +52,8 @@ def test_only_the_plan_that_was_shown_is_sent_and_only_once(project, site, clien
     assert len(project.csv("out/mugs.csv")) == 30
 
     assert words(replay(fresh), "h1") == "31 rows delivered to out/mugs.csv"
-    assert words(replay(fresh), "h1") == "Dry run: nothing to send"
+    assert words(replay(fresh), "h1") == "31 rows delivered to out/mugs.csv"  # pressed twice
+    assert words(replay(), "h1") == "Dry run: nothing to send"
     assert len(project.csv("out/mugs.csv")) == 31
 
 

@@ -1,4 +1,5 @@
 import pytest
+from playwright.sync_api import expect
 
 from pipeline.report import paths
 from tests.report.market import SCRIPT, inflate, open_market
@@ -19,15 +20,12 @@ def press(page, name, role="button"):
     return page.inner_text("h1")
 
 
-def test_a_quarantined_run_is_refused_approved_dry_run_and_replayed(project, site, serve, page):
+def test_a_quarantined_run_is_approved_dry_run_and_replayed(project, site, serve, page):
     open_market(project, site)
     inflate(project, site)
     page.goto(serve(project))
     assert "held back" in press(page, "Open run 2", "link")
-    assert press(page, "Replay") == "Replay refused"
-    assert "quarantined" in page.inner_text("[role=alert]")
-
-    press(page, "Back to run 2", "link")
+    assert page.get_by_role("button", name="Replay").count() == 0
     page.get_by_role("button", name="Approve").click()
     assert project.runs[1]["state"] == "quarantined"
     page.get_by_label("Reason").fill(SCRIPT)
@@ -38,8 +36,12 @@ def test_a_quarantined_run_is_refused_approved_dry_run_and_replayed(project, sit
 
     assert press(page, "Replay") == "Dry run: 30 rows would go to out/mugs.csv"
     assert SCRIPT in page.inner_text("table")
+    press(page, "M-1", "link")
+    page.go_back()
     assert project.csv("out/mugs.csv")[1]["price"] == "11.00"
     assert press(page, "Replay 30 rows") == "30 rows delivered to out/mugs.csv"
+    page.reload()
+    assert page.inner_text("h1") == "30 rows delivered to out/mugs.csv"
     assert project.csv("out/mugs.csv")[1]["price"] == "1100.00"
     assert "30 rows delivered" in project.read("artifacts/mugs/report.html")
     press(page, "Back to run 2", "link")
@@ -96,7 +98,8 @@ def test_the_keyboard_reaches_a_row_through_the_search(held_address, page):
 def test_a_stored_page_runs_nothing_loads_nothing_and_stays_put(project, site, serve, page):
     out = site.url("/out")
     lively = f"""
-        <meta http-equiv="refresh" content="0; url={out}"><link rel="stylesheet" href="{out}">
+        <noscript><meta http-equiv="refresh" content="0; url={out}"></noscript>
+        <link rel="stylesheet" href="{out}">
         <style>@import "{out}"; body {{ background: url({out}) }}</style>
         <script>document.write("ran"); alert(1)</script><script src="{out}"></script>
         <img src="{out}" onerror="alert(1)"><iframe src="{out}"></iframe>
@@ -128,3 +131,14 @@ def test_another_site_can_neither_post_a_form_nor_frame_a_page(held, held_addres
         assert page.main_frame.child_frames[0].url != run
         assert press(page, "Win a prize") == "Forbidden"
     assert held.runs[1]["state"] == "quarantined"
+
+
+def test_the_keyboard_reaches_a_stored_page_and_scrolls_it(held, held_address, page):
+    (first, *_) = held.sql("SELECT url FROM rows")
+    page.goto(held_address + paths.stored(1, first["url"]))
+    page.get_by_role("link", name="Source").press("Tab")
+    expect(page.frame_locator("iframe").locator("body")).to_be_focused(timeout=30_000)
+    page.keyboard.press("End")
+    expect(page.frame_locator("iframe").get_by_text("Mug number 29")).to_be_in_viewport(
+        timeout=30_000
+    )

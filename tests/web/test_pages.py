@@ -9,6 +9,7 @@ from tests.report.market import SCRIPT, attributes, listing, open_market, produc
 from tests.support.files import xlsx
 from tests.support.project import Project
 from tests.support.site import Reply, Site
+from tests.web.picking import Picker
 
 ODD_KEYS = ["a/b", "../..", "a?b=c&d#e", "50% + 1", "größe 日本", 'say "x"', "back\\slash", "."]
 FORMULAS = ["=1+1", "+1 mug", "-1+1", "@SUM(A1)"]
@@ -41,8 +42,8 @@ def test_the_overview_shows_specs_hosts_and_trends(held, client_of):
     ]
 
 
-def test_every_link_leads_to_a_page(held, client_of):
-    client, seen, waiting = client_of(held), set(), {"/"}
+def test_every_link_leads_to_a_page(held):
+    client, seen, waiting = Picker(held).client, set(), {"/"}
     while waiting:
         seen.add(path := waiting.pop())
         answer = client.get(path)

@@ -1,11 +1,14 @@
 """The picker in Chromium."""
 
 import base64
+import re
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from pipeline.cli import shop
+from tests.support.shop import Shop, states
 from tests.support.site import Reply, Site
 from tests.web.picking import serve_lesson
 
@@ -165,3 +168,39 @@ def test_a_page_that_needs_scripts_is_offered_rendering(project, site, unlocked,
     button(page, "Render it in a browser").click()
     expect(page.locator("#count")).to_have_text("12 rows")
     assert "render: true" in page.input_value("#yaml")
+
+
+def test_a_redesign_is_mended_with_one_button_and_another_by_a_click(project, site, unlocked, page):
+    market = Shop(site, project, 16, more="# Ask Accounts before you change this.\n")
+    project.run("shop")
+    address = unlocked(project)
+
+    def redesign(name, products):
+        pages = shop.pages(products)
+        site.routes.update(
+            {k: v.replace('class="price"', f'class="{name}"') for k, v in pages.items()}
+        )
+        page.goto(f"{address}/specs/shop")
+        button(page, "Run now").click()
+        page.wait_for_url("**/runs/*")
+        return len(site.hits)
+
+    asked = redesign("cost", market.products)
+    expect(page.locator("ins").first).to_contain_text(".cost")
+    expect(page.get_by_text("16 of 16 known values reproduced")).to_be_visible()
+    button(page, "Apply and run").dblclick()
+    page.wait_for_url("**/rows")
+    assert (states(project), len(site.hits)) == (["succeeded", "quarantined", "succeeded"], asked)
+
+    dearer = [replace(product, price=product.price + 1) for product in market.products]
+    asked = redesign("amount", dearer)
+    page.get_by_role("link", name="Open in the picker").click()
+    expect(page.locator("#table th [aria-pressed=true]")).to_have_text("pricefinds nothing")
+    page.frame_locator("iframe").locator(".amount").first.click()
+    expect(page.locator("#table td.chosen").first).to_have_text(str(dearer[0].price))
+    button(page, "Save…").click()
+    button(page, "Save and run").click()
+    page.wait_for_url(re.compile(r"/rows$|/runs/\d+$"))
+    assert project.jsonl("artifacts/shop/rows.jsonl")[0]["data"]["price"] is not None
+    assert len(site.hits) == asked
+    assert "# Ask Accounts" in project.read("specs/shop.yaml")

@@ -21,9 +21,12 @@ from pipeline.commands.picker.view import Datum
 from pipeline.learn.repair.editing import edited, find_node
 from pipeline.learn.repair.proposal import SpecEdit
 from pipeline.learn.search.field_candidates import read
+from pipeline.learn.search.likeness import ALIKE
 from pipeline.learn.search.names import lineage
+from pipeline.learn.search.tables import DraftTable
 from pipeline.learn.teach.draft import Draft, draft
 from pipeline.learn.teach.fields import blank_field
+from pipeline.learn.teach.keys import choose_key
 from pipeline.learn.teach.text import spec_text
 from pipeline.learn.writing import Written, field_form, source_form
 from pipeline.model.errors import NotFoundError, WinnowError
@@ -36,6 +39,8 @@ from pipeline.parse.markup.text import Element
 Action = Literal[
     "show", "pick", "rename", "retype", "selector", "move", "remove", "clear", "next", "follow"
 ]
+
+MIN_ALIKE = 0.8  # of the proposed rows have one value like the click, if those rows were meant
 
 _KEY, _ROWS, _FOLLOW = ("extract", "key"), ("extract", "rows"), ("fetch", "follow")
 
@@ -81,7 +86,8 @@ def _pick(sample: Sample, step: Step) -> Sample:
     clicks = [c for c in earlier if _row_of(sample, c) not in (None, one.row)] + [step.click]
     if one.row is None or not (detail or sample.extract.columns):
         examples = sample.state.examples | {name: (step.click,)}
-        return _redrafted(sample, name, one).with_(examples=examples)
+        found = None if sample.extract.columns else _on_proposed_rows(sample, name, step.click)
+        return _redrafted(sample, name, one, found).with_(examples=examples)
     rows = sample.scopes(detail=detail)
     new = learnt(old or blank_field(name), [picked(sample, click) for click in clicks], rows)
     if new is None and len(clicks) > 1:  # the latest click overrules those that it contradicts
@@ -110,19 +116,38 @@ def _missed_by(sample: Sample, new: Field, one: Picked, detail: bool) -> Field |
     return None
 
 
-def _redrafted(sample: Sample, name: str, one: Picked) -> Sample:
+def _on_proposed_rows(sample: Sample, name: str, click: Click) -> Draft | None:
+    """They were found from a whole row, so they are likelier than any that one value suggests."""
+    proposal = sample.with_(text=sample.state.proposal or sample.state.text)
+    rows = proposal.extract.rows
+    one = picked(proposal, click) if rows else None
+    if (
+        not (rows and one and one.row)
+        or (field := learnt(blank_field(name), [one], proposal.rows)) is None
+    ):
+        return None
+    table = DraftTable([field], proposal.rows, [one.row])
+    alike = (
+        c for c, credit in zip(table.columns[0], table.credits[0], strict=True) if credit >= ALIKE
+    )
+    if sum(not cell.several for cell in alike) < MIN_ALIKE * len(table.rows):
+        return None
+    key, extra = choose_key(table)
+    on_json = one.page.document.kind == "json"
+    return Draft(Extract(rows, (field, *extra), key=key), on_json=on_json)
+
+
+def _redrafted(sample: Sample, name: str, one: Picked, found: Draft | None) -> Sample:
     """With other rows: those that hold the click, and the columns that there are."""
-    extract, old, found = sample.extract, sample.field(name), None
-    known = _beside(sample, one)
+    extract, old, known = sample.extract, sample.field(name), _beside(sample, one)
     with suppress(WinnowError):
-        found = draft(sample.lists, [*known, (name, one.text(old.type if old else "text"))])
+        found = found or draft(
+            sample.lists, [*known, (name, one.text(old.type if old else "text"))]
+        )
     if found is None or (extract.rows and known and not found.extract.rows):
         raise WinnowError("That is outside the rows. To take another list, press Clear first")
     rows, text, on_json = found.extract.rows, sample.state.text, found.on_json
-    if rows:
-        text = editing.put(text, _ROWS, source_form(rows, on_json=on_json))
-    else:
-        text = editing.drop(text, _ROWS)
+    text = editing.put(text, _ROWS, _form(rows, on_json)) if rows else editing.drop(text, _ROWS)
     in_data = on_json or bool(rows and (rows.json or rows.hydration))
     for field in found.extract.fields:
         if field.name in (name, *dict(known)) or not extract.columns:
@@ -168,10 +193,16 @@ def with_key(text: str, key: tuple[str, ...]) -> str:
 
 def _with_follow(sample: Sample, text: str, links: list[Source]) -> str:
     on_json = sample.lists[0].document.kind == "json"
-    forms = [link.plain[0] if link.plain else source_form(link, on_json=on_json) for link in links]
+    forms = [_form(link, on_json) for link in links]
     if not forms:
         return editing.drop(text, _FOLLOW)
     return editing.put(text, _FOLLOW, forms[0] if len(forms) == 1 else forms)
+
+
+def _form(source: Source, on_json: bool) -> Written:
+    if source.plain:
+        return source.plain[0] if len(source.plain) == 1 else list(source.plain)
+    return source_form(source, on_json=on_json)
 
 
 def _column(sample: Sample, step: Step) -> Field:
@@ -195,9 +226,9 @@ def _retype(sample: Sample, step: Step) -> Sample:
     if field.source.plain:
         key = "json" if sample.on_json(detail=field in sample.extract.detail) else "css"
         if find_node(text, path)[1].pairs is None:
-            plain = field.source.plain
-            text = editing.put(text, path, {key: plain[0] if len(plain) == 1 else list(plain)})
-    text = editing.drop(text, (*path, "unit"))
+            text = editing.put(text, path, {key: _form(field.source, False)})
+    for own_to_a_type in ("unit", "current"):
+        text = editing.drop(text, (*path, own_to_a_type))
     as_path = (*path, "as")
     plain_text = step.value == "text"
     return sample.with_(

@@ -5,6 +5,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from pipeline.commands.picker import editing
 from pipeline.commands.picker.picking import picked
 from pipeline.commands.picker.state import Sample, State
 from pipeline.commands.picker.view import Datum
@@ -103,7 +104,7 @@ def shown(sample: Sample, load: Callable[[str], bytes]) -> Shown:
         bool(sample.follow),
         not spec.fetch.render and is_script_shell(sample.lists[0].document),
         spec.schedule.text,
-        spec.deliver.to if state.name else None,
+        spec.deliver.to if state.name or editing.has(state.text, ("deliver",)) else None,
         spec.permission.note if spec.permission else "",
     )
 

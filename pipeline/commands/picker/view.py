@@ -20,6 +20,7 @@ from pipeline.parse.markup.text import Element, collapse
 from pipeline.parse.selectors.matches import Node
 
 MAX_DATA_NODES = 20_000  # of a tree or a grid
+MAX_TREE_DEPTH = 40
 MAX_STYLE_SHEETS = 20
 
 _LEFT_OUT = re.compile(
@@ -139,7 +140,7 @@ def _tree(view: View, value: Node, parent: int, name: str, paths: dict[int, str]
         return
     view.numbers[id(value)] = box
     for key, member in value.items() if isinstance(value, dict) else enumerate(value):
-        if len(view.nodes) < MAX_DATA_NODES:
+        if len(view.nodes) < MAX_DATA_NODES and len(paths) < MAX_TREE_DEPTH:
             longer = {holder: _joined(p, key) for holder, p in (paths | {id(value): ""}).items()}
             _tree(view, member, box, str(key), longer)
 

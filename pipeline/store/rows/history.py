@@ -1,6 +1,7 @@
 """Rows over time: the difference between two runs, and one key through all of them."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from pipeline.model.record import Record, to_json
 from pipeline.model.row import Change, Row
@@ -10,15 +11,21 @@ from pipeline.store.db.database import Database
 from pipeline.store.rows import corrections, row_sets
 from pipeline.store.rows.accepted import to_change
 
+Span = tuple[int, int, int, int]  # its id, its version, and the editions since and until
+
 
 class RowVersion(Record, frozen=True):
-    """A stretch of runs in which a key had the same content, or was gone."""
+    """A stretch of runs in which a key had the same content, or was gone.
 
-    run: int  # the first of them, whose page is the evidence
+    If any of them was accepted, `run` and `evidence_run` are accepted ones.
+    """
+
+    run: int  # the first of them
     state: State
     observed_at: str
     last_observed_at: str
     row: Row | None
+    evidence_run: int  # the last of them, whose page `row` names, as that is kept the longest
 
 
 def difference(db: Database, old: Run | None, new: Run) -> Iterator[Change]:
@@ -65,26 +72,26 @@ def of_key(db: Database, spec: str, key: str, *, accepted_only: bool = True) -> 
         """,
         (spec, to_json(corrections.former_keys(db, spec, key)).decode()),
     ).fetchall()
-    sightings: list[RowVersion] = []
-    version = None
+    seen: list[tuple[Run, Span | None]] = []
     for run in sorted(runs.newest_first(db, spec), key=lambda run: (run.crawl_id, run.id)):
         if run.edition is None or (accepted_only and run.state != "succeeded"):
             continue
         span = next((s for s in spans if s[2] <= run.edition < s[3]), None)
-        if span is None and not (sightings and _shows_gone(db, run, key, spans)):
-            continue
-        if sightings and version == (span and span[1]):
-            last = sightings.pop()
-            sighting = RowVersion(last.run, last.state, last.observed_at, run.observed_at, last.row)
-        else:
-            row = _row(db, run, span[0]) if span else None
-            sighting = RowVersion(run.id, run.state, run.observed_at, run.observed_at, row)
-        sightings.append(sighting)
-        version = span and span[1]
-    return sightings
+        if span or (seen and _shows_gone(db, run, key, spans)):
+            seen.append((run, span))
+    stretches = groupby(seen, key=lambda pair: pair[1] and pair[1][1])
+    return [_version(db, list(stretch)) for _, stretch in stretches]
 
 
-def _shows_gone(db: Database, run: Run, key: str, spans: list[tuple[int, ...]]) -> bool:
+def _version(db: Database, stretch: list[tuple[Run, Span | None]]) -> RowVersion:
+    counted = [pair for pair in stretch if pair[0].state == "succeeded"] or stretch
+    (first, _), (last, span) = counted[0], counted[-1]
+    row = _row(db, last, span[0]) if span else None
+    since, until = stretch[0][0].observed_at, stretch[-1][0].observed_at
+    return RowVersion(first.id, first.state, since, until, row, last.id)
+
+
+def _shows_gone(db: Database, run: Run, key: str, spans: list[Span]) -> bool:
     """The run removed the key, or read the whole site without it."""
     sql = "SELECT 1 FROM changes WHERE new_version IS NULL AND old_version = ? AND +run_id = ?"
     if run.complete:

@@ -3,12 +3,18 @@ import { call } from "./common.js";
 
 const MAX_IMPORTS = 5; // of one style sheet
 const IMPORT = /@import\s+(?:url\(\s*)?["']?([^"')\s;]+)[^;]*;/g;
+const MAX_FAILURES = 3; // in a row, after which a host is left alone
 
 const known = new Map();
+const failures = new Map();
 
-function get(url, source, image) {
-  if (!known.has(url)) known.set(url, call("resource", { url, source, image }).catch(() => null));
-  return known.get(url);
+async function get(url, source, image) {
+  const host = url.split("/")[2];
+  if (!known.has(url) && (failures.get(host) ?? 0) < MAX_FAILURES) {
+    known.set(url, await call("resource", { url, source, image }).catch(() => null));
+    failures.set(host, known.get(url) === null ? (failures.get(host) ?? 0) + 1 : 0);
+  }
+  return known.get(url) ?? null;
 }
 
 /** Gives how many could not be had. It stops once `isWanted()` is false. */
