@@ -98,7 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         is_rules = self.path == "/robots.txt"
         text = shop.ROBOTS if is_rules else self.server.pages.get(self.path)
-        body = (text or "Not found").encode()
+        body = (text or "Not found").replace("</head>", f"{shop.STYLE}</head>").encode()
         etag = f'"{hashlib.sha256(body).hexdigest()[:16]}"'
         status = 404 if text is None else 304 if self.headers["If-None-Match"] == etag else 200
         self.server.answers[status] += 1

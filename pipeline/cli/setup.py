@@ -34,6 +34,8 @@ def init(folder: Path) -> None:
     click.echo(f"Made {', '.join(made)} in {folder}" if made else f"{folder} is a workspace")
     click.echo(
         f"\nNext:\n  cd {shlex.quote(str(folder))}\n"
+        "  winnow serve\n"
+        "and click the values that you want on a page. Or, by hand:\n"
         "  put your own contact address into USER_AGENT in .env\n"
         "  write specs/NAME.yaml, from specs/example.yaml.sample or with `winnow learn NAME URL`\n"
         "  winnow try NAME\n"

@@ -9,6 +9,23 @@ from pipeline.model.record import Record
 
 ROBOTS = "User-agent: *\nDisallow: /cart\n"
 BANNER = "We use cookies to improve your experience. By continuing you accept our cookie policy."
+STYLE = """<style>
+body { margin: 0; background: #faf7f2; color: #2b2622; font: 19px/1.5 Georgia, serif }
+header, main, footer, .consent { padding: 1rem 2.5rem }
+header { display: flex; justify-content: space-between; background: #35524a }
+header a { color: #fff; text-decoration: none }
+main a { color: #35524a }
+h1 { margin: .3rem 0; font-weight: 400 }
+.products { display: grid; grid-template-columns: repeat(4, 1fr); gap: 1.2rem; padding: 0 }
+.product { display: grid; gap: .35rem; justify-items: start; padding: 1rem; background: #fff }
+.product::before { content: ""; width: 100%; height: 6.5rem; border-radius: 0 0 4rem 4rem }
+.product::before { background: #8fa9a0 }
+.product:nth-child(3n)::before { background: #d9a566 }
+.product:nth-child(3n+1)::before { background: #b9808c }
+h3 { margin: .4rem 0 0; font-size: 1.1rem; font-weight: 400 }
+.price { font-weight: 700 }
+.consent { background: #f4e3b5 }
+</style>"""
 
 _COLOURS = ("Blue", "Sage", "Ochre", "Slate", "Ivory", "Rust", "Plum", "Teal", "Coral", "Moss")
 _MATERIALS = ("stoneware", "enamel", "porcelain", "glass", "copper", "oak", "cast-iron")
