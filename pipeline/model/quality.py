@@ -116,7 +116,7 @@ class Effect(Record, frozen=True):
 
     before: int
     after: int
-    returned: int = 0  # missing rows that are back
+    undone: int = 0  # the rows of a recent loss that the run brings back as a whole
     expected: int = 0  # what the pages that were read gave before
     unread: int = 0  # rows whose pages were not read
     emptied: int = 0  # rows on or behind pages that now list nothing

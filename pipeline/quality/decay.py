@@ -30,7 +30,7 @@ def learn_table(table: TableView, *, restart: bool) -> History:
     """With `restart`, today's state is the right one, as after an approval."""
     past, known, stats = table.history, table.baseline, table.candidate.stats
     if known and not known.same_crawl:
-        past = replace(past, losses=_losses(table))
+        past = _with_loss(table)
     if not table.candidate.complete:
         return past
     was, rows, invalid = past.references, table.effect.after, stats.invalid / max(stats.judged, 1)
@@ -44,13 +44,14 @@ def learn_table(table: TableView, *, restart: bool) -> History:
     return replace(past, recent=recent, references=references)
 
 
-def _losses(table: TableView) -> tuple[float, ...]:
+def _with_loss(table: TableView) -> History:
     """A loss whose rows came back was a fault, and is not the way of the site."""
-    effect, past = table.effect, table.history.losses
-    if past and 2 * effect.returned > past[0] * effect.before:
-        past = (0, *past[1:])
-    loss = max(effect.before - effect.after, 0) / max(effect.before, 1)
-    return (round(loss, 3), *past)[:_LOSSES]
+    effect, past = table.effect, table.history
+    undone = effect.undone / max(effect.after, 1)
+    losses = (0 if undone / 2 < loss < 2 * undone else loss for loss in past.losses)
+    today = round(max(effect.before - effect.after, 0) / max(effect.before, 1), 3)
+    drops_rows = past.drops_rows or (undone > table.tolerance and effect.undone >= SOME_ROWS)
+    return replace(past, losses=(today, *losses)[:_LOSSES], drops_rows=drops_rows)
 
 
 def learn_field(field: FieldView, readings: Readings) -> History:

@@ -26,6 +26,9 @@ def excuses(table: TableView, finding: Finding) -> bool:
     """Whether the finding is within what was learnt. Below 1, a row count's size is a fall."""
     limit = _allowed(table, *kind_of(finding))
     if kind_of(finding)[1] == "row_count":
+        if finding.size < 1 and table.history.drops_rows:  # only a person can vouch for its falls
+            sizes = [n.size for n in table.lessons if n.approved and n.kind == "row_count"]
+            limit = limit if len(sizes) >= APPROVALS or min(sizes, default=1) < 1 else 0
         return max(finding.size, 1 / finding.size) < limit
     return 0 < limit >= finding.size
 

@@ -23,6 +23,7 @@ class History(Record, frozen=True, omit_defaults=True):
     marked_down: float = 0  # how far below their peak the prices are, as a mean logarithm
     templates: tuple[str, ...] = field(default=(), name="wordings")  # that rows switch between
     losses: tuple[float, ...] = ()  # the share by which each run shrank the table, newest first
+    drops_rows: bool = False  # a loss beyond the tolerance has turned out to be a fault
 
     def usual(self, check: str, at_once: bool = False) -> float:
         """The share of rows that a check hits as a rule: twice lately, or else just last time."""

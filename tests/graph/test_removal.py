@@ -102,12 +102,26 @@ def without(numbers, *gone):
 @pytest.mark.parametrize("lost", [('rel="next"', 'rel="more"'), ('<a rel="next" href', "<a on")])
 def test_a_large_site_that_loses_its_next_link_is_held_and_never_settles(shop, lost):
     shop.show(range(600), 20)
-    shop.spec(NEXT, "limits: {requests: 10}", more="drift: {settle: 2}\n")
+    shop.spec(NEXT, "limits: {requests: 10}", more="drift: {settle: 1}\n")
     shop.days(3)
     shop.replace(*lost)
-    told = shop.days(4, code="fail")
+    told = shop.days(2, code="fail")
     assert (len(shop.table), shop.problems) == (600, ["quarantine"])
     assert "580 rows no longer lead to the next" in told
+
+
+def test_a_site_that_starts_to_ignore_its_page_number_never_settles(shop, site):
+    shop.show(range(50))
+    shop.spec(COUNTED, more="drift: {settle: 1}\n")
+    shop.days()
+    for number in range(2, 7):
+        site[f"/?page={number}"] = site.routes["/?page=1"]
+    assert "40 rows no longer lead to the next" in shop.days(2, code="fail")
+
+    shop.show(range(15))
+    shop.days(code="fail")
+    shop.days()
+    assert len(shop.table) == 15
 
 
 @pytest.mark.parametrize("limit", [10, 100])
@@ -423,7 +437,21 @@ def test_two_approvals_teach_a_list_that_swings_and_are_shown(shop, project):
             shop.approve()
     assert holds == 2
     shown = project.winnow("show", project.runs[-1]["id"]).out
-    assert "learnt: row_count no longer holds a run, since run 4 was approved: So it is" in shown
+    assert "learnt: row_count no longer holds a run, since run 5 was approved: So it is" in shown
+
+
+def test_an_approved_rise_admits_no_fall_on_a_site_that_drops_rows_by_mistake(shop):
+    shop.spec()
+    for size in (30, 30, 30, 45):
+        shop.show(range(size), 50)
+        shop.days(code=None)
+    shop.approve()
+    for size in (30, 45):
+        shop.show(range(size), 50)
+        shop.days()
+    shop.show(range(30), 50)
+    shop.days(code="fail")
+    assert shop.removed == []
 
 
 def test_a_tolerance_in_the_settings_learns_nothing(shop, project):

@@ -45,6 +45,17 @@ def test_a_migration_that_fails_leaves_the_format_before_it(tmp_path, monkeypatc
         assert not db.table("half").exists()
 
 
+def test_a_row_that_waited_out_removed_after_is_known_to_be_missing(tmp_path):
+    with closing(sqlite_utils.Database(tmp_path / "db")) as old:
+        migrations.migrate(old, 1)
+        row = {"spec": "a", "version_id": 1, "url_id": 1, "confirmed_run": 1}
+        old.table("accepted").insert(row | {"row_key": "unread"})
+        old.table("accepted").insert(row | {"row_key": "missed", "missed": 1, "missed_crawl": 2})
+    with closing(Database(tmp_path / "db")) as db:
+        since = dict(db.execute("SELECT row_key, missing_since FROM accepted").fetchall())
+    assert since == {"unread": None, "missed": 2}
+
+
 def test_a_copy_from_before_headers_were_recorded_is_one_without_headers(tmp_path):
     with closing(sqlite_utils.Database(tmp_path / "db")) as old:
         migrations.migrate(old, 2)

@@ -108,7 +108,7 @@ class Doubts:
             return None
         if site.is_hole(page) or (further and site.is_empty(page)):
             return "is empty, though pages with rows came after it"
-        if further and site.is_full(page) and identity(further) in self._links_of(page):
+        if further and site.is_cut_off(place) and identity(further) in self._links_of(page):
             return "still links to its next page, but fetch.next no longer finds that link"
         return None
 

@@ -65,34 +65,34 @@ class Evidence:
         return frozenset(url for url, page in found if page is None or page.outcome != "ok")
 
     def fates(self, *, wait: bool) -> Iterator[tuple[int, Fate]]:
-        """By accepted row. With `wait`, none goes that was not missing before."""
+        """By accepted row. With `wait`, none goes."""
         for (rows, _), fate in zip(self._absent, self._fates, strict=True):
-            waits = wait and fate == "gone" and rows.missing_since is None
+            waits = wait and fate == "gone"
             yield from ((row_id, "missing" if waits else fate) for row_id in rows.ids)
 
     def effect(self, stats: Stats) -> Effect:
         """What accepting the run would do to the size of the table."""
         db, name, site = self._db, self._spec.name, self.site
-        returned = absence.count_missing(db, name)
-        before, after = accepted.size(db, name) - returned, stats.judged - stats.invalid
+        before = accepted.size(db, name) - absence.count_missing(db, name)
+        after = stats.judged - stats.invalid
         if after < stats.rows:
             after += absence.count_not_valid(db, name, self._edition or 0)
         lost: Counter[str] = Counter()
         for (rows, place), fate in zip(self._absent, self._fates, strict=True):
             page, number = place.page, len(rows.ids)
             if rows.missing_since is not None:
-                returned -= number
                 continue
             after += number * (fate in ("unread", "linked"))
             if self._is_unread(place):
                 lost["unread"] += number
             elif page and page.outcome == "ok" and site.is_empty(page):
                 lost["emptied"] += number
-            elif page and site.lost_further_page(place) and site.is_full(page):
+            elif site.is_cut_off(place):
                 lost["unlinked"] += number
         whole = (p for p in site.pages if p.outcome == "ok" and self._is_sound(p))
         expected = sum(site.held[url] for url in {p.address for p in whole if site.gives_rows(p)})
-        return Effect(before, after, returned, expected, **lost)
+        undone = absence.largest_loss_undone(db, name, self._edition or 0)
+        return Effect(before, after, undone, expected, **lost)
 
     def reads(self) -> Iterator[PageRead]:
         """How each page of a listing stands after this crawl."""

@@ -118,19 +118,29 @@ class Listings:
 
     def is_hole(self, page: Page) -> bool:
         """It is empty, and a later page of its listing is not."""
-        return id(page) in self._holes
+        return id(page) in self._empty_pages[0]
+
+    def is_cut_off(self, place: Place) -> bool:
+        """It lies past the end of a listing whose last page is as full as it was."""
+        page = place.page
+        last = page if self.lost_further_page(place) else self._empty_pages[1].get(id(page))
+        return last is not None and self.is_full(last)
 
     @cached_property
     def _leading_on(self) -> set[str | None]:
         return {page.parent for listing in self.all() for page in listing[1:]}
 
     @cached_property
-    def _holes(self) -> set[int]:
-        holes: set[int] = set()
+    def _empty_pages(self) -> tuple[set[int], dict[int, Page]]:
+        """By `id`: those amid a listing, and those past its end, with its last page."""
+        amid: set[int] = set()
+        past: dict[int, Page] = {}
         for listing in self.all():
             filled = [n for n, p in enumerate(listing) if self.was_read(p) and not self.is_empty(p)]
-            holes.update(id(p) for p in listing[: max(filled, default=0)] if self.is_empty(p))
-        return holes
+            if filled:
+                amid.update(id(page) for page in listing[: filled[-1]] if self.is_empty(page))
+                past.update((id(page), listing[filled[-1]]) for page in listing[filled[-1] + 1 :])
+        return amid, past
 
     @cached_property
     def _by_identity(self) -> dict[str, Page]:

@@ -161,9 +161,7 @@ def _verdict(workspace: Workspace, run: Run, examples: int | None) -> Iterator[s
     if pages := recorded.unreadable:
         unread = count(len(pages), "page")
         yield f"{unread} could not be read, such as {pages[0].url}: {pages[0].reason}"
-    yield from _absences(run, recorded)
-    if recorded.verdict.settled:
-        yield "accepted by drift.settle: it bears out the crawls that were held before it"
+    yield from absences(run, recorded)
     if run.quarantined or examples is None:
         yield from (f"learnt: {line}" for line in learnt(workspace.db, recorded))
     if approval := runs.approval(workspace.db, run.id):
@@ -184,13 +182,16 @@ def _verdict(workspace: Workspace, run: Run, examples: int | None) -> Iterator[s
         yield "a newer run is the baseline, so the current table stays as it is"
 
 
-def _absences(run: Run, recorded: VerdictRecord) -> Iterator[str]:
+def absences(run: Run, recorded: VerdictRecord) -> Iterator[str]:
+    """What became of the accepted rows that the run lacks."""
     if recorded.gaps:
         yield _incomplete(recorded.gaps)
     yield from recorded.remarks
     if recorded.missing and run.applied:
         why = "an unusual loss" if recorded.verdict.waits else "not where they were"
         yield f"{count(recorded.missing, 'missing row')} ({why}) kept until a later crawl agrees"
+    if recorded.verdict.settled:
+        yield "accepted by drift.settle: it bears out the crawls that were held before it"
 
 
 def _delivery(run: Run, whole: DeliveryState) -> Iterator[str]:

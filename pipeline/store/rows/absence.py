@@ -16,6 +16,8 @@ Fate = Literal[
     "missing",  # it is not where it was, which is not yet evidence that it has left
     "gone",
 ]
+_RECENT_RUNS = 8  # an outage seldom lasts longer
+_AS_A_WHOLE = 0.9  # rows that were sold and restocked come back in part
 CLEARED = 2**31  # as `accepted.missed`: a person has said that the row may go
 
 
@@ -76,6 +78,25 @@ def count_not_valid(db: Database, spec: str, edition: int) -> int:
         WHERE {IN_EDITION} AND NOT v.valid
         """
     return int(db.value(sql, {"spec": spec, "edition": edition}))
+
+
+def largest_loss_undone(db: Database, spec: str, edition: int) -> int:
+    """The most rows that one recent run lost, of which the edition brings nearly all back."""
+    sql = f"""
+        SELECT max(rows) FROM (
+            SELECT count(*) AS rows, avg(EXISTS ({_IN_RUN})) AS back FROM (
+                SELECT row_key, version_id, -missing_since AS loss FROM accepted
+                WHERE spec = :spec AND confirmed_run NOT NULL AND missing_since NOT NULL
+                UNION ALL
+                SELECT row_key, old_version, run_id FROM changes AS c
+                WHERE new_version IS NULL AND run_id IN (
+                    SELECT id FROM runs WHERE spec = :spec AND applied ORDER BY id DESC LIMIT :runs)
+                AND NOT EXISTS (SELECT 1 FROM accepted WHERE spec = :spec AND row_key = c.row_key)
+            ) AS a GROUP BY loss)
+        WHERE back >= :share
+        """
+    values = {"spec": spec, "edition": edition, "runs": _RECENT_RUNS, "share": _AS_A_WHOLE}
+    return int(db.value(sql, values) or 0)
 
 
 def count_missing(db: Database, spec: str) -> int:
