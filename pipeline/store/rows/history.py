@@ -6,7 +6,7 @@ from itertools import groupby
 from pipeline.model.record import Record, to_json
 from pipeline.model.row import Change, Row
 from pipeline.model.run import Run, State
-from pipeline.store.db import runs
+from pipeline.store.db import retention, runs
 from pipeline.store.db.database import Database
 from pipeline.store.rows import corrections, row_sets
 from pipeline.store.rows.accepted import to_change
@@ -25,7 +25,7 @@ class RowVersion(Record, frozen=True):
     observed_at: str
     last_observed_at: str
     row: Row | None
-    evidence_run: int  # the last of them, whose page `row` names, as that is kept the longest
+    evidence_run: int  # whose page `row` names: the first or, once that is pruned, the last
 
 
 def difference(db: Database, old: Run | None, new: Run) -> Iterator[Change]:
@@ -80,15 +80,17 @@ def of_key(db: Database, spec: str, key: str, *, accepted_only: bool = True) -> 
         if span or (seen and _shows_gone(db, run, key, spans)):
             seen.append((run, span))
     stretches = groupby(seen, key=lambda pair: pair[1] and pair[1][1])
-    return [_version(db, list(stretch)) for _, stretch in stretches]
+    pruned = retention.pruned_runs(db, spec, ())
+    return [_version(db, list(stretch), pruned) for _, stretch in stretches]
 
 
-def _version(db: Database, stretch: list[tuple[Run, Span | None]]) -> RowVersion:
+def _version(db: Database, stretch: list[tuple[Run, Span | None]], pruned: set[int]) -> RowVersion:
     counted = [pair for pair in stretch if pair[0].state == "succeeded"] or stretch
-    (first, _), (last, span) = counted[0], counted[-1]
-    row = _row(db, last, span[0]) if span else None
+    first, _ = counted[0]
+    evidence, span = counted[-1 if first.id in pruned else 0]
+    row = _row(db, evidence, span[0]) if span else None
     since, until = stretch[0][0].observed_at, stretch[-1][0].observed_at
-    return RowVersion(first.id, first.state, since, until, row, last.id)
+    return RowVersion(first.id, first.state, since, until, row, evidence.id)
 
 
 def _shows_gone(db: Database, run: Run, key: str, spans: list[Span]) -> bool:
