@@ -56,7 +56,7 @@ def taught(old: Field, examples: Sequence[Example], rows: Sequence[RowScope]) ->
     homes = {home: text for home, text in given if home}
     if len(homes) < len(given) or not (learned := learn_field(old, homes, rows)):
         return Diagnosis(why="no selector gives the example in one of the rows")
-    new = replace(learned.field, type=old.type)
+    new = replace(learned.field, type=old.type, current=old.current)
     same = [c.value for c in read(new, rows)] == [c.value for c in read(old, rows)]
     return Diagnosis() if same else Diagnosis(new, "from the example")
 

@@ -105,7 +105,9 @@ def lists(old: Source, known: KnownRows, pages: Pages) -> Iterator[MatchedRows]:
     if early := not first and current.found >= max(most, 1) and (distinct or not most):
         yield current
     good = [one for one in sorted(found, key=rank) if found[one] >= NEARLY_ALL * most]
-    others = (MatchedRows(one.source(), known, pages) for one in good[:MAX_LISTS])
+    respelt = Source(css=old.plain), Source(json=old.plain)  # the old one, which needs no edit
+    sources = (one.source() for one in good[:MAX_LISTS])
+    others = (current if s in respelt else MatchedRows(s, known, pages) for s in sources)
     yield from (one for one in others if one.found and not (one.source == old and (first or early)))
 
 

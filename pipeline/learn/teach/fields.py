@@ -18,8 +18,15 @@ from pipeline.learn.search.field_candidates import (
     with_placeholders,
 )
 from pipeline.learn.search.likeness import ALIKE, Likeness, shape
-from pipeline.learn.search.names import HEADINGS, words
-from pipeline.learn.search.occurrences import NUMERIC, Occurrence, locales, occurrences, surest
+from pipeline.learn.search.names import HEADINGS
+from pipeline.learn.search.occurrences import (
+    NUMERIC,
+    Occurrence,
+    locales,
+    loose,
+    occurrences,
+    surest,
+)
 from pipeline.learn.search.places import Place, places_after, places_in
 from pipeline.learn.search.row_candidates import occurrences_on
 from pipeline.learn.search.scopes import RowScope, spread, varied
@@ -152,7 +159,7 @@ def _contradicts(one: FieldCandidate, best: FieldCandidate) -> bool:
 
 
 def _is_headed_by_its_name(field: Field) -> bool:
-    return any(words(header) == words(field.name) for header in field.source.column)
+    return any(loose(header) == loose(field.name) for header in field.source.column)
 
 
 def _tidied(field: Field, models: Sequence[RowScope], rows: Sequence[RowScope]) -> Field:
