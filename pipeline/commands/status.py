@@ -132,7 +132,11 @@ def _overdue(workspace: Workspace, spec: Spec) -> Iterator[HealthProblem]:
         due = schedule.due_at(workspace, spec, last.asked) or from_stamp(last.started_at)
     else:
         due = workspace.path(spec.file).stat().st_mtime
-    late = workspace.clock.now() - due
+    now = workspace.clock.now()
+    late = now - due
+    if last and schedule.after_crawl(spec.schedule, from_stamp(last.started_at), now) is None:
+        message = f"overdue: a fast clock dated its last crawl {last.started_at}. Run `doit`"
+        yield HealthProblem("overdue", spec.name, message)
     grace = min(schedule.slot_length(spec.schedule, due), LONGEST_GRACE_SECONDS)
     if late > grace:
         message = f"overdue: a crawl has been due for {span(late)}. Is cron running `doit`?"

@@ -20,7 +20,7 @@ def deliver(session: Session) -> None:
     held = _run_of(session, receipt) if receipt else None
     if held:
         _catch_up(session, held)
-    elif receipt and _is_newer(receipt, target):
+    elif receipt and _is_newer(receipt, target, session.sink_record.restored_at):
         _wait(session, target)
         return
     if receipt is None and session.sink_record.memo:
@@ -44,7 +44,10 @@ def _run_of(session: Session, receipt: Receipt) -> Run | None:
     return run if ours and run.applied else None
 
 
-def _is_newer(receipt: Receipt, run: Run) -> bool:
+def _is_newer(receipt: Receipt, run: Run, restored_at: str | None) -> bool:
+    """A crawl since the restore is the newer, even if a clock that ran fast dated the receipt."""
+    if restored_at and run.observed_at > restored_at:
+        return False
     return (receipt.observed_at, receipt.started_at) > (run.observed_at, run.started_at)
 
 

@@ -39,6 +39,16 @@ KILLS = [
     (steps.POSTING_A_BATCH, 1),
     (steps.RECORDING_A_DELIVERY, 4),
 ]
+# After these, no sink and no status can have changed.
+ONLY_THE_SITE = {
+    "reprice",
+    "list_one",
+    "delist_one",
+    "move_one",
+    "break_page",
+    "forbid_page",
+    "mend_site",
+}
 # How often each step is drawn.
 WEIGHTS = {
     "reprice": 16,
@@ -117,8 +127,9 @@ class Story(Clock):
         if self.excused_since_backup is not None:
             self.excused_since_backup |= self.excused
         self._check_requests(may_crawl="tick" in name)
-        self._check_sinks()
-        self._check_status()
+        if name not in ONLY_THE_SITE:
+            self._check_sinks()
+            self._check_status()
 
     # The site, the spec and the sinks
 

@@ -257,4 +257,4 @@ def test_excel_counts_an_emoji_as_two_and_keeps_a_sheets_name_for_itself(depot_f
     depot.play(DAYS[0])
     assert openpyxl.load_workbook(depot.target.path).sheetnames == ["History_"]
     depot.accept([mug | {"name": "🍮" * 20_000} for mug in mugs(DAYS[0])])
-    assert "40,000 characters" in depot.refusal()
+    assert 'where sku is "A", a value of name has 40,000 characters' in depot.refusal()

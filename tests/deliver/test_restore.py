@@ -166,3 +166,16 @@ def test_a_sink_put_back_to_an_earlier_day_gets_what_it_lacks(depot_for, mode):
     assert depot.owed
     depot.deliver()
     depot.assert_right()
+
+
+def test_a_mirror_that_a_fast_clock_dated_follows_the_first_crawl_after_a_restore(depot_for):
+    depot = depot_for("csv")
+    depot.play(DAYS[0])
+    backup = depot.backup()
+    depot.workspace.clock.ahead += 86400
+    depot.play(DAYS[1])
+    depot.workspace.clock.ahead -= 86400
+    depot.restore(backup)
+    deliver.after_restore(depot.workspace)
+    depot.play(DAYS[2])
+    depot.assert_right()

@@ -197,10 +197,14 @@ def test_batches_shrink_until_the_receiver_takes_them(depot):
 def test_a_smaller_batch_in_the_spec_applies_once_the_planned_one_has_failed(depot):
     refuse(depot, 500, lambda events: len(events) > 1)
     depot.day(DAYS[0])
-    assert "answered 500" in depot.refusal()
+    assert "`batch: 1`" in depot.refusal()
     depot.configure(batch=1)
     depot.deliver()
     depot.assert_right()
+
+    refuse(depot, 500, lambda events: events[0]["key"] == "D")
+    depot.day(DAYS[1])
+    assert "--skip D" in depot.refusal()
 
 
 @pytest.mark.parametrize("status", [400, 413, 422])

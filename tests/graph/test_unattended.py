@@ -196,6 +196,8 @@ def test_the_schedule_recovers_from_a_run_whose_clock_was_fast(site, project):
     crawled = []
     for tick in ("22:00", "10:05", "10:10", "10:15"):
         set_clock(project, f"2031-01-06T{tick}")
+        if tick == "10:05":
+            assert "a fast clock" in project.winnow("status", code=1).text
         crawled.append("fetch:shop" in project.doit().ran)
     assert crawled == [True, True, False, True]
 

@@ -22,6 +22,7 @@ from pipeline.deliver.sinks.file import Format
 from pipeline.deliver.sinks.upsert_file import UpsertFile
 from pipeline.model.row import Data, Value, as_text
 from pipeline.model.spec import Column
+from pipeline.model.wording import shown
 
 MAX_ROWS = 1_048_575
 MAX_CELL_CHARACTERS = 32_767
@@ -81,12 +82,20 @@ class Workbook(Format):
             for number, row in enumerate(rows, 1):
                 if number > MAX_ROWS:
                     raise RefusalError(f"a sheet holds at most {MAX_ROWS:,} rows. Use another sink")
-                sheet.append([_cell(sheet, row.get(column.name), column) for column in columns])
+                sheet.append(_row(sheet, row, columns))
         except BaseException:
             with suppress(OSError, SerialisationError):
                 sheet.close()
             raise
         return book
+
+
+def _row(sheet: Any, row: Data, columns: Sequence[Column]) -> list[Any]:
+    try:
+        return [_cell(sheet, row.get(column.name), column) for column in columns]
+    except RefusalError as error:
+        first = columns[0].name
+        raise RefusalError(f"where {first} is {shown(row.get(first))}, {error}") from None
 
 
 def _cell(sheet: Any, value: Value, column: Column) -> Any:

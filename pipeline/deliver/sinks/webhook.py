@@ -24,7 +24,8 @@ MAX_PAUSE_SECONDS = 86_400
 MAX_BATCH_BYTES = 1_000_000
 _FIRST_WAIT_SECONDS = 0.5
 _TRY_AGAIN = (408, 409, 425, 429)
-_OBJECTS_TO_BODY = (400, 413, 422)
+_OBJECTS_TO_BODY = (400, 413, 422)  # so none of it was taken, and its halves may be
+_FIND_THE_ROW = "If a row or the size is the cause, `batch: 1` in deliver finds it"
 _KEY_PREFIX = "whsec_"
 
 
@@ -32,8 +33,10 @@ def connect(context: SinkContext) -> Sink:
     return Webhook(context)
 
 
-class _BodyError(RefusalError):
-    """The receiver took none of the batch, for its size or for something in it."""
+class _AnswerError(RefusalError):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class Webhook(Sink):
@@ -59,11 +62,14 @@ class Webhook(Sink):
             try:
                 self._post(batch, events)
             except (RefusalError, NetworkError) as error:
-                if len(events) > (1 if isinstance(error, _BodyError) else wanted):
+                status = error.status if isinstance(error, _AnswerError) else None
+                if len(events) > (1 if status in _OBJECTS_TO_BODY else wanted):
                     batch.resize(size := min((len(events) + 1) // 2, wanted))
                     continue
-                if not isinstance(error, _BodyError):
+                if status not in (*_OBJECTS_TO_BODY, 500):
                     raise
+                if len(events) > 1:
+                    raise RefusalError(f"{error}. {_FIND_THE_ROW}") from None
                 batch.resize(size := wanted)
                 if _shown(waiting[0]) not in self.context.skip:
                     raise _naming(error, waiting[0]) from None
@@ -109,13 +115,13 @@ class Webhook(Sink):
         if 300 <= status < 400:
             raise RefusalError(f"{answered}, and redirects are not followed. Name the final URL")
         if status < 500 and status not in _TRY_AGAIN:
-            raise (_BodyError if status in _OBJECTS_TO_BODY else RefusalError)(answered)
+            raise _AnswerError(answered, status)
         if asked:
             self._pause(self._clock.now() + min(asked, MAX_PAUSE_SECONDS))
             if asked > MAX_WAIT_SECONDS:
                 raise RefusalError(f"{answered}, with a Retry-After of {wording.span(asked)}")
         if attempt == MAX_ATTEMPTS:
-            raise RefusalError(f"{answered}, {MAX_ATTEMPTS} attempts in all")
+            raise _AnswerError(f"{answered}, {MAX_ATTEMPTS} attempts in all", status)
 
     def _pause(self, until: float) -> None:
         self.memo = str(until)
@@ -155,10 +161,10 @@ def _shown(entry: Entry) -> str:
     return wording.printable(entry.key, 200)
 
 
-def _naming(error: RefusalError, entry: Entry) -> RefusalError:
+def _naming(error: Exception, entry: Entry) -> RefusalError:
     key = _shown(entry)
     return RefusalError(
-        f"{error} to the row {key} of run {entry.run}, sent by itself. Have the receiver take "
+        f"{error}, for the row {key} of run {entry.run} by itself. Have the receiver take "
         f"it, or leave it out: winnow replay {entry.run} --skip {shlex.quote(key)}"
     )
 
