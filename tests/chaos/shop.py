@@ -42,6 +42,12 @@ class Shop:
         return {product.sku for product in self.catalogue} - self.table.keys()
 
     @property
+    def out_of_sight(self):
+        """For a crawler, a list ends where robots.txt forbids its next page."""
+        shut = [number for number, path in enumerate(self.listings) if path in self.forbidden]
+        return {product.sku for product in self.products[shut[0] * PER_PAGE :]} if shut else set()
+
+    @property
     def listings(self):
         return [path for path in self._pages if not path.startswith("/product")]
 

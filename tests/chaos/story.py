@@ -123,7 +123,7 @@ class Story(Clock):
         (getattr(self, name, None) or getattr(self.shop, name))()
         self._write_spec()
         self.shop.serve()
-        self.excused |= self.shop.absent
+        self.excused |= self.shop.absent | self.shop.out_of_sight
         if self.excused_since_backup is not None:
             self.excused_since_backup |= self.excused
         self._check_requests(may_crawl="tick" in name)
