@@ -19,7 +19,7 @@ def test_every_form_of_forget_extracts_again_without_a_request_or_a_delivery(
 ):
     for form in ([], ["spec:shop"], ["extract:shop"], ["fetch:shop"], ["--all"], ["-s", "spec"]):
         project.doit("forget", *form)
-        again = ["extract", "stats", "gate"] if form == ["--all"] else ["extract"]
+        again = ["extract", "stats", "gate"] if form[:1] in (["--all"], ["-s"]) else ["extract"]
         assert project.run("shop").ran == [f"{s}:shop" for s in (*again, "spec")], form
     assert project.run("shop").ran == ["spec:shop"]
     assert site.hits == []
