@@ -63,7 +63,7 @@ def test_history_baseline_and_sink_go_on(project, site, sink):
 def test_events_that_are_owed_keep_their_ids(project, site):
     with Site() as receiver:
         Shop(site, project, more=f"deliver: {receiver.url('/hook')}")
-        receiver["/hook"] = Reply(status=400)
+        receiver["/hook"] = Reply(status=404)
         project.run("shop", code="fail")
         project.winnow("rename", "shop", "mugs")
         receiver["/hook"] = "ok"

@@ -126,7 +126,7 @@ def test_a_spec_without_a_key_repeats_no_event(depot_for):
 
 
 @pytest.mark.parametrize("mode", ["changes", "upsert"])
-def test_a_webhook_gets_a_repeated_event_under_the_same_id_and_key(depot_for, mode):
+def test_a_webhook_gets_a_repeated_event_under_the_same_id_and_another_key(depot_for, mode):
     depot = depot_for("webhook", mode)
     depot.play(DAYS[0])
     backup = depot.backup()
@@ -136,7 +136,8 @@ def test_a_webhook_gets_a_repeated_event_under_the_same_id_and_key(depot_for, mo
 
     assert depot.play(DAYS[1]).sent == 3
 
-    assert depot.target.events == events
+    # The receiver keeps a batch for each key, and this body names another run.
+    assert depot.target.events == events + events[-3:]
 
 
 def test_a_restore_does_not_excuse_an_edit_that_the_receipts_show(depot_for):

@@ -99,7 +99,7 @@ def test_robots_is_followed_for_five_hops_to_any_host(crawler, serve, hops, outc
         (Response(501), "down", 1),
         (Response(502), "down", 3),
         (Response(304), "down", 1),
-        (moved("/"), "down", 1),
+        (moved("/"), "unusable", 1),
         (moved(f"{OTHER}/"), "spec", 1),
         (Response(200, content=b"%PDF-1.4\0"), "spec", 1),
     ],
