@@ -43,7 +43,7 @@ class Evidence:
         self.site = Listings(spec, crawls.pages(self._db, crawl), facts, parents, held)
         self._absent = [(rows, self.site.nearest(rows.url)) for rows in absent]
         self.doubts = Doubts(workspace, spec, self.site, self._absent, vouched=vouched)
-        self._reads = pages.reads(self._db, spec.name)
+        self._reads = pages.reads(self._db, spec.name, crawl.id)
         self._read_through = cache(self._find_read_through)
         self._fates = [self._fate(rows, place) for rows, place in self._absent]
 

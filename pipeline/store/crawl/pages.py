@@ -71,9 +71,16 @@ def snapshot_by(db: Database, url: str, crawl_id: int) -> str | None:
     return found
 
 
-def reads(db: Database, spec: str) -> dict[str, PageRead]:
-    found = db.records(PageRead, "SELECT * FROM page_reads WHERE spec = ?", (spec,))
-    return {read.url: read for read in found}
+def reads(db: Database, spec: str, crawl_id: int) -> dict[str, PageRead]:
+    """As they stand for that crawl. A held or failed one before it may have replaced the stored
+    pages that shape its listings, so then no earlier reading counts.
+    """
+    sql = """
+        SELECT * FROM page_reads WHERE spec = ?1 AND NOT EXISTS (
+            SELECT 1 FROM crawls WHERE spec = ?1 AND id < ?2 AND id > (
+                SELECT crawl_id FROM runs WHERE spec = ?1 AND applied ORDER BY id DESC LIMIT 1))
+        """
+    return {read.url: read for read in db.records(PageRead, sql, (spec, crawl_id))}
 
 
 def replace_reads(db: Database, spec: str, pages: Iterable[PageRead]) -> None:
