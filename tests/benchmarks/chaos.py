@@ -3,8 +3,6 @@
 python -m tests.benchmarks.chaos [STEPS] [FIRST_SEED]
 """
 
-import multiprocessing
-import pkgutil
 import shutil
 import sys
 import tempfile
@@ -12,7 +10,6 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-import pipeline
 from tests.chaos.story import Story
 from tests.support.site import Site
 
@@ -20,10 +17,6 @@ STORY_STEPS = 200
 
 
 def main(steps=10_000, seed=1):
-    # Importing the product is half of a small run.
-    modules = [found.name for found in pkgutil.walk_packages(pipeline.__path__, "pipeline.")]
-    ours = [name for name in modules if "__main__" not in name and ".compare." not in name]
-    multiprocessing.set_forkserver_preload([*ours, "tests.support.steps", "tests.support.preload"])
     told, outcomes, broken = Counter(), Counter(), []
     while told.total() < steps:
         folder = Path(tempfile.mkdtemp(prefix=f"winnow-story-{seed}-"))

@@ -4,9 +4,11 @@ import gc
 import sys
 from functools import cache
 from importlib import import_module
+from pkgutil import walk_packages
 
 import doit.plugin
 
+import pipeline
 from pipeline.report import render
 
 for library in (
@@ -35,6 +37,12 @@ for library in (
     "zstandard",
 ):
     import_module(library)
+
+# Importing the product is half of a small run. Left out is what tests run without its library.
+_ON_DEMAND = ("__main__", ".compar", ".render.", ".sinks.", ".api", ".web", ".warc")
+for module in walk_packages(pipeline.__path__, "pipeline."):
+    if not any(part in module.name for part in _ON_DEMAND):
+        import_module(module.name)
 
 # doit reads every installed package's metadata three times, which is a fifth of a small crawl.
 doit.plugin.entry_points = cache(doit.plugin.entry_points)
