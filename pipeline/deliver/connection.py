@@ -98,7 +98,7 @@ def _connected(
         SinkContext(workspace, spec, destination, sink_record, owner, interrupted, skip)
     )
     # Two specs aimed at one sink must not both find it empty, and those in one file take turns.
-    place = digest_of(str(destination.path))[:32] if destination.path else destination.identity
+    place = digest_of(bytes(destination.path))[:32] if destination.path else destination.identity
     lock = FileLock(workspace.state / "locks" / f"sink.{place}.lock")
     expected: tuple[type[Exception], ...] = (RefusalError, OSError, *sink.errors)
     try:

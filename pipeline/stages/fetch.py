@@ -61,7 +61,8 @@ def fetch(workspace: Workspace, spec: Spec, on_progress: Callable[[Progress], No
             )
             if result.failure:
                 run = runs.fail(db, run.id, result.failure, workspace.clock.stamp())
-        publish(workspace, spec)
+        _write_fetches(workspace, ended, workspace.artifacts(spec.name))
+        publish(workspace, spec.name)
         _archive(workspace, run, ended)
     return run
 
@@ -84,11 +85,11 @@ def why_unpublished(workspace: Workspace, spec: Spec) -> str | None:
     return f"{names[0]} is missing or was edited, and the database has it" if names else None
 
 
-def publish(workspace: Workspace, spec: Spec) -> None:
+def publish(workspace: Workspace, spec: str) -> None:
     """Write anew from the database what is missing or was edited. It makes no request."""
-    for name, crawl in _unpublished(workspace, spec.name):
+    for name, crawl in _unpublished(workspace, spec):
         write = write_manifest if name == "manifest.jsonl" else _write_fetches
-        write(workspace, crawl, workspace.artifacts(spec.name))
+        write(workspace, crawl, workspace.artifacts(spec))
 
 
 def write_manifest(workspace: Workspace, crawl: Crawl, folder: Folder) -> None:
@@ -99,17 +100,19 @@ def write_manifest(workspace: Workspace, crawl: Crawl, folder: Folder) -> None:
 def _write_fetches(workspace: Workspace, crawl: Crawl, folder: Folder) -> None:
     from pipeline.store.crawl import fetches
 
-    with folder.building("fetches.jsonl", str(crawl.id)) as out:
+    with folder.building("fetches.jsonl") as out:
         out.writelines(to_json(line) + b"\n" for line in fetches.of_run(workspace.db, crawl.id))
 
 
 def _unpublished(workspace: Workspace, name: str) -> Iterator[tuple[str, Crawl]]:
     """After a failed crawl, the last good manifest stays, beside the rows that came from it."""
     artifacts, last = workspace.artifacts(name), crawls.latest(workspace.db, name)
+    if last and last.result and last.result.shops:  # a comparison has no pages
+        return
     good = last if last and last.fetched else crawls.latest(workspace.db, name, fetched=True)
     if good and not artifacts.built("manifest.jsonl", good.manifest):
         yield "manifest.jsonl", good
-    if last and not artifacts.built("fetches.jsonl", str(last.id)):
+    if last and not artifacts.built("fetches.jsonl"):
         yield "fetches.jsonl", last
 
 

@@ -76,7 +76,7 @@ def _fetch(work: Work) -> None:
     elif work.online and (files := media.due(workspace, spec, patient=work.patient)):
         with console.progress(spec.name, "downloading the files that it lacks") as update:
             media.retry(workspace, spec, files, update)
-    fetch.publish(workspace, spec)
+    fetch.publish(workspace, spec.name)
 
 
 def _deliver_due(work: Work) -> str | None:

@@ -11,9 +11,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pipeline.model.crawl import Failure
-from pipeline.model.errors import BusyError, StoreError
+from pipeline.model.errors import BusyError, SnapshotError, StoreError
 from pipeline.spec import spec_names
-from pipeline.stages import deliver
+from pipeline.stages import deliver, fetch
 from pipeline.stages.run import lifecycle
 from pipeline.store.crawl import hosts
 from pipeline.store.db import integrity, runs, specs
@@ -72,6 +72,8 @@ def install(workspace: Workspace, new: Database, source: Path, names: list[str])
         for name in specs.names(new):
             if run := runs.current(workspace.db, name):
                 lifecycle.publish(workspace, run)
+            with suppress(SnapshotError):  # `winnow fsck` tells of that
+                fetch.publish(workspace, name)
     notes += [f"run {run_id} was running, and is now marked as failed" for run_id in interrupted]
     if kept.exists():
         notes.append(

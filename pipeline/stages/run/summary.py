@@ -63,6 +63,8 @@ def work_done(workspace: Workspace, spec: Spec, run: Run, start: Start, idle: bo
     ]
     state = None if idle else deliver.state(workspace, spec, run, start.deliveries)
     if state and (judged or state.sent or state.owed):
+        if not judged and (approval := runs.approval(workspace.db, run.id)):
+            details.append(f"approved: {approval.reason}")
         details += _delivery(run, state)
     elif run.state == "succeeded":
         sinks = ", ".join(sink.deliver.shown for sink in spec.by_sink())
