@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from pipeline.deliver import secrets
+from pipeline.model.comparison import DATES
 from pipeline.model.delivery import KIND_BY_MARK, KINDS, NOTIFICATION, SinkKind
 from pipeline.model.errors import DeliveryError
 from pipeline.model.record import Record, digest_of
@@ -27,6 +28,7 @@ class Destination(Record, frozen=True):
     hidden: tuple[str, ...]
     alerts: bool = False  # it is told of news only, never of the table that it starts from
     extras: tuple[str, ...] = ()  # `with`
+    dates: tuple[str, ...] = ()  # a comparison's columns that, like those, are never a change
 
     def __repr__(self) -> str:
         return f"Destination({self.shown!r})"
@@ -35,6 +37,11 @@ class Destination(Record, frozen=True):
     def mirrors(self) -> bool:
         """Whether it is kept equal to the accepted table, rather than added to run by run."""
         return self.mode == "upsert" and self.kind.readable
+
+    @property
+    def renewed(self) -> bool:
+        """Whether it is a mirror with columns that move in rows which did not change."""
+        return self.mirrors and bool(self.extras or self.dates)
 
     def signature(self) -> str:
         """Changes whenever someone writes to the destination's file, or a mirror's `with` does."""
@@ -90,6 +97,7 @@ def resolve(workspace: Workspace, spec: Spec) -> Destination:
         hidden,
         alerts,
         deliver.extras,
+        DATES if spec.compare else (),
     )
 
 

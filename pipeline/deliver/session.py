@@ -44,9 +44,7 @@ class Session:
     def batch(self, outbox: Outbox, skip: int = 0) -> Batch:
         extract, mode = self.extract(outbox.run), self.destination.mode
         extras = self.sink.extras
-        entries = outbox.entries
-        if extras and self.destination.mirrors:  # they move in rows that did not change, too
-            entries = outbox.restated
+        entries = outbox.restated if self.destination.renewed else outbox.entries
         return Batch(
             outbox.run,
             mode,

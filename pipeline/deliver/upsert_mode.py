@@ -69,7 +69,8 @@ def _wait(session: Session, target: Run) -> None:
 def _compare(session: Session, box: Outbox, receipt: Receipt) -> None:
     """Plan from the sink's own rows, as no run of ours describes them."""
     db, extract = session.db, session.extract(box.run)
-    columns, key_fields = extract.columns, extract.key_fields
+    columns = tuple(c for c in extract.columns if c.name not in session.destination.dates)
+    key_fields = extract.key_fields
     with db.read(), readback.opened(db, 0) as held:
         for _, record in session.sink.read((receipt,)):
             data = cells.restored(record, columns)
@@ -95,7 +96,7 @@ def _send(session: Session, box: Outbox, held: Run | None) -> None:
     before, now = held and session.extract(held), session.extract(box.run)
     shape = before and (before.columns, before.key_fields)
     restated = session.destination.has_other_extras(session.sink_record.signature) or (
-        session.destination.extras and held != box.run
+        session.destination.renewed and held != box.run
     )
     if batch.size or restated or shape != (now.columns, now.key_fields):
         session.sink.send(batch)

@@ -35,6 +35,7 @@ COLUMNS = (
     Column("shop_size"),
 )
 KEY = ("shop", "shop_key")
+DATES = ("rate_date", "seen_at")  # a new one alone is no change to a row
 
 
 class Offer(Record, frozen=True):

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from pipeline.model.comparison import COLUMNS, KEY
+from pipeline.model.comparison import COLUMNS, DATES, KEY
 from pipeline.model.spec import Compare, Deliver, Extract, Field, Shop, Source
 from pipeline.spec.catalog import name_problem
 from pipeline.spec.hints import quoted
@@ -47,8 +47,8 @@ def build_compare(spec: dict[str, Any], problems: Problems) -> Compare:
 
 
 def quiet(sink: Deliver) -> Deliver:
-    """That a price was confirmed again is no event, unless the sink watches for it."""
-    daily = (name for name in ("seen_at", "rate_date") if name not in sink.watch)
+    """A new rate that moves no price by a cent is no event, unless the sink watches for it."""
+    daily = DATES if "rate" in sink.watch else (*DATES, "rate")
     return replace(sink, ignore=(*sink.ignore, *daily))
 
 

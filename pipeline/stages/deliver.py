@@ -194,11 +194,10 @@ def _lacks_rows(workspace: Workspace, destination: Destination, sink_record: Sin
 
 def _has_news(workspace: Workspace, destination: Destination, sink_record: SinkRecord) -> bool:
     """A run that changed nothing still matters to a sink that is ahead, that no stat can see, or
-    whose `with` columns it renews.
+    that is renewed whole.
     """
     unseen = destination.kind.readable and destination.path is None
-    renewed = destination.mirrors and bool(destination.extras)
-    return (sink_record.ahead or unseen or renewed) and bool(
+    return (sink_record.ahead or unseen or destination.renewed) and bool(
         deliveries.waiting(workspace.db, sink_record, limit=1)
     )
 

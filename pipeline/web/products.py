@@ -24,7 +24,7 @@ from pipeline.report.formats import moment
 from pipeline.report.product_views import PricesView, ProductsView, ProductView, QueueView, marked
 from pipeline.report.render import content_policy
 from pipeline.store.crawl import crawls
-from pipeline.store.rows import accepted, history, products
+from pipeline.store.rows import accepted, products
 from pipeline.web import rows_page
 from pipeline.web.context import page, workspace
 
@@ -141,11 +141,8 @@ def _currency(rows: list[Data]) -> str:
 def _prices(name: str, row: Data) -> list[DataPoint]:
     """The first and the last sighting of each price."""
     key = products.row_key((row["shop"], row["shop_key"]))
-    seen = {
-        version.row.data["seen_at"]: version.row.data["converted"]
-        for version in history.of_key(workspace().db, name, key)
-        if version.row and version.row.data["converted"]
-    }
+    rows = products.sightings(workspace().db, name, key)
+    seen = {one["seen_at"]: one["converted"] for one in rows if one["converted"]}
     prices = [None, *seen.values(), None]
     return [
         DataPoint(from_stamp(at), float(price), f"{row['shop']}: {price} on {moment(at)}")

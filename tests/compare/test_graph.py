@@ -1,5 +1,6 @@
 """A comparison through doit and the commands, on shops that a local site serves."""
 
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -77,6 +78,42 @@ def test_a_day_of_new_prices_matches_nothing_again_and_makes_only_their_events(m
     events = project.csv("out/events.csv")[10:]
     assert [(e["shop_key"], e["cheapest"]) for e in events] == [("n1", "true"), ("007", "false")]
     assert [row["shop_key"] for row in project.csv("out/alerts.csv")] == ["n1"]
+
+
+def test_a_day_of_new_dates_stores_and_sends_no_row_yet_every_table_shows_them(market, project):
+    sinks = "[out/drinks.csv, out/drinks.db, {to: out/events.csv, mode: changes}]"
+    project.edit("drinks", "compare:", f"deliver: {sinks}\ncompare:")
+    tables = ("row_versions", "row_spans", "changes", "plan_entries", "deliveries")
+
+    def stored():
+        return [project.sql(f"SELECT count(*) FROM {table}") for table in tables]
+
+    def dates(rows):
+        return {row["shop_key"]: row["seen_at"] for row in rows}
+
+    market.run()
+    before, first = stored(), dates(market.rows.values())
+    market.next_day()
+
+    assert stored() == before
+    second = dates(market.rows.values())
+    assert all(second[key] > first[key] for key in first)
+    for name in ("rows", "accepted"):
+        assert dates(r["data"] for r in project.jsonl(f"artifacts/drinks/{name}.jsonl")) == second
+    assert dates(project.sql("SELECT * FROM drinks", database="out/drinks.db")) == second
+    viewed = project.sql("SELECT data_json FROM rows WHERE row_key = 'north|n3' ORDER BY run_id")
+    assert [json.loads(r["data_json"])["seen_at"] for r in viewed] == [first["n3"], second["n3"]]
+
+    market.stock("north", changed(NORTH[:-1], "n3", price="17.00"))
+    market.next_day()
+
+    events = project.csv("out/events.csv")[10:]
+    assert dates(events) == {
+        "n3": market.rows["n3"]["seen_at"],
+        "011": market.rows["011"]["seen_at"],
+        "n5": second["n5"],  # removed, and last seen the day before
+    }
+    project.winnow("fsck")
 
 
 def test_ids_stay_when_a_shop_is_added_and_when_the_first_offer_leaves(market, project):

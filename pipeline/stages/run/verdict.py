@@ -88,7 +88,8 @@ def _decide(workspace: Workspace, spec: Spec, run: Run, crawl: Crawl, folder: Fo
     facts = PageFacts() if spec.compare else _facts(folder)
     unreadable = facts.unreadable
     upgraded = upgrade.read_table_again(workspace, spec)
-    edition = row_sets.store(db, spec.name, folder.sha256("rows.jsonl"), rows())
+    sha256 = folder.sha256("rows.jsonl")
+    edition = row_sets.store(db, spec.name, sha256, rows(), dated=spec.compare is not None)
     follows = _follows(run, runs.baseline(db, spec.name))
     evidence = Evidence(workspace, spec, crawl, facts, edition if follows else None)
     complete, withheld = _is_complete(crawl, facts, evidence), evidence.withheld

@@ -12,6 +12,7 @@ from pipeline.store.db.database import Database
 from pipeline.store.db.names import first_name
 from pipeline.store.ledger import provenance
 from pipeline.store.ledger.deliveries import DeliveryPlan, record
+from pipeline.store.rows import row_dates
 from pipeline.store.rows.row_sets import IN_EDITION
 
 PAGE = 1000
@@ -43,6 +44,7 @@ class Outbox:
         self.run = run
         self._first_name = first_name(db, run.spec)
         self._db = db
+        self._dated = row_dates.exist(db, run.edition)
         self._whole = False
 
     def take_changes(self, since: int) -> None:
@@ -188,6 +190,8 @@ class Outbox:
             yield key, self._values(data, version, extras)
 
     def _values(self, text: str, version: int | None, extras: Sequence[str]) -> Data:
+        if self._dated and version:
+            text = provenance.with_dates(self._db, self.run, version)
         data = from_json(text, Data)
         return data | provenance.of_version(self._db, self.run, version, extras) if extras else data
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pipeline.model.row import Data
 from pipeline.model.run import Run
 from pipeline.store.db.database import Database
+from pipeline.store.rows.row_dates import dated
 
 # The last accepted run, up to :run, that had this version of a row.
 _LAST_SEEN = """
@@ -24,6 +25,14 @@ _QUERIES = {
             WHERE new_version = :version AND run_id <= :run)
         """,
 }
+_DATED = f"""
+    SELECT {dated(f"(SELECT r.edition {_LAST_SEEN})")} FROM row_versions AS v WHERE id = :version
+    """
+
+
+def with_dates(db: Database, run: Run, version: int) -> str:
+    """The JSON of a comparison's row, with the dates that it last had up to that run."""
+    return str(db.value(_DATED, {"spec": run.spec, "run": run.id, "version": version}))
 
 
 def of_version(db: Database, run: Run, version: int | None, names: Sequence[str]) -> Data:

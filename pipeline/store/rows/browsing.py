@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pipeline.model.record import Record
 from pipeline.model.run import Run
 from pipeline.store.db.database import Database
+from pipeline.store.rows.row_dates import ACCEPTED_DATA, dated
 from pipeline.store.rows.row_sets import IN_EDITION
 
 
@@ -27,7 +28,7 @@ def accepted_lines(db: Database, spec: str, skip: int = 0) -> Iterator[StoredRow
     """The current table in its own order. The rows skipped are only counted off in an index."""
     table = "accepted AS a INDEXED BY accepted_in_order"
     sql = f"""
-        SELECT v.row_key, v.data_json, v.valid, v.pending, a.stale
+        SELECT v.row_key, {ACCEPTED_DATA}, v.valid, v.pending, a.stale
         FROM {table} CROSS JOIN row_versions AS v ON v.id = a.version_id
         WHERE a.spec = :spec
         AND a.id >= (SELECT id FROM {table} WHERE spec = :spec ORDER BY id LIMIT 1 OFFSET :skip)
@@ -39,7 +40,7 @@ def accepted_lines(db: Database, spec: str, skip: int = 0) -> Iterator[StoredRow
 def run_lines(db: Database, run: Run, skip: int = 0) -> Iterator[StoredRow]:
     """A run's rows, valid or not, in the order of the index, which spares sorting them."""
     sql = f"""
-        SELECT v.row_key, v.data_json, v.valid, v.pending, false
+        SELECT v.row_key, {dated(":edition")}, v.valid, v.pending, false
         FROM row_spans AS s INDEXED BY row_spans_by_edition
         CROSS JOIN row_versions AS v ON v.id = s.version_id
         WHERE {IN_EDITION} ORDER BY s.until, s.id LIMIT -1 OFFSET :skip

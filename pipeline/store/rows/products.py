@@ -6,6 +6,7 @@ from pipeline.model.comparison import KEY, Ref
 from pipeline.model.record import from_json
 from pipeline.model.row import Data, key_of
 from pipeline.store.db.database import Database
+from pipeline.store.rows.row_dates import ACCEPTED_DATA, dated
 
 
 def ids(db: Database, spec: str) -> dict[Ref, str]:
@@ -27,9 +28,20 @@ def row_key(ref: Ref) -> str:
 
 
 def accepted_data(db: Database, spec: str, key: str) -> Data | None:
-    sql = """
-        SELECT data_json FROM accepted AS a JOIN row_versions AS v ON v.id = a.version_id
-        WHERE a.spec = ? AND a.row_key = ?
+    sql = f"""
+        SELECT {ACCEPTED_DATA} FROM accepted AS a JOIN row_versions AS v ON v.id = a.version_id
+        WHERE a.spec = :spec AND a.row_key = :key
         """
-    found = db.value(sql, (spec, key))
+    found = db.value(sql, {"spec": spec, "key": key})
     return from_json(found, Data) if found else None
+
+
+def sightings(db: Database, spec: str, key: str) -> list[Data]:
+    """An offer's row in each accepted run that had it, oldest first."""
+    sql = f"""
+        SELECT {dated("r.edition")}
+        FROM row_versions AS v CROSS JOIN row_spans AS s ON s.version_id = v.id
+        CROSS JOIN runs AS r ON r.spec = v.spec AND s.since <= r.edition AND s.until > r.edition
+        WHERE v.spec = ? AND v.row_key = ? AND r.state = 'succeeded' ORDER BY r.id
+        """
+    return [from_json(data, Data) for (data,) in db.execute(sql, (spec, key))]

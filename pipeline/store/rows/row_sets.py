@@ -9,6 +9,7 @@ from pipeline.model.record import from_json, to_json
 from pipeline.model.row import Data, Evidence, FieldError, Row
 from pipeline.model.run import Run
 from pipeline.store.db.database import Database
+from pipeline.store.rows import row_dates
 
 OPEN = 2**62
 
@@ -30,7 +31,7 @@ def row_columns(holder: str, edition: str) -> str:
              WHERE p.spec = {holder}.spec AND p.url_id = {holder}.{column} AND p.until > {edition}
              ORDER BY p.until LIMIT 1)"""
 
-    values = "v.row_key, v.data_json, v.errors_json, v.valid, v.pending"
+    values = f"v.row_key, {row_dates.dated(edition)}, v.errors_json, v.valid, v.pending"
     return f"{values}, {page('url_id')}, {page('detail_url_id')}"
 
 
@@ -80,13 +81,16 @@ def digest(content: bytes) -> int:
     return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
 
 
-def store(db: Database, spec: str, sha256: str, lines: Iterable[Row]) -> int:
-    """The edition that holds the rows of the file with this hash."""
+def store(
+    db: Database, spec: str, sha256: str, lines: Iterable[Row], *, dated: bool = False
+) -> int:
+    """The edition that holds the rows of the file with this hash. A comparison's are `dated`."""
     last = db.execute(
         "SELECT id, sha256 FROM editions WHERE spec = ? ORDER BY id DESC LIMIT 1", (spec,)
     ).fetchall()
     if last and last[0][1] == sha256:
         return int(last[0][0])
+    dates: row_dates.Dates = {}
     with (
         db.in_bulk(),
         db.scratch("incoming", _INCOMING),
@@ -94,9 +98,10 @@ def store(db: Database, spec: str, sha256: str, lines: Iterable[Row]) -> int:
         db.scratch("wanted", _WANTED),
     ):
         with db.read():
-            _load(db, lines)
+            _load(db, row_dates.undated(lines, dates) if dated else lines)
         with db.write():
             edition = db.insert("editions", {"spec": spec, "sha256": sha256})
+            row_dates.save(db, edition, dates)
             for statement in _MERGE:
                 db.execute(statement, {"spec": spec, "edition": edition, "open": OPEN})
     return edition

@@ -111,3 +111,20 @@ def keep_corrections(db: Database) -> None:
         foreign_keys=[("version_id", "row_versions", "id")],
     )
     corrections.create_index(["new_key"])
+
+
+@_migration
+def keep_dates_beside_rows(db: Database) -> None:
+    db.table("row_dates").create(
+        {"edition": int, "first_key": str, "rate_date": str, "seen_at": str},
+        pk=("edition", "first_key"),
+        not_null={"edition", "first_key"},
+        foreign_keys=[("edition", "editions", "id")],
+    )
+    dated = """coalesce((
+        SELECT json_set(v.data_json, '$.rate_date', d.rate_date, '$.seen_at', d.seen_at)
+        FROM row_dates AS d WHERE d.edition = r.edition AND d.first_key <= v.row_key
+        ORDER BY d.first_key DESC LIMIT 1), v.data_json) AS data_json"""
+    view = db.view("rows").schema.replace("v.data_json", dated)
+    db.view("rows").drop()
+    db.execute(view)
