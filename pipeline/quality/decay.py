@@ -51,7 +51,8 @@ def _with_loss(table: TableView) -> History:
     losses = (0 if undone / 2 < loss < 2 * undone else loss for loss in past.losses)
     today = round(max(effect.before - effect.after, 0) / max(effect.before, 1), 3)
     drops_rows = past.drops_rows or (undone > table.tolerance and effect.undone >= SOME_ROWS)
-    return replace(past, losses=(today, *losses)[:_LOSSES], drops_rows=drops_rows)
+    sizes = (effect.before, *past.sizes)[:_LOSSES]
+    return replace(past, losses=(today, *losses)[:_LOSSES], sizes=sizes, drops_rows=drops_rows)
 
 
 def learn_field(field: FieldView, readings: Readings) -> History:

@@ -23,6 +23,7 @@ class History(Record, frozen=True, omit_defaults=True):
     marked_down: float = 0  # how far below their peak the prices are, as a mean logarithm
     templates: tuple[str, ...] = field(default=(), name="wordings")  # that rows switch between
     losses: tuple[float, ...] = ()  # the share by which each run shrank the table, newest first
+    sizes: tuple[int, ...] = ()  # the rows that it had before each
     drops_rows: bool = False  # a loss beyond the tolerance has turned out to be a fault
 
     def usual(self, check: str, at_once: bool = False) -> float:

@@ -47,13 +47,14 @@ def judge(
     if may_settle and spec.drift.settle is None:
         findings[-1] = replace(findings[-1], message=findings[-1].message + _OFFER)
     lacked = tuple(row.key for row in pairing.removed)
+    waited = candidate.removal_waits or (settled and not table.history.drops_rows)
     return Verdict(
         compared=baseline is not None,
         findings=() if settled else tuple(findings),
         notes=tuple(_notes(table)),
         memory=store(Memory(history, fields, learnt)),
         learnt=tuple(lessons.described(table)),
-        waits=not (settled or candidate.removal_waits) and size.is_unusual_loss(table),
+        waits=not waited and size.is_unusual_loss(table),
         settled=settled,
         claim=(table.present, lacked) if may_settle and not settled else None,
     )

@@ -21,8 +21,11 @@ HOUR = 3600
 FIRST_DAY = 2_000_000_000
 CRAWLS_TO_RECOVER = 6  # robots.txt ages, a run is approved, and an unusual loss is confirmed
 NO_WAITING = """
+import time
 from pipeline.model.clock import Clock
-Clock.sleep = lambda clock, seconds: None
+slept = []
+Clock.now = lambda clock: time.time() + sum(slept)
+Clock.sleep = lambda clock, seconds: slept.append(seconds)
 """
 KILLS = [
     (steps.STORING_A_PAGE, 4),

@@ -299,6 +299,22 @@ def test_a_site_larger_than_the_ceiling_loses_its_withdrawn_row_and_no_other(sho
     assert (shop.removed, shop.problems) == ([7], [])
 
 
+def test_the_pages_that_a_held_crawl_stored_do_not_end_a_listing_early(shop, site):
+    shop.show(range(48), 8)
+    shop.spec(NEXT, "limits: {requests: 2}")
+    shop.days(3)
+    moved = [47, *range(1, 47), 0]
+    shop.show(moved, 8)
+    site["/?page=6"] = Reply("No", 400)
+    shop.days(4, code=None)
+    site["/?page=4"] = "<html><body>Back soon</body></html>"
+    assert "quarantined" in shop.days(code="fail")
+
+    shop.show(moved, 8)
+    shop.days(4, code=None)
+    assert (shop.removed, len(shop.table)) == ([], 48)
+
+
 def test_a_listing_that_fails_keeps_its_rows_while_another_loses_one(shop, site, project):
     shop.show(range(100))
     shop.show(range(100, 120), path="/b")
@@ -481,6 +497,15 @@ def test_settle_is_offered_and_accepts_the_crawl_that_bears_out_the_held_ones(sh
     assert states == ["succeeded", "quarantined", "quarantined", "succeeded"]
     shop.show(range(10), 50)
     shop.days(code="fail")
+
+
+def test_settle_takes_rows_back_at_once_and_then_waits_longer_to_remove_them(shop):
+    shop.spec(more="drift: {settle: 1}\n")
+    seen = []
+    for size in (40, 40, 25, 25, 40, 25, 25, 25):
+        shop.show(range(size), 50)
+        seen.append(("quarantined" in shop.days(code=None), len(shop.table)))
+    assert seen[2:] == [(True, 40), (False, 25), (False, 40), (True, 40), (False, 40), (False, 25)]
 
 
 @pytest.mark.parametrize("fault", ["other rows each day", "prices"])

@@ -35,6 +35,13 @@ def test_stock_that_sells_down_and_is_refilled_costs_one_approval():
     assert len(holds(Gate(serial(200)), map(serial, sizes))) == 1
 
 
+def test_a_refill_may_reach_the_size_that_the_table_had_lately_and_not_far_more():
+    gate = Gate(serial(200))
+    holds(gate, (serial(round(200 * 0.85**day)) for day in range(12)))
+    assert (None, "row_count") not in gate.fires(serial(230))
+    assert (None, "row_count") in gate.fires(serial(300))
+
+
 @pytest.mark.parametrize("stated", [{"row_count": 0.2}, {"tolerance": 0.2}])
 def test_a_stated_tolerance_learns_nothing(stated):
     assert len(holds(Gate(serial(100), **stated), map(serial, (70, 100, 70, 100)))) == 4

@@ -27,6 +27,7 @@ for library in (
     "lxml.html",
     "msgspec",
     "parsel",
+    "pytest",
     "rapidfuzz",
     "regex",
     "scipy.special",

@@ -52,7 +52,9 @@ def row_count(table: TableView) -> Finding | None:
     before = max(effect.before, known.stats.rows)
     first_whole = known.complete_rows is None and not table.candidate.gaps
     comparable = table.candidate.complete and not (known.other_pages or first_whole)
-    if comparable and 0 < before < table.present and _exceeds(table, before, table.present):
+    # A table that comes back to a size that it had lately has recovered, or was refilled.
+    had = max((before, *table.history.sizes)) if before and table.stated is None else before
+    if comparable and 0 < had < table.present and _exceeds(table, had, table.present):
         return _moved(table, "The row count", before, table.present)
     return None
 
