@@ -9,7 +9,7 @@ from pipeline.model.run import Run, State
 from pipeline.model.spec import Spec
 from pipeline.model.wording import span
 from pipeline.stages import deliver
-from pipeline.stages.run import locking, media, problems, schedule, specs
+from pipeline.stages.run import locking, media, problems, schedule, specs, summary
 from pipeline.stages.run.problems import HealthProblem
 from pipeline.stages.run.seeds import asked, seeds_of
 from pipeline.store.crawl import crawls, hosts
@@ -81,6 +81,8 @@ def _of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> SpecS
             found += (
                 HealthProblem("files", name, line) for line in media.shortfall(workspace, name)
             )
+        if result := good and crawls.get(db, good.crawl_id).result:
+            found += (HealthProblem("kept", name, line) for line in summary.kept_pages(result))
         due = to_stamp(_next_due(workspace, spec)) if spec.enabled else None
     urgent, notices = _sorted_out(found)
     return SpecStatus(

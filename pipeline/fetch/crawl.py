@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from pipeline.fetch.discovery import LinkFinder, Visit, linked, names_a_site, starting_points
 from pipeline.fetch.fetcher import Fetcher, PageResult
 from pipeline.fetch.frontier import MAX_KNOWN_PAGES, Frontier
-from pipeline.fetch.manifest import Manifest, entry
+from pipeline.fetch.manifest import Manifest, entry, is_hopeless
 from pipeline.fetch.paging import page_after
 from pipeline.fetch.policy import Policy
+from pipeline.fetch.recheck import Recheck
 from pipeline.fetch.render import fetcher_for
-from pipeline.fetch.rotation import Turns, fetch_oldest_first
+from pipeline.fetch.rotation import Turns, fetch_by_turns
 from pipeline.fetch.stops import BarredError, StopError
-from pipeline.model.crawl import MAX_FAILED_SHARE, CrawlResult, Page, Progress
+from pipeline.model.crawl import CrawlResult, Page, Progress
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
 from pipeline.parse.urls import identity
@@ -23,9 +24,6 @@ from pipeline.store.crawl import rotation
 from pipeline.store.crawl.pages import leading_to_rows
 from pipeline.store.rows import absence
 from pipeline.store.workspace import Workspace
-
-# So many failed pages in a row end a crawl, if they have doomed its run already.
-MAX_FAILED_IN_A_ROW = 30
 
 
 def crawl(
@@ -35,6 +33,7 @@ def crawl(
     seeds: Sequence[str],
     on_progress: Callable[[Progress], None],
     resume: Sequence[int] = (),
+    recheck: Recheck | None = None,
 ) -> tuple[list[Page], CrawlResult]:
     """`resume` names runs that died just before: what they stored is not asked for again."""
     db = workspace.db
@@ -45,13 +44,19 @@ def crawl(
         policy.robots_cache.take_over(spec.name)
         last_fetched = rotation.taken(db, spec.name)
         useful = cache(lambda: set(map(identity, leading_to_rows(db, spec.name))))
-        walk = _Walk(spec, fetcher, useful, rotating=bool(last_fetched))
+        walk = _Walk(spec, fetcher, useful, recheck, rotating=bool(last_fetched))
         roots = walk.roots(seeds)
         if last_fetched:
             turns = Turns(last_fetched, useful(), absence.crawls_waited(db, spec.name))
-            fetch_oldest_first(spec, fetcher, roots, turns, on_progress)
+            fetch_by_turns(spec, fetcher, roots, turns, recheck, on_progress)
+        elif recheck:
+            fetch_by_turns(spec, fetcher, roots, Turns({}, (), 0), recheck, on_progress)
+        if recheck:
+            recheck.judge_signals()
         pages = walk.run(roots, None if last_fetched else on_progress)
         result = walk.manifest.result(fetcher)
+        if recheck:
+            result = recheck.result(fetcher, result)
         if spec.fetch.media and result.failure is None:
             from pipeline.fetch.media.rounds import after_pages
 
@@ -70,12 +75,19 @@ class _Walk:
     """
 
     def __init__(
-        self, spec: Spec, fetcher: Fetcher, useful: Callable[[], set[str]], *, rotating: bool
+        self,
+        spec: Spec,
+        fetcher: Fetcher,
+        useful: Callable[[], set[str]],
+        recheck: Recheck | None,
+        *,
+        rotating: bool,
     ) -> None:
         self.manifest = Manifest()
         self._spec = spec
         self._fetcher = fetcher
         self._useful = useful
+        self._recheck = recheck
         self._rotating = rotating
         self._firsts: dict[str | None, set[str]] = {}  # the new links of a page that leads on
         self._reader = LinkFinder(spec)
@@ -96,12 +108,8 @@ class _Walk:
         for done, (key, visit) in enumerate(frontier, 1):
             self._visit(key, visit)
             failed = manifest.outcomes["failed"]
-            doomed = failed > MAX_FAILED_SHARE * frontier.known
-            if (
-                doomed
-                and manifest.failed_in_a_row >= MAX_FAILED_IN_A_ROW
-                and not self._fetcher.stop
-            ):
+            hopeless = is_hopeless(failed, manifest.failed_in_a_row, frontier.known)
+            if hopeless and not self._fetcher.stop:
                 self._fetcher.stop = manifest.giving_up()
             if on_progress and not self._fetcher.stop:
                 on_progress(Progress(done, frontier.known, self._fetcher.from_cache, failed))
@@ -112,6 +120,9 @@ class _Walk:
     def _visit(self, key: str, visit: Visit) -> None:
         if visit.flaw:
             self.manifest.add(visit, PageResult("skipped", visit.url, reason=visit.flaw))
+            return
+        if self._recheck and not self._reader.follows_links(visit):
+            self.manifest.add(visit, self._recheck.get(self._fetcher, visit, key))
             return
         result = self._reader.fetch(self._fetcher, visit, key)
         paging = self._spec.fetch.paging
@@ -150,6 +161,8 @@ class _Walk:
             return PageResult("skipped", result.address, reason=links.past_end), {}
         if links.gap:
             self.manifest.gaps.append(links.gap)
+        if self._recheck:
+            self._recheck.read_signals(self._fetcher, visit, result, links.visits)
         below, firsts = set(), set()
         for link in links.visits:
             is_new = self._frontier.add(link)

@@ -34,6 +34,7 @@ class Visit(Record, frozen=True, gc=False):
     flaw: str | None = None  # why it cannot be requested
     source_snapshot: str | None = None  # of a next link's page
     among_others: bool = False  # a next link whose page has several
+    lastmod: str | None = None  # of a sitemap's entry
 
     @property
     def is_sitemap(self) -> bool:
@@ -163,7 +164,10 @@ class LinkFinder:
     def _entries(self, visit: Visit, result: PageResult, body: bytes) -> Links:
         sitemap = read_sitemap(body, result.content_type, result.address)
         via: Via = "child sitemap" if sitemap.index else "entry"
-        visits = [linked(visit, result.address, url, via) for url in sitemap.urls]
+        visits = [
+            replace(linked(visit, result.address, url, via), lastmod=lastmod)
+            for url, lastmod in zip(sitemap.urls, sitemap.lastmods, strict=True)
+        ]
         gap = f"{visit.url} lists more than a sitemap's {MAX_SITEMAP_URLS:,} URLs"
         return Links(
             visits if sitemap.index else self._wanted(visits), gap=gap if sitemap.overfull else None

@@ -14,7 +14,13 @@ from pipeline.model.wording import count, printable
 
 MAX_SKIPPED = 1000
 MAX_SENTENCES = 10
+MAX_FAILED_IN_A_ROW = 30
 _SHOWN_URL = 2000
+
+
+def is_hopeless(failed: int, in_a_row: int, known: int) -> bool:
+    """Many failed pages in a row end a crawl, if they have doomed its run already."""
+    return in_a_row >= MAX_FAILED_IN_A_ROW and failed > MAX_FAILED_SHARE * known
 
 
 def entry(visit: Visit, result: PageResult) -> Page:

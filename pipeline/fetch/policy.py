@@ -79,6 +79,13 @@ class Policy:
             raise BarredError("failed", rules.failure.cause, decision.rule)
         raise BarredError("forbidden", "refused", f"robots.txt forbids it: {decision.rule}")
 
+    def allows(self, url: str, source: str | None) -> bool:
+        """Whether `admit` would, with nothing logged."""
+        try:
+            return self.rules(url, source).decide(split(url).target).allowed
+        except (BarredError, StopError):
+            return False
+
     def rules(self, url: str, source: str | None = None) -> Rules:
         """The current rules for a URL's origin, if that may be contacted at all."""
         self.scope.check(url, source)

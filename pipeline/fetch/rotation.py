@@ -1,11 +1,13 @@
-"""Fetching the pages that waited longest first, for a site that is larger than a ceiling."""
+"""Fetching in another order than the site's, for when a ceiling may stop the crawl."""
 
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from pipeline.fetch.discovery import LinkFinder, Visit
 from pipeline.fetch.fetcher import Fetcher, PageResult
-from pipeline.fetch.frontier import Frontier
+from pipeline.fetch.frontier import Frontier, key_of
+from pipeline.fetch.manifest import is_hopeless
+from pipeline.fetch.recheck import NEW, ROUTINE, Recheck
 from pipeline.model.crawl import Progress
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Spec
@@ -25,6 +27,7 @@ class Turns:
     ) -> None:
         self._last_fetched, self._useful, self._waited = last_fetched, useful, waited
         self._doubtful: set[str] = set()
+        self.rotating = bool(last_fetched)
 
     def of(self, key: str, visit: Visit) -> tuple[bool, int]:
         last = self._last_fetched.get(key, 0)
@@ -36,35 +39,55 @@ class Turns:
         return key in self._doubtful or (not last and self._waited >= LONGEST_WAIT), last
 
 
-def fetch_oldest_first(
+def fetch_by_turns(
     spec: Spec,
     fetcher: Fetcher,
     roots: Sequence[Visit],
     turns: Turns,
+    recheck: Recheck | None,
     on_progress: Callable[[Progress], None],
 ) -> None:
-    """Leaves what it gets in the fetcher. Stored listings show the way, at no request."""
-    frontier = Frontier(turns.of)
+    """Leaves what it gets in the fetcher, and passes over the pages that `recheck` may keep.
+
+    After a crawl that a ceiling stopped, stored listings show the way, at no request.
+    """
     stored_links, fresh_links = LinkFinder(spec), LinkFinder(spec)
+
+    def rank(visit: Visit) -> int | None:
+        return recheck.rank(key_of(visit)) if recheck and not leads_on(visit) else NEW
+
+    def turn_of(key: str, visit: Visit) -> tuple[bool, int]:
+        queue, last = turns.of(key, visit)
+        return queue, last * (ROUTINE + 1) + (rank(visit) or NEW)
+
+    frontier, leads_on = Frontier(turn_of), fresh_links.follows_links
 
     def links_of(finder: LinkFinder, visit: Visit, result: PageResult | None) -> list[Visit]:
         try:
-            return finder.read(visit, result, fetcher.body(result)).visits if result else []
+            links = finder.read(visit, result, fetcher.body(result)).visits if result else []
         except PageError:
             return []
+        if recheck and result:
+            recheck.read_signals(fetcher, visit, result, links)
+        return links
 
     def discover(visits: Sequence[Visit]) -> None:
         queue = deque(visits)
         while queue:
             visit = queue.popleft()
-            if not visit.flaw and frontier.add(visit) and stored_links.follows_links(visit):
+            is_new = not visit.flaw and rank(visit) is not None and frontier.add(visit)
+            if is_new and turns.rotating and leads_on(visit):
                 queue += links_of(stored_links, visit, fetcher.stored(visit.url))
 
     discover(roots)
+    failed = in_a_row = 0
     for done, (key, visit) in enumerate(frontier, 1):
-        result = fresh_links.fetch(fetcher, visit, key)
-        if fetcher.stop:
+        get = recheck.get if recheck and not leads_on(visit) else fresh_links.fetch
+        result = get(fetcher, visit, key)
+        in_a_row = in_a_row + 1 if result.outcome == "failed" else 0
+        failed += bool(in_a_row)
+        if fetcher.stop or is_hopeless(failed, in_a_row, frontier.known):
             return
-        if result.outcome == "ok" and fresh_links.follows_links(visit):
+        if result.outcome == "ok" and leads_on(visit):
             discover(links_of(fresh_links, visit, result))
-        on_progress(Progress(done, frontier.known, fetcher.from_cache, 0))
+        on_progress(Progress(done, frontier.known, fetcher.from_cache, failed))

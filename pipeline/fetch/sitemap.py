@@ -1,6 +1,7 @@
 """Reading a sitemap: XML, an index, a feed or plain text, gzipped or not."""
 
 import re
+from datetime import UTC, datetime, time
 from itertools import islice
 from xml.parsers import expat
 
@@ -14,6 +15,7 @@ from pipeline.parse.urls import resolve
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
 MAX_SITEMAP_URLS = 50_000
 MAX_SITEMAP_NESTING = 50
+_WESTMOST_SECONDS = 12 * 3600  # no time zone is further behind UTC
 
 _CDATA_OR_BARE_AMPERSAND = re.compile(
     rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.S
@@ -28,12 +30,14 @@ _PATHS = {
     "feed": ("entry", "link"),
 }
 _GUID = ["channel", "item", "guid"]  # the page's address, in an item that has no link
+_MODIFIED = {"urlset": "lastmod", "sitemapindex": "lastmod", "feed": "updated"}  # beside the URL
 
 
 class Sitemap(Record, frozen=True):
     urls: list[str]
     index: bool  # its URLs are further sitemaps
     overfull: bool  # it has more URLs than these
+    lastmods: list[str | None]  # of each URL, as written
 
 
 def read_sitemap(body: bytes, content_type: str | None = None, address: str = "") -> Sitemap:
@@ -43,8 +47,27 @@ def read_sitemap(body: bytes, content_type: str | None = None, address: str = ""
     if b"\0" in body[:4] or not body.isascii():
         body = decode(body, None if _DECLARED.match(body) else content_type)[0].encode()
     body = body.lstrip()
-    urls, index = _read_xml(body, address) if body.startswith(b"<") else (_read_text(body), False)
-    return Sitemap(urls[:MAX_SITEMAP_URLS], index, len(urls) > MAX_SITEMAP_URLS)
+    if body.startswith(b"<"):
+        found = _read_xml(body, address)
+        urls, index, lastmods = found.urls, found.root == "sitemapindex", found.lastmods
+    else:
+        urls, index, lastmods = _read_text(body), False, {}
+    listed = urls[:MAX_SITEMAP_URLS]
+    return Sitemap(listed, index, listed != urls, [lastmods.get(n) for n in range(len(listed))])
+
+
+def latest_meant(lastmod: str) -> float | None:
+    """The last moment that a `lastmod` can stand for. None if it is no ISO 8601 date.
+
+    A date is the whole day, and so is its midnight. A time without a zone may be in any.
+    """
+    try:
+        moment = datetime.fromisoformat(lastmod)
+    except ValueError:
+        return None
+    seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    is_day = moment.time() == time()
+    return seconds + 86400 * is_day + _WESTMOST_SECONDS * (is_day or not moment.tzinfo)
 
 
 def _unzipped(body: bytes) -> bytes:
@@ -68,7 +91,7 @@ def _read_text(body: bytes) -> list[str]:
     return urls
 
 
-def _read_xml(body: bytes, address: str) -> tuple[list[str], bool]:
+def _read_xml(body: bytes, address: str) -> "_UrlCollector":
     if _WEB_PAGE.match(body):
         raise PageError("it is not a sitemap, but a web page")
     if b"&" in body:
@@ -85,12 +108,13 @@ def _read_xml(body: bytes, address: str) -> tuple[list[str], bool]:
     except (expat.ExpatError, ValueError, LookupError) as error:
         if not reader.finished:  # what a cache appends after the end does no harm
             raise PageError(f"the sitemap is not well-formed XML: {error}") from None
-    return reader.urls, reader.root == "sitemapindex"
+    return reader
 
 
 class _UrlCollector:
     def __init__(self, address: str) -> None:
         self.urls: list[str] = []
+        self.lastmods: dict[int, str] = {}  # by the URL's place
         self.root = ""
         self.finished = False
         self._wanted: list[str] = []
@@ -99,6 +123,8 @@ class _UrlCollector:
         self._address = address
         self._bases: list[str | None] = [None]  # the `xml:base` in force, at each depth
         self._link = self._permalink = ""  # of the RSS item that is open
+        self._modified = self._lastmod = ""  # the element's name, and its text in the open entry
+        self._before_entry = 0  # the number of URLs
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
         self._path.append(name)
@@ -112,6 +138,11 @@ class _UrlCollector:
                 raise PageError(f"it is not a sitemap: it starts with <{self.root[:40]}>")
             prefix = name.removesuffix(self.root)
             self._wanted = [name, *(prefix + step for step in _PATHS[self.root])]
+            self._modified = prefix + _MODIFIED.get(self.root, " ")
+        elif len(self._path) == 2:
+            self._lastmod, self._before_entry = "", len(self.urls)
+        elif len(self._path) == 3 and name == self._modified:
+            self._pieces = []
         elif self._at_url() and attributes.get("rel", "alternate") == "alternate":
             self._pieces = [attributes.get("href", "")]
         elif self._path[1:] == _GUID and attributes.get("isPermaLink") != "false":
@@ -136,7 +167,9 @@ class _UrlCollector:
         base = self._bases.pop()
         if self._pieces is not None:
             url, self._pieces = "".join(self._pieces).strip(), None
-            if name == "guid":
+            if name == self._modified:
+                self._lastmod = url
+            elif name == "guid":
                 self._permalink = url if url.startswith(("http://", "https://")) else ""
             elif url:
                 self._link = url
@@ -145,6 +178,8 @@ class _UrlCollector:
             if self._permalink and not self._link:
                 self._add(self._permalink)
             self._link = self._permalink = ""
+        elif len(self._path) == 1 and self._lastmod:
+            self.lastmods |= dict.fromkeys(range(self._before_entry, len(self.urls)), self._lastmod)
 
     def _add(self, url: str) -> None:
         if len(self.urls) <= MAX_SITEMAP_URLS:

@@ -78,6 +78,15 @@ class MediaCounts(Record, frozen=True):
     all_seen: bool = False  # the crawl saw every link, so a file that it lacks is linked no more
 
 
+class Rechecked(Record, frozen=True, omit_defaults=True):
+    """What came of `fetch.recheck`."""
+
+    kept: int = 0  # pages that were taken from their snapshots, and are not among those read
+    oldest: str | None = None  # when the oldest of them was last asked for
+    missed: str | None = None  # why no page is kept: some changed, and their signals did not
+    missed_at: str | None = None  # when that was last proven
+
+
 class CrawlResult(Record, frozen=True, omit_defaults=True):
     """How a crawl ended."""
 
@@ -95,7 +104,12 @@ class CrawlResult(Record, frozen=True, omit_defaults=True):
     failure: Failure | None = None
     media: MediaCounts | None = None
     shops: tuple[str, ...] = ()  # of a comparison, which reads their tables in place of pages
-    warnings: tuple[str, ...] = ()  # of a comparison: they stand until its next run
+    warnings: tuple[str, ...] = ()  # they stand until the next run
+    recheck: Rechecked | None = None
+
+    @property
+    def pages_kept(self) -> int:
+        return self.recheck.kept if self.recheck else 0
 
 
 class Crawl(Record, frozen=True):

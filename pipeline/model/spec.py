@@ -168,6 +168,7 @@ class Fetch(Record, frozen=True, omit_defaults=True):
     media: tuple[Source, ...] = ()
     post: bool = False
     headers: dict[str, str] | None = None  # as written: `${NAME}` is filled in by a crawl
+    recheck: float | None = None  # seconds
 
 
 class Shop(Record, frozen=True):

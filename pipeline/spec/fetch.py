@@ -37,7 +37,20 @@ def build_fetch(data: dict[str, Any] | None, name: str, problems: Problems) -> F
         limits=_limits(data.get("limits", {}), problems),
         render=_render(data.get("render", False), problems),
         media=_sources(data.get("media"), "fetch.media", problems),
+        recheck=_recheck(data, problems),
     )
+
+
+def _recheck(data: dict[str, Any], problems: Problems) -> float | None:
+    def period(text: str) -> float:
+        if text.strip()[-1:].isdigit():
+            raise ValueError("write a duration with its unit, such as 14d")
+        return units.seconds(text)
+
+    if "recheck" in data and not data.keys() & {"sitemap", "follow"}:
+        why = "only a sitemap or a listing can say that a page is unchanged"
+        problems.lacks("fetch.recheck", f"{why}; add sitemap or follow", within="fetch")
+    return problems.read("fetch.recheck", data.get("recheck"), units.positive(period))
 
 
 def _sources(value: Any, path: str, problems: Problems) -> tuple[Source, ...]:

@@ -34,8 +34,17 @@ def why_due(workspace: Workspace, spec: Spec, *, patient: bool) -> str | None:
     return f"a crawl is due by the schedule ({spec.schedule.text})"
 
 
-def fetch(workspace: Workspace, spec: Spec, on_progress: Callable[[Progress], None]) -> Run:
+def fetch(
+    workspace: Workspace,
+    spec: Spec,
+    on_progress: Callable[[Progress], None],
+    *,
+    everything: bool = False,
+) -> Run:
+    """With `everything`, `fetch.recheck` spares no page."""
     from pipeline.fetch.crawl import crawl
+    from pipeline.fetch.recheck import Recheck
+    from pipeline.store.crawl import rechecks
 
     db, seeds = workspace.db, seeds_of(workspace, spec)
     for run_id, _ in runs.running(db, spec.name):
@@ -45,8 +54,14 @@ def fetch(workspace: Workspace, spec: Spec, on_progress: Callable[[Progress], No
         run = lifecycle.open_run(workspace, spec, "fetch")
         crawls.begin(db, run, asked(spec, seeds))
     with lifecycle.working(workspace, run, "fetch"):
-        pages, result = crawl(workspace, spec, run.id, seeds, on_progress, [c.id for c in resume])
-        if resume and from_stamp(run.started_at) - from_stamp(resume[0].started_at) > PAUSE_SECONDS:
+        since, recheck = (resume[0] if resume else run).started_at, None
+        if spec.fetch.recheck:
+            from pipeline.extract.glance import Glance
+
+            recheck = Recheck(workspace, spec, run, since, Glance(spec), everything=everything)
+        resumed = [earlier.id for earlier in resume]
+        pages, result = crawl(workspace, spec, run.id, seeds, on_progress, resumed, recheck)
+        if from_stamp(run.started_at) - from_stamp(since) > PAUSE_SECONDS:
             result = replace(result, paused=True)
         with db.write():
             if not (result.failure or result.gaps):
@@ -61,6 +76,10 @@ def fetch(workspace: Workspace, spec: Spec, on_progress: Callable[[Progress], No
             )
             if result.failure:
                 run = runs.fail(db, run.id, result.failure, workspace.clock.stamp())
+            elif recheck:
+                recheck.save()
+            else:
+                rechecks.forget(db, spec.name, run.id)
         _write_fetches(workspace, ended, workspace.artifacts(spec.name))
         publish(workspace, spec.name)
         _archive(workspace, run, ended)

@@ -72,7 +72,7 @@ def _fetch(work: Work) -> None:
     workspace, spec = work.workspace, work.spec
     if _crawl_due(work):
         with console.progress(spec.name) as update:
-            fetch.fetch(workspace, spec, update)
+            fetch.fetch(workspace, spec, update, everything=work.refresh)
     elif work.online and (files := media.due(workspace, spec, patient=work.patient)):
         with console.progress(spec.name, "downloading the files that it lacks") as update:
             media.retry(workspace, spec, files, update)

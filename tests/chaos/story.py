@@ -88,7 +88,8 @@ class Story(Clock):
         self.project, self.site, self.time = Project(folder), site, FIRST_DAY
         settings = f"ROBOTS_CACHE_SECONDS={ROBOTS_SECONDS}\nSNAPSHOT_RETENTION_DAYS=0.1\n"
         self.project.write(".env", self.project.read(".env") + settings)
-        self.has_details = chance.random() < 0.25
+        self.rechecks = seed % 4 == 3
+        self.has_details = chance.random() < 0.25 or self.rechecks
         self.shop = Shop(site, chance, 10 if self.has_details else 18)
         self.hook = Webhook(receiver)
         tables = [Table(folder, "upsert"), Table(folder, "append")]
@@ -263,6 +264,9 @@ class Story(Clock):
         if self.has_details:
             fetch["follow"] = "h3 a"
             extract["detail"] = {"fields": {"description": ".description"}}
+        if self.rechecks:  # the price that is checked comes from the pages that are kept
+            fetch["recheck"], fields["shown"] = "12h", fields["price"]
+            extract["detail"]["fields"]["price"] = fields.pop("price")
         if self.with_stock:
             fields["stock"] = {"css": ".stock", "re": r"\d+", "as": "integer"}
         if self.ceiling:

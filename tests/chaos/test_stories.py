@@ -6,7 +6,7 @@ from tests.chaos.story import Story
 from tests.support.site import Site
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, 3])  # the second has `fetch.recheck`
 def test_the_promises_hold_after_every_step(tmp_path, site, seed):
     with Site() as receiver:
         story = Story(tmp_path, site, receiver, seed)

@@ -39,6 +39,7 @@ Kind = Literal[
     "truncation",
     "robots",
     "files",
+    "kept",
     "warning",
 ]
 
@@ -52,7 +53,7 @@ class HealthProblem(Record, frozen=True):
 
     @property
     def needs_person(self) -> bool:
-        return self.kind not in ("truncation", "robots", "files", "warning")
+        return self.kind not in ("truncation", "robots", "files", "kept", "warning")
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.message}"

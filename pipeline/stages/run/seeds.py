@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-import msgspec
+from msgspec.structs import replace
 
 from pipeline.model.errors import SpecError
 from pipeline.model.record import digest_of
@@ -24,9 +24,9 @@ def seeds_of(workspace: Workspace, spec: Spec) -> list[str]:
 
 
 def asked(spec: Spec, seeds: Sequence[str]) -> str:
-    """A digest of which pages the spec asks for. How fast, how many and on what day are not."""
+    """A digest of which pages the spec asks for. How fast, how many and when are not."""
     seeds = [*spec.fetch.start, *seeds[len(spec.fetch.start) :]]
-    fetch = msgspec.structs.replace(spec.fetch, start=(), urls=None, rate=None, limits=Limits())
+    fetch = replace(spec.fetch, start=(), urls=None, rate=None, limits=Limits(), recheck=None)
     return digest_of(fetch, sorted(set(seeds)))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pipeline.model.clock import from_stamp
+from pipeline.model.crawl import CrawlResult
 from pipeline.model.delivery import DeliveryState
 from pipeline.model.quality import Example, Finding
 from pipeline.model.record import Record
@@ -114,6 +115,7 @@ def _pages(workspace: Workspace, run: Run) -> Iterator[str]:
         )
         requests = count(result.requests, "request")
         yield f"{count(result.pages_fetched, 'page')} read{parts}, {requests}"
+        yield from kept_pages(result)
     if run.state == "failed":
         return
     if result.truncated:
@@ -121,6 +123,12 @@ def _pages(workspace: Workspace, run: Run) -> Iterator[str]:
     if result.gaps:
         yield _incomplete(result.gaps)
     yield from result.notes[:_LISTED]
+
+
+def kept_pages(result: CrawlResult) -> Iterator[str]:
+    if result.recheck and result.recheck.oldest:
+        pages, day = count(result.recheck.kept, "page"), result.recheck.oldest[:10]
+        yield f"{pages} not asked for (fetch.recheck), the oldest last read on {day}"
 
 
 def _warnings(workspace: Workspace, run: Run) -> Iterator[str]:

@@ -192,7 +192,7 @@ def _is_complete(crawl: Crawl, facts: PageFacts, evidence: Evidence) -> bool:
 
 
 def _too_many_unread(result: CrawlResult, unreadable: tuple[Unreadable, ...]) -> Failure | None:
-    pages = result.pages_fetched + result.pages_failed
+    pages = result.pages_fetched + result.pages_kept + result.pages_failed
     if not unreadable or result.pages_failed + len(unreadable) <= MAX_FAILED_SHARE * pages:
         return None
     first = unreadable[0]

@@ -28,6 +28,7 @@ _REFERENCES = {
         "accepted.detail_url_id",
         "responses.url_id",
         "latest_responses.url_id",
+        "kept_pages.url_id",
     ),
     "runs": ("fetch_log.run_id", "accepted.confirmed_run"),
     "crawls": ("runs.crawl_id",),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pipeline.model.row import Data
 from pipeline.model.run import Run
+from pipeline.store.crawl.rechecks import seen_at
 from pipeline.store.db.database import Database
 from pipeline.store.rows.row_dates import dated
 
@@ -15,7 +16,7 @@ _LAST_SEEN = """
     ORDER BY r.id DESC LIMIT 1
 """
 _QUERIES = {
-    "_seen_at": f"SELECT r.observed_at {_LAST_SEEN}",
+    "_seen_at": f"SELECT {seen_at('r', 's')} {_LAST_SEEN}",
     "_url": f"""
         SELECT (SELECT url FROM urls WHERE id = coalesce(s.detail_url_id, s.url_id)) {_LAST_SEEN}
         """,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pipeline.model.record import Record, from_json
 from pipeline.model.row import Change, Data, Row
 from pipeline.model.run import Run, Stale
+from pipeline.store.crawl import rechecks
 from pipeline.store.db import runs
 from pipeline.store.db.database import Database
 from pipeline.store.rows import row_sets
@@ -55,8 +56,9 @@ def confirming_runs(db: Database, spec: str) -> list[int]:
 def seen_at(db: Database, spec: str) -> Iterator[tuple[str, str]]:
     """Each key, in the order of `rows`, with when the last crawl that confirmed it started."""
     baseline = runs.baseline(db, spec)
-    sql = """
-        SELECT a.row_key, r.observed_at FROM accepted AS a INDEXED BY accepted_in_order
+    sql = f"""
+        SELECT a.row_key, {rechecks.seen_at("r", "a")}
+        FROM accepted AS a INDEXED BY accepted_in_order
         JOIN runs AS r ON r.id = coalesce(a.confirmed_run, ?) WHERE a.spec = ? ORDER BY a.id
         """
     return db.execute(sql, (baseline and baseline.id, spec))
@@ -68,8 +70,8 @@ def size(db: Database, spec: str) -> int:
 
 def stale(db: Database, spec: str) -> list[Stale]:
     """The keys whose latest row was invalid or pending, those that waited longest first."""
-    sql = """
-        SELECT a.row_key AS key, r.observed_at AS since
+    sql = f"""
+        SELECT a.row_key AS key, {rechecks.seen_at("r", "a")} AS since
         FROM accepted AS a INDEXED BY accepted_stale JOIN runs AS r ON r.id = a.confirmed_run
         WHERE a.spec = ? AND stale ORDER BY since, key
         """

@@ -128,3 +128,15 @@ def keep_dates_beside_rows(db: Database) -> None:
     view = db.view("rows").schema.replace("v.data_json", dated)
     db.view("rows").drop()
     db.execute(view)
+
+
+@_migration
+def keep_rechecks(db: Database) -> None:
+    asked = dict.fromkeys(("spec", "page", "signals", "asked_at", "address"), str)
+    copy = dict.fromkeys(("snapshot", "content_type", "first_seen", "no_row_since"), str)
+    numbers = {"crawl_id": int, "unannounced": int}
+    db.table("last_asked").create(
+        {**asked, **copy, **numbers}, pk=("spec", "page"), not_null={*asked, *numbers}
+    )
+    kept = {"spec": str, "url_id": int, "until": int, "since": int, "asked_at": str}
+    db.table("kept_pages").create(kept, pk=("spec", "url_id", "until"), not_null=set(kept))
