@@ -59,6 +59,7 @@ class SinkState(Record, frozen=True):
     receipts: tuple[Receipt, ...] = ()  # a mirror's last one; of a log, those since the memo
     lost: bool = False  # it lacks what the memo says it had, so `receipts` are all that it has
     touched: bool = False  # someone else may have changed a mirror's rows
+    outdated: bool = False  # a mirror in an older layout, which is renewed even if no row changed
 
 
 class Batch(Record, frozen=True):

@@ -30,7 +30,7 @@ def deliver(session: Session) -> None:
             _compare(session, box, receipt)
         else:
             box.take_changes(since=held.id if held else 0)
-        _send(session, box, held)
+        _send(session, box, held, outdated=state.outdated)
         session.tell(box)
 
 
@@ -89,7 +89,7 @@ def _compare(session: Session, box: Outbox, receipt: Receipt) -> None:
                 box.add("removed", handle, unmatched)
 
 
-def _send(session: Session, box: Outbox, held: Run | None) -> None:
+def _send(session: Session, box: Outbox, held: Run | None, *, outdated: bool) -> None:
     batch = session.batch(box)
     if session.dry_run:
         return
@@ -98,7 +98,7 @@ def _send(session: Session, box: Outbox, held: Run | None) -> None:
     restated = session.destination.has_other_extras(session.sink_record.signature) or (
         session.destination.renewed and held != box.run
     )
-    if batch.size or restated or shape != (now.columns, now.key_fields):
+    if batch.size or restated or outdated or shape != (now.columns, now.key_fields):
         session.sink.send(batch)
     _record(session, box)
 

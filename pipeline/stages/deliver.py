@@ -193,11 +193,10 @@ def _lacks_rows(workspace: Workspace, destination: Destination, sink_record: Sin
 
 
 def _has_news(workspace: Workspace, destination: Destination, sink_record: SinkRecord) -> bool:
-    """A run that changed nothing still matters to a sink that is ahead, that no stat can see, or
-    that is renewed whole.
+    """A run that changed nothing still matters to a sink that is ahead, that is renewed whole, or
+    that is a table, of which a stat tells too little.
     """
-    unseen = destination.kind.readable and destination.path is None
-    return (sink_record.ahead or unseen or destination.renewed) and bool(
+    return (sink_record.ahead or destination.renewed or destination.kind.tables) and bool(
         deliveries.waiting(workspace.db, sink_record, limit=1)
     )
 

@@ -72,6 +72,22 @@ def test_events_that_are_owed_keep_their_ids(project, site):
     assert (taken["spec"], taken["events"]) == ("mugs", refused["events"])
 
 
+def test_an_alert_that_is_owed_goes_out_once_and_later_ones_follow(project, site):
+    with Site() as receiver:
+        rule = f"{{to: '{receiver.url('/chat')}', when: price < old.price, message: '{{sku}}'}}"
+        shop = Shop(site, project, more=f"deliver: [out/shop.csv, {rule}]")
+        project.run("shop")
+        shop.change(0, price=Decimal("9.99"))
+        project.crawl("shop", code="fail")
+        receiver["/chat"] = "ok"
+        receiver.hits.clear()
+        project.winnow("rename", "shop", "mugs")
+        project.run("mugs")
+        shop.change(1, price=Decimal("9.99"))
+        project.crawl("mugs")
+        assert [json.loads(hit.body)["message"] for hit in receiver.hits] == ["K-100", "K-101"]
+
+
 def test_media_stay_where_the_rows_say_and_a_reused_name_shares_nothing(project, site):
     gallery = Gallery(site, project)
     project.run("shop")

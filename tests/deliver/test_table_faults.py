@@ -121,3 +121,16 @@ def test_a_number_too_long_for_a_double_keeps_its_digits(depot_for, monkeypatch,
     depot.deliver()
     prices = {row["sku"]: row["price"] for row in depot.target.rows()}
     assert prices == {"A": "1.25", "B": str(LONG), "C": "3.25"}
+
+
+def test_a_mirror_whose_rows_never_change_gets_its_types_too(depot_for, monkeypatch):
+    depot = depot_for("sqlite")
+    with monkeypatch.context() as patched:
+        patched.setitem(sqlite._KINDS, "money", "")
+        depot.play(DAYS[0])
+    depot.day(DAYS[0])
+    assert depot.owed
+    assert depot.deliver().sent == 0
+    assert depot.target.sql("SELECT 1 FROM pragma_table_info('mugs') WHERE type = 'REAL'")
+    assert not depot.owed
+    depot.assert_right()

@@ -73,7 +73,8 @@ class TableSink(Sink):
             if last is None:
                 return SinkState(lost=serial > 0)
             if self.destination.mirrors:
-                return SinkState((last.receipt,), touched=self._is_touched(last))
+                touched, untyped = self._is_touched(last), "" in last.layout.kinds.values()
+                return SinkState((last.receipt,), touched=touched, outdated=untyped)
             lost = serial > 0 and (index != last.layout.index or serial > last.serial)
             slips = self._slips("serial > ? ORDER BY serial", 0 if lost else serial)
         return SinkState(tuple(slip.receipt for slip in slips), lost)
