@@ -23,7 +23,7 @@ from pipeline.model.spec import Spec
 from pipeline.spec import load_spec, spec_names
 from pipeline.stages import report
 from pipeline.stages.run import lifecycle
-from pipeline.stages.run.summary import summarize
+from pipeline.stages.run.summary import summarize, taught
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs, verdicts
 from pipeline.store.workspace import Workspace
@@ -83,6 +83,8 @@ def approve(workspace: Workspace, run_id: int, reason: str) -> None:
     report.refresh(workspace, run.spec)
     if run.applied:
         click.echo(f"Run {run.id} is approved, and is now the baseline of {run.spec}.")
+        for line in taught(verdicts.find(workspace.db, run.id)):
+            click.echo(f"The gate has {line}.")
         click.echo(f"The next `doit` delivers it, or at once: winnow replay {run.id}")
     else:
         click.echo(f"Run {run.id} is approved. A newer run stays the baseline of {run.spec}.")

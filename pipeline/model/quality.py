@@ -105,6 +105,7 @@ class Verdict(Record, frozen=True):
     notes: tuple[str, ...]
     memory: dict[str, Any]  # what the gate has learnt, should this run become the baseline
     learnt: tuple[tuple[int, str], ...] = ()  # each limit that was widened, with the run behind it
+    teaches: tuple[str, ...] = ()  # the limits that accepting this run widens
     waits: bool = False  # the loss is unusual, so no row is removed before the next crawl
     settled: bool = False  # by `drift.settle`
     # If later crawls may settle it: how many rows it has, and a sample of the keys that it lacks.

@@ -44,6 +44,7 @@ def judge(
     may_settle = lessons.may_settle(table, findings + taught)
     settled = may_settle and lessons.is_borne_out(table)
     learnt = memory.lessons + tuple(lessons.taught(table, taught, settled=settled))
+    widened = lessons.described(dataclasses.replace(table, lessons=learnt))
     if may_settle and spec.drift.settle is None:
         findings[-1] = replace(findings[-1], message=findings[-1].message + _OFFER)
     lacked = tuple(row.key for row in pairing.removed)
@@ -54,6 +55,7 @@ def judge(
         notes=tuple(_notes(table)),
         memory=store(Memory(history, fields, learnt)),
         learnt=tuple(lessons.described(table)),
+        teaches=tuple(limit for run, limit in widened if run == candidate.run),
         waits=not waited and size.is_unusual_loss(table),
         settled=settled,
         claim=(table.present, lacked) if may_settle and not settled else None,

@@ -86,8 +86,9 @@ class Catalogue:
         return [p["kind"] for p in self.project.ask("status", code=None)["problems"]]
 
     def approve(self):
-        self.project.winnow("approve", self.project.runs[-1]["id"], "--reason", "So it is")
+        told = self.project.winnow("approve", self.project.runs[-1]["id"], "--reason", "So it is")
         self.project.run("shop")
+        return told.out
 
 
 @pytest.fixture
@@ -445,13 +446,14 @@ def test_an_unusual_loss_waits_for_the_next_crawl_and_an_ordinary_one_does_not(s
 
 def test_two_approvals_teach_a_list_that_swings_and_are_shown(shop, project):
     shop.spec()
-    holds = 0
+    told = []
     for day, size in enumerate((12, 18, 10, 3, 40, 5, 33)):
         shop.show(range(day * 2, day * 2 + size), 50)
         if "quarantined" in shop.days(code=None):
-            holds += 1
-            shop.approve()
-    assert holds == 2
+            told.append(shop.approve())
+    first, second = told
+    assert "learnt from it: the row count may move by a factor of up to 4" in first
+    assert "learnt from it: row_count no longer holds a run" in second
     shown = project.winnow("show", project.runs[-1]["id"]).out
     assert "learnt: row_count no longer holds a run, since run 5 was approved: So it is" in shown
 

@@ -99,6 +99,11 @@ def learnt(db: Database, recorded: VerdictRecord | None) -> Iterator[str]:
         yield f"{limit}, since run {run_id} {how}"
 
 
+def taught(recorded: VerdictRecord | None) -> list[str]:
+    """Each limit that was widened by accepting the run."""
+    return [f"learnt from it: {limit}" for limit in recorded.verdict.teaches] if recorded else []
+
+
 def _pages(workspace: Workspace, run: Run) -> Iterator[str]:
     result = crawls.get(workspace.db, run.crawl_id).result
     if result is None:
@@ -178,6 +183,8 @@ def _verdict(workspace: Workspace, run: Run, examples: int | None) -> Iterator[s
         yield f"approved: {approval.reason}"
     elif not recorded.verdict.compared:
         yield "not compared with an earlier run: only the absolute checks applied"
+    if run.applied:
+        yield from taught(recorded)
     if run.quarantined or examples is None:
         for finding in recorded.verdict.findings:
             yield from _finding(finding, examples)
