@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from operator import attrgetter
+from sys import intern
 
 from pipeline.model.quality import Baseline, Candidate, Stats
 from pipeline.model.record import Record
@@ -92,7 +93,7 @@ def _read(rows: Iterable[Row], label: Label) -> tuple[Sample, Counter[str]]:
     pages: Counter[str] = Counter()
     for row in rows:
         sample.offer(row, label(row))
-        pages[row.url] += 1
+        pages[intern(row.url)] += 1
     return sample, pages
 
 

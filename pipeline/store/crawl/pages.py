@@ -1,6 +1,7 @@
 """What is known of a spec's pages across its crawls: how each is reached, and how it has fared."""
 
 from collections.abc import Iterable, Sequence
+from sys import intern
 
 from msgspec.structs import asdict
 
@@ -9,7 +10,7 @@ from pipeline.model.record import Record
 from pipeline.store.db.database import Database
 
 
-class PageRead(Record, frozen=True):
+class PageRead(Record, frozen=True, gc=False):
     """The last accepted crawls that asked for a page, and that read all of it."""
 
     url: str
@@ -57,7 +58,8 @@ def leading_to_rows(db: Database, spec: str) -> dict[str, str | None]:
             WHERE spec = :spec AND url_id = above.id AND parent_id != url_id)
         FROM above
         """
-    return dict(db.execute(sql, {"spec": spec}).fetchall())
+    found = db.execute(sql, {"spec": spec})
+    return {intern(url): parent and intern(parent) for url, parent in found}
 
 
 def snapshot_by(db: Database, url: str, crawl_id: int) -> str | None:
@@ -76,11 +78,12 @@ def reads(db: Database, spec: str, crawl_id: int) -> dict[str, PageRead]:
     pages that shape its listings, so then no earlier reading counts.
     """
     sql = """
-        SELECT * FROM page_reads WHERE spec = ?1 AND NOT EXISTS (
+        SELECT url, asked_in, read_in FROM page_reads WHERE spec = ?1 AND NOT EXISTS (
             SELECT 1 FROM crawls WHERE spec = ?1 AND id < ?2 AND id > (
                 SELECT crawl_id FROM runs WHERE spec = ?1 AND applied ORDER BY id DESC LIMIT 1))
         """
-    return {read.url: read for read in db.records(PageRead, sql, (spec, crawl_id))}
+    found = db.execute(sql, (spec, crawl_id))
+    return {intern(url): PageRead(intern(url), *crawls) for url, *crawls in found}
 
 
 def replace_reads(db: Database, spec: str, pages: Iterable[PageRead]) -> None:
@@ -107,8 +110,6 @@ def remember_failures(db: Database, spec: str, pages: Sequence[Page], at: str) -
 
 
 def _replace(db: Database, table: str, spec: str, records: Iterable[Record]) -> None:
-    rows = [{"spec": spec, **asdict(record)} for record in records]
     with db.write():
         db.execute(f"DELETE FROM {table} WHERE spec = ?", (spec,))
-        if rows:
-            db.insert(table, *rows)
+        db.table(table).insert_all({"spec": spec, **asdict(record)} for record in records)

@@ -110,7 +110,7 @@ def rows_by_page(db: Database, spec: str) -> Counter[str]:
         SELECT (SELECT url FROM urls WHERE id = url_id), count(*) FROM accepted
         WHERE spec = ? AND missing_since IS NULL GROUP BY url_id
         """
-    return Counter(dict(db.execute(sql, (spec,)).fetchall()))
+    return Counter({intern(url): rows for url, rows in db.execute(sql, (spec,))})
 
 
 def crawls_waited(db: Database, spec: str) -> int:
