@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from pipeline.model.errors import PageError, SpecError
@@ -208,6 +210,18 @@ def test_a_label_matches_however_its_accents_are_composed():
 def test_a_runaway_pattern_in_xpath_is_stopped():
     with pytest.raises(PageError, match="timed out"):
         texts(page(f"<p>{'a' * 60}!"), source(xpath="//p[re:test(., '^(a|aa)+$')]"))
+
+
+@pytest.mark.parametrize("xpath", ["//b", "//b[re:test(., 'x')]", "set:difference(//b, //i)"])
+def test_a_selector_keeps_nothing_of_the_rows_that_it_has_read(xpath):
+    find, document = compile_source(source(xpath=xpath)), page("<b>x</b>")
+
+    def blocks_after(rows):
+        assert all(find(document.root, document) for _ in range(rows))
+        return sys.getallocatedblocks()
+
+    before = blocks_after(500)
+    assert blocks_after(2000) - before < 1000
 
 
 def test_a_link_to_a_place_on_the_same_page_is_not_a_link_to_follow():

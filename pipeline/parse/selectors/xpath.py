@@ -1,8 +1,9 @@
 """XPath, compiled once and kept inside the row that it is applied to."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import partial
 from math import isfinite
 from typing import Any
 
@@ -40,6 +41,15 @@ def _test(_: object, subject: Any, pattern: str, flags: str = "") -> bool:
 
 
 _EXTENSIONS: Any = {(_EXSLT["re"], "test"): _test, (None, "has-class"): has_class}
+_EXTENDED = re.compile(r"\b(?:re|set):(?!:)|has-class")
+
+
+def _compiled(text: str, traced: bool) -> Callable[[Element], Any]:
+    """With extensions it is compiled for each use, as lxml logs and keeps an error at each."""
+    new = partial(etree.XPath, text, regexp=False, smart_strings=traced)
+    if _EXTENDED.search(text):
+        return lambda element: new(namespaces=_EXSLT, extensions=_EXTENSIONS)(element)
+    return new()
 
 
 class Query:
@@ -48,16 +58,7 @@ class Query:
     def __init__(self, written: str, expressions: Iterable[str], traced: bool = False) -> None:
         self._written = written
         try:
-            self._compiled = [
-                etree.XPath(
-                    text,
-                    namespaces=_EXSLT,
-                    regexp=False,
-                    extensions=_EXTENSIONS,
-                    smart_strings=traced,
-                )
-                for text in dict.fromkeys(expressions)
-            ]
+            self._compiled = [_compiled(text, traced) for text in dict.fromkeys(expressions)]
             for xpath in self._compiled:  # some faults show only when it runs
                 xpath(etree.Element("html"))
         except (etree.XPathError, ValueError, TypeError) as error:
