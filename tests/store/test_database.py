@@ -42,7 +42,15 @@ def test_a_migration_that_fails_leaves_the_format_before_it(tmp_path, monkeypatc
 
     with closing(Database(tmp_path / "db")) as db:
         assert db.value("PRAGMA user_version") == FORMAT_VERSION
-        assert not db.table("half").exists()
+        assert not db.value("SELECT 1 FROM sqlite_master WHERE name = 'half'")
+
+
+def test_a_write_that_fails_leaves_no_record_and_makes_no_table(tmp_path):
+    with closing(Database(tmp_path / "db")) as db:
+        with pytest.raises(sqlite3.OperationalError, match="no such table"), db.write():
+            db.insert("urls", {"url": "http://h/"})
+            db.insert("misspelt", {"url": "http://h/"})
+        assert db.value("SELECT count(*) FROM urls") == 0
 
 
 def test_a_row_that_waited_out_removed_after_is_known_to_be_missing(tmp_path):

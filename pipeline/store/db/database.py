@@ -16,7 +16,7 @@ from pipeline.store.files import reserve
 from pipeline.store.files.locks import FileLock
 
 if TYPE_CHECKING:
-    import sqlite_utils
+    from pipeline.store.db.tables import Table
 
 T = TypeVar("T")
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -78,9 +78,11 @@ class Database:
         with self.write():
             self.table(table).update(key, columns)  # type: ignore[arg-type]
 
-    def table(self, name: str) -> "sqlite_utils.db.Table":
+    def table(self, name: str) -> "Table":
         """Write to it inside `write`, since sqlite-utils alone does not wait for other writers."""
-        return _utils(self.connection).table(name)
+        from pipeline.store.db.tables import Table  # slow, and an idle tick writes nothing
+
+        return Table(self.connection, name)
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
@@ -210,13 +212,14 @@ class Database:
             )
         if version < self._format:
             from pipeline.store.db.migrations import migrate
+            from pipeline.store.db.tables import wrapped
 
             if self.read_only:
                 with closing(connection) as original:
                     original.backup(connection := _open(""))
             lock = FileLock(self.path.with_name(f".{self.path.name}.lock"))
             with nullcontext() if self.read_only else lock:
-                migrate(_utils(connection), self._format)
+                migrate(wrapped(connection), self._format)
         return connection
 
 
@@ -235,12 +238,6 @@ def _open(path: Path | str) -> sqlite3.Connection:
     return sqlite3.connect(
         path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
-
-
-def _utils(connection: sqlite3.Connection) -> "sqlite_utils.Database":
-    import sqlite_utils  # slow to import, and an idle tick writes nothing
-
-    return sqlite_utils.Database(connection, recursive_triggers=False, execute_plugins=False)
 
 
 def _by_name(row: Columns) -> dict[str, Any]:
