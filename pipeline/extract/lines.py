@@ -1,4 +1,4 @@
-"""Lines of JSON, kept compressed: those of one large file would fill the memory."""
+"""Lines of JSON, compressed if they are many: those of one large file would fill the memory."""
 
 from collections.abc import Iterator
 
@@ -12,9 +12,11 @@ _PIECE_BYTES = 1 << 20
 class Lines(Record, frozen=True, array_like=True):
     count: int = 0
     pieces: tuple[bytes, ...] = ()
+    rest: bytes = b""
 
     def unpacked(self) -> Iterator[bytes]:
-        return map(zstandard.decompress, self.pieces)
+        yield from map(zstandard.decompress, self.pieces)
+        yield self.rest
 
 
 class LinePacker:
@@ -27,13 +29,8 @@ class LinePacker:
         self._count += 1
         self._waiting += line + b"\n"
         if len(self._waiting) >= _PIECE_BYTES:
-            self._pack()
-
-    def lines(self) -> Lines:
-        self._pack()
-        return Lines(self._count, tuple(self._pieces))
-
-    def _pack(self) -> None:
-        if self._waiting:
             self._pieces.append(zstandard.compress(self._waiting))
             self._waiting.clear()
+
+    def lines(self) -> Lines:
+        return Lines(self._count, tuple(self._pieces), bytes(self._waiting))

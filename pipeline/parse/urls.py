@@ -47,7 +47,7 @@ def sendable(resolved: str | None) -> str | None:
 
 def without_session(url: str) -> str:
     """The URL without the id of a visitor's session, which is new on every visit."""
-    if not _MAY_HAVE_SESSION.search(url):
+    if not (("=" in url or "(" in url) and _MAY_HAVE_SESSION.search(url)):
         return url
     address, hash_mark, fragment = url.partition("#")
     path, mark, query = address.partition("?")

@@ -1,6 +1,7 @@
 """A field's modifiers, applied in order: null_if, re, map, the type, all, default."""
 
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
@@ -36,6 +37,8 @@ def converter(field: Field) -> Converter:
             value = read(text, context)
             if value is not None:
                 return value
+        elif matches and type(first) in (int, Decimal):  # from JSON, or computed
+            return read_value(field.type, first, context)
         return general(matches, context)
 
     return convert
