@@ -1,6 +1,9 @@
 """What a crawl leaves behind."""
 
+from sys import intern
 from typing import Literal
+
+from msgspec.structs import force_setattr
 
 from pipeline.model.record import Record
 
@@ -29,7 +32,7 @@ CAUSES: dict[Cause, str] = {
 MAX_FAILED_SHARE = 0.1
 
 
-class Page(Record, frozen=True, omit_defaults=True):
+class Page(Record, frozen=True, omit_defaults=True, gc=False):
     """A line of `manifest.jsonl`. It holds nothing that differs between crawls of equal bytes."""
 
     url: str  # as asked for, without a fragment
@@ -47,6 +50,9 @@ class Page(Record, frozen=True, omit_defaults=True):
     repeats: tuple[str, ...] = ()  # those of them that first stood on the page before
     partial: bool = False  # there may be more on it, or behind it, than the crawl got
     stored: bool = False  # not asked for: an earlier crawl's copy stands in
+
+    def __post_init__(self) -> None:
+        _share(self, "url", "parent", "content_type")
 
     @property
     def address(self) -> str:
@@ -134,12 +140,15 @@ class Unreadable(Record, frozen=True):
     reason: str
 
 
-class Listed(Record, frozen=True, omit_defaults=True):
+class Listed(Record, frozen=True, omit_defaults=True, gc=False):
     """A line of `listed.jsonl`: what a page listed, before any row was merged or filtered."""
 
     url: str
     rows: int
     repeats: tuple[str, ...] = ()  # digests of the keys that the page before had too
+
+    def __post_init__(self) -> None:
+        _share(self, "url")
 
 
 class PageFacts(Record, frozen=True):
@@ -157,3 +166,10 @@ class Progress(Record, frozen=True):
     from_cache: int = 0
     failed: int = 0
     unit: Literal["pages", "files"] = "pages"
+
+
+def _share(record: Record, *fields: str) -> None:
+    """A stage holds all of a crawl's pages, and names each in several tables: with one string."""
+    for name in fields:
+        if text := getattr(record, name):
+            force_setattr(record, name, intern(text))

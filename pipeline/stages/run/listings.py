@@ -35,9 +35,9 @@ class Listings:
         self.row_is_page = extract.rows is None
         self._paged = bool(fetch.next or fetch.paging)
         self._parents = parents
-        self.held = held.copy()
+        self.held = held
         if self.row_is_page:
-            self.held.update(parent for url in held if (parent := parents.get(url)))
+            self.held = held + Counter(parent for url in held if (parent := parents.get(url)))
         self._places: dict[str, Place] = {}
         self._listed = {page.url: page for page in facts.listed}
         self._unreadable = {page.url for page in facts.unreadable}

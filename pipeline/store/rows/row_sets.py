@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from sys import intern
 from typing import Any
 
 from pipeline.model.record import from_json, to_json
@@ -108,11 +109,14 @@ def store(
 
 
 def _load(db: Database, lines: Iterable[Row]) -> None:
-    pages: dict[str, tuple[int, str]] = {}
+    pages: dict[str, int] = {}
     keyless: Counter[int] = Counter()
 
     def number(url: str, snapshot: str) -> int:
-        return pages.setdefault(url, (len(pages), snapshot))[0]
+        if url not in pages:
+            sql = "INSERT INTO incoming_pages (n, url, snapshot) VALUES (?, ?, ?)"
+            db.execute(sql, (pages.setdefault(intern(url), len(pages)), url, snapshot))
+        return pages[url]
 
     def columns(row: Row) -> tuple[object, ...]:
         data = to_json(row.data)
@@ -127,10 +131,6 @@ def _load(db: Database, lines: Iterable[Row]) -> None:
         return (row.key or "", digest(identity), *text, row.valid, row.pending, page, detail)
 
     db.execute_many("INSERT INTO incoming VALUES (?, ?, ?, ?, ?, ?, ?, ?)", map(columns, lines))
-    db.execute_many(
-        "INSERT INTO incoming_pages (n, url, snapshot) VALUES (?, ?, ?)",
-        ((n, url, snapshot) for url, (n, snapshot) in pages.items()),
-    )
 
 
 _MERGE = (
