@@ -48,8 +48,7 @@ def test_a_migration_that_fails_leaves_the_format_before_it(tmp_path, monkeypatc
 def test_a_write_that_fails_leaves_no_record_and_makes_no_table(tmp_path):
     with closing(Database(tmp_path / "db")) as db:
         with pytest.raises(sqlite3.OperationalError, match="no such table"), db.write():
-            db.insert("urls", {"url": "http://h/"})
-            db.insert("misspelt", {"url": "http://h/"})
+            db.insert("misspelt", {"url_id": db.insert("urls", {"url": "http://h/"})})
         assert db.value("SELECT count(*) FROM urls") == 0
 
 

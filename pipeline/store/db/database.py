@@ -26,7 +26,7 @@ FORMAT_VERSION = 9
 OLDEST_SQLITE = (3, 35)  # for RETURNING, and upserts with no conflict target
 # Accepting a million rows holds the write lock for some tens of seconds.
 BUSY_SECONDS = 300
-BULK_CACHE_KIB = 32_000  # most of the index of a million keys; a sort may take as much again
+BULK_CACHE_KIB = 8_000  # a sort takes as much again; at a million rows, more saves 2% of a run
 _FULL = "the disk is full. Make room, as `winnow prune` does with a lower SNAPSHOT_RETENTION_DAYS"
 
 
