@@ -33,7 +33,8 @@ def profile(spec: Spec, rows: Iterable[Row]) -> Stats:
         if not row.valid:
             invalid += 1
             conflicts += collides(row)
-            failed = failed_fields(row)
+            own = (error for error in row.errors if not error.message.startswith(KEY_CONFLICT))
+            failed = {error.field for error in own if error.field}
             failures.update(failed)
         for name in names:
             value = row.data.get(name)
@@ -51,10 +52,6 @@ def profile(spec: Spec, rows: Iterable[Row]) -> Stats:
 
 def collides(row: Row) -> bool:
     return any(error.message.startswith(KEY_CONFLICT) for error in row.errors)
-
-
-def failed_fields(row: Row) -> set[str]:
-    return {e.field for e in row.errors if e.field and not e.message.startswith(KEY_CONFLICT)}
 
 
 def _describe(sampled: Sequence[Value], rows: int, nulls: int, failures: int) -> FieldStats:

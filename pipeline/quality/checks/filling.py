@@ -87,9 +87,8 @@ def identical_rate(field: FieldView) -> Reading | None:
     gains.subtract(cell.old for cell in field.changed)
     for text, rows in gains.most_common(1):
         hits = [cell for cell in field.changed if cell.new == text]
-        if field.role is Role.TEXT and len(hits) < min(
-            SOME_ROWS - 1, (1 - MOST) * len(field.changed)
-        ):
+        by_chance = min(SOME_ROWS - 1, (1 - MOST) * len(field.changed))
+        if field.role is Role.TEXT and len(hits) < by_chance:
             return None  # where so much text changed, a few agree by chance
         # One brand renamed, or one price tier moved, leaves as many values as there were.
         if len({cell.old for cell in hits}) > 1:

@@ -70,10 +70,8 @@ def unlike_the_old(field: FieldView) -> Reading | None:
     if not (hits and field.table.candidate.complete):
         return None
     what, usual = f"is {trait} than it was, counting new rows only,", f"like {quoted(old[0])}"
-    detail, advice = (
-        f": {quoted(hits[0].new)} where values were {usual}",
-        declare(field.name, "volatile"),
-    )
+    detail = f": {quoted(hits[0].new)} where values were {usual}"
+    advice = declare(field.name, "volatile")
     return Reading(hits, len(fresh), _MOST_NEW, what, advice, usual, detail=detail)
 
 

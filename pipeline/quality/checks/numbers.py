@@ -50,9 +50,8 @@ def unit(field: FieldView) -> Reading | None:
     limit = STRICT if telling else RARE_OR_FEW
     if not slips and field.role is not Role.PRICE and not is_moving(field.column):
         slips = [move for move in field.moves if _is_scaled(move, _UNITS, _CONVERTED)]
-        if 2 * len(slips) < len(field.moves) or (
-            field.role is Role.COUNT and len(slips) <= FEW_ROWS
-        ):
+        by_chance = field.role is Role.COUNT and len(slips) <= FEW_ROWS
+        if by_chance or 2 * len(slips) < len(field.moves):
             return None
     if not slips:
         return None
@@ -109,12 +108,8 @@ def _is_ordinary(field: FieldView, moves: Sequence[Move]) -> bool:
     if len(moves) <= FEW_ROWS:
         one_way = len({move.ratio > 1 for move in field.moves}) == 1 and len(field.moves) > FEW_ROWS
         return not one_way and not (listed and len(moves) == len(field.filled))
-    return (
-        not listed
-        and moves[0].ratio > 1
-        and _are_a_surcharge(moves)
-        and len(field.filled) <= SOME_ROWS
-    )
+    surcharge = moves[0].ratio > 1 and _are_a_surcharge(moves)
+    return surcharge and not listed and len(field.filled) <= SOME_ROWS
 
 
 def _are_a_surcharge(moves: Sequence[Move]) -> bool:
@@ -130,9 +125,8 @@ def _are_a_sale(field: FieldView, falls: Sequence[Move]) -> bool:
 
 def _are_restored(field: FieldView, rises: Sequence[Move]) -> bool:
     """The rises do little more than make up for cuts that the gate saw."""
-    return sum(move.step for move in rises) <= _RESTORED * field.history.marked_down * len(
-        field.filled
-    )
+    cuts = field.history.marked_down * len(field.filled)
+    return sum(move.step for move in rises) <= _RESTORED * cuts
 
 
 def _unpaired_shift(field: FieldView, low: float, high: float) -> Reading | None:
@@ -192,13 +186,9 @@ def rating(field: FieldView) -> Reading | None:
 def price_rise(field: FieldView) -> Reading | None:
     """Prices rose where no sale had cut them: the struck-out price, or another product's."""
     rises = [m for m in field.moves if m.ratio > RISE and not _ends_sale(field, m)]
-    if (
-        field.drift.numeric_shift is not None
-        or len(rises) <= FEW_ROWS
-        or _are_restored(field, rises)
-    ):
+    if field.drift.numeric_shift is not None or len(rises) <= FEW_ROWS:
         return None
-    if _are_a_surcharge(rises):
+    if _are_restored(field, rises) or _are_a_surcharge(rises):
         return None
     of, undone = len(field.filled), _undo_discounts(rises)
     exact = set(map(id, undone))
