@@ -129,7 +129,7 @@ def _price(raw: Json, region: Region, whole_units: bool, cents: bool) -> Decimal
     places = 2 if cents and isinstance(raw, int) else None
     while isinstance(raw, dict):
         terms = _keyed(raw)
-        stated = _pick(terms, ("currencyminorunit", "fractiondigits"))
+        stated = terms.get("currencyminorunit", terms.get("fractiondigits"))  # 0 for the yen
         places = stated if stated in (0, 1, 2, 3) else 2 if "centamount" in terms else places
         raw = _pick(terms, _AMOUNT)
     amount = facts.price(raw, region.machine)

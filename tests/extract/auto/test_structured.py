@@ -217,3 +217,12 @@ def test_data_of_any_shape_gives_well_typed_rows(junk):
             assert price is None or price > 0
             assert row["url"]
             assert all(value is None or isinstance(value, str) for value in row.values())
+
+
+@pytest.mark.parametrize(
+    "price",
+    [{"centAmount": 1200, "fractionDigits": 0}, {"price": "1200", "currency_minor_unit": 0}],
+)
+def test_a_currency_without_minor_units_is_not_divided(price):
+    record = json.dumps({"name": "Blue mug", "price": price})
+    assert cell(page(f'<script type="application/json">{record}</script>'), "price") == "1200.00"
