@@ -293,3 +293,19 @@ def test_a_prefix_that_a_feed_never_declares_can_be_selected():
 def test_an_attribute_is_relative_to_the_xml_base_around_it():
     feed = "<feed><entry xml:base='/b/'><link href='1'/></entry></feed>"
     assert value("{css: 'link::attr(href)', as: url}", feed, type="text/xml") == f"{SITE}/b/1"
+
+
+@pytest.mark.parametrize(
+    ("classes", "price"),
+    [
+        ("price old-price", "5.00"),
+        ("old-price-with-tax", "5.00"),
+        ("price list-inline-item", "9.00"),
+        ("price no-old-price", "9.00"),
+        ("price before:content-none", "9.00"),
+    ],
+)
+def test_current_passes_over_only_a_class_that_names_a_former_price(classes, price):
+    page = f'<p><span class="{classes}">$9.00</span> <span>$5.00</span></p>'
+    (row,) = rows_of("fields: {price: {css: span, as: money, current: true}}", page)
+    assert str(row.data["price"]) == price

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from pipeline.parse.markup.text import Element
-from pipeline.parse.values.price_labels import PRICE_WORD
+from pipeline.parse.values.price_labels import CLASS_STATE, PRICE_WORD
 
 _NAMING = (
     "class",
@@ -19,9 +19,8 @@ _NAMING = (
 )
 _NAMES_CHARS = 400  # what follows is utility classes
 _BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
-# A state ("has-discount"), a category ("product_cat-accessories") or a utility for one screen size
-# ("md:hidden") does not name the element.
-_STATE = re.compile(r"(?:^|[-_])(?:has|with|no|not|without|show)[-_A-Z]|:|^product_(?:cat|tag)-")
+# A state or a category ("product_cat-accessories") does not name the element.
+_STATE = re.compile(rf"{CLASS_STATE.pattern}|^product_(?:cat|tag)-")
 
 
 def _names(table: str) -> re.Pattern[str]:

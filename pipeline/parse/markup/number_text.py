@@ -13,7 +13,7 @@ from pipeline.parse.document import Document
 from pipeline.parse.markup.text import Element, collapse, gap_around, is_seen, text_of
 from pipeline.parse.selectors.matches import Node, value_of
 from pipeline.parse.values.numerals import RAISED_DIGITS
-from pipeline.parse.values.price_labels import STRUCK_TAGS, is_former_label, is_former_name
+from pipeline.parse.values.price_labels import STRUCK_TAGS, is_former_class, is_former_label
 
 MAX_PARTS = 50
 MAX_WRAPPERS = 3
@@ -41,7 +41,7 @@ def is_former_price(node: Node) -> bool:
     before, *rest = _NUMERAL.split(text_of(node))
     wrappers = takewhile(lambda e: len(_NUMERAL.split(text_of(e))) <= 2, node.iterancestors())
     named = (node, *islice(wrappers, MAX_WRAPPERS))
-    marked = any(is_struck(e) or is_former_name(e.get("class", "")) for e in named)
+    marked = any(is_struck(e) or is_former_class(e.get("class", "")) for e in named)
     return marked or (len(rest) == 1 and is_former_label(before))
 
 

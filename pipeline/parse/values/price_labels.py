@@ -82,6 +82,8 @@ _FORMER_NAME = re.compile(
     r"|rrp|msrp|uvp|mrp|del|strike\w*|struck|\w*through|cross(?:ed)?(?:out)?|slashed|barre|barrato"
     r"|tachado|antes|anterior|streich\w*|statt|pseudo|omnibus)\b"
 )
+# The part of a class that tells a state ("has-old-price"), or a utility for one ("md:hidden").
+CLASS_STATE = re.compile(r"(?:^|[-_])(?:has|with|no|not|without|show)[-_A-Z].*|^.*:.*")
 _REGULAR_NAME = re.compile(r"\b(?:regular|standard|normal|base|full)\b")
 
 
@@ -120,6 +122,11 @@ def is_price_name(name: str) -> bool:
 def is_former_name(name: str) -> bool:
     """Whether a class, a selector, a JSON key or a field is named for a former price."""
     return bool(_FORMER_NAME.search(_words(name)))
+
+
+def is_former_class(classes: str) -> bool:
+    """Whether any one of an element's classes is. `price list-item` names no list price."""
+    return any(is_former_name(CLASS_STATE.sub("", name)) for name in classes.split())
 
 
 def is_regular_name(name: str) -> bool:
