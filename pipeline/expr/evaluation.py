@@ -7,18 +7,18 @@ from decimal import Overflow
 
 from simpleeval import EvalWithCompoundTypes, InvalidExpression
 
-from pipeline.expr.functions import FUNCTIONS, OPERATORS, text_of
+from pipeline.expr.functions import FUNCTIONS, OPERATORS, flattened, text_of
 from pipeline.expr.syntax import Expression
 from pipeline.model.errors import BadValueError
 from pipeline.model.row import Value
 from pipeline.model.wording import printable
 
 
-def _strict(call: Callable[..., Value]) -> Callable[..., Value]:
-    """A null operand gives null."""
+def _strict(call: Callable[..., Value], *, in_lists: bool = False) -> Callable[..., Value]:
+    """A null operand gives null. With `in_lists`, so does a null in a list, as in `sum([a, b])`."""
 
     def strictly(*operands: Value) -> Value:
-        for operand in operands:
+        for operand in flattened(operands) if in_lists else operands:
             if operand is None:
                 return None
         return call(*operands)
@@ -28,7 +28,10 @@ def _strict(call: Callable[..., Value]) -> Callable[..., Value]:
 
 _OPERATORS = {node: _strict(call) for node, call in OPERATORS.items()}
 _OPERATORS |= {ast.Is: operator.is_, ast.IsNot: operator.is_not}
-_FUNCTIONS = {name: f.call if f.takes_null else _strict(f.call) for name, f in FUNCTIONS.items()}
+_FUNCTIONS = {
+    name: f.call if f.takes_null else _strict(f.call, in_lists=True)
+    for name, f in FUNCTIONS.items()
+}
 
 
 class Evaluator:

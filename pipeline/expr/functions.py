@@ -81,13 +81,13 @@ def _part(text: str, separator: str, number: Decimal) -> str | None:
     return parts[place - (place > 0)].strip() if 0 < abs(place) <= len(parts) else None
 
 
-def _flattened(values: tuple[Value, ...]) -> list[Value]:
+def flattened(values: tuple[Value, ...]) -> list[Value]:
     return [each for value in values for each in (value if isinstance(value, list) else [value])]
 
 
 def _sum(*values: Value) -> Decimal:
     total = Decimal(0)
-    for number in _flattened(values):
+    for number in flattened(values):
         total = ARITHMETIC.add(total, number)
     return total
 
@@ -107,8 +107,8 @@ FUNCTIONS = {
     "floor": Function(lambda number: _round(number, 0, ROUND_FLOOR), "number", "integer"),
     "ceil": Function(lambda number: _round(number, 0, ROUND_CEILING), "number", "integer"),
     "abs": Function(ARITHMETIC.abs, "number", "same"),
-    "min": Function(lambda *values: min(_flattened(values), default=None), "any any*", "same"),
-    "max": Function(lambda *values: max(_flattened(values), default=None), "any any*", "same"),
+    "min": Function(lambda *values: min(flattened(values), default=None), "any any*", "same"),
+    "max": Function(lambda *values: max(flattened(values), default=None), "any any*", "same"),
     "sum": Function(_sum, "any any*", "number"),
     "len": Function(len, "any", "integer"),
     "text": Function(text_of, "any", "text"),

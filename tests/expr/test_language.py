@@ -74,6 +74,11 @@ def test_a_null_operand_gives_null(text):
     assert value(text) is None
 
 
+def test_a_null_in_a_list_gives_null_to_a_function_but_not_to_in():
+    assert {value(f"{name}([price, sale])") for name in ("sum", "min", "join")} == {None}
+    assert value("price in [sale, 19.99]") is True
+
+
 @pytest.mark.parametrize(
     ("text", "why"),
     [
