@@ -93,9 +93,7 @@ def shown_image(scene: Scene, context: Context) -> str | None:
         if box.tag != "img" or box.foreign or box.hidden or markup.LOGO.search(box.names):
             continue
         described = facts.overlap(box.element.get("alt"), scene.name) >= facts.SAME_NAME
-        own = described or any(
-            markup.GALLERY.search(outer.names) for outer in box.outwards(Reach.WIDGET)
-        )
+        own = described or box.is_named(markup.GALLERY, Reach.WIDGET)
         if own and (url := facts.address(image_url(box.element), context)):
             return url
     return None

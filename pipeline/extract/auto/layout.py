@@ -51,6 +51,10 @@ class Box:
     def holds(self, index: int) -> bool:
         return self.start <= index < self.end
 
+    def is_named(self, pattern: re.Pattern[str], reach: Reach) -> bool:
+        """Whether its names, or those of a box within reach around it, have such a word."""
+        return any(pattern.search(box.names) for box in self.outwards(reach))
+
     def outwards(self, levels: int = _ALL_LEVELS) -> "Iterator[Box]":
         """Itself, then the boxes around it."""
         box: Box | None = self

@@ -7,13 +7,13 @@ from itertools import accumulate
 from pipeline.extract.auto import markup, vocabulary
 from pipeline.extract.auto.layout import Box, Reach, TextLayout, TextRun
 from pipeline.parse.document import Document
+from pipeline.parse.markup.text import HEADINGS
 from pipeline.parse.values import is_former_label
 
 _CARD_RUNS = 40  # a card with its swatches and ratings
 _LONE_CARD_RUNS = 13  # with none like it beside it, only a small box passes for a card
 _CARD_TARGETS = 2  # its product's page, and its brand's or its reviews'
 _CAPTION_CHARS, _CAPTION_RUNS = 80, 3
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MONEY = re.compile(r"\d[.,]\d\d\b|[$€£¥₹₽₺₩]")
 
 
@@ -30,7 +30,7 @@ def mark_neighbours(layout: TextLayout, heading: Box | None, document: Document)
 def _announced(boxes: list[Box], layout: TextLayout, anchor: int) -> list[Box]:
     """What stands under a caption such as "You may also like", up to the next of its rank."""
     ranks = {
-        _outermost(box): box.tag if box.tag in _HEADINGS else "h2"
+        _outermost(box): box.tag if box.tag in HEADINGS else "h2"
         for box in boxes
         if _is_caption(box, layout)
     }
@@ -38,7 +38,7 @@ def _announced(boxes: list[Box], layout: TextLayout, anchor: int) -> list[Box]:
     for parent in {box.parent for box in ranks if box.parent}:
         rank = ""
         for child in parent.children:
-            if child.holds(anchor) or (child.tag in _HEADINGS and child.tag <= rank):
+            if child.holds(anchor) or (child.tag in HEADINGS and child.tag <= rank):
                 rank = ""
             if rank:
                 found.append(child)
@@ -49,7 +49,7 @@ def _announced(boxes: list[Box], layout: TextLayout, anchor: int) -> list[Box]:
 
 def _is_caption(box: Box, layout: TextLayout) -> bool:
     if not 0 < box.size <= _CAPTION_RUNS or not (
-        box.tag in _HEADINGS or markup.CAPTION.search(box.names)
+        box.tag in HEADINGS or markup.CAPTION.search(box.names)
     ):
         return False
     text = layout.text(box).lower()
@@ -89,7 +89,7 @@ def _is_priced(run: TextRun) -> bool:
     if _MONEY.search(run.text):
         return True
     digits = run.text[:1].isdigit() or run.text[-1:].isdigit()
-    return digits and any(markup.PRICE.search(box.names) for box in run.box.outwards(Reach.NAME))
+    return digits and run.box.is_named(markup.PRICE, Reach.NAME)
 
 
 def _leads_away(link: Box, document: Document) -> bool:
@@ -106,7 +106,7 @@ def _shape(box: Box) -> tuple[Box | None, str, str]:
 
 
 def _is_pictured(box: Box) -> bool:
-    return next(box.element.iter("img", "picture", *_HEADINGS), None) is not None
+    return next(box.element.iter("img", "picture", *HEADINGS), None) is not None
 
 
 def _is_card(box: Box, links: list[Box]) -> bool:
@@ -117,7 +117,7 @@ def _is_card(box: Box, links: list[Box]) -> bool:
         return False
     targets = Counter(link.element.get("href") for link in links)
     titled = any(
-        near.tag in _HEADINGS
+        near.tag in HEADINGS
         for link in links
         for near in (*link.outwards(Reach.WRAPPER), *link.children)
     )

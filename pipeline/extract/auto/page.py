@@ -10,7 +10,7 @@ from pipeline.extract.auto.choices import shown_variants
 from pipeline.extract.auto.embedded import embedded_product
 from pipeline.extract.auto.facts import Facts, Product
 from pipeline.extract.auto.head import Head
-from pipeline.extract.auto.prices import CLEAR, Shown, choose_price
+from pipeline.extract.auto.prices import CLEAR, ShownPrice, choose_price
 from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.scene import Scene
 from pipeline.extract.auto.schema import other_code, product_items, read_items
@@ -92,7 +92,7 @@ def _visible(scene: Scene, region: Region, url: str) -> Facts:
 
 
 def _looks_like_product(
-    signs: tuple[object, ...], code: str | None, shown: Shown, visible: Facts
+    signs: tuple[object, ...], code: str | None, shown: ShownPrice, visible: Facts
 ) -> bool:
     count = sum(map(bool, signs))
     if shown.tag:

@@ -10,7 +10,7 @@ from functools import cached_property
 from pipeline.extract.auto import markup, vocabulary
 from pipeline.extract.auto.layout import Box, Reach, common_box
 from pipeline.extract.auto.scene import Scene, doublings
-from pipeline.extract.auto.tags import Tag
+from pipeline.extract.auto.tags import PriceTag
 from pipeline.parse.markup.number_text import is_struck
 from pipeline.parse.values import (
     is_former_label,
@@ -55,17 +55,17 @@ _DWARFED = 5  # and so is an amount beside one five times as large
 
 
 @dataclass(frozen=True)
-class Shown:
-    """The visible page's verdict."""
+class ShownPrice:
+    """The price that the visible page shows, if any, and how sure that is."""
 
-    tag: Tag | None
+    tag: PriceTag | None
     score: float
     former: frozenset[Decimal]  # amounts that are shown as a former price
 
 
 @dataclass(eq=False)
 class _Candidate:
-    tag: Tag
+    tag: PriceTag
     wrappers: list[Box]  # the small boxes around it that hold no other amount
 
     @cached_property
@@ -153,8 +153,8 @@ class _Candidate:
 
 
 def choose_price(
-    scene: Scene, tags: list[Tag], claimed: Collection[Decimal], sold_out: bool
-) -> Shown:
+    scene: Scene, tags: list[PriceTag], claimed: Collection[Decimal], sold_out: bool
+) -> ShownPrice:
     """`claimed` are the prices in the page's structured data, which settle a close call."""
     tags = sorted(tags, key=lambda tag: scene.remoteness(tag.box))[:MAX_PRICE_TAGS]
     tags.sort(key=lambda tag: tag.index)
@@ -169,11 +169,11 @@ def choose_price(
     best = max(scores, key=scores.__getitem__, default=None)
     struck = frozenset(one.tag.amount for one in former if not one.tag.box.hidden)
     if best is None or scores[best] < (CLEAR if sold_out else PLAUSIBLE):
-        return Shown(None, 0.0, struck)
-    return Shown(best, scores[best], struck)
+        return ShownPrice(None, 0.0, struck)
+    return ShownPrice(best, scores[best], struck)
 
 
-def _wrappers(tag: Tag, tags: list[Tag]) -> list[Box]:
+def _wrappers(tag: PriceTag, tags: list[PriceTag]) -> list[Box]:
     found = [tag.box]
     for box in list(tag.box.outwards(Reach.WIDGET))[1:]:
         first = bisect_left(tags, box.start, key=lambda other: other.index)
@@ -223,9 +223,8 @@ def _is_former(one: _Candidate, found: list[_Candidate], sold_out: bool) -> bool
 def _merit(one: _Candidate, scene: Scene) -> float:
     """How much a tag looks like a product's price, less its distance from the product."""
     tag, wrappers = one.tag, one.wrappers
-    around = list(tag.box.outwards(Reach.LINE))
     named = one.named(markup.PRICE)
-    hinted = one.named(markup.AMOUNT) or any(markup.PRICE.search(box.names) for box in around)
+    hinted = one.named(markup.AMOUNT) or tag.box.is_named(markup.PRICE, Reach.LINE)
     labelled = one.is_labelled
     signs = (
         (_CURRENCY, tag.marked),

@@ -1,6 +1,5 @@
 """Products from a shop's own JSON: the common platforms' shapes, and plain objects."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -13,6 +12,7 @@ from pipeline.extract.auto.region import Region
 from pipeline.extract.auto.stock import read_availability
 from pipeline.parse.structured.jmes import listed
 from pipeline.parse.structured.json import Json
+from pipeline.parse.structured.ownership import RECOMMENDATIONS
 
 Fields = dict[str, Any]
 
@@ -41,7 +41,6 @@ _CURRENCY = ("currency", "currencycode", "pricecurrency", "currencyiso")
 _STOCK = ("availability", "available", "instock", "isinstock", "availableforsale", "stockstatus")
 _IMAGE = ("featuredimage", "image", "imageurl", "images")
 _VARIANT = ("publictitle", "title", "label", "name")
-_OTHERS = re.compile(r"related|recommend|similar|(?:up|cross)_?sell|recently", re.I)
 _SHOPIFY = frozenset({"option1", "public_title", "compare_at_price"})
 
 
@@ -60,7 +59,8 @@ def product_records(value: Json, own: bool = False) -> Iterator[Fields]:
             if _variants(keyed) or (record_name(node) and _pick(keyed, _PRICE) is not None):
                 yield node
             else:
-                waiting += [v for k, v in reversed(node.items()) if not (own and _OTHERS.search(k))]
+                members = reversed(node.items())
+                waiting += [v for k, v in members if not (own and RECOMMENDATIONS.search(k))]
 
 
 def record_name(record: Fields) -> str | None:

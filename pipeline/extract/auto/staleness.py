@@ -5,14 +5,16 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from pipeline.extract.auto.facts import Facts, Product
-from pipeline.extract.auto.prices import CONVINCING, Shown
+from pipeline.extract.auto.prices import CONVINCING, ShownPrice
 from pipeline.extract.auto.stock import UNAVAILABLE
 
 _CENTS = 100
 _DEEPEST_CUT = 2  # half price
 
 
-def brought_up_to_date(stated: Product, visible: Facts, shown: Shown, sold_out: bool) -> Product:
+def brought_up_to_date(
+    stated: Product, visible: Facts, shown: ShownPrice, sold_out: bool
+) -> Product:
     row = stated.shared
     missed_sell_out = sold_out and row.availability not in UNAVAILABLE
     if missed_sell_out:
@@ -27,7 +29,7 @@ def brought_up_to_date(stated: Product, visible: Facts, shown: Shown, sold_out: 
     return Product(row, _repriced(stated.offers, stated.shared.price, row))
 
 
-def _is_stale(stated: Product, visible: Facts, shown: Shown) -> bool:
+def _is_stale(stated: Product, visible: Facts, shown: ShownPrice) -> bool:
     """A shown price that is far below the stated one is more often an extra than a price cut."""
     row = stated.shared
     if row.price is None or visible.price is None or row.price in shown.former:

@@ -73,14 +73,12 @@ def _is_disabled(button: Box) -> bool:
 
 
 def _is_stock_line(run: TextRun) -> bool:
-    return any(markup.STOCK.search(box.names) for box in run.box.outwards(Reach.WRAPPER))
+    return run.box.is_named(markup.STOCK, Reach.WRAPPER)
 
 
 def _may_be_dormant(run: TextRun, distance: float) -> bool:
     """Themes keep a "Sold out" notice in every page, and show it with a style when it is true."""
-    return distance > _NEAR / 2 or any(
-        markup.DORMANT.search(b.names) for b in run.box.outwards(Reach.WRAPPER)
-    )
+    return distance > _NEAR / 2 or run.box.is_named(markup.DORMANT, Reach.WRAPPER)
 
 
 def _is_in_prose(run: TextRun, scene: Scene) -> bool:

@@ -38,8 +38,8 @@ _CENTS = re.compile(r"([.,]?) ?(\d\d|[-–]{1,2})(?![\d.,]| ?%)(.{0,6})")
 
 
 @dataclass(frozen=True)
-class Tag:
-    """A price tag: an amount, where it stands, and the words on each side in lower case."""
+class PriceTag:
+    """An amount, where it stands, and the words on each side in lower case."""
 
     amount: Decimal
     currency: str | None
@@ -52,9 +52,9 @@ class Tag:
     worded: bool  # words lead up to it, in its own text or as a label
 
 
-def find_tags(scene: Scene, region: Region) -> list[Tag]:
+def find_tags(scene: Scene, region: Region) -> list[PriceTag]:
     runs = scene.layout.runs
-    tags: list[Tag] = []
+    tags: list[PriceTag] = []
     resume = 0
     for run in _numbered_lines(scene):
         if run.index >= resume:
@@ -132,7 +132,7 @@ def _cents(following: list[TextRun], marked: bool, signed: bool) -> tuple[str, i
         box.tag in ("sup", "small") or markup.CENTS.search(box.names)
         for box in run.box.outwards(Reach.WRAPPER)
     )
-    priced = any(markup.PRICE.search(box.names) for box in run.box.outwards(Reach.NAME))
+    priced = run.box.is_named(markup.PRICE, Reach.NAME)
     if not (marked or match[1] or raised or leading or (priced and not match[3])):
         return None
     # The Arabic decimal mark is one that no locale reads as anything else.
@@ -161,7 +161,7 @@ def _has_currency(text: str) -> bool:
 
 def _read(
     text: str, scene: Scene, run: TextRun, span: tuple[int, int], region: Region
-) -> Iterator[Tag]:
+) -> Iterator[PriceTag]:
     amounts = [found for found in find_amounts(text) if not _is_measure(found, run, scene)]
     if not amounts:
         return
@@ -178,7 +178,7 @@ def _read(
         if amount := region.price(found.text):
             before = found.before if _has_word(found.before) else f"{lead} {found.before}"
             after = found.after if _has_word(found.after) else f"{found.after} {trail}"
-            yield Tag(
+            yield PriceTag(
                 amount=amount,
                 currency=region.currency(signed.text + signed.after[: _SUFFIX_CHARS + 1])
                 if signed.currency
@@ -195,9 +195,7 @@ def _read(
 
 def _is_measure(found: Amount, run: TextRun, scene: Scene) -> bool:
     """Letters that can be a currency are often a unit or a model: "1.8L", "6 Ft", "Audi Q5"."""
-    if not found.currency or any(
-        markup.PRICE.search(box.names) for box in run.box.outwards(Reach.NAME)
-    ):
+    if not found.currency or run.box.is_named(markup.PRICE, Reach.NAME):
         return False
     in_name = scene.heading is not None and scene.heading.holds(run.index)
     lettered = any(map(str.isalpha, found.text)) and _has_word(found.before + found.after)

@@ -13,6 +13,7 @@ from lxml import etree
 
 Element: TypeAlias = etree._Element
 
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNSEEN = frozenset(["script", "style", "template"])
 _BLOCKS = frozenset(
     """address article aside blockquote body br caption center dd details dialog dir div dl dt

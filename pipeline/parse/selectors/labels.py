@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from pipeline.parse.markup.text import Element, collapse, heading_key, is_seen, text_of
+from pipeline.parse.markup.text import HEADINGS, Element, collapse, heading_key, is_seen, text_of
 
 MAX_LABEL_LENGTH = 120
 
 _LABELS = ("th", "dt", "label")
 _CELLS = ("td", "th")
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _COLON = re.compile("[:：]")
 _INLINE = frozenset(["a", "abbr", "b", "em", "font", "i", "small", "span", "strong", "sup", "u"])
 _NEVER = frozenset(["script", "style", "title", "option", "html", "head", "body", "tr"])
@@ -102,7 +101,7 @@ def _rest_of_line(label: Element) -> list[Element | str]:
         begun = bool(collapse("".join(parts)))
         if sibling.tag in _LABELS or (len(said) > 1 and said.endswith((":", "："))):
             break
-        if sibling.tag == label.tag and label.tag in _HEADINGS:
+        if sibling.tag == label.tag and label.tag in HEADINGS:
             break
         if not begun and (sibling.tail or "").lstrip().startswith(":") and said:
             break

@@ -28,8 +28,9 @@ _SUBTYPES = {
 _LISTS = frozenset(["ItemList", "OfferCatalog", "ListItem", "DataFeed"])
 # Such as the product that a review says it is about: it counts only if there is no other.
 _MENTIONS = ("itemReviewed", "itemOffered", "isVariantOf", "model")
-_BESIDE = re.compile(
-    r"related|recommend|similar|up-?sell|cross-?sell|also[\W_]?(?:like|bought|viewed)|"
+# In the name of a list, a box or a JSON key: what it holds are other products.
+RECOMMENDATIONS = re.compile(
+    r"related|recommend|similar|(?:up|cross)[\W_]?sell|also[\W_]?(?:like|bought|viewed)|"
     r"recently[\W_]?viewed|you[\W_]m(?:ay|ight)",
     re.I,
 )
@@ -192,11 +193,11 @@ def _is_beside(item: Item) -> bool:
     for step in item.lineage:
         if step.via in RELATED:
             return True
-        if not _LISTS.isdisjoint(step.types) and _BESIDE.search(str(step.summary or "")):
+        if not _LISTS.isdisjoint(step.types) and RECOMMENDATIONS.search(str(step.summary or "")):
             return True
     place = item.script if item.element is None else item.element
     for box in () if place is None else place.iterancestors("div", "section", "aside", "ul"):
-        named = _BESIDE.search(f"{box.get('class', '')} {box.get('id', '')}")
+        named = RECOMMENDATIONS.search(f"{box.get('class', '')} {box.get('id', '')}")
         if named and next(box.iter("h1"), None) is None:
             return True
     return False
