@@ -7,7 +7,7 @@ doit asks whether a task is up to date in its main process, and may run the acti
 So the lock is taken when asking, and what the action must know travels in the task's `meta`.
 """
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any, NoReturn
 
 from doit.exceptions import InvalidCommand, TaskFailed
@@ -23,7 +23,7 @@ from pipeline.store.db import stage_errors
 from pipeline.store.files import logs
 from pipeline.store.files.locks import FileLock
 from pipeline.store.workspace import Workspace
-from pipeline.tasks import backend, console
+from pipeline.tasks import backend, computing, console
 from pipeline.tasks.checks import BUILT, Check
 from pipeline.tasks.comparison import COMPARE, rules_of
 from pipeline.tasks.invocation import Invocation
@@ -115,14 +115,11 @@ class Job:
                 return None
             if "error" in task.meta:
                 raise WinnowError(task.meta["error"])
-            result = outcome.conclude(
-                self._workspace,
-                self.name,
-                self.spec,
-                task.meta["start"],
-                task.meta["idle"],
-                self._invocation.offline,
-            )
+            start, idle, offline = task.meta["start"], task.meta["idle"], self._invocation.offline
+            with computing.turn():
+                result = outcome.conclude(
+                    self._workspace, self.name, self.spec, start, idle, offline
+                )
         except EXPECTED as error:
             return _fail([f"{self.name}: {explain(error)}"])
         finally:
@@ -211,8 +208,10 @@ class Job:
 
     def _build(self, rule: Rule, meta: dict[str, Any]) -> dict[str, Any]:
         try:
-            with logs.stage(self._workspace, self.name, rule.name):
-                rule.run(self._work(meta))
+            work = self._work(meta)
+            turn = nullcontext() if rule.waits(work) else computing.turn()
+            with turn, logs.stage(self._workspace, self.name, rule.name):
+                rule.run(work)
         except Exception as error:
             try:
                 outcome.note(self._workspace, self.name, rule.name, explain(error))

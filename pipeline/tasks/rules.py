@@ -47,6 +47,7 @@ class Rule(Record, frozen=True, kw_only=True):
     config: Callable[[Work], object] | None = None
     due: Callable[[Work], str | None] | None = None
     run: Callable[[Work], object]
+    waits: Callable[[Work], bool] = lambda work: False  # for other machines, most of the time
 
 
 def _crawl_due(work: Work) -> str | None:
@@ -85,6 +86,10 @@ def _deliver_due(work: Work) -> str | None:
     return "the sink may lack accepted rows" if deliver.owed(work.workspace, work.spec) else None
 
 
+def _has_remote_sink(work: Work) -> bool:
+    return len(deliver.sink_files(work.workspace, work.spec)) < len(work.spec.by_sink())
+
+
 def _deliver(work: Work) -> None:
     accepted_file.publish(work.workspace, work.spec)
     if deliver.owed(work.workspace, work.spec):
@@ -102,6 +107,7 @@ RULES = (
         writes=("robots.json",),
         due=_crawl_due,
         run=_robots,
+        waits=lambda work: True,
     ),
     Rule(
         name="fetch",
@@ -109,6 +115,7 @@ RULES = (
         writes=("manifest.jsonl", "fetches.jsonl"),
         due=_fetch_due,
         run=_fetch,
+        waits=lambda work: True,
     ),
     Rule(
         name="extract",
@@ -161,5 +168,6 @@ RULES = (
         cleans=("accepted.jsonl",),
         due=_deliver_due,
         run=_deliver,
+        waits=_has_remote_sink,
     ),
 )

@@ -4,16 +4,17 @@ import os
 import resource
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from doit.exceptions import InvalidCommand, InvalidDodoFile
 
-from pipeline.model.errors import SettingsError, StoreError
+from pipeline.model.errors import SettingsError, StoreError, WinnowError
 from pipeline.model.settings import Settings
-from pipeline.model.spec import Chain, Compare, Spec
+from pipeline.model.spec import Chain, Compare, Fetch, Spec
 from pipeline.spec import load_settings
 from pipeline.spec.catalog import no_such_spec
 from pipeline.stages import deliver
@@ -27,7 +28,7 @@ from pipeline.tasks.job import Job
 from pipeline.tasks.rules import RULES
 from pipeline.upkeep import notifier
 
-MAX_THREADS = 64
+MAX_THREADS = 256  # a paced crawl mostly waits, so each spec gets a thread of its own
 # A spec at work has its lock, databases, sink and artifacts open, and a socket and a file a host.
 FILES_A_THREAD = 24
 SPARE_FILES = 64
@@ -48,7 +49,7 @@ def definitions(dodo: str, default: Sequence[str], variables: Sequence[str]) -> 
             raise InvalidCommand(str(no_such_spec(name, found)))
     if invocation.command == "run":
         console.end_quietly_on_interrupt()
-    jobs = [Job(workspace, invocation, name, spec) for name, spec in found.items()]
+    jobs = [Job(workspace, invocation, name, spec) for name, spec in _by_host(found)]
 
     def task_winnow() -> Iterator[TaskDict]:
         if invocation.command == "run":
@@ -82,6 +83,22 @@ def definitions(dodo: str, default: Sequence[str], variables: Sequence[str]) -> 
             "num_process": _threads(len(found)),
         },
     }
+
+
+def _by_host(found: Mapping[str, Spec | WinnowError]) -> list[tuple[str, Spec | WinnowError]]:
+    """Each host's first spec, then each one's second, and so on.
+
+    doit starts them in this order. So where there are more specs than threads, those that queue
+    for one host do not take all the threads while another host has none.
+    """
+    turns: defaultdict[str, Iterator[int]] = defaultdict(count)
+
+    def turn(spec: Spec | WinnowError) -> int:
+        fetch = spec.fetch if isinstance(spec, Spec) else Fetch()
+        place = next(iter((*fetch.start, *fetch.sitemap, *fetch.hosts)), "")
+        return next(turns[place.split("://", 1)[-1].partition("/")[0].lower()])
+
+    return sorted(found.items(), key=lambda item: turn(item[1]))
 
 
 def _threads(specs: int) -> int:

@@ -37,7 +37,8 @@ class Site:
     Every other path is a 404.
     """
 
-    def __init__(self, address="127.0.0.1", tls=None):
+    def __init__(self, address="127.0.0.1", tls=None, poll=0.01):
+        """`close` takes up to `poll` seconds, and the server wakes that often."""
         self.routes = {}
         self.hits = []
         self._server = _Server((address, 0), _Handler)
@@ -46,7 +47,7 @@ class Site:
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.host = f"{address}:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, args=(poll,), daemon=True).start()
 
     def __setitem__(self, path, answer):
         self.routes[path] = answer

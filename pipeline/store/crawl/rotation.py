@@ -18,4 +18,5 @@ def record(db: Database, spec: str, pages: Iterable[str]) -> None:
 
 
 def clear(db: Database, spec: str) -> None:
-    db.execute("DELETE FROM turns WHERE spec = ?", (spec,))
+    with db.write():
+        db.execute("DELETE FROM turns WHERE spec = ?", (spec,))

@@ -57,4 +57,5 @@ def hand_over(db: Database, spec: str, origins: list[str]) -> None:
 
 def take_over(db: Database, spec: str) -> list[str]:
     sql = "DELETE FROM robots_handovers WHERE spec = ? RETURNING origin"
-    return [origin for (origin,) in db.execute(sql, (spec,)).fetchall()]
+    with db.write():
+        return [origin for (origin,) in db.execute(sql, (spec,)).fetchall()]

@@ -44,6 +44,8 @@ class Database:
         self._format = format
         self._connections: dict[tuple[int, int], sqlite3.Connection] = {}
         self._spares: defaultdict[int, list[sqlite3.Connection]] = defaultdict(list)  # by process
+        # Threads queue here. In SQLite they would sleep and retry, in no order.
+        self._writing = threading.Lock()
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -111,10 +113,13 @@ class Database:
             return
         if durable:
             self.execute("PRAGMA synchronous = FULL")
+        is_next = self._writing.acquire(timeout=BUSY_SECONDS)
         try:
             with self._transaction("IMMEDIATE"):
                 yield
         finally:
+            if is_next:
+                self._writing.release()
             if durable:
                 self.execute("PRAGMA synchronous = NORMAL")
 

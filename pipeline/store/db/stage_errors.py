@@ -23,7 +23,8 @@ def note(db: Database, error: StageError) -> None:
 def clear(db: Database, spec: str, stage: str) -> None:
     # Reading first keeps the usual case from waiting for another spec's write lock.
     if any(error.stage == stage for error in of_spec(db, spec)):
-        db.execute("DELETE FROM troubles WHERE spec = ? AND stage = ?", (spec, stage))
+        with db.write():
+            db.execute("DELETE FROM troubles WHERE spec = ? AND stage = ?", (spec, stage))
 
 
 def of_spec(db: Database, spec: str) -> list[StageError]:

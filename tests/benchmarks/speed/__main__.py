@@ -13,6 +13,7 @@ CASES = {
     "edit": (extracting.after_an_edit, 3),
     "changed": (extracting.after_a_small_change, 3),
     "pace": (scheduling.many_hosts, 3),
+    "hosts": (scheduling.very_many_hosts, 1),
     "idle": (scheduling.nothing_due, 15),
     "file": (extracting.a_price_list, 1),
     "scale": (extracting.at_scale, 3),
