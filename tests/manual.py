@@ -1,29 +1,37 @@
 """Renews all that is copied from the code: `python -m tests.manual`.
 
 In docs/, a table stands between `<!-- generated: NAME [ARGUMENT] -->` and `<!-- end -->`, and NAME
-is one of TABLES. The schema's list of value types copies `ValueType`, and `.env.example` the
-package's own.
+is one of TABLES. `ValueType` and the schema's lists of types and units copy `TYPES` and `UNITS`,
+and `.env.example` the package's own.
 """
 
 import json
 import re
-from typing import get_args
 
 import click
 
 from pipeline.cli import main
 from pipeline.model.settings import Settings
-from pipeline.model.spec import ValueType
+from pipeline.parse.values import TYPES
+from pipeline.parse.values.quantities import UNITS
 from pipeline.spec import env_example
 from tests.support.data import REPOSITORY
 
 SCHEMA = REPOSITORY / "pipeline" / "spec" / "spec.schema.json"
+RECORDS = REPOSITORY / "pipeline" / "model" / "spec.py"
 HUGE = 10**9  # a bound this high only guards against overflow, and is not worth a reader's time
 
 
 def schema_text():
-    types = json.dumps(get_args(ValueType))
-    return re.sub(r'(?s)("as": \{.*?"enum": )\[.*?\]', rf"\1{types}", SCHEMA.read_text("utf-8"))
+    text = SCHEMA.read_text("utf-8")
+    for key, names in (("as", TYPES), ("unit", UNITS)):
+        text = re.sub(rf'(?s)("{key}": \{{.*?"enum": )\[.*?\]', rf"\1{json.dumps([*names])}", text)
+    return text
+
+
+def records_text():
+    names = "".join(f'    "{name}",\n' for name in TYPES)
+    return re.sub(r"(?<=ValueType = Literal\[\n)[^\]]*", names, RECORDS.read_text("utf-8"))
 
 
 def keys(section=""):
@@ -96,7 +104,11 @@ def _table(marker):
 
 def stale():
     """Each file that is out of date, with the text that it should have."""
-    texts = {SCHEMA: schema_text(), REPOSITORY / ".env.example": env_example()}
+    texts = {
+        SCHEMA: schema_text(),
+        RECORDS: records_text(),
+        REPOSITORY / ".env.example": env_example(),
+    }
     for page in REPOSITORY.glob("docs/*.md"):
         block = r"(?ms)^(<!-- generated: (.*?) -->)$.*?^<!-- end -->"
         texts[page] = re.sub(block, _table, page.read_text("utf-8"))

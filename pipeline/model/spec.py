@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pipeline.model.record import Record
 from pipeline.model.row import Value
 
+# Generated from `parse.values.TYPES`, which this layer cannot import.
 ValueType = Literal[
     "text",
     "integer",

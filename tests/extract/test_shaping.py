@@ -7,8 +7,6 @@ import pytest
 
 from pipeline.expr.functions import FUNCTIONS
 from pipeline.model.errors import SpecError
-from pipeline.parse.values.quantities import UNITS
-from pipeline.spec import schema_text
 from tests.support.pages import Crawled, rows_of, spec_of, values_of
 
 pytestmark = pytest.mark.disable_socket
@@ -120,7 +118,3 @@ def test_any_expression_is_refused_or_gives_a_row():
             rows += rows_of(f"{DRINKS}  x: {json.dumps(field)}", page(("Gin 70cl", "€9")))
     assert {row.valid for row in rows} == {True, False}
     assert len(rows) > 60
-
-
-def test_the_schema_offers_every_unit():
-    assert json.loads(schema_text())["$defs"]["field"]["properties"]["unit"]["enum"] == list(UNITS)

@@ -1,4 +1,4 @@
-"""The reader of each `ValueType`."""
+"""The value types. A new one is a line in TYPES; `python -m tests.manual` copies its name."""
 
 from collections.abc import Callable
 from decimal import Decimal
@@ -17,25 +17,25 @@ from pipeline.parse.values.text import Context, refusal
 from pipeline.parse.values.truth import read_boolean
 
 
-class Reader(Record, frozen=True):
+class TypeReader(Record, frozen=True):
     text: Callable[[str, Context], Value]
     number: Callable[[Decimal], Value] | None = None  # without it, a JSON number is read as text
 
 
-TYPES: dict[ValueType, Reader] = {
-    "text": Reader(lambda text, _: text),
-    "html": Reader(lambda text, _: text),
-    "integer": Reader(lambda text, c: read_integer(text, c.locale, c.machine), as_integer),
-    "number": Reader(lambda text, c: read_number(text, c.locale, c.machine), as_number),
-    "money": Reader(lambda text, c: read_money(text, c.locale, c.machine), as_money),
-    "currency": Reader(lambda text, c: read_currency(text, c.locale)),
-    "boolean": Reader(lambda text, _: read_boolean(text)),
-    "date": Reader(lambda text, c: read_date(text, c.locale, c.seen_at)),
-    "datetime": Reader(lambda text, c: read_datetime(text, c.locale, c.seen_at)),
-    "gtin": Reader(lambda text, _: read_gtin(text)),
-    "url": Reader(read_url),
-    "media": Reader(read_media),
-    "quantity": Reader(lambda text, c: read_quantity(text, c.unit, c.locale), as_number),
+TYPES: dict[ValueType, TypeReader] = {
+    "text": TypeReader(lambda text, _: text),
+    "integer": TypeReader(lambda text, c: read_integer(text, c.locale, c.machine), as_integer),
+    "number": TypeReader(lambda text, c: read_number(text, c.locale, c.machine), as_number),
+    "money": TypeReader(lambda text, c: read_money(text, c.locale, c.machine), as_money),
+    "currency": TypeReader(lambda text, c: read_currency(text, c.locale)),
+    "boolean": TypeReader(lambda text, _: read_boolean(text)),
+    "date": TypeReader(lambda text, c: read_date(text, c.locale, c.seen_at)),
+    "datetime": TypeReader(lambda text, c: read_datetime(text, c.locale, c.seen_at)),
+    "url": TypeReader(read_url),
+    "gtin": TypeReader(lambda text, _: read_gtin(text)),
+    "html": TypeReader(lambda text, _: text),
+    "media": TypeReader(read_media),
+    "quantity": TypeReader(lambda text, c: read_quantity(text, c.unit, c.locale), as_number),
 }
 
 

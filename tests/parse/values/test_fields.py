@@ -2,7 +2,6 @@ import subprocess
 import sys
 from contextlib import suppress
 from decimal import Decimal
-from typing import get_args
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 
 from pipeline.model.errors import BadValueError, PageError
 from pipeline.model.record import from_json, to_json
-from pipeline.model.spec import Field, Source, ValueType
+from pipeline.model.spec import Field, Source
 from pipeline.parse.values import TYPES, Context, converter, field_problems
 
 pytestmark = pytest.mark.disable_socket
@@ -104,10 +103,6 @@ def test_a_bad_value_is_an_error_that_says_why(options, match, reason):
 def test_a_faulty_field_is_found_without_a_page(options, problem):
     [found] = field_problems(field(**options))
     assert problem in found
-
-
-def test_every_type_of_the_spec_has_a_reader():
-    assert set(TYPES) == set(get_args(ValueType))
 
 
 PIECES = [*"0123456789.,-:/ '()%$€eT+²٣٫\x00", "kr", "000", "2024", "May", "pm", "EUR"]
