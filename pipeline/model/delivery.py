@@ -1,6 +1,7 @@
 """The kinds of sink, and what delivery tells the rest of Winnow."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Literal
 
 from pipeline.model.record import Record
@@ -37,6 +38,12 @@ WITH_COLUMNS = {
     "_changed_at": Column("_changed_at", "datetime"),
     "_url": Column("_url", "url"),
 }
+
+
+def sink_kind(address: str) -> SinkKind | None:
+    """The kind that a URL's scheme or a path's suffix chooses."""
+    scheme, is_url, _ = address.lower().partition("://")
+    return KIND_BY_MARK.get(f"{scheme}://" if is_url else PurePath(address).suffix.lower())
 
 
 class Entry(Record, frozen=True):

@@ -297,8 +297,12 @@ class Spec(Record, frozen=True, omit_defaults=True):
         return [replace(self, deliver=sink) for sink in self.sinks] or [self]
 
     def locate(self, problem: Problem) -> str:
-        """`file:line: path: message`, at the nearest enclosing key whose line is known."""
-        path = problem.path
-        while path and path not in self.lines:
-            path = path.rpartition(".")[0]
-        return f"{self.file}:{self.lines.get(path, 1)}: {problem.path}: {problem.message}"
+        """`file:line: path: message`."""
+        return f"{self.file}:{line_of(problem.path, self.lines)}: {problem.path}: {problem.message}"
+
+
+def line_of(path: str, lines: dict[str, int]) -> int:
+    """That of the nearest enclosing key whose line is known."""
+    while path and path not in lines:
+        path = path.rpartition(".")[0]
+    return lines.get(path, 1)

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.model.spec import Drift, Fetch, Permission, Schedule, Spec
 from pipeline.spec import units
-from pipeline.spec.compare import TABLE, build_compare, quiet
+from pipeline.spec.compare import TABLE, build_compare, ignoring_rates
 from pipeline.spec.deliver import build_sinks
 from pipeline.spec.extract import build_extract, field_names
 from pipeline.spec.fetch import build_fetch
@@ -35,7 +35,7 @@ def build_spec(name: str, text: str, root: Path | None, file: str) -> Spec:
     )
     columns = [column.name for column in extract.columns]
     sinks = build_sinks(data.get("deliver") or {}, name, extract, problems)
-    sinks = tuple(map(quiet, sinks)) if compare else sinks
+    sinks = tuple(map(ignoring_rates, sinks)) if compare else sinks
     spec = Spec(
         name=name,
         file=file,

@@ -46,7 +46,7 @@ def build_compare(spec: dict[str, Any], problems: Problems) -> Compare:
     )
 
 
-def quiet(sink: Deliver) -> Deliver:
+def ignoring_rates(sink: Deliver) -> Deliver:
     """A new rate that moves no price by a cent is no event, unless the sink watches for it."""
     daily = DATES if "rate" in sink.watch else (*DATES, "rate")
     return replace(sink, ignore=(*sink.ignore, *daily))

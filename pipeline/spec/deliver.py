@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from pipeline.expr.message import parse_message
 from pipeline.expr.syntax import OLD, parse, scope_of
-from pipeline.model.delivery import KIND_BY_MARK, WITH_COLUMNS
+from pipeline.model.delivery import KIND_BY_MARK, WITH_COLUMNS, sink_kind
 from pipeline.model.record import Record
 from pipeline.model.spec import Deliver, Extract
 from pipeline.spec import units
+from pipeline.spec.environment import REFERENCE
 from pipeline.spec.extract import field_names
 from pipeline.spec.hints import quoted, suggest
 from pipeline.spec.problems import Problems
@@ -22,7 +23,6 @@ from pipeline.spec.shape import spec_schema
 from pipeline.spec.sources import entries, listed
 from pipeline.spec.yaml_values import read_yaml
 
-_REFERENCE = re.compile(r"\$\{[A-Za-z_][A-Za-z0-9_]*\}")
 _EXTENSIONS = [mark for mark in KIND_BY_MARK if mark.startswith(".")]
 _SCHEMES = [mark for mark in KIND_BY_MARK if mark.endswith("://")]
 _PASSWORD = (
@@ -94,7 +94,7 @@ def _sink(
         message = "a row's old values are found by its key; add extract.key"
         problems.lacks(f"{path}.when", message, within="extract.key")
     problems.read(f"{path}.message", deliver.message, lambda text: parse_message(text, scope))
-    if deliver.secret and not _REFERENCE.fullmatch(deliver.secret):
+    if deliver.secret and not REFERENCE.fullmatch(deliver.secret):
         problems.add(
             f"{path}.secret", "a secret stays out of the spec; put it in .env and write ${NAME}"
         )
@@ -104,11 +104,11 @@ def _sink(
 
 
 def _check_mode(deliver: Deliver, path: str, problems: Problems) -> None:
-    kind = None if "://" in deliver.to else KIND_BY_MARK.get(PurePath(deliver.to).suffix.lower())
+    kind = None if "://" in deliver.to else sink_kind(deliver.to)
     if (deliver.when or deliver.message) and deliver.mode not in (None, "changes"):
         problems.add(f"{path}.mode", "when and message are about changes; remove this")
     elif kind and deliver.mode not in (None, *kind.modes):
-        only = f"an {kind.marks[0]} file takes {' or '.join(kind.modes)} only"
+        only = f"{kind.marks[0]} files take {' or '.join(kind.modes)} only"
         problems.add(
             f"{path}.{'when' if deliver.when else 'mode'}", f"{only}; use .csv, .jsonl or .db"
         )
@@ -142,7 +142,7 @@ def _labelled(path: str, sinks: dict[str, Deliver], problems: Problems) -> Deliv
 
 
 def _is_one_file(sink: Deliver, label: str | None) -> bool:
-    kind = None if "://" in sink.to else KIND_BY_MARK.get(PurePath(sink.to).suffix.lower())
+    kind = None if "://" in sink.to else sink_kind(sink.to)
     return kind is not None and not (kind.tables and label == f"table {sink.table}")
 
 
@@ -157,11 +157,11 @@ def _is_for_apprise(scheme: str) -> bool:
 def _destination_problem(to: str) -> str | None:
     if _has_password(to):
         return _PASSWORD
-    if "${" in _REFERENCE.sub("", to) or re.fullmatch(r"\$\w+", to):
+    if "${" in REFERENCE.sub("", to) or re.fullmatch(r"\$\w+", to):
         return "write a variable as ${NAME}, with letters, digits and _"
     scheme, is_url, rest = to.partition("://")
     if is_url:
-        if f"{scheme.lower()}://" in _SCHEMES or _REFERENCE.search(scheme):
+        if f"{scheme.lower()}://" in _SCHEMES or REFERENCE.search(scheme):
             return None if rest else "this URL has no host"
         if _is_for_apprise(scheme):
             return None
@@ -186,4 +186,4 @@ def _has_password(to: str) -> bool:
     end = "/?#" if to.lower().startswith("http") else "@"
     if userinfo := re.match(rf"[^/]*://[^:/\[]*:(?!\d{{2,5}}/)([^{end}]*)@", to):
         passwords.append(userinfo[1])
-    return any(_REFERENCE.sub("", password) for password in passwords)
+    return any(REFERENCE.sub("", password) for password in passwords)

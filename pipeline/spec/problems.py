@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import NoReturn, TypeVar
 
 from pipeline.model.errors import SpecError
+from pipeline.model.spec import line_of
 from pipeline.model.wording import printable
 from pipeline.spec.hints import quoted
 
@@ -26,7 +27,7 @@ class Problems:
         self._troubled: set[str] = set()
 
     def add(self, path: str, message: str, line: int | None = None) -> None:
-        self._found.append((line or self._line(path), path, message))
+        self._found.append((line or line_of(path, self.lines), path, message))
         while path:
             self._troubled.add(path)
             path = path.rpartition(".")[0]
@@ -67,8 +68,3 @@ class Problems:
     def check(self) -> None:
         if self._found:
             raise self.error()
-
-    def _line(self, path: str) -> int:
-        while path and path not in self.lines:
-            path = path.rpartition(".")[0]
-        return self.lines.get(path, 1)

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from pipeline.model.delivery import KIND_BY_MARK
+from pipeline.model.delivery import sink_kind
 from pipeline.model.errors import SpecError
 from pipeline.spec.text import encoding_of
 
@@ -153,9 +153,8 @@ def _pin_sinks(top: Node, text: str, name: str) -> Iterator[_Edit]:
 
 
 def _may_have_tables(to: Node) -> bool:
-    address = str(to.value).strip().lower()
-    scheme, is_url, _ = address.partition("://")
-    kind = KIND_BY_MARK.get(f"{scheme}://" if is_url else PurePath(address).suffix)
+    address = str(to.value).strip()
+    kind = sink_kind(address)
     return kind.tables if kind else "${" in address
 
 

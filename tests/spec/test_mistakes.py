@@ -33,7 +33,7 @@ MISTAKES = {
         ("deliver: out/", "there is no extension"),
         ("deliver: $HOOK", "write a variable as ${NAME}"),
         ("deliver: mysql://db/x", "not a sink"),
-        ("deliver: {to: a.xlsx, mode: append}", "deliver.mode: an .xlsx file takes upsert only"),
+        ("deliver: {to: a.xlsx, mode: append}", "deliver.mode: .xlsx files take upsert only"),
         ("deliver: {mode: change}", "did you mean 'changes'?"),
         ("deliver: {watch: cost}", "'cost' is not a field; use one of name, price"),
         ("deliver: {watch: price, ignore: price}", "is in watch too"),
