@@ -16,7 +16,7 @@ from pipeline.model.record import digest_of, from_json, to_json
 from pipeline.model.row import KEY_CONFLICT, Data, FieldError, Row, clipped
 
 _NO_KEY = bytes(8)
-_FEW = 100
+_FEW = 100  # lines of one key that may be held in memory together
 _BUCKETS = 64
 _CHUNK = 1 << 20
 

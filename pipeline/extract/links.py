@@ -15,6 +15,8 @@ from pipeline.parse.structured.jmes import JsonPath, listed
 from pipeline.parse.structured.json import Json
 from pipeline.parse.urls import identity
 
+_LINK_DEPTH = 4  # as of `offers[0].url`, counting the row itself
+
 Holders = dict[int, tuple[Json, str | None]]  # by a container's id: what holds it, and as what
 
 
@@ -106,7 +108,7 @@ class DetailLinks:
 def _texts_in(row: Json) -> Iterator[str]:
     """The texts of a JSON row, the nearest first. Items can be cyclic, so it stops early."""
     level = [row]
-    for _ in range(4):
+    for _ in range(_LINK_DEPTH):
         yield from (value for value in level if isinstance(value, str))
         nested = [value for value in level if isinstance(value, dict | list)]
         level = [v for node in nested for v in (node.values() if type(node) is dict else node)]

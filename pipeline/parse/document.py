@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 from urllib.parse import quote
 
 from pipeline.model.errors import PageError
-from pipeline.parse.encoding import codec_of, decode
+from pipeline.parse.encoding import codec_of, decode, is_binary
 from pipeline.parse.markup.html import parse_html
 from pipeline.parse.markup.text import Element
 from pipeline.parse.markup.views import split_views
@@ -22,8 +22,8 @@ Kind = Literal["html", "xml", "json", "file"]
 
 MAX_TAGS = 1_000_000
 
-_MAGIC = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_SNIFFED_CHARS = 4096
+_MAGIC = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")  # images
 _ROOT = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->|<!(?!--)[^>]*>|\]>)*+<([\w:.-]+)", re.S)
 _FEEDS = ("rss", "feed", "rdf:rdf", "urlset", "sitemapindex")
 _JSONP = re.compile(r"\s*(?:/\*\*/)?\s*(?:typeof \S+ ===? .function. && )?[\w$.]+\s*\(\s*[{\[]")
@@ -109,9 +109,9 @@ def read_document(
             "`rows: {table: true}` reads the tables of a workbook, a PDF or an archive"
         )
     text, encoding = decode(body, content_type, url, encoding)
-    if body.startswith(_MAGIC) or _is_binary(text[:1024]):
+    start = text[:_SNIFFED_CHARS].lstrip()
+    if body.startswith(_MAGIC) or (not start.startswith("<") and is_binary(start)):
         raise PageError(f"it is a binary file ({media_type or 'no Content-Type'}), not a page")
-    start = text[:4096].lstrip()
     if "json" in media_type or "javascript" in media_type or _JSONP.match(start):
         return Document("json", _read_json(text, media_type), url, encoding)
     if start.startswith(("{", "[")):
@@ -137,10 +137,6 @@ def check_tag_count(text: str) -> None:
     tags = text.count("<") if len(text) > MAX_TAGS else 0
     if tags > 2 * MAX_TAGS or (tags and tags - text.count("</") > MAX_TAGS):
         raise PageError(f"it has more than {MAX_TAGS:,} tags")
-
-
-def _is_binary(start: str) -> bool:
-    return not start.lstrip().startswith("<") and len(_CONTROLS.findall(start)) > len(start) / 20
 
 
 def _is_xml(start: str, media_type: str) -> bool:

@@ -26,6 +26,7 @@ _ATTRIBUTE = re.compile(
     re.A,
 )
 _DOMAIN = re.compile(r"https?://[^/?#]*\.([a-z]+)(?::\d+)?(?:[/?#]|$)")
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")  # not DOS's end mark, nor an escape
 _POUND = re.compile(rb"(?<![\x80-\xff])\xa3(?![A-Za-z\x80-\xff])")
 # What a label stands for in a browser, where Python's codec of that name knows less.
 _SUPERSETS = {"gbk": "gb18030", "shift_jis": "cp932", "euc-kr": "cp949", "big5": "big5hkscs"}
@@ -48,6 +49,11 @@ def decode(
     except UnicodeDecodeError:
         detected = _detected(body, url)
         return _decode_as(body, detected), detected
+
+
+def is_binary(text: str) -> bool:
+    """Of random bytes a tenth are control characters, and of a text next to none."""
+    return len(_CONTROLS.findall(text)) > len(text) / 20
 
 
 def _detected(body: bytes, url: str) -> str:

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 
 from pipeline.model.wording import printable
 
+_ALIKE = 0.7  # by difflib's ratio: a word of four letters may have one wrong
+
 
 def quoted(text: object) -> str:
     """A user's text, short and harmless on a terminal."""
     return f"'{printable(str(text), 80)}'"
 
 
-def closest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | None:
+def closest(word: str, choices: Iterable[str], cutoff: float = _ALIKE) -> str | None:
     """The choice that `word` is most likely a slip for, in any case."""
     from difflib import get_close_matches
 

@@ -14,6 +14,7 @@ from pipeline.spec.environment import EnvFile, read_env_file
 from pipeline.spec.hints import closest, quoted
 
 MAX_ROBOTS_CACHE_SECONDS = 86400
+_NEARLY = 0.85  # stricter than for other hints, as a name this like a setting's is refused
 _NO_AGENT = (
     ".env: USER_AGENT is not set; copy .env.example to .env, or add a line such as "
     'USER_AGENT="acme-prices/1.0 (+https://acme.example/bot)" with your own name and address'
@@ -101,5 +102,5 @@ def _misspelt(file: EnvFile) -> Iterator[str]:
         if name in _READERS or any(derived):
             continue
         cut_short = (known for known in _READERS if "_" in name and known.startswith(name + "_"))
-        if meant := closest(name, _READERS, 0.85) or next(cut_short, None):
+        if meant := closest(name, _READERS, _NEARLY) or next(cut_short, None):
             yield f".env:{line}: {quoted(name)} is not a setting; did you mean {meant}?"

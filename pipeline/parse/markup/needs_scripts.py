@@ -9,6 +9,7 @@ from pipeline.parse.document import Document
 from pipeline.parse.markup.text import text_of
 
 MAX_SHELL_TEXT = 500
+_NOTICES = 10  # each costs a pass over the text, and a gallery has a `noscript` for each picture
 
 _CODE = etree.XPath("//script[not(contains(@type, 'json'))]")
 _MOUNTS = etree.XPath(
@@ -31,7 +32,7 @@ def is_script_shell(document: Document) -> bool:
         return False
     body = document.root.find("body")
     text = "" if body is None else text_of(body, hidden=True)
-    notices = [text_of(notice) for notice in document.root.iter("noscript")][:10]
+    notices = [text_of(notice) for notice in document.root.iter("noscript")][:_NOTICES]
     for notice in notices:
         text = text.replace(notice, "", 1).strip()
     if _WAITING.fullmatch(text):

@@ -8,6 +8,8 @@ from lxml import etree
 from pipeline.parse.markup.text import HEADINGS, Element, collapse, heading_key, is_seen, text_of
 
 MAX_LABEL_LENGTH = 120
+_LABEL_CHILDREN = 5  # an element with more holds a section, not a label
+_MARK_CHARS = 3  # that may follow a label, such as a tooltip's "?"
 
 _LABELS = ("th", "dt", "label")
 _CELLS = ("td", "th")
@@ -33,11 +35,11 @@ def labelled(scope: Element, label: str) -> list[Element | str]:
 
 
 def _says(element: Element, wanted: str) -> bool:
-    if len(element) > 5 or len(collapse(element.text or "")) > MAX_LABEL_LENGTH:
+    if len(element) > _LABEL_CHILDREN or len(collapse(element.text or "")) > MAX_LABEL_LENGTH:
         return False
     own = heading_key(element.text or "")
-    if own == wanted and (not len(element) or element.tag in _LABELS):  # such as a tooltip's "?"
-        return len(heading_key(text_of(element))) <= len(wanted) + 3
+    if own == wanted and (not len(element) or element.tag in _LABELS):
+        return len(heading_key(text_of(element))) <= len(wanted) + _MARK_CHARS
     return wanted.startswith(own) and heading_key(text_of(element)) == wanted
 
 

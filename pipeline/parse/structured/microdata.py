@@ -8,6 +8,7 @@ from pipeline.parse.document import Document
 from pipeline.parse.markup.text import Element, collapse, text_of
 from pipeline.parse.structured.json import Json
 
+_COMPARED = 20  # earlier values that a repeat is looked for in, so that a long list stays quick
 _SCOPES = etree.XPath("//*[@itemscope or @itemtype]")
 _SHOWN = etree.XPath("//*[@itemprop and not(@content or @value or @datetime or @itemscope)]")
 _URLS = {
@@ -32,7 +33,9 @@ def read_microdata(document: Document) -> dict[Element, dict[str, Json]]:
         for element in _properties(scope, items, document):
             for name in map(short_name, element.get("itemprop", "").split()):
                 value = items[element] if element in items else _value(element, name, document)
-                if value != "" and (element in items or value not in values.get(name, [])[:20]):
+                if value != "" and (
+                    element in items or value not in values.get(name, [])[:_COMPARED]
+                ):
                     values.setdefault(name, []).append(value)
         values["@type"] = [short_name(name) for name in values["@type"]]
         item.update({name: v[0] if len(v) == 1 else v for name, v in values.items() if v})

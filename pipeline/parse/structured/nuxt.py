@@ -23,7 +23,7 @@ def table_data(table: Json) -> Json:
 
     def follow(index: Json) -> Json:
         for _ in table:  # from wrapper to wrapper, such as ["Reactive", 5]
-            entry = table[index] if type(index) is int and 0 <= index < len(table) else None
+            entry = _entry(index, table)
             if not (isinstance(entry, list) and entry and isinstance(entry[0], str)):
                 return entry
             kind, *members = entry
@@ -32,7 +32,7 @@ def table_data(table: Json) -> Json:
                 return table[index]
             index = next(iter(members), None)
             if kind.startswith("Empty"):  # its value is false, and is written as JSON
-                return {"0": 0, "false": False}.get(str(_text_at(index, table)))
+                return {"0": 0, "false": False}.get(str(_entry(index, table)))
             if type(index) is not int or kind == "Object":  # a Date, a BigInt or a URL
                 return index
         return None
@@ -43,11 +43,11 @@ def table_data(table: Json) -> Json:
 def _container(kind: str, members: list[Json], table: list[Json]) -> Json:
     if kind == "Set":
         return [member for member in members if type(member) is int]
-    names = [_text_at(name, table) if kind == "Map" else name for name in members[::2]]
+    names = [_entry(name, table) if kind == "Map" else name for name in members[::2]]
     return dict(zip(map(str, names), members[1::2], strict=False))
 
 
-def _text_at(index: Json, table: list[Json]) -> Json:
+def _entry(index: Json, table: list[Json]) -> Json:
     return table[index] if type(index) is int and 0 <= index < len(table) else None
 
 

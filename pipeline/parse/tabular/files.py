@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 from pipeline.model.errors import PageError
 from pipeline.model.wording import printable, size
-from pipeline.parse.encoding import decode
+from pipeline.parse.encoding import decode, is_binary
 from pipeline.parse.tabular.columns import position_in
 from pipeline.parse.tabular.delimited import delimited_table, is_delimited
 from pipeline.parse.tabular.pdf import pdf_sheets
@@ -27,7 +27,6 @@ _DAMAGE = (BadZipFile, OSError, EOFError, zlib.error, NotImplementedError, Value
 _SNIFFED_BYTES = 65_536
 _PAGE = re.compile(r"""\s*(?:<(?![\w ]+>[\t;|,])|\{|\[\s*[\]\d]|[^\r\n,;]{0,80}[{\[]\s*["{\[])""")
 _MARKUP = re.compile(r"<(?:html|body|table|tr|div)\b", re.I)
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
 # A server adds these to every file, whatever its bytes are.
 _DEFAULT_CHARSET = re.compile(r"""charset\W*(?:utf-?8|iso-8859-1|us-ascii)\b""", re.I)
 
@@ -42,7 +41,7 @@ def is_table_file(body: bytes, content_type: str | None) -> bool:
     if is_packed(body):
         return True
     start = decode(body[:_SNIFFED_BYTES], "charset=latin1")[0]  # UTF-16 has its mark
-    if _PAGE.match(start) or len(_CONTROLS.findall(start)) > len(start) / 20:
+    if _PAGE.match(start) or is_binary(start):
         return False
     if re.search("html|[/+]xml|json|javascript", content_type or "html", re.I):
         return is_delimited(start) and not (_MARKUP.search(start) or _has_table_tag(body))

@@ -22,8 +22,10 @@ if TYPE_CHECKING:
 
 MAX_PDF_PAGES = 1000
 MAX_RULE_WIDTH = 3  # in points. A filled shape that is thicker is a background
+BASELINE_SHIFT = 3  # in points. Words whose feet are this close stand on one line
 MAX_PDF_TEXT_BYTES = 50_000_000  # of drawing commands, inflated
 # In heights of a line of text:
+WORD_GAP = 0.15  # narrower than a space, and wider than the gap between letters
 CELL_GAP = 0.7  # wider than a space, also in a typewriter's font, where that is 0.6
 WRAP_GAP = 0.5  # the lines of one cell are closer than this
 ROW_GAP = 0.1  # and closer by this than two rows are, where rows are spaced at all
@@ -141,9 +143,9 @@ def _continues(table: Rows, rows: Rows) -> bool:
 def _lines(page: "Page") -> list[Line]:
     from pdfplumber.utils.clustering import cluster_objects
 
-    words: list[dict[str, Any]] = page.extract_words(x_tolerance_ratio=0.15)
+    words: list[dict[str, Any]] = page.extract_words(x_tolerance_ratio=WORD_GAP)
     lines = []
-    for line in cluster_objects(words, "bottom", 3):
+    for line in cluster_objects(words, "bottom", BASELINE_SHIFT):
         phrases: Line = []
         for word in sorted(line, key=lambda word: word["x0"]):
             new = Phrase(word["text"], word["x0"], word["x1"], word["top"], word["bottom"])

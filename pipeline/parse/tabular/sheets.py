@@ -13,6 +13,7 @@ from pipeline.parse.markup.text import collapse
 from pipeline.parse.tabular.columns import MAX_COLUMNS, Columns, may_head, position_in
 
 HEADER_WITHIN = 100  # rows from the top, where a cover note or a block of comments has ended
+_FULL = 0.75  # of the cells that most rows fill: a header may leave a few blank
 
 Cell: TypeAlias = str | int | Decimal  # a number only where the file stores one as such
 Cells: TypeAlias = Sequence[Cell]  # a title across the whole table is a row of one cell
@@ -112,7 +113,7 @@ def _first_full(top: list[list[str]]) -> int:
         sum(map(bool, _paths(_header(top, n), len(cells)))) if filled[n] > 1 else filled[n]
         for n, cells in enumerate(top)
     )
-    return next((n for n, number in enumerate(covered) if number and number >= 0.75 * usual), 0)
+    return next((n for n, number in enumerate(covered) if number and number >= _FULL * usual), 0)
 
 
 def _header(top: list[list[str]], start: int) -> list[list[str]]:

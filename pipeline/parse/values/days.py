@@ -35,6 +35,7 @@ _NAMED = tuple(
 )
 # C's and Twitter's order, with the year last: "Tue Mar 5 14:30:00 UTC 2024".
 _CTIME = re.compile(r"\b([A-Z][a-z]{2} \d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$")
+_BUDDHIST_LEAD = 543  # years
 _BUDDHIST_YEAR = re.compile(r"(พ\.? ?ศ\.? ?|B\.?E\.? ?)?(?<!\d)(2[4-6]\d\d)(?!\d)")
 # Each era with the year before its first. Japanese forms also write an era's initial.
 _ERAS = {
@@ -54,13 +55,19 @@ _ERA_YEAR = re.compile(
 _OTHER_ERA = re.compile(r"\d ?(?:B\.?C\.?(?:E\.?)?|A\.?H\.?|هـ|v\. ?Chr\.?)(?!\w)|\bA\.?H\.? ?\d")
 _SET_JAPANESE = "set `extract.locale` to ja_JP, or take the date alone with `re`"
 _HIJRI = ("ar", "fa", "ps")  # languages whose sites may count years from 622
+_HIJRI_BEFORE = 1600  # there, an earlier year is a Hijri one
 
 
 def find_day(text: str, locale: str | None) -> tuple[date, str] | None:
     """The one day that the text names with its month and year, and the rest of the text."""
     text = _gregorian(_CTIME.sub(r"\1 \3 \2", text), locale)
     found = _first_day(text, locale)
-    if found and locale and found[0].year < 1600 and conventions(locale).language in _HIJRI:
+    if (
+        found
+        and locale
+        and found[0].year < _HIJRI_BEFORE
+        and conventions(locale).language in _HIJRI
+    ):
         raise refusal(text, "is in a Hijri calendar, which is not converted: read it `as: text`")
     if found and (other := _first_day(found[1], locale)) and other[0] != found[0]:
         raise refusal(text, f"holds more than one date: {USE_RE}")
@@ -72,7 +79,7 @@ def _gregorian(text: str, locale: str | None) -> str:
     language = conventions(locale).language if locale else None
 
     def buddhist(year: re.Match[str]) -> str:
-        return str(int(year[2]) - 543) if year[1] or language == "th" else year[0]
+        return str(int(year[2]) - _BUDDHIST_LEAD) if year[1] or language == "th" else year[0]
 
     def regnal(year: re.Match[str]) -> str:
         sign = normalize("NFKC", year[1])

@@ -1,4 +1,4 @@
-"""What a locale says about numbers, dates and money. The only module that uses babel."""
+"""What a locale says about numbers, dates and money."""
 
 import re
 from collections.abc import Iterator
