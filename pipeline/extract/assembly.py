@@ -8,7 +8,7 @@ from pipeline.extract.plan import PageJob, PageRows, Part, Plan
 from pipeline.extract.rows import RowMaker, encoded
 from pipeline.model.crawl import Listed, Page, Unreadable
 from pipeline.model.record import from_json
-from pipeline.model.row import Evidence, Row
+from pipeline.model.row import DetailPage, Row
 from pipeline.parse.urls import identity
 
 _WHY = {
@@ -80,7 +80,7 @@ class _Join:
         if reading.failure:
             return self._maker.pending(part, job, link, f"cannot be read: {reading.failure}")
         (more,) = from_json(reading.parts, list[Part])
-        return self._maker.joined(part, job, more, Evidence(target.address, target.snapshot))
+        return self._maker.joined(part, job, more, DetailPage(target.address, target.snapshot))
 
     def _was_followed(self, link: str) -> bool:
         """`fetch.match` and `fetch.hosts` may pass over some of a row's links."""

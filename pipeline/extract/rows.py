@@ -7,7 +7,7 @@ from pipeline.extract.lines import LinePacker
 from pipeline.extract.plan import PageJob, PageRows, Part
 from pipeline.extract.shaping import Shaper
 from pipeline.model.record import digest_of, to_json
-from pipeline.model.row import Data, Evidence, FieldError, Row, clipped, key_of
+from pipeline.model.row import Data, DetailPage, FieldError, Row, clipped, key_of
 from pipeline.model.spec import Extract
 from pipeline.parse.urls import without_session
 
@@ -28,7 +28,7 @@ class RowMaker:
 
             self._schema = RowSchema(extract.schema)
 
-    def row(self, part: Part, job: PageJob, detail: Evidence | None = None) -> Row:
+    def row(self, part: Part, job: PageJob, detail: DetailPage | None = None) -> Row:
         shaped = self._shaper.shape(part.data, part.errors, job)
         data, errors = shaped.data, shaped.errors
         if self._schema and (broken := self._schema.errors(data)):
@@ -42,7 +42,7 @@ class RowMaker:
         place = job.address, job.snapshot
         return kind(key, data, not errors, errors, *place, detail, notes=shaped.notes)
 
-    def joined(self, part: Part, job: PageJob, more: Part | None, detail: Evidence | None) -> Row:
+    def joined(self, part: Part, job: PageJob, more: Part | None, detail: DetailPage | None) -> Row:
         """With the values of its detail page, which are null if there is no such page."""
         more = more or Part(dict.fromkeys(self._detail_names))
         return self.row(Part(part.data | more.data, part.errors + more.errors), job, detail)

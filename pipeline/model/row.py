@@ -19,8 +19,8 @@ class FieldError(Record, frozen=True):
     raw: str | None
 
 
-class Evidence(Record, frozen=True):
-    """The stored page that values came from."""
+class DetailPage(Record, frozen=True):
+    """The stored page that a row's `detail` fields came from."""
 
     url: str
     snapshot: str
@@ -33,7 +33,7 @@ class Row(Record, frozen=True, omit_defaults=True):
     errors: tuple[FieldError, ...]
     url: str
     snapshot: str
-    detail: Evidence | None = None
+    detail: DetailPage | None = None
     pending: bool = False  # its detail page was not read: present, but not valid and not judged
     notes: tuple[FieldError, ...] = ()  # why an `optional` field is null
 

@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.model.clock import to_stamp
 from pipeline.model.record import digest_of, to_json
-from pipeline.model.row import Evidence, FieldError, Row
+from pipeline.model.row import DetailPage, FieldError, Row
 from pipeline.store.db import runs
 from pipeline.store.db.database import Database
 from pipeline.store.rows import acceptance, accepted, history, row_sets
@@ -30,8 +30,10 @@ def random_rows(chance):
         url, detail = chance.choice(["/a", "/b"]), chance.choice([None, "/c", "/d"])
         valid = key is not None and chance.random() < 0.8
         data = {"price": Decimal(f"{chance.randrange(2)}.50")}
-        evidence = detail and Evidence(detail, snapshots[detail])
-        rows.append(Row(key, data, valid, () if valid else ERRORS, url, snapshots[url], evidence))
+        detail_page = detail and DetailPage(detail, snapshots[detail])
+        rows.append(
+            Row(key, data, valid, () if valid else ERRORS, url, snapshots[url], detail_page)
+        )
     return rows
 
 

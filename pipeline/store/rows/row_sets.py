@@ -7,7 +7,7 @@ from sys import intern
 from typing import Any
 
 from pipeline.model.record import from_json, to_json
-from pipeline.model.row import Data, Evidence, FieldError, Row
+from pipeline.model.row import Data, DetailPage, FieldError, Row
 from pipeline.model.run import Run
 from pipeline.store.db.database import Database
 from pipeline.store.rows import row_dates
@@ -45,7 +45,7 @@ def to_row(columns: tuple[Any, ...]) -> Row:
         from_json(errors, tuple[FieldError, ...]) if errors else (),
         url,
         snapshot,
-        Evidence(detail_url, detail_snapshot) if detail_url else None,
+        DetailPage(detail_url, detail_snapshot) if detail_url else None,
         bool(pending),
     )
 
