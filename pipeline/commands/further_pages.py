@@ -5,14 +5,20 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from pipeline.learn.search.follow import follow_source
-from pipeline.learn.search.links import continues, first_url, next_control
+from pipeline.learn.search.links import continues, first_url, follow_source, next_control
 from pipeline.learn.search.scopes import ParsedPage, matches, varied
-from pipeline.learn.teach.details import MAX_SIBLINGS, is_sibling, link_columns, sibling_addresses
 from pipeline.learn.teach.doubts import Doubt
 from pipeline.learn.teach.draft import Draft, Examples, draft
 from pipeline.learn.teach.examples import is_on_page
-from pipeline.learn.teach.paging import guesses, says_more, stated_total
+from pipeline.learn.teach.paging import (
+    MAX_SIBLINGS,
+    guesses,
+    is_sibling,
+    link_columns,
+    says_more,
+    sibling_addresses,
+    stated_total,
+)
 from pipeline.model.errors import WinnowError
 from pipeline.model.spec import Source
 from pipeline.model.wording import printable
@@ -61,7 +67,11 @@ def _with_paging(
             return attempt
         if (second := fetch(url)) is None and address:
             return _doubted(found, f"`next` was not tried, as {printable(url)} could not be read.")
-        if second and continues(first, second) and _has_other_rows(second, first, rows):
+        if (
+            second
+            and continues(first.document, second.document)
+            and _has_other_rows(second, first, rows)
+        ):
             with suppress(WinnowError):
                 if (both := draft([*pages, second], examples)).extract.rows:
                     return replace(both, next=attempt.next, paging=attempt.paging)

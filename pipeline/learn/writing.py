@@ -1,8 +1,11 @@
 """Parts of a spec as a person would write them in YAML, each on one line."""
 
-import json
 import re
+from math import inf
 from typing import TypeAlias
+
+import yaml
+from msgspec.structs import replace
 
 from pipeline.learn.search.scopes import ANY_TABLE
 from pipeline.model.spec import Field, Source
@@ -19,7 +22,7 @@ def source_keys(source: Source) -> dict[str, Written]:
     if source == ANY_TABLE:
         return {"table": True}
     found = ((key, getattr(source, key)) for key in SOURCE_KEYS)
-    return {key: _one_or_list(value) for key, value in found if value}
+    return {k: v[0] if len(v) == 1 else v if isinstance(v, str) else list(v) for k, v in found if v}
 
 
 def source_form(source: Source, *, on_json: bool) -> Written:
@@ -30,7 +33,7 @@ def source_form(source: Source, *, on_json: bool) -> Written:
 
 
 def field_form(field: Field, *, on_json: bool) -> Written:
-    modifiers = {
+    modifiers: dict[str, Written | None] = {
         "re": field.pattern,
         "as": None if field.type == "text" else field.type,
         "unit": field.unit,
@@ -38,10 +41,11 @@ def field_form(field: Field, *, on_json: bool) -> Written:
         "current": field.current,
         "null_if": list(field.null_if),
     }
-    given: dict[str, Written] = {key: _as_written(v) for key, v in modifiers.items() if v}
-    return (
-        source_keys(field.source) | given if given else source_form(field.source, on_json=on_json)
-    )
+    if given := {key: value for key, value in modifiers.items() if value}:
+        bare = field.source.plain
+        source = replace(field.source, **{"json" if on_json else "css": bare} if bare else {})
+        return source_keys(source) | given
+    return source_form(field.source, on_json=on_json)
 
 
 def inline(value: Written, *, in_flow: bool = False) -> str:
@@ -58,24 +62,5 @@ def scalar(text: str, *, in_flow: bool = False) -> str:
     special = _NOT_TEXT.fullmatch(text) or text.endswith((" ", ":")) or ": " in text
     if _BARE.fullmatch(text) and not special and not (in_flow and re.search(r"[][?:]", text)):
         return text
-    if text.isprintable():
-        if "\\" in text or '"' in text:
-            return "'" + text.replace("'", "''") + "'"
-        return f'"{text}"'
-    escaped = (c if c.isprintable() else _escape(c) for c in json.dumps(text, ensure_ascii=False))
-    return "".join(escaped)
-
-
-def _escape(character: str) -> str:
-    code = ord(character)
-    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
-
-
-def _one_or_list(value: str | tuple[str, ...]) -> Written:
-    if isinstance(value, str):
-        return value
-    return value[0] if len(value) == 1 else list(value)
-
-
-def _as_written(value: object) -> Written:
-    return value if isinstance(value, list | int) else str(value)
+    style = "'" if text.isprintable() and re.search(r'[\\"]', text) else '"'
+    return yaml.safe_dump(text, default_style=style, allow_unicode=True, width=inf).rstrip("\n")

@@ -9,10 +9,8 @@ from msgspec.structs import replace
 from pipeline.commands.picker.state import Click, Sample
 from pipeline.commands.picker.view import Datum
 from pipeline.learn.search.field_candidates import read
-from pipeline.learn.search.follow import follow_source
-from pipeline.learn.search.labels import cells_of, headers, label_before
-from pipeline.learn.search.links import address_of, selectors_for, targets
-from pipeline.learn.search.names import HEADINGS, lineage, meaningful, words
+from pipeline.learn.search.links import anchors_of, follow_source, selectors_for, targets
+from pipeline.learn.search.names import HEADINGS, cells_of, label_before, lineage, meaningful, words
 from pipeline.learn.search.scopes import ParsedPage, RowScope
 from pipeline.learn.teach.fields import blank_field, learn_field
 from pipeline.model.errors import WinnowError
@@ -20,7 +18,6 @@ from pipeline.model.row import as_text
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.selectors.matches import url_of
-from pipeline.parse.selectors.sources import table_of
 from pipeline.parse.urls import identity
 from pipeline.parse.values import find_amounts
 
@@ -77,7 +74,8 @@ def _label(one: Picked) -> str:
         return str(element.tag)
     if not text:
         return "image" if element.tag == "img" else "url"
-    if header := _header(holders, one):
+    cells = cells_of(one.row.node, one.page.document) if one.row and one.row.in_table else {}
+    if header := next((name for name, c in cells.items() if c in holders and words(name)), None):
         return header
     if len(text) < MAX_PRICE_TEXT and any(amount.currency for amount in find_amounts(text)):
         return "price"
@@ -87,14 +85,6 @@ def _label(one: Picked) -> str:
     said = (words(e.get("itemprop") or min(meaningful(e), default="")) for e in near)
     unnamed = "name" if any(holder.tag == "a" for holder in near) else ""
     return label_before(element) or next((parts[-1] for parts in said if parts), unnamed)
-
-
-def _header(holders: Sequence[Element], one: Picked) -> str | None:
-    table = table_of(one.row.node, one.page.document) if one.row and one.row.in_table else None
-    if table is None or one.row is None:
-        return None
-    pairs = zip(headers(table), cells_of(table, one.row.node), strict=False)
-    return next((name for name, cell in pairs if cell in holders and words(name)), None)
 
 
 def learnt(old: Field, clicks: Sequence[Picked], rows: Sequence[RowScope]) -> Field | None:
@@ -126,7 +116,10 @@ def next_source(one: Picked) -> Source:
     else:
         anchor = _anchor(one.target)
         priced = sorted(selectors_for(anchor, placed=True), key=lambda pair: pair[1])
-        candidates, wanted = [source for source, _ in priced], [address_of(anchor, one.page)]
+        candidates, wanted = (
+            [source for source, _ in priced],
+            [anchors_of(one.page).get(anchor, "")],
+        )
     if found := next((s for s in candidates if targets(s, one.page) == wanted), None):
         return found
     raise WinnowError(

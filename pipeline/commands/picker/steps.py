@@ -24,9 +24,8 @@ from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.likeness import ALIKE
 from pipeline.learn.search.names import lineage
 from pipeline.learn.search.tables import DraftTable
-from pipeline.learn.teach.draft import Draft, draft
+from pipeline.learn.teach.draft import Draft, choose_key, draft
 from pipeline.learn.teach.fields import blank_field
-from pipeline.learn.teach.keys import choose_key
 from pipeline.learn.teach.text import spec_text
 from pipeline.learn.writing import Written, field_form, source_form
 from pipeline.model.errors import NotFoundError, WinnowError

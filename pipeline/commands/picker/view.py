@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from pipeline.learn.search.labels import headers
+from pipeline.learn.search.names import headers
 from pipeline.learn.search.scopes import ANY_TABLE, ParsedPage, matches
 from pipeline.model.errors import NotFoundError
 from pipeline.model.record import Record

@@ -1,25 +1,32 @@
-"""Telling which accepted row each row on the new pages is."""
+"""Which accepted row a row of a redesigned page is."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import cache
 
 from pipeline.learn.search.field_candidates import read
-from pipeline.learn.search.names import aside_of
-from pipeline.learn.search.occurrences import MAX_BARE_NUMBER, MAX_TYPED_TEXT, NUMERIC, loose
-from pipeline.learn.search.places import Place, places_after, places_in
-from pipeline.learn.search.scopes import RowScope
+from pipeline.learn.search.names import in_aside
+from pipeline.learn.search.occurrences import (
+    MAX_BARE_NUMBER,
+    MAX_TYPED_TEXT,
+    NUMERIC,
+    loose,
+)
+from pipeline.learn.search.places import Place, places_in
+from pipeline.learn.search.scopes import ParsedPage, RowScope
 from pipeline.model.errors import BadValueError, PageError
 from pipeline.model.row import Row, Value
 from pipeline.model.spec import Field
 from pipeline.parse.urls import identity
-from pipeline.parse.values import converter, find_amounts, read_money
+from pipeline.parse.values import converter, read_money
 
 MAX_SHARING = 20  # a value that more rows have says nothing about which row this is
 KEY, TEXT, NUMBER = 30, 20, 10  # votes for a row that has the value, shared with any other such row
-BESIDE = 0.4  # of those, for a value that stands after the row
+BESIDE, READ = 0.4, 2  # times those, for a value after the row, and for what the old key reads
+MIN_KEY = 3  # characters
 
 _CODE = re.compile(r"(?=[\w-]*\d)[^\W_][\w-]{2,}")
 
@@ -33,8 +40,9 @@ class KnownRows:
         self.rows = rows
         self.fields = [field for field in fields if is_selected(field)]
         self._key = key
-        self._patterns = [converter(f) for f in self.fields if f.pattern and f.type == "text"]
-        self._has_numbers = any(field.type in NUMERIC for field in self.fields)
+        self._patterns = [converter(f) for f in self.fields if f.pattern and not f.all]
+        self._numeric = any(field.type in NUMERIC for field in self.fields)
+        self._said = cache(lambda *at: self._by_value.keys() & map(_key, self._readings(*at)))
         self._by_value: dict[Value, list[tuple[int, str]]] = defaultdict(list)
         for number, row in enumerate(rows):
             for field in self.fields:
@@ -43,9 +51,7 @@ class KnownRows:
 
     def match(self, scopes: Sequence[RowScope]) -> Matches:
         keyed = [read(field, scopes) for field in self.fields if field.name in self._key]
-        return {
-            s: self._elect(s, [cells[n].value for cells in keyed]) for n, s in enumerate(scopes)
-        }
+        return {s: self._elect(s, [c[n].value for c in keyed]) for n, s in enumerate(scopes)}
 
     def on_pages(self, scopes: Sequence[RowScope], *, detail: bool) -> Matches:
         """Whole pages are known by their addresses or, if those changed, by what they say."""
@@ -67,18 +73,17 @@ class KnownRows:
         return dict(sorted(found.items()))
 
     def _elect(self, scope: RowScope, read_values: list[Value]) -> Row | None:
-        said = dict.fromkeys(self._values(places_after(scope), scope), BESIDE)
+        said = dict.fromkeys(self._values(places_in(scope, tail=True), scope), BESIDE)
         said |= dict.fromkeys(self._values(places_in(scope), scope), 1)
-        said |= {_key(value): 2 for value in read_values if not isinstance(value, list)}
+        said |= {_key(value): READ for value in read_values if not isinstance(value, list)}
         votes: Counter[int] = Counter()
         named = set()
         for value, weight in said.items():
             holders = self._by_value.get(value, ())
             for number, name in holders if len(holders) <= MAX_SHARING else ():
                 is_key, is_text = name in self._key, isinstance(value, str)
-                worth = (
-                    KEY if is_key and len(str(value)) > 2 else TEXT if is_key or is_text else NUMBER
-                )
+                worth = TEXT if is_key or is_text else NUMBER
+                worth = KEY if is_key and len(str(value)) >= MIN_KEY else worth
                 votes[number] += round(weight * worth / len(holders) ** 0.5)
                 named.update([number] if is_key or is_text else [])
         leaders = [pair for pair in votes.most_common() if pair[0] in named][:2]
@@ -87,30 +92,21 @@ class KnownRows:
         return self.rows[leaders[0][0]]
 
     def _values(self, places: Sequence[Place], scope: RowScope) -> set[Value]:
-        return {
-            key
-            for place in places
-            for key in map(_key, self._readings(place, scope))
-            if key in self._by_value
-            if not scope.is_page or place.element is None or aside_of(place.element) is None
-        }
+        said = ((place, self._said(place, scope.page)) for place in places)
+        own = (v for p, v in said if v and not (scope.is_page and in_aside(p.element)))
+        return set().union(*own)
 
-    def _readings(self, place: Place, scope: RowScope) -> Iterator[Value]:
+    def _readings(self, place: Place, page: ParsedPage) -> Iterator[Value]:
         yield (text := place.text)
         if len(text) > MAX_TYPED_TEXT or place.attribute == "class":
             return
         if place.attribute in ("href", "src") or (place.leaf and "/" in text):
-            yield scope.document.resolve(text)
+            yield page.document.resolve(text)
         yield from _CODE.findall(text)
         for convert in self._patterns:
             with suppress(BadValueError, PageError):
-                yield from (v for v in [convert([text], scope.page.context)] if isinstance(v, str))
-        if (
-            len(text) < MAX_BARE_NUMBER
-            and self._has_numbers
-            and re.search(r"\d", text)
-            and find_amounts(text)
-        ):
+                yield convert([text], page.context)
+        if self._numeric and len(text) < MAX_BARE_NUMBER and re.search(r"\d", text):
             with suppress(BadValueError):
                 yield read_money(text)
 

@@ -1,23 +1,24 @@
-"""Mending a whole spec: its rows, its fields and its links."""
+"""Mending a whole spec: its rows, its fields, and its links by the last good crawl's addresses."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from urllib.parse import parse_qs, urlsplit
 
-from pipeline.learn.repair.evidence import MIN_VALUES, Agreement
+from pipeline.learn.repair.evidence import MIN_SHARE, MIN_VALUES, Agreement
 from pipeline.learn.repair.fields import diagnose, taught
 from pipeline.learn.repair.known import KnownRows, Matches, is_selected
-from pipeline.learn.repair.links import LinkRepair, mend_cursor, mend_follow, mend_items, mend_next
 from pipeline.learn.repair.rows import MatchedRows, lists
-from pipeline.learn.search.follow import reach
-from pipeline.learn.search.scopes import Pages, ParsedPage, parse_page, scopes_of, spread
+from pipeline.learn.search.data import leaves
+from pipeline.learn.search.links import follow_source, next_link, reach
+from pipeline.learn.search.scopes import Pages, ParsedPage, matches, parse_page, scopes_of, spread
 from pipeline.learn.teach.examples import groupings
 from pipeline.learn.teach.tables import Lesson
 from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError
-from pipeline.model.row import Row
-from pipeline.model.spec import Field, Source, Spec
+from pipeline.model.row import Row, as_text
+from pipeline.model.spec import Field, Paging, Source, Spec
 from pipeline.parse.urls import identity
 
 MAX_LIST_PAGES = 25
@@ -33,6 +34,8 @@ _NOT_FETCHED = (
 )
 
 Path = tuple[str | int, ...]  # keys and list indexes, from the top of the spec
+
+LinkRepair = tuple[Source, str] | None  # with its evidence
 
 
 @dataclass(frozen=True)
@@ -67,12 +70,9 @@ class Proposal:
     links_first: bool = False  # the fields are left broken until there are pages to prove them on
 
 
-def propose(case: RepairCase) -> Proposal:
-    """Derived from a sample of the pages. `proof` tries it on all of them."""
-    return _Repair(case).run()
+class Proposer:
+    """Works on a sample of the pages. The proof tries its proposal on all of them."""
 
-
-class _Repair:
     def __init__(self, case: RepairCase) -> None:
         self._case, self._fetch, self._extract = case, case.spec.fetch, case.spec.extract
         self._level = len(self._fetch.follow) - bool(self._extract.detail)
@@ -81,7 +81,7 @@ class _Repair:
         self._examples = groupings(case.examples)[0]
         self._recognised = 0  # accepted rows found on the pages
 
-    def run(self) -> Proposal:
+    def propose(self) -> Proposal:
         extract, whole = self._extract, Proposal()
         parts = []
         if pages := self._pages(self._level):
@@ -156,9 +156,8 @@ class _Repair:
         names = {one.name for one in fields}
         examples = [{n: text for n, text in row.items() if n in names} for row in self._examples]
         for old in fields:
-            steady = (
-                moved or old.type == "text"
-            ) and old.name not in self._case.spec.drift.volatile
+            volatile = old.name in self._case.spec.drift.volatile
+            steady = (moved or old.type == "text") and not volatile
             if any(old.name in example for example in examples):
                 one = taught(old, examples, list(known))
             else:
@@ -179,7 +178,7 @@ class _Repair:
         for level, old in enumerate(fetch.follow):
             if (pages := self._pages(level)) and (known := self._addresses(level + 1)):
                 rows = self._rows if level == self._level else None
-                edit(old, mended := mend_follow(old, known, pages, rows), "follow", level)
+                edit(old, mended := _mend_follow(old, known, pages, rows), "follow", level)
                 if mended and not self._pages(level + 1):
                     found.notes.append(_NOT_FETCHED)
                 elif not mended and not reach(old, pages):
@@ -187,11 +186,11 @@ class _Repair:
         further = self._addresses(0) - set(map(identity, fetch.start))
         pages, rows, paging = self._pages(0), None if self._level else self._rows, fetch.paging
         if pages and fetch.next:
-            edit(fetch.next, mend_next(fetch.next, further, pages, rows), "next")
+            edit(fetch.next, _mend_next(fetch.next, further, pages, rows), "next")
         if pages and paging and paging.cursor:
-            edit(paging.cursor, mend_cursor(paging, further, pages[0]), "paging", "cursor")
+            edit(paging.cursor, _mend_cursor(paging, further, pages[0]), "paging", "cursor")
         if pages and paging and paging.items:
-            edit(paging.items, mend_items(paging.items, rows, pages[0]), "paging", "items")
+            edit(paging.items, _mend_items(paging.items, rows, pages[0]), "paging", "items")
         return found
 
     def _addresses(self, level: int) -> set[str]:
@@ -206,6 +205,48 @@ class _Repair:
 
 
 def _read_on(level: int, pages: Sequence[Page]) -> list[Page]:
-    return [
-        page for page in pages if (page.level, page.kind, page.outcome) == (level, "page", "ok")
-    ]
+    return [p for p in pages if (p.level, p.kind, p.outcome) == (level, "page", "ok")]
+
+
+def _mend_follow(old: Source, known: set[str], pages: Pages, rows: Source | None) -> LinkRepair:
+    """None if the old selector is as good as any, or if nothing leads to the known pages."""
+    best = follow_source(known, pages, rows)
+    reached = reach(best, pages) if best else set()
+    hits = len(reached & known)
+    if not best or hits <= len(reach(old, pages) & known):
+        return None
+    enough = hits >= min(MIN_VALUES, len(known)) and hits >= MIN_SHARE * len(reached)
+    return (best, f"{hits:,} of its {len(reached):,} links lead to known pages") if enough else None
+
+
+def _mend_next(old: Source, known: set[str], pages: Pages, rows: Source | None) -> LinkRepair:
+    """`known` holds the further pages that the last good crawl reached by `next`."""
+    fetched = {identity(page.document.url) for page in pages}
+    if not (missing := known - fetched) or reach(old, pages) & missing:
+        return None
+    marked = (next_link(page, matches(page, rows) if rows else ()) for page in pages)
+    called, linked = next(filter(None, marked), None), follow_source(missing, pages, None)
+    for source in filter(None, [called, linked]):
+        reached = reach(source, pages)
+        if reached & missing and (source is called or reached <= known | fetched):
+            return source, f"leads again to {len(reached & missing):,} of the known further pages"
+    if called and not reach(old, pages) and reach(called, pages) - fetched:
+        return called, "the page marks this as its next one; the address is a new one"
+    return None
+
+
+def _mend_cursor(paging: Paging, known: set[str], page: ParsedPage) -> LinkRepair:
+    if page.document.kind != "json" or not paging.cursor or matches(page, paging.cursor):
+        return None
+    queries = (parse_qs(urlsplit(url).query) for url in known)
+    used = {value for query in queries for value in query.get(paging.param or "", ())}
+    for leaf in leaves(page.document.root):
+        if not leaf.positions and as_text(leaf.value) in used and len(as_text(leaf.value)) > 1:
+            return Source(json=(leaf.path,)), "gives the known cursor of the second page"
+    return None
+
+
+def _mend_items(old: Source, rows: Source | None, page: ParsedPage) -> LinkRepair:
+    if not rows or rows.table or rows.item or matches(page, old) or not matches(page, rows):
+        return None
+    return rows, "counts the same rows as `extract.rows`"

@@ -1,24 +1,25 @@
 """The selectors that may make the rows of a redesigned list."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
 from pipeline.learn.repair.evidence import MIN_VALUES, agree
 from pipeline.learn.repair.known import KnownRows, Matches
-from pipeline.learn.search.field_candidates import read
-from pipeline.learn.search.names import aside_of, classes, lineage
-from pipeline.learn.search.occurrences import WantedValue
+from pipeline.learn.search.field_candidates import MAX_SEEDS, read
+from pipeline.learn.search.names import classes, in_aside, lineage
+from pipeline.learn.search.occurrences import (
+    WantedValue,
+)
 from pipeline.learn.search.row_candidates import RowCandidate, row_candidates
-from pipeline.learn.search.row_sources import source_for
+from pipeline.learn.search.row_sources import rows_source
 from pipeline.learn.search.scopes import Pages, RowScope, scopes_of, spread, varied
 from pipeline.learn.search.tables import DraftTable
-from pipeline.model.row import Row
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element
 
 MAX_ROWS = 2000
-MAX_SEEDS = 3  # accepted rows that are looked for
 MAX_MODELS = 5
 MAX_PAGES = 8
 MAX_LISTS = 4
@@ -37,7 +38,7 @@ class MatchedRows:
         self._first = next((row.node for row in self.known), None)
 
     def lies_within(self, other: "MatchedRows") -> bool:
-        holders = set(self._first.iterancestors()) if isinstance(self._first, Element) else set()
+        holders = set(islice(lineage(self._first), 1, None))
         outer = (row.node for row in other.known if isinstance(row.node, Element))
         return other.found >= self.found and not holders.isdisjoint(outer)
 
@@ -46,41 +47,34 @@ class MatchedRows:
         if not any(misfits := self._misfits(fields, known)):
             return None
         kept = sorted(
-            (r for r in self.known if r not in misfits[0]), key=lambda row: not self.known[row]
+            (r for r in self.known if r not in misfits[0]), key=lambda r: not self.known[r]
         )
-        better = MatchedRows(source_for(kept + misfits[1], self.pages), known, self.pages)
+        better = MatchedRows(rows_source(kept + misfits[1], self.pages)[0], known, self.pages)
         return better if better.found >= self.found else None
 
     def weakness(self, old: Source, fields: Sequence[Field], known: KnownRows) -> str | None:
         here = {page.document.url for page in self.pages}
         expected = sum(row.url in here for row in known.rows)
-        aside = isinstance(self._first, Element) and aside_of(self._first) is not None
-        least = (MIN_ROWS_IN_ASIDE if aside else MIN_ROWS) * min(expected, MAX_ROWS)
+        least = (MIN_ROWS_IN_ASIDE if in_aside(self._first) else MIN_ROWS) * min(expected, MAX_ROWS)
         if self.source != old and self.found < MIN_VALUES:
             return f"the evidence is weak, with only {self.found} known rows found"
         if self.source != old and self.found + list(self.known.values()).count(None) < least:
             return f"only {self.found:,} known rows found, on pages that had {expected:,}"
         strays, lost = map(len, self._misfits(fields, known))
-        return (
-            f"at best {strays:,} are no rows, and {lost:,} are left out" if strays or lost else None
-        )
+        said = f"at best {strays:,} are no rows, and {lost:,} are left out"
+        return said if strays or lost else None
 
     def _misfits(self, fields: Sequence[Field], known: KnownRows) -> tuple[list[RowScope], ...]:
-        def is_right(row: RowScope, old: Row | None) -> bool:
-            return bool(
-                old and all(agree(old.data.get(f.name), read(f, [row])[0].value) for f in fields)
-            )
-
-        right = [row for row, old in self.known.items() if is_right(row, old)]
+        matched = {row: old.data for row, old in self.known.items() if old}
+        cells = ((field.name, cell) for field in fields for cell in read(field, list(matched)))
+        changed = {c.row for name, c in cells if not agree(matched[c.row].get(name), c.value)}
+        right = [row for row in matched if row not in changed]
         if not (fields and right and isinstance(self._first, Element)):
             return [], []
         table = DraftTable(fields, list(self.known), varied(right, MAX_MODELS))
-        homes = {_list_of(row) for row, old in self.known.items() if old}
-        new = (row for row, old in self.known.items() if not old)
+        homes, new = set(map(_list_of, matched)), (row for row in self.known if row not in matched)
         had = set(map(id, self.known.values()))
-        others = known.match(
-            [r for r in table.left_out(self.pages).rows if aside_of(r.node) is None]
-        )
+        others = known.match(table.left_out(self.pages).rows)
         lost = [row for row, old in others.items() if old and id(old) not in had]
         return [row for row in new if row in table.strays or _list_of(row) not in homes], lost
 
@@ -98,8 +92,7 @@ def lists(old: Source, known: KnownRows, pages: Pages) -> Iterator[MatchedRows]:
 
     def rank(one: RowCandidate) -> tuple[object, ...]:
         claims, size = sum(map(bool, weighed[one].values())), len(one.rows)
-        aside = one.row is not None and aside_of(one.row) is not None
-        return -found[one], aside, one.row is None, claims, -one.prominence, size
+        return -found[one], in_aside(one.row), one.row is None, claims, -one.prominence, size
 
     most = max(found.values(), default=0)
     if early := not first and current.found >= max(most, 1) and (distinct or not most):

@@ -3,21 +3,20 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 
 from lxml import etree
 
 from pipeline.learn.search.names import (
-    CHOSEN_NAME,
     HEADINGS,
     IDENTIFIER,
     children,
     classes,
     fragility,
     lineage,
+    previous,
     resembles,
     shows_former,
-    tag_of,
 )
 from pipeline.model.record import Record
 from pipeline.parse.markup.text import Element
@@ -29,22 +28,23 @@ ONLY_TAG = 1.6  # the `h1`, or any tag of XML
 TELLING_TAG = 3  # a heading or a link, and likewise the stem of a name
 ANY_TAG = 4.5
 POSITION = 6.5
+POSITIONAL = POSITION - 1  # whatever costs so much rests on a position
 NUMBERED_ID = 9  # it belongs to one row
 FULL_ROUTE = 11  # a position at each level
 FIELDS_WORD = 0.7  # taken off a name that shares a word with the field's
 SLIGHT = 0.1  # breaks a tie
 
-MAX_STEPS = 8
+MAX_STEPS = 16  # names of one element, of which the best few are joined with an ancestor's
+MAX_JOINED = 4
 MAX_ANCESTORS = 8
 MAX_CONTEXTS = 3  # names of an ancestor, and ancestors that may be counted
-MAX_RIVALS = 200
+MAX_RIVALS, MAX_EXCLUDED = 200, 4  # elements that may share a name, and their other classes
 
 _TELLING = {"a", "address", "article", "dd", "del", "dt", "img", "ins", "main", "time"}
 _NAMING = re.compile(
     r"itemprop|itemtype|property|name|rel|role|headers"
     r"|data-(?:test.*|qa.*|cy|automation.*|hook|field|label|th|col|column|role|component.*|ui|key|e2e)"
 )
-_STEM = re.compile(r"[A-Za-z][A-Za-z_-]{3,}")
 _MODULE = re.compile(r"([A-Za-z]+(?:[-_]+[A-Za-z]+)*?_+)[A-Za-z0-9-]{5,8}(?:_\d+)?")
 
 
@@ -60,15 +60,13 @@ def steps(element: Element, field: str = "") -> list[CssPath]:
     for name, css, cost in _names(element):
         cost -= FIELDS_WORD * resembles(name, field)
         found += (CssPath(css, cost), CssPath(tag + css, cost + SLIGHT))
-    found.sort(key=lambda step: step.cost)
-    kept = found[:MAX_STEPS] + [s for s in found[MAX_STEPS:] if s.css[0] in ".[" or s.css == tag]
-    return kept[: 2 * MAX_STEPS]
+    return sorted(found, key=lambda step: step.cost)
 
 
 def positions(element: Element) -> list[CssPath]:
     tag = css_tag(element)
     if tag == "body":
-        return [CssPath(tag, POSITION - 1)]
+        return [CssPath(tag, POSITIONAL)]
     before, after = like_siblings(element, preceding=True), like_siblings(element, preceding=False)
     last = f"nth-last-of-type({after + 1})" if after else "last-of-type"
     found = [
@@ -77,9 +75,8 @@ def positions(element: Element) -> list[CssPath]:
     ]
     if not element.get("class"):
         found.append(CssPath(f"{tag}:not([class])", POSITION - 5 * SLIGHT))
-    previous = next(element.itersiblings(etree.Element, preceding=True), None)
-    if previous is not None and not shows_former(previous):
-        anchor = steps(previous)[0]
+    if (neighbour := previous(element)) is not None and not shows_former(neighbour):
+        anchor = steps(neighbour)[0]
         found.append(CssPath(f"{anchor.css} + {tag}", max(anchor.cost + 1, POSITION - 6 * SLIGHT)))
     return found
 
@@ -89,7 +86,7 @@ def paths(element: Element, top: Element, field: str = "", *, placed: bool = Tru
     own = steps(element, field)
     found = own + list(_exclusions(element, top, own[0]))
     above = list(lineage(element, top))[1:]
-    own = [s for n, s in enumerate(own) if n < MAX_STEPS / 2 or s.css == css_tag(element)]
+    own = [s for n, s in enumerate(own) if n < MAX_JOINED or s.css == css_tag(element)]
     if placed:
         found += (counted := positions(element))
         own += counted
@@ -98,16 +95,12 @@ def paths(element: Element, top: Element, field: str = "", *, placed: bool = Tru
         near = distance < MAX_CONTEXTS and ancestor.tag != "tbody"
         contexts = named[:MAX_CONTEXTS] + (positions(ancestor) if near else [])
         route = " > ".join(css_tag(between) for between in reversed(above[:distance]))
-        for context in contexts:
-            for step in own:
-                cost = _joint(context.cost, step.cost) + SLIGHT * distance
-                found.append(CssPath(f"{context.css} {step.css}", cost))
+        for context, step in product(contexts, own):
+            cost = _joint(context.cost, step.cost) + SLIGHT * distance
+            found.append(CssPath(f"{context.css} {step.css}", cost))
+            if distance <= MAX_CONTEXTS:
                 child = " > ".join(filter(None, [context.css, route, step.css]))
-                found += (
-                    [CssPath(child, cost + 2 * SLIGHT + distance / 2)]
-                    if distance <= MAX_CONTEXTS
-                    else []
-                )
+                found.append(CssPath(child, cost + 2 * SLIGHT + distance / 2))
     if not above:
         found += (CssPath(f"> {step.css}", step.cost + 3 * SLIGHT) for step in own)
     last = positions(element)[0].css if placed else css_tag(element)
@@ -120,7 +113,7 @@ def like_siblings(element: Element, *, preceding: bool) -> int:
 
 
 def css_tag(element: Element) -> str:
-    tag = tag_of(element)
+    tag = str(element.tag).rpartition("}")[2]
     return tag if IDENTIFIER.fullmatch(tag) else "*"
 
 
@@ -132,7 +125,7 @@ def attribute_test(name: str, value: str) -> str:
 def _joint(one: float, other: float) -> float:
     """Two names are a little worse than the better alone, and a position spoils any name."""
     low, high = sorted((one, other))
-    return high + low / 5 if high >= POSITION - 1 else low + high / 4 + 3 * SLIGHT
+    return high + low / 5 if high >= POSITIONAL else low + high / 4 + 3 * SLIGHT
 
 
 def _tag_cost(element: Element) -> float:
@@ -145,22 +138,15 @@ def _tag_cost(element: Element) -> float:
 
 def _names(element: Element) -> Iterator[tuple[str, str, float]]:
     for name, value in element.items():
-        if _NAMING.fullmatch(name) and re.fullmatch(r"[\w :/.()-]{1,60}", value):
-            if not re.search(r"\d", value):
-                cost = DATA_NAME if name.startswith("item") else NAMING_ATTRIBUTE
-                yield value, attribute_test(name, value), cost
-            elif stem := _STEM.match(value):
-                yield value, attribute_test(f"{name}^", stem[0]), TELLING_TAG
+        if _NAMING.fullmatch(name) and re.fullmatch(r"(?:[^\W\d]|[ :/.()-]){1,60}", value):
+            cost = DATA_NAME if name.startswith("item") else NAMING_ATTRIBUTE
+            yield value, attribute_test(name, value), cost
         elif re.fullmatch(r"data-[a-z-]+", name):
             yield name, f"[{name}]", TELLING_TAG - SLIGHT
     if IDENTIFIER.fullmatch(name := element.get("id", "")):
-        numbered = re.search(r"\d", name)
-        yield name, f"#{name}", NUMBERED_ID if numbered else fragility(name) - SLIGHT
-        for part in _STEM.findall(name)[-1:] if numbered else ():
-            if fragility(part) == CHOSEN_NAME:
-                yield part, attribute_test("id*", part), TELLING_TAG + 1
-    for index, name in enumerate(classes(element)[: 2 * MAX_STEPS]):
-        yield name, f".{name}", fragility(name) + SLIGHT * index / 5
+        yield name, f"#{name}", NUMBERED_ID if re.search(r"\d", name) else fragility(name) - SLIGHT
+    for index, name in enumerate(classes(element)[:MAX_STEPS]):
+        yield name, f".{name}", fragility(name) + SLIGHT * index / MAX_STEPS
         if fragility(name) > POSITION and (stem := _MODULE.fullmatch(name)):
             yield name, attribute_test("class*", stem[1]), TELLING_TAG
 
@@ -171,5 +157,6 @@ def _exclusions(element: Element, top: Element, best: CssPath) -> Iterator[CssPa
     parent = element.getparent()
     near = children(parent) if parent is not None and top.tag == "html" else top.iter(etree.Element)
     rivals = (other for other in islice(near, MAX_RIVALS) if ours & set(classes(other)))
-    for name in list(dict.fromkeys(n for r in rivals for n in classes(r) if n not in ours))[:4]:
+    theirs = dict.fromkeys(name for rival in rivals for name in classes(rival) if name not in ours)
+    for name in islice(theirs, MAX_EXCLUDED):
         yield CssPath(f"{best.css}:not(.{name})", best.cost + (fragility(name) + 1) / 2)

@@ -2,12 +2,9 @@
 
 import json
 import re
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
-
-from lxml import etree
+from itertools import chain, islice, product
 
 from pipeline.model.errors import PageError
 from pipeline.model.record import Record
@@ -20,9 +17,10 @@ from pipeline.parse.structured.json import Json, embedded_json
 
 MAX_LEAVES = 50_000
 MAX_PATH = 12
-MAX_PAIR_KEYS = 4  # a name and a value, with perhaps a unit and a type
+MAX_MEMBERS = 20  # of a list, in which further lists are sought
 
 _NAMES = ("name", "label", "key", "propertyID", "type", "code", "rel")
+_VALUES = ("value", "values", "href")
 _VARIABLE = re.compile(r"([A-Za-z_$][\w$]{2,})['\"\]]*\s*=")
 
 
@@ -35,79 +33,49 @@ class Leaf(Record, frozen=True):
 
 def leaves(value: Json, limit: int = MAX_LEAVES) -> Iterator[Leaf]:
     """The texts, numbers and truth values, nearest first."""
-    walked = islice(_walk(value), limit)
-    return (leaf for leaf in walked if leaf.path and not _is_nested(leaf.value))
-
-
-def _walk(value: Json) -> Iterator[Leaf]:
-    waiting = deque([(Leaf(value, "", "", 0), 0)])
-    seen = set()
-    while waiting:
-        leaf, depth = waiting.popleft()
-        if leaf.value is not None:
-            yield leaf
-        if _is_nested(leaf.value) and id(leaf.value) not in seen and depth < MAX_PATH:
-            seen.add(id(leaf.value))
-            waiting += ((member, depth + 1) for member in _members(leaf))
+    level = [Leaf(value, "", "", 0)]
+    for _ in range(MAX_PATH):
+        nested = {id(leaf.value): leaf for leaf in level if _is_nested(leaf.value)}
+        level = list(islice(chain.from_iterable(map(_members, nested.values())), limit))
+        yield from (leaf for leaf in level if leaf.value is not None and not _is_nested(leaf.value))
+        limit -= len(level)
 
 
 def _members(leaf: Leaf) -> Iterator[Leaf]:
+    """A pair such as `{"name": "Colour", "value": "Blue"}` is found by its name, not its index."""
     if isinstance(leaf.value, dict):
-        for key, member in leaf.value.items():
-            yield Leaf(member, _joined(leaf.path, key), key, leaf.positions)
+        yield from (
+            Leaf(v, _joined(leaf.path, k), k, leaf.positions) for k, v in leaf.value.items()
+        )
         return
-    label = _label_key(leaf.value)
     for index, member in enumerate(leaf.value):
-        if not label:
-            yield Leaf(member, f"{leaf.path}[{index}]", leaf.key, leaf.positions + 1)
-            continue
-        path = f"{leaf.path}[?{label}=='{member[label]}']"
-        rest = (key for key in member if key != label)
-        yield from (Leaf(member[key], _joined(path, key), member[label], 0) for key in rest)
-        yield Leaf(member[label], f"{leaf.path}[{index}].{label}", label, leaf.positions + 1)
+        yield Leaf(member, f"{leaf.path}[{index}]", leaf.key, leaf.positions + 1)
+        pair = member if isinstance(member, dict) else {}
+        for label, key in product(_NAMES, sorted(pair.keys() & _VALUES)):
+            if isinstance(name := pair.get(label), str) and re.fullmatch(r"[\w ()-]+", name):
+                yield Leaf(pair[key], f"{leaf.path}[?{label}=='{name}'].{key}", name, 0)
 
 
-def _label_key(members: list[Json]) -> str | None:
-    """For a list of pairs such as `{"name": "Colour", "value": "Blue"}`, the key that names one."""
-    if not all(isinstance(member, dict) and len(member) <= MAX_PAIR_KEYS for member in members):
-        return None
-    for key in _NAMES:
-        names = [member.get(key) for member in members]
-        plain = all(isinstance(name, str) and re.fullmatch(r"[\w ()-]+", name) for name in names)
-        if plain and all({"value", "values", "href"} & member.keys() for member in members):
-            return key
-    return None
+def lists(value: Json) -> list[str]:
+    """Paths to the collections of objects or rows in a value, the shortest first."""
+    paths = sorted(dict.fromkeys(islice(_collections(value, "", MAX_PATH), MAX_LEAVES)), key=len)
+    return [path.removesuffix("[]") or "@" if path.count("[]") == 1 else path for path in paths]
 
 
-def lists(value: Json) -> Iterator[str]:
-    """Paths to the collections of objects or rows in a value."""
-    level: dict[str, list[Json]] = {"": [value]}
-    for _ in range(MAX_PATH):
-        below: dict[str, list[Json]] = {}
-        for path, found in islice(level.items(), MAX_LEAVES):
-            for one in found:
-                for step, members in _descents(one, path):
-                    below.setdefault(step, []).extend(filter(_is_nested, members))
-        level = {path: found for path, found in below.items() if found}
-        for path, found in level.items():
-            if ("[]" in path or "*" in path) and (
-                isinstance(found[0], dict) or _is_row(found[0], path)
-            ):
-                yield path.removesuffix("[]") or "@" if path.count("[]") == 1 else path
-
-
-def _is_row(member: list[Json], path: str) -> bool:
-    """An array of plain values, as a row of a database is."""
-    return path.count("[]") == 1 and path.endswith("[]") and not any(map(_is_nested, member))
-
-
-def _descents(value: Json, path: str) -> Iterator[tuple[str, list[Json]]]:
-    if isinstance(value, list):
-        yield f"{path}[]", value
-    elif _is_index(value):
-        yield f"{path}.*".lstrip("."), list(value.values())
+def _collections(value: Json, path: str, depth: int) -> Iterator[str]:
+    if not _is_nested(value) or not depth:
+        return
+    is_list = isinstance(value, list)
+    is_row = is_list and path.find("[]") == len(path) - 2 >= 0 and not any(map(_is_nested, value))
+    if is_row or (not is_list and ("[]" in path or "*" in path)):
+        yield path
+    if is_list or _is_index(value):
+        step = f"{path}[]" if is_list else f"{path}.*".lstrip(".")
+        below = [(step, one) for one in islice(value if is_list else value.values(), MAX_MEMBERS)]
     else:
-        yield from ((_joined(path, key), [member]) for key, member in value.items())
+        below = [(_joined(path, key), member) for key, member in value.items()]
+    for step, member in below:
+        yield from _collections(member, step, depth - 1)
 
 
 def _is_index(value: dict[str, Json]) -> bool:
@@ -118,16 +86,15 @@ def _is_index(value: dict[str, Json]) -> bool:
     return all(2 * len(member.keys() & members[0].keys()) > len(member) for member in members)
 
 
-def embedded(scope: Element, document: Document) -> Iterator[tuple[Source, Json]]:
-    """The JSON that scripts and attributes hold, each with the source that selects its holder."""
-    for element in scope.iter(etree.Element):
-        held = [(name, text) for name, text in element.items() if text.startswith(('{"', '[{"'))]
-        if element.tag == "script" and element.text and "ld+json" not in element.get("type", ""):
-            held.append(("", element.text))
-        for name, text in held:
-            with suppress(PageError):
-                values = document.once(embedded_json, text)
-                yield from ((_holder(element, str(name), text), value) for value in values)
+def embedded(element: Element, document: Document) -> Iterator[tuple[Source, Json]]:
+    """The JSON in a script or in attributes, each with the source that selects its holder."""
+    held = [(name, text) for name, text in element.items() if text.startswith(('{"', '[{"'))]
+    if element.tag == "script" and element.text and "ld+json" not in element.get("type", ""):
+        held.append(("", element.text))
+    for name, text in held:
+        with suppress(PageError):
+            values = document.once(embedded_json, text)
+            yield from ((_holder(element, str(name), text), value) for value in values)
 
 
 def _holder(element: Element, attribute: str, text: str) -> Source:

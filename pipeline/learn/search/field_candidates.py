@@ -1,33 +1,38 @@
 """Trying candidate fields on rows, and choosing the best, with fallbacks if they help."""
 
-import dataclasses
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import islice, product
 
 from msgspec.structs import replace
 
-from pipeline.learn.search.css import POSITION, SLIGHT
+from pipeline.learn.search.css import POSITION, POSITIONAL, SLIGHT
 from pipeline.learn.search.field_sources import sources_for
 from pipeline.learn.search.names import children, meaningful
 from pipeline.learn.search.occurrences import NUMERIC, Occurrence
 from pipeline.learn.search.places import Place
-from pipeline.learn.search.scopes import RowScope
+from pipeline.learn.search.scopes import RowScope, spread, varied
 from pipeline.model.errors import PageError, SpecError
 from pipeline.model.record import to_json
 from pipeline.model.row import FieldError, Value, as_text
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.selectors.fields import FieldReader
-from pipeline.parse.selectors.matches import Node, place_of, url_of, value_of
+from pipeline.parse.selectors.matches import place_of, url_of, value_of
 from pipeline.parse.selectors.sources import Finder, compile_source
 from pipeline.parse.values import is_former_name
 
 MAX_OCCURRENCES = 12
-MAX_CANDIDATES = 20  # that rest on names, and as many on positions
-FEW_CANDIDATES = 5  # for a first try, and for whole pages, which are slow to search
+MAX_CANDIDATES = 5  # that rest on names, and as many on positions. Each round adds as many again
+MAX_TRIES = 12  # selectors that are read, for each candidate that is wanted
+MAX_ROUNDS = 3
+MAX_SEEDS = 3  # rows that selectors are derived from, in a round
+MAX_SAMPLE = 10  # rows that a round adds to those that every candidate is tried on
+MAX_CHECKED = 300  # rows that the best is checked on
 MAX_FALLBACKS = 2
-MAX_LEADERS = 4  # the best so far, for which a fallback is sought
+MAX_LEADERS, MAX_CHAINED = 4, 20  # the best so far, and those that may be their fallbacks
 MAX_PLACEHOLDERS = 3
 MAX_PLACEHOLDER = 60  # characters
 
@@ -38,6 +43,7 @@ NEIGHBOURS_NUMBER = 4  # where a page lacks its own number, a neighbour's is the
 UNSEEN_TEXT = 2.5  # metadata cuts, escapes and adds to the text that the reader sees
 CROWDED = 2  # a long text or a nameless box, which may hold other numbers in other rows
 CROWDED_TEXT = 50  # characters
+MODIFIER = 1  # a pattern, a fallback or, for half of it, a locale
 
 
 @dataclass(eq=False, slots=True)
@@ -60,15 +66,16 @@ class CellValue:
 class FieldCandidate:
     field: Field
     cost: float
-    cells: list[CellValue] = dataclasses.field(default_factory=list)
+    cells: list[CellValue]
 
 
-Scorer = Callable[[Sequence[CellValue]], float]  # about 1 for each row that is right
+Scorer = Callable[[Sequence[CellValue]], list[float]]  # a credit for each cell: 1 if it is right
+Locator = Callable[[RowScope], Sequence[Occurrence]]  # where a row has its value, if that is known
 
 
 def read(field: Field, scopes: Sequence[RowScope]) -> list[CellValue]:
     """Most candidates find the same things, so each match is converted only once."""
-    in_row = bool(scopes) and not scopes[0].is_page
+    in_row, whole = bool(scopes) and not scopes[0].is_page, to_json(field)
     modifiers = to_json(replace(field, source=Source(item=field.source.item)))
     reader = cache(lambda: FieldReader(field, in_row=in_row))
 
@@ -78,22 +85,22 @@ def read(field: Field, scopes: Sequence[RowScope]) -> list[CellValue]:
         if element is not None and getattr(nodes[0], "is_tail", False):
             element = element.getparent()
         used = nodes if field.all or field.pattern or field.current else nodes[:1]
-        key = (modifiers, element, len(nodes) > 1, *map(_identity, used))
-        if key not in row.cells:
+        matched = (
+            node if isinstance(node, Element | str) else repr(value_of(node)) for node in used
+        )
+        if (key := (modifiers, element, len(nodes) > 1, *matched)) not in row.cells:
             said = nodes or field.default is not None
             value = reader().read(row.node, row.document, row.page.context) if said else None
-            failed, text = (
-                isinstance(value, FieldError),
-                as_text(value_of(nodes[0])) if nodes else "",
-            )
+            failed = isinstance(value, FieldError)
+            text = as_text(value_of(nodes[0])) if nodes else ""
             row.cells[key] = CellValue(
                 row, None if failed else value, failed, text, element, len(nodes) > 1
             )
-        found: CellValue = row.cells[key]
+        found: CellValue = row.cells.setdefault(whole, row.cells[key])
         return found
 
     try:
-        return list(map(cell, scopes))
+        return [row.cells.get(whole) or cell(row) for row in scopes]
     except (SpecError, PageError):
         return [CellValue(row) for row in scopes]
 
@@ -104,44 +111,117 @@ def _finder(source: Source, in_row: bool, as_url: bool) -> Finder:
     return compile_source(source, in_row=in_row, view=view, traced=True)
 
 
-def _identity(node: Node) -> object:
-    return node if isinstance(node, Element | str) else repr(value_of(node))
+def values_of(cells: Iterable[CellValue]) -> list[Value]:
+    return [cell.value for cell in cells]
+
+
+def best_fields(
+    seeds: Sequence[RowScope],
+    rows: Sequence[RowScope],
+    locate: Locator,
+    scorer: Scorer,
+    fallbacks: int = MAX_FALLBACKS,
+    rounds: int = MAX_ROUNDS,
+) -> list[FieldCandidate]:
+    """The best first. Each has its cells in a sample of the `rows`, which starts with the `seeds`.
+
+    Selectors come from the seeds. Each round adds rows that the best so far is not right in, to
+    the sample and to the seeds.
+    """
+    checked = list(dict.fromkeys([*seeds, *spread(rows, MAX_CHECKED)]))
+    sample, odd, sources = list(seeds), checked, list(seeds)
+    pool: list[FieldCandidate] = []
+    ranked: list[FieldCandidate] = []
+    leaders: dict[FieldCandidate, float] = {}  # of the rounds, with their worth in all checked rows
+    for turn in range(1, rounds + 1):
+        sample += varied([row for row in odd if row not in sample], MAX_SAMPLE)
+        for row in sources:
+            pool += candidates_from(locate(row), row, MAX_CANDIDATES * turn)
+        before, ranked = ranked[:1], _ranked(pool, sample, scorer, fallbacks)
+        if not ranked or rounds == 1:
+            continue
+        credits = scorer(cells := read(ranked[0].field, checked))
+        leaders[ranked[0]] = _worth(ranked[0], cells, credits)
+        odd = [cell.row for cell, credit in zip(cells, credits, strict=True) if credit < 1]
+        fresh = (row for row in varied(odd, MAX_SAMPLE) if row not in sources and locate(row))
+        sources = [*seeds, *islice(fresh, MAX_SEEDS)]
+        settled = before and before[0].field == ranked[0].field and len(sources) == len(seeds)
+        if settled or not (odd or any(cell.several for cell in cells)):
+            break
+    best = sorted(leaders, key=leaders.__getitem__, reverse=True)[:1]
+    return [FieldCandidate(b.field, b.cost, read(b.field, sample)) for b in best] + ranked
+
+
+def _worth(one: FieldCandidate, cells: Sequence[CellValue], credits: Sequence[float]) -> float:
+    several = sum(cell.several for cell in cells) / len(cells) * (not one.field.all)
+    return RIGHT_ROW * sum(credits) - one.cost - FIRST_OF_SEVERAL * several
 
 
 def candidates_from(
-    found: Sequence[Occurrence], scope: RowScope, most: int = MAX_CANDIDATES
+    found: Sequence[Occurrence], scope: RowScope, most: int
 ) -> list[FieldCandidate]:
     """The cheapest fields that give the value in its own row: `most` of each kind."""
-    priced: dict[bytes, tuple[Field, float, Value]] = {}
     elements = {None, *(one.place.element for one in found)}
-    for number, one in enumerate(found[:MAX_OCCURRENCES]):
-        extra = bool(one.field.locale) / 2 + (one.field.type in NUMERIC and _crowding(one.place))
-        extra += SLIGHT * number / MAX_OCCURRENCES  # of equals, the first
-        extra += UNSEEN_TEXT * (one.field.type == "text" and _is_metadata(one.place))
-        todays = one.field.type == "money" and not is_former_name(one.field.name)
-        for source, cost in sources_for(one.place, scope, one.field.name):
-            cost += POSITION * (todays and is_former_name(repr(source).partition(":not(")[0]))
-            for pattern in {one.field.pattern, None if source.label else one.field.pattern}:
-                key = to_json(field := replace(one.field, source=source, pattern=pattern))
-                total = (
-                    cost + extra + bool(pattern) + len(to_json(source)) / 100_000
-                )  # then the shorter
-                if key not in priced or total < priced[key][1]:
-                    priced[key] = field, total, one.value
     kinds: dict[object, list[FieldCandidate]] = {}
-    most = min(most, FEW_CANDIDATES) if scope.is_page else most
-    for field, cost, value in sorted(priced.values(), key=lambda entry: entry[1]):
-        kept = kinds.setdefault((cost >= POSITION - 1, _family(field)), [])
-        if sum(1 / (1 + 2 * c.cells[0].several) for c in kept) < most:
-            (cell,) = cells = read(field, [scope])
-            if cell.value == value and (cell.element in elements or not field.source.css):
+    tries: Counter[object] = Counter()
+    for cost, source, pattern, one in scope.document.once(_priced, tuple(found), scope):
+        kind = (cost >= POSITIONAL, _list_key(source), source.item, pattern, one.field.locale)
+        kept = kinds.setdefault(kind, [])
+        if len(kept) < most and tries[kind] < MAX_TRIES * most:
+            tries[kind] += 1
+            (cell,) = read(field := replace(one.field, source=source, pattern=pattern), [scope])
+            if cell.value == one.value and (cell.element in elements or not source.css):
                 risky = scope.is_page and cell.several and field.type in NUMERIC
-                kept.append(FieldCandidate(field, cost + NEIGHBOURS_NUMBER * risky, cells))
-    return [FieldCandidate(one.field, one.cost) for kept in kinds.values() for one in kept]
+                kept = kinds.setdefault((kind, "several"), []) if cell.several else kept
+                kept += [FieldCandidate(field, cost + NEIGHBOURS_NUMBER * risky, [])] * (
+                    len(kept) < most
+                )
+    return [one for kept in kinds.values() for one in kept]
 
 
-def _is_metadata(place: Place) -> bool:
-    return bool(place.holder.item) or place.attribute == "content"
+def _priced(
+    found: Sequence[Occurrence], scope: RowScope
+) -> list[tuple[float, Source, str | None, Occurrence]]:
+    """The ways to read each occurrence, the cheapest first."""
+    ways = []
+    for number, one in enumerate(found[:MAX_OCCURRENCES]):
+        field, place = one.field, one.place
+        extra = MODIFIER / 2 * bool(field.locale) + SLIGHT * number / MAX_OCCURRENCES
+        extra += _crowding(place) if field.type in NUMERIC else 0
+        is_metadata = bool(place.holder.item) or place.attribute == "content"
+        extra += UNSEEN_TEXT * (field.type == "text" and is_metadata)
+        todays = field.type == "money" and not is_former_name(field.name)
+        for source, cost in sources_for(place, scope, field.name):
+            written = " ".join(getattr(source, _list_key(source))).partition(":not(")[0]
+            cost += extra + POSITION * (todays and is_former_name(written))
+            for pattern in dict.fromkeys([field.pattern, None if source.label else field.pattern]):
+                ways.append((cost + MODIFIER * bool(pattern), source, pattern, one))
+    ways.sort(key=lambda way: way[0])
+    cheapest = {
+        (source, pattern, one.field.locale): n
+        for n, (_, source, pattern, one) in reversed(list(enumerate(ways)))
+    }
+    return [ways[n] for n in sorted(cheapest.values())]
+
+
+def _ranked(
+    pool: list[FieldCandidate], rows: Sequence[RowScope], scorer: Scorer, fallbacks: int
+) -> list[FieldCandidate]:
+    """With fallbacks where they help. Of those that find the same things, only the cheapest."""
+    worth = cache(lambda one: _worth(one, one.cells, scorer(one.cells)))
+    distinct: dict[object, FieldCandidate] = {}
+    for one in sorted(pool, key=lambda one: one.cost):
+        cells = read(one.field, rows)
+        distinct.setdefault(
+            (_family(one.field), *cells), FieldCandidate(one.field, one.cost, cells)
+        )
+    ranked = sorted(distinct.values(), key=worth, reverse=True)
+    others = ranked[:MAX_CHAINED]
+    for _ in range(fallbacks):
+        pairs = product(ranked[:MAX_LEADERS], others)
+        chains = (both for a, b in pairs for both in (_chained(a, b), _chained(b, a)) if both)
+        ranked = sorted([*ranked, *chains], key=worth, reverse=True)
+    return ranked
 
 
 def _crowding(place: Place) -> float:
@@ -150,45 +230,26 @@ def _crowding(place: Place) -> float:
     return CROWDED * (min(len(place.text) / CROWDED_TEXT, 1) + wraps)
 
 
-def tried(candidates: Iterable[FieldCandidate], scopes: Sequence[RowScope]) -> list[FieldCandidate]:
-    """Each with its cells. Of those that find the same things, only the cheapest is kept."""
-    seen: set[bytes] = set()
-    kept: dict[object, FieldCandidate] = {}
-    for one in sorted(candidates, key=lambda one: (one.cost, not one.cells)):
-        if (key := to_json(one.field)) not in seen:
-            seen.add(key)
-            cells = one.cells or read(one.field, scopes)
-            kept.setdefault(
-                (_family(one.field), *cells), FieldCandidate(one.field, one.cost, cells)
-            )
-    return list(kept.values())
-
-
-def choose(
-    candidates: Sequence[FieldCandidate], scorer: Scorer, fallbacks: int = MAX_FALLBACKS
-) -> FieldCandidate:
-    @cache
-    def worth(one: FieldCandidate) -> float:
-        several = sum(cell.several for cell in one.cells) / len(one.cells) * (not one.field.all)
-        return RIGHT_ROW * scorer(one.cells) - one.cost - FIRST_OF_SEVERAL * several
-
-    ranked = sorted(candidates, key=worth, reverse=True)
-    leaders = ranked[:MAX_LEADERS]
-    for _ in range(fallbacks):
-        pairs = ((leader, other) for leader in leaders for other in ranked[:MAX_CANDIDATES])
-        chains = (chain for a, b in pairs for chain in (_chained(a, b), _chained(b, a)) if chain)
-        leaders = sorted([*leaders, *chains], key=worth, reverse=True)[:MAX_LEADERS]
-    return leaders[0]
-
-
-def with_placeholders(field: Field, cells: Sequence[CellValue]) -> Field:
+def with_placeholders(field: Field, rows: Sequence[RowScope]) -> Field:
     """With the few words that stand for "no value" in some rows, such as "Sold out"."""
-    wordy = [c.text for c in cells if c.failed and c.text and not any(map(str.isdigit, c.text))]
-    few = len(set(wordy)) <= MAX_PLACEHOLDERS and 2 * len(wordy) <= len(cells)
+    failed = (cell.text for cell in read(field, rows) if cell.failed)
+    wordy = [text for text in failed if text and not any(map(str.isdigit, text))]
+    few = len(set(wordy)) <= MAX_PLACEHOLDERS and 2 * len(wordy) <= len(rows)
     short = all(len(text) < MAX_PLACEHOLDER for text in wordy)
     if few and short and field.type not in ("boolean", "currency"):
         return replace(field, null_if=tuple(dict.fromkeys([*field.null_if, *wordy])))
     return field
+
+
+def past_pictures(field: Field, rows: Sequence[RowScope]) -> Field:
+    """Where a text's first match is only a badge or an icon, a pattern goes on to the next."""
+    blank = [cell for cell in read(field, rows) if cell.several and not cell.text]
+    pictured = all(
+        c.element is not None and c.element.xpath("self::*[not(self::td)]//img") for c in blank
+    )
+    if field.type != "text" or field.pattern or field.all or not (blank and pictured):
+        return field
+    return replace(field, pattern=".+")
 
 
 def _family(field: Field) -> bytes:
@@ -213,4 +274,6 @@ def _chained(first: FieldCandidate, second: FieldCandidate) -> FieldCandidate | 
     both = getattr(first.field.source, key) + getattr(second.field.source, key)
     chained = replace(first.field, source=replace(first.field.source, **{key: both}))
     low, high = sorted((first.cost, second.cost))
-    return FieldCandidate(chained, high + low / 3 + 1, [a if a.text else b for a, b in pairs])
+    return FieldCandidate(
+        chained, high + low / 3 + MODIFIER, [a if a.text else b for a, b in pairs]
+    )

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from msgspec.structs import replace
+
 from pipeline.learn.search.css import (
     ANY_TAG,
     DATA_NAME,
+    MAX_CONTEXTS,
     POSITION,
     SLIGHT,
     TELLING_TAG,
@@ -15,22 +18,26 @@ from pipeline.learn.search.css import (
     paths,
     steps,
 )
-from pipeline.learn.search.labels import cells_of, headers, is_label, may_be_label, previous
+from pipeline.learn.search.data import Leaf
 from pipeline.learn.search.names import (
     CHOSEN_NAME,
     HEADINGS,
-    aside_of,
+    TITLES,
+    cells_of,
     classes,
     fragility,
+    in_aside,
+    is_label,
     lineage,
+    may_be_label,
+    previous,
     resembles,
     words,
 )
-from pipeline.learn.search.places import Place, source_of
+from pipeline.learn.search.places import Place
 from pipeline.learn.search.scopes import RowScope
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import Element, text_of
-from pipeline.parse.selectors.sources import table_of
 
 Priced = tuple[Source, float]
 
@@ -42,78 +49,84 @@ MAX_LABEL_WORDS = 5  # more make a sentence, which will differ on the next page
 XPATH = 1  # harder to read than the same in CSS
 UNUSUAL_ATTRIBUTE = 2.5  # what the reader sees comes first
 IN_SCRIPT = 3.5  # likewise, and a script's data is nobody's public interface
+OTHER_KEY = 0.25  # for each way in which a key is unlike the field's name, and each list index
+HEADLINE = 2  # taken off the page's subject, even where a label elsewhere has the same word
+MAX_PATHS = 40  # inside a row's tail
 ELSEWHERE = 8  # in a menu, a box of recommendations or the title
 
 _LINKS = ("href", "src", "content", "datetime")
 _LIKELY_LABELS = ("b", "strong", "td", *HEADINGS[1:])
 _OTHER_THINGS = ("itemListElement", "isRelatedTo")
-_MINOR_ITEMS = ("Offer", "Brand", "Organization", "WebPage", "ListItem")
 
 
 def sources_for(place: Place, scope: RowScope, field: str) -> Iterator[Priced]:
     """They are guesses: only reading one shows that it finds the place, and finds it first."""
-    element = place.element
-    if element is None:
-        yield _in_data(place, field)
-        return
-    if place.second_half is not None:
+    if (element := place.element) is None:
+        assert place.leaf
+        yield _in_data(place.leaf, place.holder, field)
+    elif place.second_half is not None:
         halves = zip(_xpaths(element, scope), _xpaths(place.second_half, scope), strict=False)
         for (one, cost), (other, more) in halves:
             yield Source(xpath=(f'concat({one}, " ", {other})',)), max(cost, more) + XPATH
-        return
-    suffix, extra = _attribute(place.attribute, field)
-    if scope.is_page and (aside_of(element) is not None or element.tag == "title"):
-        extra += ELSEWHERE
-    if scope.is_page and any(holder.tag == "h1" for holder in lineage(element)):
-        extra -= XPATH + 1  # the page's subject, even where a label elsewhere has the same word
-    if place.is_shown or place.attribute == "href":
-        inner = 0 if place.is_shown else UNUSUAL_ATTRIBUTE
-        yield from ((source, cost + extra + inner) for source, cost in _labelled(place, field))
-        yield from _columns(element, scope, field)
+    else:
+        extra = _surcharge(place, scope, field)
+        found = (*_labelled(place, field), *_by_markup(place, element, scope, field))
+        yield from ((source, cost + extra) for source, cost in found)
+        cells = cells_of(scope.node, scope.document) if scope.in_table else {}
+        for header, cell in cells.items() if place.is_shown or place.attribute == "href" else ():
+            if cell in lineage(element):
+                cost = POSITION - SLIGHT if header.startswith("#") else HEADER
+                yield Source(column=(header,)), cost - SLIGHT * resembles(header, field)
+
+
+def _surcharge(place: Place, scope: RowScope, field: str) -> float:
+    """For the kind of place, whichever way leads to it."""
+    name, element = place.attribute or "", place.element
+    apt = name in _LINKS or (name.startswith("data-") and resembles(name, field))
+    cost = 0 if not name else SLIGHT if apt else UNUSUAL_ATTRIBUTE
+    tags = [holder.tag for holder in lineage(element)] if scope.is_page else []
+    aside = scope.is_page and (in_aside(element) or "title" in tags)
+    return cost + ELSEWHERE * aside - HEADLINE * ("h1" in tags)
+
+
+def _by_markup(place: Place, element: Element, scope: RowScope, field: str) -> Iterator[Priced]:
     if place.own_text:
         nth = f"[{place.own_text}]" if place.own_text > 1 else ""
         for holder, cost in _xpaths(element, scope):
             text = f"{holder}/text()[normalize-space()]".removeprefix("./" * (holder == "."))
-            yield Source(xpath=(text + nth,)), cost + extra + XPATH
-            yield Source(xpath=(text + "[last()]",)), cost + extra + XPATH + SLIGHT
-    elif scope.part_with(element) is None:
-        yield from _heading_above(element)
-    else:
+            yield Source(xpath=(text + nth,)), cost + XPATH
+            yield Source(xpath=(text + "[last()]",)), cost + XPATH + SLIGHT
+    elif scope.part_with(element) is not None:
+        suffix = f"::attr({place.attribute})" if place.attribute else ""
         for path in _routes(element, scope, field):
-            yield Source(css=(path.css + suffix or ":scope",)), path.cost + extra
+            yield Source(css=(path.css + suffix or ":scope",)), path.cost
             if element.tag == "img" and place.attribute in ("src", "data-src") and path.css:
-                yield Source(css=(path.css,)), path.cost  # `as: url` knows lazy images
+                lazy = UNUSUAL_ATTRIBUTE if place.attribute == "data-src" else SLIGHT
+                yield Source(css=(path.css,)), path.cost - lazy  # `as: url` knows lazy images
+    elif element.tag in TITLES:  # one that several rows stand under
+        for test in ["", *(f'[contains(@class, "{name}")]' for name in classes(element))]:
+            yield Source(xpath=(f"preceding::{element.tag}{test}[1]",)), ANY_TAG
 
 
-def _in_data(place: Place, field: str) -> Priced:
-    assert place.leaf
-    leaf, holder = place.leaf, place.holder
-    cost = (
-        0
-        if holder.item
-        else IN_SCRIPT
-        if holder.css
-        else TELLING_TAG
-        if holder.hydration
-        else DATA_NAME
-    )
-    cost += ELSEWHERE * bool(holder.item and leaf.path.startswith(_OTHER_THINGS))
-    unlike = 0 if words(leaf.key) == words(field) else 1 if resembles(leaf.path, field) else 3
-    flaws = unlike + 2 * (holder.item in _MINOR_ITEMS) + leaf.path.count(".") / 4
-    return source_of(leaf, holder), cost + 2 * SLIGHT * (flaws + 1.5 * leaf.positions)
-
-
-def _attribute(name: str | None, field: str) -> tuple[str, float]:
-    if name is None:
-        return "", 0
-    apt = name in _LINKS or (name.startswith("data-") and resembles(name, field))
-    return f"::attr({name})", SLIGHT if apt else UNUSUAL_ATTRIBUTE
+def _in_data(leaf: Leaf, holder: Source, field: str) -> Priced:
+    cost = IN_SCRIPT if holder.css else TELLING_TAG if holder.hydration else DATA_NAME
+    if holder.item:
+        cost = (
+            ELSEWHERE
+            if leaf.path.startswith(_OTHER_THINGS)
+            else SLIGHT * (holder.item != "Product")
+        )
+    unlike = (words(leaf.key) != words(field)) + 2 * (not resembles(leaf.path, field))
+    cost += OTHER_KEY * (unlike + leaf.positions) + SLIGHT * leaf.path.count(".")
+    key = "column" if holder.table else "hydration" if holder.hydration else "json"
+    return replace(holder, table=None, **{key: (leaf.path,)}), cost
 
 
 def _labelled(place: Place, field: str) -> Iterator[Priced]:
     """By `label` or, where that reads more than the value, by XPath from the label."""
     element = place.element
-    assert element is not None
+    if element is None or place.attribute not in (None, "href"):
+        return
     name, colon, rest = place.text.partition(":")
     if colon and place.is_shown and may_be_label(name) and not rest.startswith("//"):
         yield Source(label=(name.strip(),)), MARKED_LABEL + SLIGHT
@@ -133,7 +146,7 @@ def _labelled(place: Place, field: str) -> Iterator[Priced]:
         marked = is_label(label) or resembles(text, field)
         cost = MARKED_LABEL if marked else LIKELY_LABEL if likely else ANY_TEXT
         cost = ANY_TEXT if len(text.split()) > MAX_LABEL_WORDS else cost
-        yield Source(label=(text,)), cost
+        yield Source(label=(text,)), cost + UNUSUAL_ATTRIBUTE * bool(place.attribute)
         if step and cost < ANY_TEXT and '"' not in text and not place.attribute:
             anchor = f'.//{css_tag(label)}[starts-with(normalize-space(), "{text}")]'
             yield Source(xpath=(f"{anchor}/following-sibling::{step}",)), cost + XPATH
@@ -149,19 +162,9 @@ def _routes(element: Element, scope: RowScope, field: str) -> list[CssPath]:
     hops = "".join(f"+ {css_tag(sibling)} " for sibling in between)
     return [
         CssPath(f"{hops}+ {head.css} {path.css}".strip(), head.cost / 2 + path.cost + len(between))
-        for head in [*steps(part, field)[:3], CssPath(css_tag(part), ANY_TAG)]
-        for path in sorted(inside, key=lambda path: path.cost)[:40]
+        for head in [*steps(part, field)[:MAX_CONTEXTS], CssPath(css_tag(part), ANY_TAG)]
+        for path in sorted(inside, key=lambda path: path.cost)[:MAX_PATHS]
     ]
-
-
-def _columns(element: Element, scope: RowScope, field: str) -> Iterator[Priced]:
-    if table := table_of(scope.node, scope.document) if scope.in_table else None:
-        holders = set(lineage(element))
-        names = scope.document.once(headers, table)
-        for cell, name in zip(cells_of(table, scope.node), names, strict=False):
-            if cell in holders:
-                cost = POSITION - SLIGHT if name.startswith("#") else HEADER
-                yield Source(column=(name,)), cost - SLIGHT * resembles(name, field)
 
 
 def _xpaths(element: Element, scope: RowScope) -> list[tuple[str, float]]:
@@ -179,16 +182,5 @@ def _xpaths(element: Element, scope: RowScope) -> list[tuple[str, float]]:
         for name in classes(holder):
             named = f'{start}//{css_tag(holder)}[contains(@class, "{name}")]'
             inner = holder is not element
-            found.append((named + f"/{nth}" * inner, fragility(name) + XPATH + 3 * inner))
+            found.append((named + f"/{nth}" * inner, fragility(name) + XPATH + TELLING_TAG * inner))
     return found
-
-
-def _heading_above(element: Element) -> Iterator[Priced]:
-    """One that several rows stand under."""
-    if element.tag in (*HEADINGS, "caption"):
-        tests = [
-            ("", 0.0),
-            *((f'[contains(@class, "{n}")]', fragility(n)) for n in classes(element)),
-        ]
-        for test, cost in tests:
-            yield Source(xpath=(f"preceding::{element.tag}{test}[1]",)), ANY_TAG + cost * SLIGHT

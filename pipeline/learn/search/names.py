@@ -1,15 +1,21 @@
-"""What the names in markup say: which were chosen by a person, and what they mark."""
+"""What a page calls its elements: their names in markup, their labels and their headers."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from lxml import etree
 
+from pipeline.parse.document import Document
 from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.selectors.matches import Node
+from pipeline.parse.selectors.sources import table_of
+from pipeline.parse.tabular.columns import Columns
 from pipeline.parse.values import STRUCK_TAGS, is_former_name, is_regular_name
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+TITLES = (*HEADINGS, "caption")
 IDENTIFIER = re.compile(r"-?[A-Za-z_][A-Za-z0-9_-]*")
 
 # What a name costs in a selector. `css` has the rest of the scale.
@@ -45,8 +51,13 @@ _ASIDE = re.compile(
 _LAYOUT = frozenset(["has", "with", "no", "for", "content", "main", "layout", "page"])
 _SYNONYMS = ({"name", "title", "heading", "headline"}, {"url", "link", "href"}, {"image", "img"})
 
+MAX_LABEL = 60
+COLONS = (":", "：")
 
-@lru_cache(maxsize=4096)
+_LABEL_NAME = re.compile(r"\b(?:label|lbl|key|term|caption)\b")
+
+
+@lru_cache(maxsize=1 << 14)
 def words(name: str) -> tuple[str, ...]:
     """`productCard__old-price` as product, card, old, price."""
     return tuple(word.lower() for word in _WORD.findall(name))
@@ -71,7 +82,7 @@ def shows_former(element: Element) -> bool:
     return struck or is_former_name(naming(element)) or any(map(is_regular_name, priced))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def fragility(name: str) -> float:
     if _UTILITY.fullmatch(name):
         return UTILITY_NAME
@@ -80,15 +91,11 @@ def fragility(name: str) -> float:
     return STATE_NAME if _STATE.fullmatch(name) else CHOSEN_NAME
 
 
-def tag_of(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
 def classes(element: Element) -> tuple[str, ...]:
     return _identifiers(element.get("class", ""))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def _identifiers(names: str) -> tuple[str, ...]:
     return tuple(filter(IDENTIFIER.fullmatch, names.split()))
 
@@ -108,33 +115,72 @@ def children(element: Element) -> Iterator[Element]:
     return element.iterchildren(etree.Element)
 
 
-def lineage(element: Element, top: object = None) -> Iterator[Element]:
-    """The element and its ancestors, up to but without `top`."""
-    member: Element | None = element
-    while member is not None and member is not top:
-        yield member
-        member = member.getparent()
+def lineage(node: object, top: object = None) -> Iterator[Element]:
+    """An element and its ancestors, up to but without `top`. Nothing for what is no element."""
+    while isinstance(node, Element) and node is not top:
+        yield node
+        node = node.getparent()
 
 
-def aside_of(element: Element, top: object = None) -> Element | None:
-    """The menu, sidebar or box of recommendations that an element lies in."""
-    return next(filter(_is_aside, lineage(element, top)), None)
+def in_aside(node: object, top: object = None) -> bool:
+    """Whether it is an element in a menu, a sidebar or a box of recommendations."""
+    return any(map(_is_aside, lineage(node, top)))
 
 
 def _is_aside(element: Element) -> bool:
-    if element.tag in ("nav", "aside"):
-        return True
+    if element.tag in ("nav", "aside", "html", "body", "main"):
+        return element.tag in ("nav", "aside")
     if element.tag in ("header", "footer"):
         return next(element.iterancestors("main", "article", "section", "li", "div"), None) is None
-    if element.tag in ("html", "body", "main"):
-        return False
     if _says_aside(naming(element)):
         return next(element.iter("h1", "main"), None) is None
-    first = next(children(element), None)
-    titled = first is not None and first.tag in HEADINGS[1:] and not len(first)
-    return titled and first is not None and _says_aside(text_of(first)[:60].lower())
+    titles = (e.text or "" for e in islice(children(element), 1) if e.tag in HEADINGS[1:])
+    return any(_says_aside(title.strip()[:MAX_LABEL].lower()) for title in titles)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def _says_aside(name: str) -> bool:
     return bool(_ASIDE.search(name)) and _LAYOUT.isdisjoint(name.split())
+
+
+def label_before(element: Element | None) -> str | None:
+    """The text before this element, if that is marked up as a label."""
+    label = next((e for e in map(previous, islice(lineage(element), 2)) if e is not None), None)
+    return text_of(label) if label is not None and is_label(label) else None
+
+
+def is_label(element: Element) -> bool:
+    if element.tag in ("th", "dt", "label") or _LABEL_NAME.search(naming(element)):
+        return True
+    return len(element) < 3 and text_of(element).endswith(COLONS)
+
+
+def may_be_label(text: str) -> bool:
+    return len(text) <= MAX_LABEL and any(map(str.isalpha, text))
+
+
+def previous(element: Element) -> Element | None:
+    return next(element.itersiblings(etree.Element, preceding=True), None)
+
+
+def headers(table: Columns) -> list[str]:
+    """Each column's header, with as many rows of it as tell it from the others, or its number."""
+    names = []
+    for column, path in enumerate(table.headers):
+        spellings = (" ".join(path[start:]) for start in reversed(range(len(path))))
+        names.append(next((s for s in spellings if table.column((s,)) == column), f"#{column + 1}"))
+    return names
+
+
+def cells_of(row: Node, document: Document) -> dict[str, Element]:
+    """Of a table's row by their `headers`, with the cells that span down into it."""
+    table = table_of(row, document) if getattr(row, "tag", None) == "tr" else None
+    if table is None:
+        return {}
+    names = document.once(headers, table)
+    names = [*names, *(f"#{n + 1}" for n in range(len(names), len(row)))]
+    return {name: cell for n, name in enumerate(names) if (cell := table.cell(row, n)) is not None}
+
+
+def has_header(table: Element) -> bool:
+    return bool(table.xpath("thead | (tr | tbody/tr)[position() < 3][th and not(td)]"))

@@ -1,16 +1,16 @@
-"""Finding a value on a page, however the page writes it."""
+"""Finding a value on a page, however the page writes it, and a pattern that takes it out."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, timedelta
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from itertools import islice, product
 
 from msgspec.structs import replace
 
-from pipeline.learn.search.names import resembles
-from pipeline.learn.search.patterns import patterns_for
-from pipeline.learn.search.places import Place
+from pipeline.learn.search.names import lineage, resembles
+from pipeline.learn.search.places import Place, places_in
 from pipeline.learn.search.scopes import ParsedPage
 from pipeline.model.errors import BadValueError
 from pipeline.model.row import Value, as_text
@@ -18,27 +18,24 @@ from pipeline.model.spec import Field
 from pipeline.parse.markup.number_text import figure_of, price_of
 from pipeline.parse.selectors.matches import View, html_of
 from pipeline.parse.values import converter, territory_locale
-from pipeline.parse.values.fields import Converter
 
 NUMERIC = ("money", "number", "integer")
 DATES = ("date", "datetime")
 MAX_TYPED_TEXT = 200  # a longer text is prose, and no number or date
 MAX_SURROUNDINGS = 200  # characters around a value that a pattern may skip
+MAX_PATTERNS = 6  # for one place
 MAX_BARE_NUMBER = 30  # characters of a value in data that is only a number
 
 WHOLE, IN_TEXT, IN_ATTRIBUTE = range(3)  # how much of a place a value is, from sure to doubtful
 
-_VIEWS: dict[str, View] = {
-    "html": html_of,
-    "money": price_of,
-    "number": figure_of,
-    "integer": figure_of,
-}
+_VIEWS: dict[str, View] = dict.fromkeys(NUMERIC, figure_of) | {"money": price_of, "html": html_of}
 _NUMERAL = re.compile(r"\d(?:[\d.,'’]*\d)?")
 _ADDRESS = re.compile(r"[^\s,'\"()]*/[^\s,'\"()]+")
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{2,4}|(?:\d\d?\.? \w+|\w+ \d\d?\w{0,2},?) \d{4}")
+_GROUP = re.compile(r"\((?:\\[dDsSwW]|\[[\w^ .,-]+\])[+*]\)")
 _PUNCTUATION = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?![\W_]*\d)")
-_STYLE_ATTRIBUTES = ("height", "colspan", "rowspan", "tabindex")
+# A rating may be a width, and a price never is.
+_NEVER_IN = dict.fromkeys(DATES, ("href", "src", "class")) | {"money": ("style", "width", "height")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,17 +62,23 @@ def occurrences(
     found = [one for target in targets for one in _ValueSearch(target, page).among(places)]
     shortest: dict[object, int] = {}
     for place in (one.place for one in found if one.place.is_element):
-        assert place.element is not None
-        for holder in place.element.iterancestors():
+        for holder in lineage(place.element):
             shortest[holder] = min(shortest.get(holder, len(place.text)), len(place.text))
     whole = any(one.place.is_element and not one.doubt for one in found)
     return [
         one
         for one in found
         if not (one.place.second_half is not None and (whole or one.doubt))
-        if not one.place.is_element
-        or len(one.place.text) <= shortest.get(one.place.element, len(one.place.text))
+        if not one.place.is_element or len(one.place.text) == shortest[one.place.element]
     ]
+
+
+def occurrences_on(targets: tuple[WantedValue, ...], page: ParsedPage) -> list[Occurrence]:
+    return page.document.once(_on_page, targets, page)
+
+
+def _on_page(targets: tuple[WantedValue, ...], page: ParsedPage) -> list[Occurrence]:
+    return occurrences(targets, places_in(page.whole), page)
 
 
 def surest(found: list[Occurrence]) -> list[Occurrence]:
@@ -102,25 +105,21 @@ def locales(field: Field, page: ParsedPage) -> list[str | None]:
 
 class _ValueSearch:
     def __init__(self, target: WantedValue, page: ParsedPage) -> None:
-        self._target, self._field, self._page = target, target.field, page
-        self._first = target.value[0] if target.field.all else target.value
+        self._target, self._field, self._page = target, (field := target.field), page
+        self._first = target.value[0] if field.all else target.value
         self._text = as_text(self._first)
-        self._loosely = target.loosely and self._field.type == "text" and not self._field.all
-
-    @cached_property
-    def _ways(self) -> list[tuple[Field, Converter]]:
-        return [
-            (way, converter(replace(way, default=None, all=False)))
-            for pattern in dict.fromkeys([self._field.pattern, None])
-            for locale in locales(self._field, self._page)
-            for way in [replace(self._field, pattern=pattern, locale=locale)]
-        ]
+        self._loosely = target.loosely and field.type == "text" and not field.all
+        ways = product(dict.fromkeys([field.pattern, None]), locales(field, page))
+        self._ways = [replace(field, pattern=pattern, locale=locale) for pattern, locale in ways]
+        self._converters = [converter(replace(way, default=None, all=False)) for way in self._ways]
 
     def among(self, places: Sequence[Place]) -> Iterator[Occurrence]:
         value = self._target.value
         for place in self._likely(places):
             doubt = IN_ATTRIBUTE if place.attribute else IN_TEXT
-            if way := self._way(place, self._raw(place)):
+            view = place.is_element and not self._field.pattern and _VIEWS.get(self._field.type)
+            raw = view(place.element, self._page.document) if view else place.raw
+            if way := self._way(place, raw):
                 yield Occurrence(place, way, value, doubt := self._doubt(place, way))
                 if way.type not in NUMERIC or len(_NUMERAL.findall(place.text)) < 2:
                     continue
@@ -128,62 +127,45 @@ class _ValueSearch:
                 yield Occurrence(place, replace(self._field, pattern=None), place.text, WHOLE)
                 continue
             for start, end, way in self._parts(place):
-                for pattern in patterns_for(place.text, start, end, way.type in NUMERIC):
+                for pattern in _patterns(place.text, start, end, self._field):
                     yield Occurrence(place, replace(way, pattern=pattern), value, doubt)
 
     def _likely(self, places: Sequence[Place]) -> Sequence[Place]:
         """A quick test, since reading every place as the type would take seconds."""
-        field = self._field
+        field, text = self._field, self._text
         if field.type == "text" and not field.map:
-            return [p for p in places if self._text in p.text or self._is_respelt(p)]
-        places = [place for place in places if place.second_half is None]
+            return [p for p in places if text in p.text or (self._loosely and self._is_respelt(p))]
         if field.map or field.type == "html":
-            return places
+            return [place for place in places if place.second_half is None]
         if field.type == "url":
-            ending = re.findall(r"/[^/]*?([A-Za-z0-9]*)[^A-Za-z0-9]*$", self._text.split("%")[0])
-            return [p for p in places if ending[-1:] == [] or ending[-1] in p.text]
+            ending = re.findall(r"[A-Za-z0-9]+", text.split("%")[0].split("/", 3)[-1])[-1:]
+            return [p for p in places if "".join(ending) in p.text and p.second_half is None]
         needed = r"\d" if field.type in ("quantity", "gtin") else ""
-        if field.type in DATES:  # its day, or one beside it in another time zone
-            day, zones = date.fromisoformat(self._text[:10]), int(field.type == "datetime")
-            days = "|".join(str((day + timedelta(n)).day) for n in range(-zones, zones + 1))
-            year = "" if self._target.loosely else f"(?=.*{day:%y})"
-            needed = rf"^{year}.*(?:(?<!\d)0?(?:{days})(?!\d)|\d{{8}})"
-        digits = re.sub(r"\D", "", self._text).strip("0")
-        if field.type == "money":  # a rating may be a width, and a price never is
-            places = [place for place in places if place.attribute not in ("style", "width")]
-        if field.type in NUMERIC:
-            needed = r"(?<![1-9])" + r"\D{0,3}".join(digits) + "(?![1-9])" if digits else ""
-        holds = re.compile(needed).search
-        skipped = ("href", "src", "class") if field.type in DATES else _STYLE_ATTRIBUTES
-        short = (p for p in places if len(p.text) <= MAX_TYPED_TEXT and p.attribute not in skipped)
-        # Two prices in one element run together in its text, and not in what the type reads.
-        parted = field.type in NUMERIC and re.compile(r"\D*".join(digits)).search
-        return [
-            p
-            for p in short
-            if holds(p.text) or (parted and parted(p.text) and holds(str(self._raw(p))))
-        ]
+        if field.type in DATES:  # its day, or a time, which may be another zone's
+            year = "" if self._target.loosely else f"(?=.*{text[2:4]})"
+            needed = rf"^{year}.*(?:(?<!\d)0?{int(text[8:10])}(?!\d)|\d{{8}}|\d:\d\d)"
+        if field.type in NUMERIC and (digits := re.sub(r"\D", "", text).strip("0")):
+            # In an element with two prices, the cents of the first may run into the second.
+            needed = (
+                r"(?:(?<![1-9])|(?<=[.,]\d\d))" + r"\D{0,3}".join(digits) + r"(?:(?![1-9])|\d+[.,])"
+            )
+        holds, skipped = re.compile(needed).search, _NEVER_IN.get(field.type, ())
+        short = (p for p in places if len(p.text) <= MAX_TYPED_TEXT and p.second_half is None)
+        return [place for place in short if place.attribute not in skipped and holds(place.text)]
 
     def _is_respelt(self, place: Place) -> bool:
         if not self._loosely or place.attribute or len(place.text) > 2 * len(self._text) + 2:
             return False
         return loose(place.text) == loose(self._text)
 
-    def _raw(self, place: Place) -> Value:
-        if place.is_element and not self._field.pattern and self._field.type in _VIEWS:
-            return _VIEWS[self._field.type](place.element, self._page.document)
-        return place.raw
-
     def _way(self, place: Place, raw: Value) -> Field | None:
         context = self._page.context
         if place.holder.item or place.attribute == "content":
             context = replace(context, machine=True)
-        for way, convert in self._ways:
-            try:
+        for way, convert in zip(self._ways, self._converters, strict=True):
+            with suppress(BadValueError):
                 if convert([raw], context) == self._first:
                     return way
-            except BadValueError:
-                continue
         return None
 
     def _doubt(self, place: Place, way: Field) -> int:
@@ -211,3 +193,43 @@ class _ValueSearch:
             for part in form.finditer(text):
                 if way := self._way(place, part[0]):
                     yield *part.span(), way
+
+
+def _patterns(text: str, start: int, end: int, field: Field) -> list[str]:
+    """From those that rely on the neighbouring words to those that rely on punctuation alone."""
+    value, numeric = text[start:end], field.type in NUMERIC
+    bodies = _GROUP.findall(field.pattern or "")[:1]  # in a repair, what the value was like
+    if numeric:
+        bodies += [r"(\d+)" if value.isdecimal() and "," not in text else r"(\d(?:[\d.,]*\d)?)"]
+    else:
+        bodies += ["(.+?)"] + [r"(\S+)"] * (" " not in value)
+        bodies += [r"([^/]+?)"] if "/" in text and "/" not in value else []
+    parts = product(_openings(text[:start], numeric), _closings(text[end:], numeric), bodies)
+    found = [before + body + after for before, after, body in parts]
+    found.sort(key=lambda pattern: bool(field.pattern) and bodies[0] not in pattern)
+    taking = (p for p in dict.fromkeys(found) if (m := re.search(p, text)) and m[1] == value)
+    return [pattern.replace("(.+?)$", "(.+)") for pattern in islice(taking, MAX_PATTERNS)]
+
+
+def _openings(before: str, optional: bool) -> list[str]:
+    """A word comes first if it may be a label, and otherwise a mark does."""
+    word = re.search(r"(?:[^\W\d]|(?<=\w)[-.]+(?=\w))+(\W*)$", before)
+    mark = re.search(r"[^\w\s]\s*$|\s$", before)
+    found = [_escaped(mark[0]), ".*" + _escaped(mark[0])] if mark else []
+    if word:
+        found.insert(len(found) if word[1].strip(" .:#") else 0, _escaped(word[0]))
+    return found + [""] * optional if before else ["^"]
+
+
+def _closings(after: str, optional: bool) -> Iterator[str]:
+    if not after:
+        yield "$"
+    if mark := re.match(r"\s*[^\w\s]", after):
+        yield _escaped(mark[0])
+    if word := re.match(r"\W*[^\W\d]+", after):
+        yield _escaped(word[0].removesuffix("s") if optional else word[0])
+    yield "" if optional else "(?: |$)"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", text)

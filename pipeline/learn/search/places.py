@@ -1,20 +1,19 @@
 """Every place in a row or a page from which a value could be read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from lxml import etree
-from msgspec.structs import replace
 
 from pipeline.learn.search.data import Leaf, embedded, hydrated, item_types, leaves
-from pipeline.learn.search.labels import cells_of, headers
-from pipeline.learn.search.names import IDENTIFIER, naming, words
+from pipeline.learn.search.names import IDENTIFIER, TITLES, cells_of, headers, naming, words
 from pipeline.learn.search.scopes import ANY_TABLE, RowScope, scopes_of
 from pipeline.model.errors import PageError
 from pipeline.model.row import Value, as_text
 from pipeline.model.spec import Source
-from pipeline.parse.markup.text import Element, collapse, text_of
-from pipeline.parse.selectors.sources import table_of
+from pipeline.parse.document import Document
+from pipeline.parse.markup.text import Element, collapse, gap_around, is_seen
 from pipeline.parse.structured.items import Item
 from pipeline.parse.structured.ownership import own_items
 from pipeline.parse.tabular.sheets import SheetRow
@@ -51,6 +50,10 @@ class Place:
         return self.is_shown and not self.own_text and self.second_half is None
 
     @property
+    def is_title(self) -> bool:
+        return self.is_shown and getattr(self.element, "tag", None) in TITLES
+
+    @property
     def name(self) -> str:
         """What the page calls it, as words."""
         if self.element is None:
@@ -58,81 +61,72 @@ class Place:
         return " ".join((naming(self.element), *words(self.attribute or "")))
 
 
-def places_in(scope: RowScope) -> list[Place]:
-    """The row's own. See `places_after` for those of its tail."""
-    return scope.document.once(_places, scope)
-
-
-def places_after(scope: RowScope) -> list[Place]:
-    return [place for part in scope.tail for place in scope.document.once(_in_markup, part)]
+def places_in(scope: RowScope, *, tail: bool = False) -> list[Place]:
+    """The row's own and, with `tail`, those of its tail."""
+    own = scope.document.once(_places, scope)
+    return own + _inside(scope.tail, scope.document) if tail and scope.tail else own
 
 
 def _places(scope: RowScope) -> list[Place]:
     node, document = scope.node, scope.document
     if isinstance(node, SheetRow):
         named = zip(document.once(headers, node.table), node.cells, strict=False)
-        return [
-            _in_data(Leaf(cell, name, name, 0), ANY_TABLE) for name, cell in named if cell != ""
-        ]
+        return _in_data(
+            (Leaf(cell, name, name, 0) for name, cell in named if cell != ""), ANY_TABLE
+        )
     if document.file:
         return [place for row in scopes_of(ANY_TABLE, [scope.page]) for place in places_in(row)]
     if not isinstance(node, Element):
         found = leaves(node.data, MAX_ITEM_LEAVES) if isinstance(node, Item) else leaves(node)
-        return [_in_data(leaf, Source()) for leaf in found]
-    places = list(document.once(_in_markup, node))
-    if scope.in_table and (table := table_of(node, document)):
-        spanning = (c for c in cells_of(table, node) if c is not None and c.getparent() is not node)
-        places += (place for cell in spanning for place in _in_markup(cell))
+        return _in_data(found, Source())
+    cells = cells_of(node, document).values() if scope.in_table else ()
+    places = _inside([node, *(cell for cell in cells if cell.getparent() is not node)], document)
     if scope.is_page:
-        places += (_in_data(leaf, Source(hydration=("@",))) for leaf in hydrated(document))
-    for holder, value in embedded(node, document):
-        places += (_in_data(leaf, holder) for leaf in leaves(value))
-    return places + list(_in_items(scope))
+        places += _in_data(hydrated(document), Source(hydration=("@",)))
+        for kind in document.once(item_types, document):
+            with suppress(PageError):
+                for first, *_ in own_items(document, kind, node):
+                    places += _in_data(leaves(first.data, MAX_ITEM_LEAVES), Source(item=kind))
+    return places
 
 
-def _in_data(leaf: Leaf, holder: Source) -> Place:
-    return Place(collapse(as_text(leaf.value)), leaf=leaf, holder=holder)
+def _in_data(found: Iterable[Leaf], holder: Source) -> list[Place]:
+    return [Place(collapse(as_text(leaf.value)), leaf=leaf, holder=holder) for leaf in found]
 
 
-def source_of(leaf: Leaf, holder: Source) -> Source:
-    key = "column" if holder.table else "hydration" if holder.hydration else "json"
-    return replace(holder, table=None, **{key: (leaf.path,)})
+def _inside(parts: Iterable[Element], document: Document) -> list[Place]:
+    own = document.once(_in_markup, document)
+    return [place for part in parts for element in part.iter() for place in own.get(element, ())]
 
 
-def _in_items(scope: RowScope) -> Iterator[Place]:
-    for kind in scope.document.once(item_types, scope.document):
-        try:
-            readings = own_items(scope.document, kind, scope.node)
-        except PageError:
-            continue
-        for first, *_ in readings:
-            if scope.is_page or first.element is None:  # in a row, `[itemprop=...]` is plainer
-                found = leaves(first.data, MAX_ITEM_LEAVES)
-                yield from (_in_data(leaf, Source(item=kind)) for leaf in found)
-
-
-def _in_markup(top: Element) -> list[Place]:
-    found: list[Place] = []
-    previous = Place("")
-    for element in top.iter(etree.Element):
-        if element.tag in _UNSEEN:
-            continue
-        if 0 < len(text := text_of(element)) <= MAX_TEXT:
-            found.append(place := Place(text, element))
-            found += _halves(previous, place)
-            previous = place
-        if len(element):
-            parts = (element.text, *(child.tail for child in element))
-            own = enumerate((collapse(p) for p in parts if p and p.strip(" \t\r\n")), start=1)
-            found += (Place(p, element, own_text=n) for n, p in own if p and p != text)
-        for name, value in element.items():
-            if IDENTIFIER.fullmatch(name) and 0 < len(value := collapse(value)) <= MAX_TEXT:
-                found.append(Place(value, element, name))
+def _in_markup(document: Document) -> dict[Element, list[Place]]:
+    """Each element's own. Its text is put together from its children's, so none is read twice."""
+    found: dict[Element, list[Place]] = {}
+    texts: dict[Element | None, str] = {}
+    for element in reversed(list(document.root.iter(etree.Element))):
+        parts, nodes = [element.text or ""], [element.text or ""]
+        for child in element:
+            gap, tail = gap_around(child), child.tail or ""
+            parts += (gap, texts[child] if is_seen(child) else "", gap, tail)
+            nodes.append(tail)
+        texts[element] = collapse(f"|{''.join(parts)}|")[1:-1][: 2 * MAX_TEXT]  # with edge spaces
+        text, after = texts[element].strip(), texts.get(element.getnext(), "").strip()
+        own = enumerate((collapse(node) for node in nodes if node.strip(" \t\r\n")), start=1)
+        places = [
+            Place(text, element),
+            *(Place(t, element, own_text=n) for n, t in own if t != text),
+        ]
+        is_half = (
+            0 < len(text) <= MAX_HALF and not len(element) and not (element.tail or "").strip()
+        )
+        if is_half and 0 < len(after) <= MAX_HALF:
+            places.append(Place(f"{text} {after}", element, second_half=element.getnext()))
+        places += (
+            Place(collapse(v), element, k) for k, v in element.items() if IDENTIFIER.fullmatch(k)
+        )
+        found[element] = [p for p in places if 0 < len(p.text) <= MAX_TEXT] * (
+            element.tag not in _UNSEEN
+        )
+        for holder, value in embedded(element, document):
+            found[element] += _in_data(leaves(value), holder)
     return found
-
-
-def _halves(first: Place, second: Place) -> Iterator[Place]:
-    one, other = first.element, second.element
-    short = max(len(first.text), len(second.text)) <= MAX_HALF
-    if short and one is not None and one.getnext() is other and not (one.tail or "").strip():
-        yield Place(f"{first.text} {second.text}", one, second_half=other)

@@ -1,5 +1,7 @@
-"""The lists on a page that have a given set of values in one row."""
+"""The lists on a page that have a given set of values in one row, and the other rows of each."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,16 +9,35 @@ from functools import partial
 from itertools import islice, takewhile
 from statistics import fmean
 
+from lxml import etree
 from msgspec.structs import replace
 
 from pipeline.learn.search.data import embedded, item_types, lists
-from pipeline.learn.search.labels import cells_of
-from pipeline.learn.search.names import CHOSEN_NAME, HEADINGS, aside_of, lineage, meaningful
-from pipeline.learn.search.occurrences import Occurrence, WantedValue, occurrences
+from pipeline.learn.search.names import (
+    CHOSEN_NAME,
+    STATE_NAME,
+    cells_of,
+    children,
+    classes,
+    fragility,
+    has_header,
+    in_aside,
+    lineage,
+    meaningful,
+)
+from pipeline.learn.search.occurrences import Occurrence, WantedValue, occurrences, occurrences_on
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.row_sources import rows_source
-from pipeline.learn.search.scopes import ANY_TABLE, Pages, ParsedPage, RowScope, scopes_of, spread
-from pipeline.learn.search.sibling_rows import run_after, sibling_rows
+from pipeline.learn.search.scopes import (
+    ANY_TABLE,
+    MAX_TAIL,
+    Pages,
+    ParsedPage,
+    RowScope,
+    as_rows,
+    scopes_of,
+    spread,
+)
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import Element, text_of
@@ -32,10 +53,18 @@ MIN_TEXT, MAX_TEXT = 20, 220
 UNSEEN_ROW = 4  # in data, so that five entries weigh less than the smallest card
 IN_ASIDE, IN_MAIN = 0.05, 2
 PER_DOUBT = 0.3  # for each value that is only a part of its place, or lies in a nested list
+PER_KEY = 0.01  # of such a doubt, for each key on the way to a value in data
 LEAVES_OUT = 3  # the cost, as in `css`, of a part of a card that lacks its link or its picture
 
 Need = Sequence[WantedValue]  # the readings of one value, any of which will do
 Seen = Sequence[list[Occurrence]]  # where each value is
+
+MIN_RESEMBLANCE = 0.3  # markup that is less like a row's has the fields' tags by chance
+MAX_OF_A_TAG = 6  # more of one tag, as in a list of sizes, make no other kind of row
+MAX_LARGER = 2  # times the elements of a row: more may be a box of several rows
+USUAL = 0.6  # of the rows in one place have the class that is the list's
+
+_NUMBERED = re.compile(r"[-_]\d+$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,61 +77,54 @@ class RowCandidate:
 
 def row_candidates(needs: Sequence[Need], page: ParsedPage, pages: Pages) -> list[RowCandidate]:
     """Those that could be worth the most come first."""
-    seen = [page.document.once(occurrences_on, tuple(need), page) for need in needs]
+    seen = [occurrences_on(tuple(need), page) for need in needs]
     in_data = all(any(one.place.leaf for one in found) for found in seen)
-    in_data = in_data or bool(item_types(page.document))
+    in_data = in_data or bool(page.document.once(item_types, page.document))
     found = [*_in_markup(seen, page, pages), *(_in_data(needs, page, pages) if in_data else ())]
     found.sort(key=lambda one: -len(one.rows) * one.prominence)
     distinct = {tuple(id(row.node) for row in one.rows): one for one in reversed(found)}
     return [one for one in found if one in distinct.values()]
 
 
-def occurrences_on(need: Need, page: ParsedPage) -> list[Occurrence]:
-    return occurrences(need, places_in(page.whole), page)
-
-
-def data_sources(page: ParsedPage) -> Iterator[Source]:
+def data_sources(page: ParsedPage) -> list[Source]:
     """Every list in a page's JSON and its schema.org data, or a file's tables."""
     document = page.document
     if document.file:
         names = dict.fromkeys(table.name for table in document.file.tables())
-        yield from (Source(table=name) for name in names) if len(names) > 1 else [ANY_TABLE]
-    elif document.kind == "json":
-        yield from (Source(json=(path,)) for path in lists(document.root))
-    else:
-        kinds = sorted(item_types(document), key=lambda kind: kind in ("ListItem", "Offer"))
-        yield from (Source(item=kind) for kind in kinds)
-        with suppress(PageError):
-            yield from (Source(hydration=(one.path,)) for one in listings(document))
-        held = embedded(document.root, document)
-        yield from dict.fromkeys(replace(h, json=(p,)) for h, value in held for p in lists(value))
+        return [Source(table=name) for name in names] if len(names) > 1 else [ANY_TABLE]
+    if document.kind == "json":
+        return [Source(json=(path,)) for path in lists(document.root)]
+    kinds = sorted(item_types(document), key=lambda kind: kind in ("ListItem", "Offer"))
+    found = [Source(item=kind) for kind in kinds]
+    with suppress(PageError):
+        found += (Source(hydration=(one.path,)) for one in listings(document))
+    held = (one for e in document.root.iter(etree.Element) for one in embedded(e, document))
+    return [*found, *dict.fromkeys(replace(h, json=(p,)) for h, data in held for p in lists(data))]
 
 
 def _in_data(needs: Sequence[Need], page: ParsedPage, pages: Pages) -> Iterator[RowCandidate]:
-    for source in islice(data_sources(page), MAX_LISTS):
+    def distance(one: Occurrence) -> float:
+        """Of lists that are as long, the one with the values nearest to its members is meant."""
+        path = one.place.leaf.path if one.place.leaf else ""
+        return one.doubt + bool(re.search(r".\[\d", path)) + PER_KEY * path.count(".")
+
+    for source in page.document.once(data_sources, page)[:MAX_LISTS]:
         scopes = scopes_of(source, [page])
         for scope in scopes if len(scopes) > 1 or page.document.kind == "json" else ():
             each = takewhile(bool, (occurrences(need, places_in(scope), page) for need in needs))
-            if len(held := [min(map(_distance, found)) for found in each]) == len(needs):
+            if len(held := [min(map(distance, found)) for found in each]) == len(needs):
                 prominence = UNSEEN_ROW * PER_DOUBT ** sum(held)
                 yield RowCandidate(partial(replace, source), scopes_of(source, pages), prominence)
                 break
 
 
-def _distance(one: Occurrence) -> float:
-    """Of lists that are as long, the one with the values nearest to its members is meant."""
-    leaf = one.place.leaf
-    nested = bool(leaf and leaf.positions > leaf.path.startswith("["))
-    return one.doubt + nested + (leaf.path.count(".") / 100 if leaf else 0)
-
-
 def _in_markup(seen: Seen, page: ParsedPage, pages: Pages) -> Iterator[RowCandidate]:
     rows = holders_of(seen, page)
     for skipped in seen if len(seen) > 1 else ():
-        if any(map(_is_heading, skipped)):
+        if any(o.place.is_title and not o.doubt for o in skipped):
             rows = holders_of([found for found in seen if found is not skipped], page) | rows
     held = {row: [o.place.element for o in found] for row, found in rows.items()}
-    lists = {row: sibling_rows(RowScope(row, page), held[row], pages) for row in rows}  # type: ignore[arg-type]
+    lists = {row: sibling_rows(RowScope(row, page), held[row], pages) for row in rows}
     lists = {row: members for row, members in lists.items() if len(members) > 1}
     lists = {r: m for r, m in lists.items() if len(rows[r]) > 1 or not _is_fragment(r, lists)}
     weights: dict[Element, float] = {}
@@ -135,24 +157,18 @@ def holders_of(seen: Seen, page: ParsedPage) -> dict[Element, list[Occurrence]]:
     holders: list[dict[Element, Occurrence]] = [{} for _ in seen]
     for by, found in zip(holders, seen, strict=True):
         for one in sorted(found, key=lambda one: (one.doubt, not one.place.is_shown)):
-            for holder in () if one.place.element is None else lineage(one.place.element):
+            for holder in lineage(one.place.element):
                 by.setdefault(holder, one)
     rows = {}
     for element in dict.fromkeys(element for by in holders for element in by):
         if element.tag in ("html", "head", "body", "main") or element.getparent() is None:
             continue
-        table = table_of(element, page.document) if element.tag == "tr" else None
-        parts = (element, *(cells_of(table, element) if table else ()), *run_after(element))
+        parts = (element, *cells_of(element, page.document).values(), *run_after(element))
         held = [next((by[part] for part in parts if part in by), None) for by in holders]
         if all(held):
             rows[element] = [one for one in held if one]
-    ranked = sorted(rows, key=lambda r: (sum(o.doubt for o in rows[r]), aside_of(r) is not None))
+    ranked = sorted(rows, key=lambda r: (sum(o.doubt for o in rows[r]), in_aside(r)))
     return {row: rows[row] for row in ranked[:MAX_HOLDERS]}
-
-
-def _is_heading(one: Occurrence) -> bool:
-    tag = getattr(one.place.element, "tag", None)
-    return tag in (*HEADINGS, "caption") and one.place.is_shown and not one.doubt
 
 
 def _is_fragment(row: Element, lists: Mapping[Element, Sized]) -> bool:
@@ -169,8 +185,103 @@ def _contents(row: Element) -> tuple[str, int, set[str]]:
 
 
 def _prominence(row: Element, members: list[RowScope], held: Sequence[Occurrence]) -> float:
-    texts = (text_of(member.node) for member in spread(members, MAX_MEASURED))
+    texts = (member.document.once(text_of, member.node) for member in spread(members, MAX_MEASURED))
     length = fmean(min(MIN_TEXT + len(text), MAX_TEXT) for text in texts)
     in_main = next(row.iterancestors("main"), None) is not None
-    place = IN_ASIDE if aside_of(row) is not None else IN_MAIN if in_main else 1
+    place = IN_ASIDE if in_aside(row) else IN_MAIN if in_main else 1
     return length * place * PER_DOUBT ** sum(one.doubt for one in held)
+
+
+def sibling_rows(row: RowScope, held: Sequence[Element | None], pages: Pages) -> list[RowScope]:
+    """`held` are the elements with the row's values. The table will show which are no rows."""
+    node, aside = row.node, in_aside(row.node)
+    holders = {holder for element in held for holder in lineage(element)}
+    spans = not holders.isdisjoint(run_after(node))
+    used = [name for name, cell in cells_of(node, row.document).items() if cell in holders]
+
+    def belongs(other: RowScope) -> bool:
+        if (spans and not _same_kind(other.node, node)) or not _is_data_row(other, row, used):
+            return False
+        return resembling(row, other) > MIN_RESEMBLANCE / 2 and (aside or not in_aside(other.node))
+
+    found = [one for one in relatives(node, pages) if one[0] is node or belongs(RowScope(*one))]
+    return as_rows(found, in_table=node.tag == "tr")
+
+
+def resembling(one: RowScope, other: RowScope) -> float:
+    """The share of their tags and classes that two rows have in common."""
+    if not (isinstance(one.node, Element) and isinstance(other.node, Element)):
+        return 1
+    (ours, size), (theirs, its_size) = (r.document.once(_build, r.node) for r in (one, other))
+    fits = min(1, MAX_LARGER * min(size, its_size) / max(size, its_size))
+    return fits * len(ours & theirs) / len(ours | theirs)
+
+
+def _build(row: Element) -> tuple[set[object], int]:
+    inside = list(row.iter(etree.Element))
+    counts = Counter(element.tag for element in inside)
+    tags = {(tag, n) for tag, number in counts.items() for n in range(min(number, MAX_OF_A_TAG))}
+    named = {element.get("class"): element for element in inside}
+    return tags.union(*map(_lasting, named.values())), len(inside)
+
+
+def run_after(element: Element) -> list[Element]:
+    """The siblings up to the next one of its own kind, as a `dt` has its `dd`."""
+    after = islice(element.itersiblings(etree.Element), MAX_TAIL)
+    return list(takewhile(lambda sibling: not _same_kind(sibling, element), after))
+
+
+def relatives(row: Element, pages: Pages) -> list[tuple[Element, ParsedPage]]:
+    """Those that stand where the row does, or that are called what it and its like are."""
+    roots = {page.document.root: page for page in pages if page.document.kind != "json"}
+    level = list(roots)
+    for holder in reversed(list(lineage(row))[1:-1]):
+        level = [e for above in level for e in above.iterchildren(holder.tag) if _alike(e, holder)]
+    placed = {element for parent in level for element in parent.iterchildren(row.tag)}
+    counts = Counter(name for element in placed for name in classes(element))
+    around = {*row.iterdescendants(str(row.tag)), *row.iterancestors(str(row.tag))}
+    names = {name for name in meaningful(row) if counts[name] > USUAL * len(placed)}
+    names -= {name for element in around for name in classes(element)}
+    names = names if len(row) else set()  # a bare text's class is only its style
+    tagged = ((element, page) for root, page in roots.items() for element in root.iter(row.tag))
+    return [
+        (e, p) for e, p in tagged if e in placed or (names and not names.isdisjoint(classes(e)))
+    ]
+
+
+def _same_kind(one: Element, other: Element) -> bool:
+    if one.tag != other.tag:
+        return False
+    if meaningful(one) or meaningful(other):
+        return _lasting(one)[:1] == _lasting(other)[:1]
+    spanned = any(cell.get("rowspan") for cell in (*children(one), *children(other)))
+    return one.tag != "tr" or spanned or [c.tag for c in one] == [c.tag for c in other]
+
+
+def _lasting(element: Element) -> list[str]:
+    """Its classes, without those of a state and those that end in a row's number."""
+    return [n for n in classes(element) if fragility(n) != STATE_NAME and not _NUMBERED.search(n)]
+
+
+def _is_data_row(other: RowScope, row: RowScope, used: list[str]) -> bool:
+    """Not a header, a section's title or a pager, and in a table that has the `used` headers."""
+    table = table_of(other.node, other.document)
+    if row.node.tag != "tr" or table is None or table_of(row.node, row.document) is None:
+        return next(children(other.node), other.node).get("role") != "columnheader"
+    cells = other.node.findall("td")
+    if not cells or (len(row.node) > 1 and len(other.node) == 1 and cells[0].get("colspan")):
+        return False
+    ours, theirs = (
+        r.document.once(has_header, next(r.node.iterancestors("table"))) for r in (row, other)
+    )
+    return ours == theirs and not (ours and any(table.column((name,)) is None for name in used))
+
+
+def _alike(one: Element, other: Element) -> bool:
+    if one is other or one.tag == "body":
+        return True
+    for ours, theirs in ((meaningful(one), meaningful(other)), (_lasting(one), _lasting(other))):
+        if ours and theirs:
+            return not set(ours).isdisjoint(theirs)
+    ids = {re.sub(r"\d+", "", element.get("id", "")) for element in (one, other)}
+    return len(ids) == 1 or one.tag not in ("div", "ul", "ol")

@@ -5,21 +5,25 @@ from itertools import islice
 
 from lxml import etree
 
-from pipeline.learn.search.css import ANY_TAG, POSITION, SLIGHT, CssPath, css_tag, paths, steps
-from pipeline.learn.search.labels import previous
-from pipeline.learn.search.names import children, classes, fragility, naming
+from pipeline.learn.search.css import (
+    ANY_TAG,
+    POSITION,
+    POSITIONAL,
+    SLIGHT,
+    CssPath,
+    css_tag,
+    paths,
+    steps,
+)
+from pipeline.learn.search.names import children, classes, fragility, naming, previous
 from pipeline.learn.search.scopes import Pages, RowScope, matches
 from pipeline.model.spec import Source
-from pipeline.parse.markup.text import Element
+from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.selectors.sources import table_of
 
 MAX_SELECTORS = 45
 MAX_CONDITIONS = 2
 MAX_PARTS = 12  # of a row, that a condition may name
-
-
-def source_for(rows: Sequence[RowScope], pages: Pages) -> Source:
-    return rows_source(rows, pages)[0]
 
 
 def rows_source(rows: Sequence[RowScope], pages: Pages) -> tuple[Source, float]:
@@ -46,9 +50,7 @@ class _Search:
 
     def found(self, css: str) -> set[Element]:
         if css not in self._found:
-            self._found[css] = {
-                e for page in self._pages for e in matches(page, Source(css=(css,)))
-            }
+            self._found[css] = {e for p in self._pages for e in matches(p, Source(css=(css,)))}
         return self._found[css]
 
     def _holding(self, css: str) -> set[Element]:
@@ -66,7 +68,7 @@ class _Search:
 
     def best(self, candidates: Sequence[CssPath]) -> CssPath:
         ordered = sorted(candidates, key=lambda path: path.cost)
-        positional = [path for path in ordered if path.cost >= POSITION - 1]
+        positional = [path for path in ordered if path.cost >= POSITIONAL]
         named = ordered[: min(len(ordered) - len(positional), MAX_SELECTORS)]
         if exact := next((path for path in named if not self.errors(path)), None):
             return exact
@@ -94,7 +96,6 @@ class _Search:
             add(f":has({part.css})", (part.cost + 1) / 2, base & self._holding(part.css))
         for part in _parts(others[0]):
             add(f":not(:has({part.css}))", part.cost / 2 + 2, base - self._holding(part.css))
-        add(":not([class])", POSITION / 2, {e for e in base if e.get("class") is None})
         add(":not(:first-child)", POSITION, {e for e in base if previous(e) is not None})
         best = min(found, key=self.rank)
         return [best, *self._narrowed(best, depth - 1)] if self.errors(best) < len(others) else []
@@ -117,9 +118,8 @@ def _parts(row: Element) -> Iterator[CssPath]:
         name = steps(inner)[0]
         yield CssPath(name.css, name.cost + POSITION * ("price" in naming(inner)))
         if inner.getparent() is row:
-            yield CssPath(
-                f"> {css_tag(inner)}:nth-child({list(children(row)).index(inner) + 1})", POSITION
-            )
+            number = list(children(row)).index(inner) + 1
+            yield CssPath(f"> {css_tag(inner)}:nth-child({number})", POSITION)
 
 
 def _as_table(first: RowScope, members: Sequence[Element], pages: Pages) -> Source | None:
@@ -132,18 +132,12 @@ def _as_table(first: RowScope, members: Sequence[Element], pages: Pages) -> Sour
     selectors = [*paths(tables[0], row.getroottree().getroot()), CssPath("table", ANY_TAG - 1)]
     source = Source(table=_Search(set(tables), pages).best(selectors).css)
     found = {node for one in pages for node in matches(one, source)}
-    if any(_looks_like(lost, row) for lost in set(members) - found):
+    if any(_traits(lost) == _traits(row) for lost in set(members) - found):
         return None
     spanned = any(cell.get("rowspan") for cell in tables[0].iter("td", "th"))
     return source if spanned or found <= set(members) else None
 
 
-def _looks_like(first: Element, row: Element) -> bool:
-    """Whether a table's first row is data, although a table without `th` takes it for a header."""
-
-    def traits(one: Element) -> list[tuple[bool, list[object]]]:
-        return [
-            (any(map(str.isdigit, "".join(cell.itertext()))), [c.tag for c in cell]) for cell in one
-        ]
-
-    return traits(first) == traits(row)
+def _traits(row: Element) -> list[object]:
+    """A table without `th` takes its first row for a header, although it may be like the others."""
+    return [(any(map(str.isdigit, text_of(cell))), [c.tag for c in cell]) for cell in children(row)]

@@ -30,6 +30,7 @@ ANY_TABLE = Source(table="table")
 class ParsedPage:
     document: Document
     context: Context
+    rows: dict[object, "RowScope"] = field(default_factory=dict)  # those that were asked for
 
     @property
     def whole(self) -> "RowScope":
@@ -75,10 +76,11 @@ def parse_page(stored: Page, body: bytes, extract: Extract = Extract()) -> Parse
 
 
 def scopes_of(rows: Source | None, pages: Iterable[ParsedPage]) -> list[RowScope]:
-    """The same objects each time, so that what was read from them is not read again."""
+    """Without `rows`, each page is one."""
     if rows is None:
         return [page.whole for page in pages]
-    return [scope for page in pages for scope in page.document.once(_scopes, rows, page)]
+    nodes = [(node, page) for page in pages for node in matches(page, rows)]
+    return as_rows(nodes, in_table=bool(rows.table))
 
 
 def matches(page: ParsedPage, source: Source) -> list[Node]:
@@ -98,8 +100,7 @@ def _matches(document: Document, source: Source) -> list[Node]:
 
 def spread(items: Sequence[Node], most: int) -> list[Node]:
     """At most so many, evenly from first to last."""
-    if len(items) <= most:
-        return list(items)
+    most = min(most, len(items))
     return [items[index * len(items) // most] for index in range(most)]
 
 
@@ -113,20 +114,16 @@ def varied(scopes: Sequence[RowScope], most: int) -> list[RowScope]:
     return [scope for scope in scopes if scope in chosen]
 
 
-def _scopes(rows: Source, page: ParsedPage) -> list[RowScope]:
-    return as_rows([(node, page) for node in matches(page, rows)], in_table=bool(rows.table))
-
-
 def as_rows(nodes: Sequence[tuple[Node, ParsedPage]], *, in_table: bool) -> list[RowScope]:
-    starts = {node for node, _ in nodes if isinstance(node, Element)}
-    return [RowScope(node, page, _tail(node, starts), in_table) for node, page in nodes]
-
-
-def _tail(node: Node, starts: set[Element]) -> tuple[Element, ...]:
-    if not isinstance(node, Element):
-        return ()
-    after = islice(node.itersiblings(etree.Element), MAX_TAIL)
-    return tuple(takewhile(lambda sibling: sibling not in starts, after))
+    """The same objects each time, so that what was read from them is not read again."""
+    starts, found = {id(node) for node, _ in nodes}, []
+    for node, page in nodes:
+        after = node.itersiblings(etree.Element) if isinstance(node, Element) else ()
+        tail = tuple(takewhile(lambda sibling: id(sibling) not in starts, islice(after, MAX_TAIL)))
+        if (key := (id(node), tail, in_table)) not in page.rows:
+            page.rows[key] = RowScope(node, page, tail, in_table)
+        found.append(page.rows[key])
+    return found
 
 
 def _check_size(root: Element) -> None:

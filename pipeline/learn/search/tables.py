@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import islice
 
 from pipeline.learn.search.field_candidates import CellValue, read
-from pipeline.learn.search.likeness import ALIKE, EMPTY, PLAUSIBLE, Likeness
-from pipeline.learn.search.names import classes, lineage
+from pipeline.learn.search.likeness import ALIKE, EMPTY, PLAUSIBLE, likeness
+from pipeline.learn.search.names import classes, in_aside, lineage
+from pipeline.learn.search.row_candidates import MIN_RESEMBLANCE, relatives, resembling
 from pipeline.learn.search.scopes import Pages, RowScope, as_rows, matches, spread
-from pipeline.learn.search.sibling_rows import MIN_RESEMBLANCE, relatives, resembling
 from pipeline.model.row import as_text
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element
@@ -20,7 +20,7 @@ SAME_MARKUP = 0.9  # for an incomplete row that stands elsewhere, as a menu's en
 MAX_LEFT_OUT = 200  # elements that are tried as further rows
 MAX_COMPARED = 9  # rows, to find a typical one
 MIN_NAMING = 0.8  # a column names the rows if this share of its values occur once
-MIN_BOILERPLATE = 0.25  # a name that this share of the rows have, such as "Details", is none
+MIN_BOILERPLATE, MIN_REPEATS = 0.25, 3  # a name that so many rows have, as "Details", is none
 
 
 @dataclass(eq=False)
@@ -45,12 +45,12 @@ class DraftTable:
     @cached_property
     def credits(self) -> list[list[float]]:
         """For each column, how like one of the models each cell is."""
-        found = []
-        for field, cells in zip(self.fields, self.columns, strict=True):
-            likeness = Likeness(field, self.elements_beside(field))
-            each = [likeness(model, cells) for model in read(field, self.models) if model.filled]
-            found.append([max(row) for row in zip(*each, strict=True)] or [EMPTY] * len(cells))
-        return found
+        return [
+            likeness(
+                f, [m for m in read(f, self.models) if m.filled], cells, self.elements_beside(f)
+            )
+            for f, cells in zip(self.fields, self.columns, strict=True)
+        ]
 
     @cached_property
     def completeness(self) -> dict[RowScope, float]:
@@ -94,25 +94,26 @@ class DraftTable:
     def left_out(self, pages: Pages) -> "DraftTable":
         """What is called or placed like a row, or holds a field's element, and gives a new row."""
         model = self.models[0]
-        in_markup = isinstance(model.node, Element) and not model.is_page
-        found = dict(relatives(model.node, pages) if in_markup else ())
-        for field in self.fields if in_markup else ():
+        if model.is_page or not isinstance(model.node, Element):
+            return DraftTable(self.fields, [], self.models)
+        found = dict(relatives(model.node, pages))
+        for field in self.fields:
             element, css = read(field, [model])[0].element, field.source.css
-            if element is not None and css and model.node in element.iterancestors():
-                depth, selector = len(list(lineage(element, model.node))), css[0].partition("::")[0]
-                hits = ((e, page) for page in pages for e in matches(page, Source(css=(selector,))))
+            if css and model.node in islice(lineage(element), 1, None):
+                depth = len(list(lineage(element, model.node)))
+                source = Source(css=(css[0].partition("::")[0],))
+                hits = ((hit, page) for page in pages for hit in matches(page, source))
                 found |= {
-                    row: page for e, page in hits for row in islice(lineage(e), depth, depth + 1)
+                    row: p for hit, p in hits for row in islice(lineage(hit), depth, depth + 1)
                 }
-        nodes = {row.node for row in self.rows if in_markup}
+        nodes = {row.node for row in self.rows}
         around = {holder for node in nodes for holder in lineage(node)}
         free = [
             (e, p) for e, p in found.items() if e not in around and nodes.isdisjoint(lineage(e))
         ]
         rows = as_rows(free[:MAX_LEFT_OUT], in_table=model.in_table)
-        rows = [row for row in rows if resembling(model, row) >= MIN_RESEMBLANCE]
-        others = DraftTable(self.fields, rows, self.models)
-        had = set(self.texts.values()) if rows else ()
+        rows = [r for r in rows if resembling(model, r) >= MIN_RESEMBLANCE and not in_aside(r.node)]
+        others, had = DraftTable(self.fields, rows, self.models), set(self.texts.values())
         new = [r for r in rows if others.completeness[r] > PLAUSIBLE and others.texts[r] not in had]
         return DraftTable(self.fields, new, self.models)
 
@@ -127,12 +128,11 @@ class DraftTable:
         counts, cells = max(counted, key=lambda pair: len(pair[0]), default=(Counter(), []))
         if list(counts.values()).count(1) < MIN_NAMING * len(counts):
             return set()
-        often = max(MIN_BOILERPLATE * len(cells), 3)
+        often = max(MIN_BOILERPLATE * len(cells), MIN_REPEATS)
         return {cell.row for cell in cells if counts[as_text(cell.value)] >= often}
 
 
 def is_borrowed(cells: Sequence[CellValue]) -> bool:
     """Whether a column is read from outside its rows, as a heading above them is."""
-    return all(
-        c.element is not None and c.row.part_with(c.element) is None for c in cells if c.filled
-    )
+    filled = (cell for cell in cells if cell.filled)
+    return all(c.element is not None and c.row.part_with(c.element) is None for c in filled)

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.likeness import PLAUSIBLE
+from pipeline.learn.search.row_candidates import resembling
 from pipeline.learn.search.scopes import Pages
-from pipeline.learn.search.sibling_rows import resembling
 from pipeline.learn.search.tables import DraftTable
 from pipeline.model.record import Record
 from pipeline.model.spec import Field, Source
@@ -57,8 +57,8 @@ def _of_column(table: DraftTable, column: int) -> Iterator[Doubt]:
     others = [n for n, row in enumerate(table.rows) if row not in table.models]
     required = all(cell.filled for cell in read(field, table.models))
     empty = [n for n in others if not (cells[n].filled or cells[n].failed)]
-    odd = sorted({n for n in others if credits[n] <= PLAUSIBLE}.difference(empty))
-    differing = [n for n in others if theirs[n].value != cells[n].value]
+    odd = sorted({n for n in others if credits[n] < PLAUSIBLE}.difference(empty))
+    differing = [n for n in others if theirs[n].filled and theirs[n].value != cells[n].value]
     findings: list[tuple[Kind, str, list[int]]] = [
         ("unlike", "looks unlike the example", odd),
         ("empty", "is empty", empty if required else []),

@@ -9,9 +9,14 @@ from difflib import get_close_matches
 from msgspec.structs import replace
 
 from pipeline.learn.search.names import words
-from pipeline.learn.search.occurrences import WantedValue, locales, loose
+from pipeline.learn.search.occurrences import (
+    MAX_SURROUNDINGS,
+    WantedValue,
+    locales,
+    loose,
+    occurrences_on,
+)
 from pipeline.learn.search.places import places_in
-from pipeline.learn.search.row_candidates import occurrences_on
 from pipeline.learn.search.scopes import Pages, ParsedPage
 from pipeline.model.errors import BadValueError, WinnowError
 from pipeline.model.record import from_json, to_json
@@ -36,10 +41,6 @@ _MONEY = frozenset("price cost fee fare amount rrp msrp preis prix precio prezzo
 _LINKS = frozenset(["url", "link", "href", "image", "img", "photo", "picture", "thumbnail"])
 _NUMBER = re.compile(r"[-−+]?\d(?:[\d.,'’ ]*\d)?")
 _DATE = re.compile(r"(?=.*\d{4})(?:\d+[-./]\d+[-./]\d+.{0,22}|(?:[\w.,:+-]+ ){2,6}[\w.:+-]+)")
-
-
-class NotOnPageError(WinnowError):
-    """An example that none of the pages has."""
 
 
 def groupings(pairs: Sequence[tuple[str, str]]) -> list[list[Example]]:
@@ -73,9 +74,8 @@ def _readings(written: bytes, text: str, page: ParsedPage) -> tuple[WantedValue,
     blank = replace(blank, source=Source())
     found: dict[tuple[str, object], WantedValue] = {}
     for kind in [blank.type] if typed else [*_types(blank.name, text), "text"]:
-        field = replace(
-            blank, type=kind, unit=blank.unit or (_unit(blank.name) if kind == "quantity" else None)
-        )
+        unit = blank.unit or (_unit(blank.name) if kind == "quantity" else None)
+        field = replace(blank, type=kind, unit=unit)
         plain = _NUMBER.fullmatch(text) and kind == "quantity"
         read = converter(Field("", Source(), "number" if plain else field.type, unit=field.unit))
         for locale in locales(field, page):
@@ -87,17 +87,15 @@ def _readings(written: bytes, text: str, page: ParsedPage) -> tuple[WantedValue,
 
 def is_on_page(name: str, text: str, page: ParsedPage) -> bool:
     wanted = readings(Field(name, Source()), text, page)
-    return not text or bool(page.document.once(occurrences_on, wanted, page))
+    return not text or bool(occurrences_on(wanted, page))
 
 
 def as_on_page(name: str, text: str, pages: Pages) -> str:
     """The example, or the page's spelling of it: a style may show a text in capitals."""
     if any(is_on_page(name, text, page) for page in pages):
         return text
-    short = (
-        p.text for page in pages for p in places_in(page.whole) if len(p.text) < 2 * len(text) + 10
-    )
-    shown = {loose(other): other for other in short}
+    texts = (place.text for page in pages for place in places_in(page.whole))
+    shown = {loose(other): other for other in texts if len(other) < len(text) + MAX_SURROUNDINGS}
     if loose(text) in shown:
         return shown[loose(text)]
     comparable = list(shown)[:MAX_COMPARED] if len(text) < MAX_COMPARED_LENGTH else []
@@ -105,7 +103,7 @@ def as_on_page(name: str, text: str, pages: Pages) -> str:
     advice = "copy it from the page's source, as a script may have put it on the screen"
     advice = f'the nearest text is "{printable(shown[near[0]], 100)}"' if near else advice
     where = "the page" if len(pages) == 1 else "any of the pages"
-    raise NotOnPageError(f'{printable(name)}: "{printable(text, 100)}" is not on {where}; {advice}')
+    raise WinnowError(f'{printable(name)}: "{printable(text, 100)}" is not on {where}; {advice}')
 
 
 def is_money(name: str) -> bool:
@@ -127,7 +125,9 @@ def _types(name: str, text: str) -> Iterator[ValueType]:
     else:
         if _unit(name):
             yield "quantity"
-        if len(text) < MAX_TYPED_EXAMPLE and _DATE.fullmatch(text) and _has_few_words(text):
+        # A weekday and a month. With more, as in "Open until 4 May 2026", other rows are prose.
+        terse = len(re.findall(r"[^\W\d]{3,}", text)) <= 1 + bool(re.match(r"\w+,", text))
+        if len(text) < MAX_TYPED_EXAMPLE and _DATE.fullmatch(text) and terse:
             yield "datetime" if re.search(r"\d:\d\d", text) else "date"
         if _NUMBER.fullmatch(text) and len(text) <= MAX_DIGITS:
             yield from ("integer", "number") if "." not in text[-3:] else ("number",)
@@ -136,14 +136,8 @@ def _types(name: str, text: str) -> Iterator[ValueType]:
 def _unit(name: str) -> str | None:
     """A field called `litres` or `weight_kg` is a size in that unit, whichever the page uses."""
     last = "".join(words(name)[-1:])
-    return next(
-        (size.unit for size in find_quantities(f"1 {last}") if len(last) > 1 and last != "in"), None
-    )
-
-
-def _has_few_words(text: str) -> bool:
-    """A weekday and a month. With more, as in "Open until 4 May 2026", other rows will be prose."""
-    return len(re.findall(r"[^\W\d]{3,}", text)) <= 1 + bool(re.match(r"\w+,", text))
+    sizes = find_quantities(f"1 {last}") if len(last) > 1 and last != "in" else ()
+    return next((size.unit for size in sizes), None)
 
 
 def _is_amount(text: str) -> bool:

@@ -6,30 +6,28 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from pipeline.learn.search.field_candidates import (
-    FEW_CANDIDATES,
-    MAX_CANDIDATES,
     MAX_FALLBACKS,
+    MAX_ROUNDS,
     CellValue,
-    FieldCandidate,
-    candidates_from,
-    choose,
+    best_fields,
+    past_pictures,
     read,
-    tried,
+    values_of,
     with_placeholders,
 )
-from pipeline.learn.search.likeness import ALIKE, Likeness, shape
-from pipeline.learn.search.names import HEADINGS
+from pipeline.learn.search.likeness import MISPLACED, likeness, shape
+from pipeline.learn.search.names import TITLES
 from pipeline.learn.search.occurrences import (
     NUMERIC,
     Occurrence,
     locales,
     loose,
     occurrences,
+    occurrences_on,
     surest,
 )
-from pipeline.learn.search.places import Place, places_after, places_in
-from pipeline.learn.search.row_candidates import occurrences_on
-from pipeline.learn.search.scopes import RowScope, spread, varied
+from pipeline.learn.search.places import places_in
+from pipeline.learn.search.scopes import RowScope
 from pipeline.learn.teach.corrections import corrected
 from pipeline.learn.teach.examples import is_money, readings
 from pipeline.model.record import Record
@@ -37,8 +35,6 @@ from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element
 from pipeline.parse.values import find_currencies
 
-MAX_SAMPLE = 30  # rows that each candidate is tried on
-MAX_CHECKED = 300  # rows that the best is checked on, for kinds that the sample lacks
 VARIES = 0.25  # of a row, for a column whose values all differ
 CLOSE_COST = 3  # a rival that is dearer by more was hardly meant
 
@@ -59,21 +55,22 @@ def learn_field(
     others: frozenset[Element] = frozenset(),
     *,
     clicked: Mapping[RowScope, Element] | None = None,
+    rounds: int = MAX_ROUNDS,
 ) -> LearnedField | None:
     """None if no selector gives all the examples.
 
     `blank` has the name and, in a repair, the type. `others` are the other fields' elements, and
-    `clicked` says which of a row's equal texts is meant.
+    `clicked` says which of a row's equal texts is meant. One round gives a quick, rough field.
     """
-    found = {row: locate(blank, text, row) for row, text in given.items() if text}
-    seen = {row: surest(_at((clicked or {}).get(row), found[row])) for row in found}
-    sample = list(dict.fromkeys([*seen, *given, *varied(rows, MAX_SAMPLE)]))
-    learned = None
+    seen = {row: locate(blank, text, row) for row, text in given.items() if text}
+    for row, element in (clicked or {}).items():
+        around = {*element.iter(), *element.iterancestors()}
+        if meant := [one for one in seen.get(row, ()) if one.place.element in around]:
+            seen[row] = meant
+    seen, learned = {row: surest(found) for row, found in seen.items()}, None
     for kind in dict.fromkeys(one.field.type for each in seen.values() for one in each):
         typed = {row: [one for one in each if one.field.type == kind] for row, each in seen.items()}
-        if all(typed.values()) and (fit := _fit(typed, given, sample, others)):
-            if odd := [row for row in _odd_rows(fit.field, sample[0], rows) if row not in sample]:
-                fit = _fit(typed, given, sample + varied(odd, MAX_SAMPLE // 3), others) or fit
+        if all(typed.values()) and (fit := _fit(typed, given, rows, others, rounds)):
             learned = replace(fit, field=_tidied(fit.field, list(seen), rows))
             if _suits(learned.field, rows):
                 break
@@ -82,109 +79,80 @@ def learn_field(
 
 def locate(blank: Field, text: str, row: RowScope) -> list[Occurrence]:
     """In the row itself or, failing that, in its tail or a heading above it."""
-    page = row.page
-    wanted = readings(blank, text, page)
-    anywhere = page.document.once(occurrences_on, wanted, page)
+    wanted = readings(blank, text, row.page)
     if row.is_page:
-        return anywhere
-    own = occurrences(wanted, places_in(row), page)
-    if any(not one.doubt and one.place.attribute is None for one in own):
+        return occurrences_on(wanted, row.page)
+    own = occurrences(wanted, places_in(row), row.page)
+    if any(not one.doubt and not one.place.attribute for one in own):
         return own
-    above = (one for one in anywhere if _is_above(one.place, row))
-    return own + occurrences(wanted, places_after(row), page) or list(above)
-
-
-def _at(element: Element | None, found: list[Occurrence]) -> list[Occurrence]:
-    around = () if element is None else {*element.iter(), *element.iterancestors()}
-    return [one for one in found if one.place.element in around] or found
-
-
-def _is_above(place: Place, row: RowScope) -> bool:
-    tag = getattr(place.element, "tag", None)
-    heading = place.is_element and tag in (*HEADINGS, "caption") and isinstance(row.node, Element)
-    return heading and place.element in row.node.xpath(f"preceding::{tag}[1]")
+    found = occurrences(wanted, places_in(row, tail=True), row.page) if row.tail else own
+    if found or not isinstance(row.node, Element):
+        return found
+    titles = (one for one in occurrences_on(wanted, row.page) if one.place.is_title)
+    above = {e for tag in TITLES for e in row.node.xpath(f"preceding::{tag}[1]")}
+    return [one for one in titles if one.place.element in above]
 
 
 def _fit(
     seen: Mapping[RowScope, list[Occurrence]],
     given: Given,
-    sample: Sequence[RowScope],
+    rows: Sequence[RowScope],
     others: frozenset[Element],
+    rounds: int,
 ) -> LearnedField | None:
-    likeness = Likeness(seen[sample[0]][0].field, others)
-    wanted = [
-        [one.value for one in seen[row]] if row in seen else [None] for row in sample[: len(given)]
-    ]
+    wanted = {row: [one.value for one in seen.get(row, ())] or [None] for row in (*seen, *given)}
+    blank, seeds = next(iter(seen.values()))[0].field, list(wanted)
 
     def reproduces(cells: Sequence[CellValue]) -> bool:
-        return all(cell.value in values for cell, values in zip(cells, wanted, strict=False))
+        return all(cell.value in wanted[cell.row] for cell in cells[: len(seeds)])
 
-    def score(cells: Sequence[CellValue]) -> float:
+    def credits(cells: Sequence[CellValue]) -> list[float]:
         if not reproduces(cells):
-            return -len(cells)
-        each = zip(*(likeness(model, cells) for model in cells[: len(seen)]), strict=True)
-        return sum(map(max, each)) + VARIES * len({str(c.value) for c in cells if c.filled}) / len(
-            cells
-        )
+            return [MISPLACED] * len(cells)
+        varies = VARIES * len({str(cell.value) for cell in cells if cell.filled}) / len(cells) ** 2
+        return [credit + varies for credit in likeness(blank, cells[: len(seen)], cells, others)]
 
-    pool: list[FieldCandidate] = []
-    for most in (FEW_CANDIDATES, MAX_CANDIDATES):
-        pool += (one for row, found in seen.items() for one in candidates_from(found, row, most))
-        # A column that is headed by the field's name is the field, however empty its cells are.
-        pool = tried([one for one in pool if _is_headed_by_its_name(one.field)] or pool, sample)
-        if not pool:
-            return None
-        best = choose(pool, score, fallbacks=min(len(seen) - 1, MAX_FALLBACKS))
-        if score(best.cells) >= len(sample) and not any(cell.several for cell in best.cells):
-            break
-    if not reproduces(best.cells):
+    fallbacks = min(len(seen) - 1, MAX_FALLBACKS)
+    ranked = best_fields(seeds, rows, lambda row: seen.get(row, ()), credits, fallbacks, rounds)
+    ranked = [one for one in ranked if reproduces(one.cells)]
+    # A column that is headed by the field's name is the field, however empty its cells are.
+    headed = [one for one in ranked if loose(blank.name) in map(loose, one.field.source.column)]
+    if not ranked:
         return None
-    better = corrected(best, pool, len(given), likeness(best.cells[0], best.cells))
-    if reproduces(better.cells):
-        best, pool = better, [] if _contradicts(best, better) else pool
-    close = (one for one in pool if one.cost < best.cost + CLOSE_COST and _contradicts(one, best))
-    rivals = (one for one in close if score(one.cells) >= score(best.cells) - VARIES)
-    return LearnedField(best.field, next((one.field for one in rivals), None))
-
-
-def _odd_rows(field: Field, model: RowScope, rows: Sequence[RowScope]) -> list[RowScope]:
-    example, *cells = read(field, [model, *spread(rows, MAX_CHECKED)])
-    credits = Likeness(field)(example, cells)
-    return [cell.row for cell, credit in zip(cells, credits, strict=True) if credit < ALIKE]
-
-
-def _contradicts(one: FieldCandidate, best: FieldCandidate) -> bool:
-    pairs = zip(one.cells, best.cells, strict=True)
-    return any(a.value != b.value for a, b in pairs)
-
-
-def _is_headed_by_its_name(field: Field) -> bool:
-    return any(loose(header) == loose(field.name) for header in field.source.column)
+    best, *rest = headed or ranked
+    better = corrected(best, seeds, rows) if rounds > 1 else best.field
+    if not reproduces(read(better, seeds)):
+        return LearnedField(best.field)
+    least, chosen = sum(credits(best.cells)) - VARIES, read(better, [c.row for c in best.cells])
+    close = (o for o in rest if o.cost < best.cost + CLOSE_COST and sum(credits(o.cells)) >= least)
+    rivals = (one.field for one in close if values_of(one.cells) != values_of(chosen))
+    uncorrected = values_of(chosen) == values_of(best.cells)
+    return LearnedField(better, next(rivals, None) if uncorrected else None)
 
 
 def _tidied(field: Field, models: Sequence[RowScope], rows: Sequence[RowScope]) -> Field:
     """With the locale that the other rows need, and their words for "no value"."""
-    (text, *_), values = zip(
-        *((cell.text, cell.value) for cell in read(field, models)), strict=True
-    )
-    if field.type in NUMERIC and not field.pattern and any(find_currencies(text)):
-        field = replace(field, type="money") if shape(text).count("a") < 2 else field
-    if any(cell.failed for cell in read(field, rows)):
+    cells = read(field, models)
+    if field.type in NUMERIC and not field.pattern and any(find_currencies(cells[0].text)):
+        field = replace(field, type="money") if shape(cells[0].text).count("a") < 2 else field
+    if _failures(field, rows):
         variants = (replace(field, locale=way) for way in locales(field, models[0].page))
-        fitting = (v for v in variants if tuple(cell.value for cell in read(v, models)) == values)
-        field = min(
-            fitting, key=lambda v: sum(cell.failed for cell in read(v, rows)), default=field
-        )
-    return with_placeholders(field, read(field, rows))
+        fitting = (one for one in variants if values_of(read(one, models)) == values_of(cells))
+        field = min(fitting, key=lambda one: _failures(one, rows), default=field)
+    return with_placeholders(past_pictures(field, rows), rows)
+
+
+def _failures(field: Field, rows: Sequence[RowScope]) -> int:
+    return sum(cell.failed for cell in read(field, rows))
 
 
 def _suits(field: Field, rows: Sequence[RowScope]) -> bool:
     """Whether the other rows are of the example's type: a book called 1984 is no number."""
     if field.type == "money" and is_money(field.name):
         return True
-    titled = field.name.lower() in ("name", "title") and field.type in NUMERIC
-    coded = (_CODE.fullmatch(cell.text) for cell in read(field, rows) if field.type == "integer")
-    return not titled and not any(coded) and not any(cell.failed for cell in read(field, rows))
+    coded = any(_CODE.fullmatch(cell.text) for cell in read(field, rows))
+    is_text = coded or field.name.lower() in ("name", "title")
+    return not (is_text and field.type in NUMERIC) and not _failures(field, rows)
 
 
 def blank_field(name: str) -> Field:

@@ -1,16 +1,20 @@
-"""How an API that has no link to its next page is paged, and how many rows a list says it has."""
+"""A draft's further pages: an API's next ones, the site's own count, rows' own pages, siblings."""
 
 import re
 from collections.abc import Iterator
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qs, parse_qsl, urlencode, urlsplit
 
 from pipeline.learn.search.css import POSITION
 from pipeline.learn.search.data import Leaf, leaves
 from pipeline.learn.search.field_candidates import candidates_from, read
-from pipeline.learn.search.names import aside_of, words
-from pipeline.learn.search.occurrences import Occurrence
+from pipeline.learn.search.links import anchors_of
+from pipeline.learn.search.names import in_aside, words
+from pipeline.learn.search.occurrences import WHOLE, Occurrence
 from pipeline.learn.search.places import places_in
-from pipeline.learn.search.scopes import ParsedPage, matches
+from pipeline.learn.search.row_candidates import resembling
+from pipeline.learn.search.scopes import ParsedPage, RowScope, matches, spread
+from pipeline.learn.search.tables import DraftTable
+from pipeline.learn.teach.fields import blank_field, learn_field
 from pipeline.model.row import as_text
 from pipeline.model.spec import Field, Paging, Source
 
@@ -19,25 +23,27 @@ MAX_COUNT_TEXT = 80  # characters
 
 _CURSORS = frozenset(["cursor", "token", "after", "next", "continuation", "continue"])
 _BACKWARDS = frozenset(["prev", "previous", "start", "before", "has", "csrf", "access", "current"])
-_COUNTERS = dict.fromkeys(["page", "currentpage", "pagenumber"], "page") | {
-    "offset": "offset",
-    "skip": "skip",
-}
+_COUNTERS = re.compile(r"(?:current)?(page)(?:number)?|(offset|skip)")
 _TOTAL_KEY = re.compile(
     r"(?:total|nb|num)(?:count|results?|items?|hits|found|records|elements|rows)?|\w*count"
 )
 _NUMBER = r"(\d(?:[\d.,]*\d)?)"
-_TOTAL_WORDS = r"(?i)\d (results?|products?|items?|artikel|ergebnisse|r[ée]sulta\w+|produ\w+)\b"
+_TOTAL_WORDS = re.compile(
+    rf"(?i)\D*{_NUMBER} (results?|items?|artikel|ergebnisse|r[ée]sulta\w+|produ\w+)\b\D*$"
+)
+
+MAX_LINKS = 3  # of the example's row that are fetched in search of a value
+MAX_SIBLINGS = 2
+MIN_SAME_TEMPLATE = 0.6  # of their tags and classes
+
+_PAGE = re.compile(r"(?:https?:)?/(?!.*\.(?:jpe?g|png|gif|webp|avif|svg|pdf)\b)\S*$", re.I)
 
 
 def guesses(page: ParsedPage, rows: Source) -> list[tuple[Paging, str]]:
     """Ways of paging that the answer hints at, each with the address of the second page."""
-    url = urlsplit(page.document.url)
+    url, outer = urlsplit(page.document.url), _outer(page)
     query = dict(parse_qsl(url.query, keep_blank_values=True))
-    found = [
-        *_cursors(_outer(page), query),
-        *_counters(_outer(page), query, rows, len(matches(page, rows))),
-    ]
+    found = [*_cursors(outer, query), *_counters(outer, query, rows, len(matches(page, rows)))]
     return [
         (paging, url._replace(query=urlencode(query | {paging.param or "": value})).geturl())
         for paging, value in found[:MAX_GUESSES]
@@ -46,12 +52,8 @@ def guesses(page: ParsedPage, rows: Source) -> list[tuple[Paging, str]]:
 
 def says_more(page: ParsedPage) -> str | None:
     """The key by which an answer says that it goes on."""
-    said = (
-        leaf
-        for leaf in _outer(page)
-        if leaf.value and _CURSORS.union(["more"]) & set(words(leaf.path))
-    )
-    return next((leaf.path for leaf in said), None)
+    said = (leaf.path for leaf in _outer(page) if leaf.value)
+    return next((path for path in said if _CURSORS.union(["more"]) & set(words(path))), None)
 
 
 def stated_total(page: ParsedPage, size: int) -> tuple[Field, int] | None:
@@ -69,27 +71,16 @@ def _totals(page: ParsedPage, size: int) -> Iterator[Field]:
         # A bare count that equals the rows may be this page's alone.
         if "page" not in words(leaf.key) and (leaf.value != size or "total" in words(leaf.key)):
             yield Field("total", Source(json=(leaf.path,)), "integer")
+    spanned = re.compile(rf"\b1 ?(?:\W|\w{{1,3}}) ?{size} \D{{1,12}}{_NUMBER}")  # "1-12 of 36"
     short = (p for p in places_in(page.whole) if p.is_element and len(p.text) < MAX_COUNT_TEXT)
     for place in sorted(short, key=lambda place: len(place.text)):
-        if re.search(
-            rf"\b1 ?(?:\W|\w{{1,3}}) ?{size} \D{{1,12}}\d", place.text
-        ):  # "1-12 of 36", in any language
-            pattern = rf"\d+\D+\d+\D+{_NUMBER}"
-        elif (said := re.search(_TOTAL_WORDS, place.text)) and len(
-            re.findall(_NUMBER, place.text)
-        ) == 1:
-            pattern = f"{_NUMBER} {said[1]}"
-        else:
-            continue
-        field = Field("total", Source(), "integer", pattern)
-        if (
-            place.element is not None
-            and aside_of(place.element) is None
-            and (found := re.search(pattern, place.text))
-        ):
-            one = Occurrence(place, field, int(re.sub(r"\D", "", found[1])), 0)
-            named = sorted(candidates_from([one], page.whole), key=lambda candidate: candidate.cost)
-            yield from (c.field for c in named[:1] if c.cost < POSITION)
+        said = spanned.search(place.text) or _TOTAL_WORDS.match(place.text)
+        if said and not in_aside(place.element):
+            pattern = rf"\d+\D+\d+\D+{_NUMBER}" if said.re is spanned else f"{_NUMBER} {said[2]}"
+            field = Field("total", Source(), "integer", pattern)
+            one = Occurrence(place, field, int(re.sub(r"\D", "", said[1])), WHOLE)
+            named = sorted(candidates_from([one], page.whole, 1), key=lambda one: one.cost)
+            yield from (best.field for best in named[:1] if best.cost < POSITION)
 
 
 def _outer(page: ParsedPage) -> list[Leaf]:
@@ -119,8 +110,44 @@ def _counters(
     stated = [(leaf.key, as_text(leaf.value)) for leaf in outer]
     found: dict[str, int] = {}
     for key, value in [*query.items(), *stated] if rows.json and not rows.css else ():
-        if (name := _COUNTERS.get("".join(words(key)))) and re.fullmatch(r"[0-9]{1,8}", value):
-            found.setdefault(key if key in query else name, int(value))
+        said = _COUNTERS.fullmatch("".join(words(key)))
+        if said and re.fullmatch(r"[0-9]{1,8}", value):
+            found.setdefault(key if key in query else said[1] or said[2], int(value))
     for name, first in found.items():
         step = 1 if "page" in name.lower() else size
         yield Paging("count", name, first, step, items=rows), str(first + step)
+
+
+def link_columns(table: DraftTable) -> Iterator[dict[RowScope, str]]:
+    """For each link of the example's row, where its like lead in all the rows."""
+    model = table.models[0]
+    linked = (
+        p for p in places_in(model) if p.attribute == "href" or (p.leaf and _PAGE.match(p.text))
+    )
+    urls = (model.document.resolve(place.text) or "" for place in linked if place.text[0] != "#")
+    # A link that changes something, such as "add to basket", usually has a query.
+    ordered = sorted(dict.fromkeys(filter(_PAGE.match, urls)), key=lambda url: "?" in url)
+    for url in ordered[:MAX_LINKS]:
+        if learned := learn_field(blank_field("url"), {model: url}, table.rows):
+            column = {c.row: c.value for c in read(learned.field, table.rows) if c.filled}
+            if 2 * len(set(column.values())) > len(column):
+                yield column
+
+
+def sibling_addresses(page: ParsedPage) -> list[str]:
+    """The page's links whose addresses are built like its own."""
+    own, urls = _form(page.document.url), anchors_of(page).values()
+    return spread([url for url in dict.fromkeys(urls) if _form(url) == own], MAX_SIBLINGS)
+
+
+def is_sibling(page: ParsedPage, other: ParsedPage) -> bool:
+    is_html = other.document.kind == "html"
+    return is_html and resembling(page.whole, other.whole) >= MIN_SAME_TEMPLATE
+
+
+def _form(url: str) -> object:
+    parts = urlsplit(url)
+    folders = parts.path.strip("/").split("/")[:-1]
+    fixed = [folder for folder in folders[:1] if not re.search(r"\d", folder)]
+    numbered = bool(re.search(r"\d", parts.path + parts.query))
+    return parts.netloc, fixed, len(folders), numbered, parse_qs(parts.query).keys()

@@ -4,20 +4,25 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import chain
 from math import inf
 
-from pipeline.learn.search.field_candidates import CellValue
-from pipeline.learn.search.labels import label_before
+from pipeline.learn.search.field_candidates import MAX_ROUNDS
 from pipeline.learn.search.likeness import ALIKE, MISPLACED, PLAUSIBLE, shape
-from pipeline.learn.search.names import HEADINGS, aside_of, lineage
+from pipeline.learn.search.names import HEADINGS, in_aside, label_before, lineage
 from pipeline.learn.search.occurrences import Occurrence, surest
-from pipeline.learn.search.row_candidates import RowCandidate, holders_of, row_candidates
-from pipeline.learn.search.row_sources import source_for
+from pipeline.learn.search.row_candidates import (
+    RowCandidate,
+    holders_of,
+    resembling,
+    row_candidates,
+    sibling_rows,
+)
+from pipeline.learn.search.row_sources import rows_source
 from pipeline.learn.search.scopes import Pages, ParsedPage, RowScope, matches, scopes_of
-from pipeline.learn.search.sibling_rows import resembling, sibling_rows
 from pipeline.learn.search.tables import DraftTable, is_borrowed
 from pipeline.learn.teach.examples import Example, readings
-from pipeline.learn.teach.fields import blank_field, learn_field, locate
+from pipeline.learn.teach.fields import LearnedField, blank_field, learn_field, locate
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import Element, text_of
 
@@ -55,29 +60,33 @@ class Lesson:
         return None
 
     def table(self, source: Source | None, rows: Sequence[RowScope] = ()) -> DraftTable | None:
-        """On the rows of `source`, or on `rows` that have no selector yet. None: one a page."""
-        rows = rows or scopes_of(source, self.pages)
-        homes = [home for example in self.examples if (home := home_of(example, rows))]
+        """On the rows of `source`, or roughly on `rows` that have no selector yet."""
+        rounds, rows = 1 if rows else MAX_ROUNDS, rows or scopes_of(source, self.pages)
         given: dict[str, dict[RowScope, str]] = {}
-        for home, example in zip(homes, self.examples, strict=False):
+        homes: list[RowScope] = []
+        for example in self.examples:
+            if (home := home_of(example, rows)) is None:
+                return None
+            homes.append(home)
             for name, text in example.items():
                 if given.setdefault(name, {}).setdefault(home, text) != text:
                     return None
-        if len(homes) < len(self.examples):
-            return None
-        found = {n: one for n in given if (one := learn_field(blank_field(n), given[n], rows))}
+
+        def learn(name: str, others: frozenset[Element] = frozenset()) -> LearnedField | None:
+            meant = _in_order(name, self.examples[0], homes[0])
+            return learn_field(
+                blank_field(name), given[name], rows, others, clicked=meant, rounds=rounds
+            )
+
+        found = {name: one for name in given if (one := learn(name))}
         if not found or (len(found) < len(given) and not self.lenient):
             return None
         first = DraftTable([one.field for one in found.values()], rows, homes)
         for name, field, credits in zip(found, first.fields, first.credits, strict=True):
             if MISPLACED in credits:  # only now can a field be seen to swallow another
-                others = first.elements_beside(field)
-                again = learn_field(blank_field(name), given[name], rows, others)
-                found[name] = again or found[name]
-        fields = [one.field for one in found.values()]
-        table = first if fields == first.fields else DraftTable(fields, rows, homes)
-        table.source, table.rivals = source, [one.rival for one in found.values()]
-        return table
+                found[name] = learn(name, first.elements_beside(field)) or found[name]
+        rivals = [one.rival for one in found.values()]
+        return DraftTable([one.field for one in found.values()], rows, homes, source, rivals)
 
     def _ranked(self, candidates: list[RowCandidate], example: Example) -> list[RowCandidate]:
         """By the table that each gives. Of equals, the shorter has fewer rows that are none."""
@@ -97,7 +106,7 @@ class Lesson:
         table = self.table(reduce(self._widened, self.examples[1:], source))
         if table and table.strays:
             kept = [row for row in table.rows if row not in table.strays]
-            narrowed = self.table(source_for([*table.models, *kept], self.pages))
+            narrowed = self.table(rows_source([*table.models, *kept], self.pages)[0])
             table = narrowed if narrowed and narrowed.worth > table.worth else table
         complete = [c for c in table.completeness.values() if c >= PLAUSIBLE] if table else []
         return table if len(complete) > 1 else None
@@ -112,7 +121,7 @@ class Lesson:
             if free := [RowScope(holder, page) for holder in holders if holder not in taken]:
                 new = max(free, key=partial(resembling, rows[0]))
                 more = [r for r in sibling_rows(new, (), self.pages) if r.node not in taken]
-                return source_for(rows + more, self.pages)
+                return rows_source(rows + more, self.pages)[0]
         return source
 
 
@@ -121,8 +130,7 @@ def home_of(example: Example, rows: Sequence[RowScope]) -> RowScope | None:
     best, least = None, inf
     pairs = sorted(filter(all, example.items()), key=lambda pair: -len(pair[1]))
     seen = (_seen(example, page).values() for page in dict.fromkeys(row.page for row in rows))
-    elements = (one.place.element for each in seen for found in each for one in found)
-    holders = {holder for e in elements if e is not None for holder in lineage(e)}
+    holders = {e for each in seen for one in chain(*each) for e in lineage(one.place.element)}
     marked = (r for r in rows if isinstance(r.node, Element) and holders & {r.node, *r.tail})
     for row in list(marked) or rows:
         doubt = 0.0
@@ -134,6 +142,15 @@ def home_of(example: Example, rows: Sequence[RowScope]) -> RowScope | None:
         if not least:
             break
     return best
+
+
+def _in_order(name: str, example: Example, row: RowScope) -> dict[RowScope, Element]:
+    """Fields with one text take the elements that show it in turn, if there are enough."""
+    names = [other for other, text in example.items() if text and text == example.get(name)]
+    found = surest(locate(blank_field(name), example[name], row)) if len(names) > 1 else []
+    shown = {one.place.element: None for one in found if one.place.is_element}
+    inner = [e for e in shown if e is not None and shown.keys().isdisjoint(e.iterdescendants())]
+    return {row: inner[names.index(name)]} if len(inner) == len(names) > 1 else {}
 
 
 def _seen(example: Example, page: ParsedPage) -> Seen:
@@ -156,25 +173,25 @@ def _is_about_one_thing(table: DraftTable, seen: Seen, page: ParsedPage) -> bool
         filed_by_id = table.source is not None and "*" in table.source.json[0]
         return all(any(map(_is_outer, found)) for found in seen.values()) and not filed_by_id
     columns = zip(table.fields, table.columns, strict=True)
-    varying = {f.name: c for f, c in columns if 2 * max(Counter(_texts(c)).values()) <= size}
+    varying = {
+        f.name: c for f, c in columns if 2 * max(Counter(x.text for x in c).values()) <= size
+    }
     for name, cells in varying.items():
         if any(_is_subject(o, page) and (o.place.leaf or _is_beside(o, model)) for o in seen[name]):
             return getattr(model.node, "tag", None) != "tr" or len(varying) == 1
         own = cells[table.rows.index(model)]
-        if len(varying) == 1 and own.element is not None and label_before(own.element):
-            return list(map(shape, _texts(cells))).count(shape(own.text)) < MIN_SAME_SHAPE * size
+        if len(varying) == 1 and label_before(own.element):
+            return [shape(cell.text) for cell in cells].count(
+                shape(own.text)
+            ) < MIN_SAME_SHAPE * size
     if not isinstance(model.node, Element):
         return False
-    titled = any(_is_subject(o, page) or _is_title(o, page) for f in seen.values() for o in f)
-    if not (titled or aside_of(model.node) is not None or any(map(is_borrowed, table.columns))):
+    titled = any(_is_title(one, page) for one in chain(*seen.values()))
+    if not (titled or in_aside(model.node) or any(map(is_borrowed, table.columns))):
         return False
     shown = sum(len(text_of(e)) for r in table.rows if r.page is page for e in (r.node, *r.tail))
     covers = shown * len(varying) ** 2 >= MIN_COVERAGE * len(text_of(page.document.root))
     return not covers or list(table.completeness.values()).count(ALIKE) < MIN_LIST
-
-
-def _texts(cells: Sequence[CellValue]) -> list[str]:
-    return [cell.text for cell in cells]
 
 
 def _is_outer(one: Occurrence) -> bool:
@@ -189,19 +206,19 @@ def _is_subject(one: Occurrence, page: ParsedPage) -> bool:
 
 
 def _is_title(one: Occurrence, page: ParsedPage) -> bool:
-    """Whether the page is named after it: it is a heading in the title, or much of the title."""
-    if (element := one.place.element) is None or not one.place.is_shown or element.tag == "title":
-        return False
+    """Whether the page is named after it: as its subject, or as a heading or much of its title."""
+    if not one.place.is_shown or getattr(one.place.element, "tag", None) == "title":
+        return _is_subject(one, page)
     title, text = page.document.root.findtext("head/title") or "", one.place.text
-    headed = any(holder.tag in HEADINGS for holder in lineage(element))
-    return text in title and (headed or MIN_OF_TITLE * len(title) < len(text))
+    headed = any(holder.tag in HEADINGS for holder in lineage(one.place.element))
+    named = text in title and (headed or MIN_OF_TITLE * len(title) < len(text))
+    return named or _is_subject(one, page)
 
 
 def _from_different_rows(example: Example, seen: Seen, page: ParsedPage) -> bool:
     """Whether each value is an entry of the same list, which a page of one row would hide."""
-    for one in (one for found in seen.values() for one in found):
-        labelled = one.place.element is not None and label_before(one.place.element)
-        if labelled or _is_outer(one) or _is_subject(one, page) or _is_title(one, page):
+    for one in chain(*seen.values()):
+        if label_before(one.place.element) or _is_outer(one) or _is_title(one, page):
             return False
     lists = _candidates(dict([next(iter(example.items()))]), page, [page])
     homes = {home_of({name: text}, one.rows) for one in lists[:1] for name, text in example.items()}

@@ -1,6 +1,8 @@
 """A draft as the text of a spec file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -18,54 +20,45 @@ drift: {settle: 2}  # a new row count that three crawls agree on needs no approv
 
 
 def spec_text(draft: Draft, starts: Sequence[str], *, guessed_start: bool = False) -> str:
+    extract, paging, rows = draft.extract, draft.paging, draft.extract.rows
     remark = "  # replace this with the address that the page was saved from" * guessed_start
-    lines = ["fetch:", *_fetch(draft, starts, remark), "extract:", *_extract(draft)]
-    return HEAD + "\n".join(lines) + "\n"
+    urls = [scalar(url.replace("{", "%7B").replace("}", "%7D")) for url in starts]
+    start = f" {urls[0]}{remark}" if len(urls) == 1 else "\n    - ".join([remark, *urls])
+    form = partial(source_form, on_json=draft.on_json)
+    in_data = draft.on_json or bool(rows and (rows.json or rows.hydration))
+    total = extract.total and replace(extract.total, type="text")  # it is always an integer
+    detail = {field.name: field_form(field, on_json=False) for field in extract.detail}
+    fetch = {
+        "next": draft.next and form(draft.next),
+        "follow": draft.follow and form(draft.follow),
+        "paging": paging and _paging(paging),
+    }
+    section = {
+        "auto": extract.auto,
+        "rows": rows and form(rows),
+        "total": total and field_form(total, on_json=draft.on_json),
+        "fields": {field.name: field_form(field, on_json=in_data) for field in extract.fields},
+        "detail": detail and {"fields": detail},
+        "key": extract.key[0] if len(extract.key) == 1 else list(extract.key),
+    }
+    return f"{HEAD}fetch:\n  start:{start}\n{_block(fetch)}extract:\n{_block(section)}"
 
 
-def _fetch(draft: Draft, starts: Sequence[str], remark: str) -> Iterator[str]:
-    addresses = [scalar(url.replace("{", "%7B").replace("}", "%7D")) for url in starts]
-    if len(addresses) == 1:
-        yield f"  start: {addresses[0]}{remark}"
-    else:
-        yield f"  start:{remark}"
-        yield from (f"    - {address}" for address in addresses)
-    if draft.next:
-        yield f"  next: {inline(source_form(draft.next, on_json=draft.on_json))}"
-    if draft.follow:
-        yield f"  follow: {inline(source_form(draft.follow, on_json=draft.on_json))}"
-    if draft.paging:
-        yield f"  paging: {inline(_paging(draft.paging))}"
+def _block(keys: Mapping[str, Any], margin: str = "  ", within: str = "") -> str:
+    """Each key that has a value on its line. Fields get a line each too."""
+    return "".join(
+        f"{margin}{key}:\n{_block(value, margin + '  ', key)}"
+        if key in ("fields", "detail") and within != "fields"
+        else f"{margin}{scalar(key)}: {inline(value)}\n"
+        for key, value in keys.items()
+        if value
+    )
 
 
 def _paging(paging: Paging) -> Written:
-    written: dict[str, Written] = {"param": paging.param or ""}
     if paging.cursor:
-        written["cursor"] = source_form(paging.cursor, on_json=True)
-    if paging.items:
-        written["from"] = paging.first
-        written |= {"step": paging.step} if paging.step != 1 else {}
-        written["items"] = source_form(paging.items, on_json=True)
-    return written
-
-
-def _extract(draft: Draft) -> Iterator[str]:
-    extract = draft.extract
-    if extract.auto:
-        yield f"  auto: {extract.auto}"
-    if extract.rows:
-        yield f"  rows: {inline(source_form(extract.rows, on_json=draft.on_json))}"
-    if extract.total:
-        total = replace(extract.total, type="text")  # a total is always read as an integer
-        yield f"  total: {inline(field_form(total, on_json=draft.on_json))}"
-    if extract.fields:
-        yield "  fields:"
-    on_json = draft.on_json or bool(extract.rows and (extract.rows.json or extract.rows.hydration))
-    for field in extract.fields:
-        yield f"    {scalar(field.name)}: {inline(field_form(field, on_json=on_json))}"
-    if extract.detail:
-        yield from ("  detail:", "    fields:")
-    for field in extract.detail:
-        yield f"      {scalar(field.name)}: {inline(field_form(field, on_json=False))}"
-    if extract.key:
-        yield f"  key: {inline(list(extract.key) if len(extract.key) > 1 else extract.key[0])}"
+        return {"param": paging.param or "", "cursor": source_form(paging.cursor, on_json=True)}
+    assert paging.items
+    step: dict[str, Written] = {"step": paging.step} if paging.step != 1 else {}
+    items = source_form(paging.items, on_json=True)
+    return {"param": paging.param or "", "from": paging.first, **step, "items": items}
