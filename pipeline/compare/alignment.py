@@ -1,6 +1,7 @@
 """For each word of each pair: how well the other offer has it, be it cut short or misspelt."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +12,12 @@ from pipeline.compare.arrays import Array, expand, incidence, largest
 from pipeline.compare.traits import Traits, is_number
 
 # How far one word stands for another, from 0 to 1.
-CUT_SHORT = np.array([0, 0.5, 0.75, 0.9, 0.95])  # `choc` of `chocolate`, by the letters left
+CUT_SHORT = np.array([0, 0.7, 0.9, 0.95, 0.95])  # `choc` of `chocolate`, by the letters left
 CONTRACTED = np.array([0, 0, 0.4, 0.7, 0.7])  # `blk` of `black`, likewise
 SAME_STEM = 0.7  # the first four letters agree, as in two endings of one word
 MISSPELT_FROM = 0.75  # the share of common letters from which that share itself counts
-RUN_TOGETHER = 0.9  # `fresh` in `aquafresh`
-MIN_PART = 3  # letters. A shorter word is inside others by chance
+RUN_TOGETHER = 0.9  # `fresh` in `aquafresh`, `ms` for `mountain spring`, or `8` for `8 pcs`
+MIN_PART = 3  # letters. A shorter word is inside others by chance, so it must stand alone
 MIN_BRAND = 4  # letters
 PAIRS_AT_ONCE = 40_000  # bounds the memory
 
@@ -45,7 +46,8 @@ def align(traits: Sequence[Traits], first: int, a: Array, b: Array) -> Alignment
     lengths = np.array([len(word) for word in vocabulary])
     # Only words with one initial are compared, and a number with itself alone.
     _, initials = np.unique([w if is_number(w) else w[0] for w in vocabulary], return_inverse=True)
-    letters = [one.letters + " " + "".join(one.words) for one in traits]
+    letters = [_letters(one) for one in traits]
+    sought = np.array([f" {w} " if len(w) < MIN_PART else w for w in vocabulary], object)
 
     def side(offers: Array) -> Side:
         pair, places = expand(words.indptr[offers], words.indptr[offers + 1])
@@ -62,9 +64,9 @@ def align(traits: Sequence[Traits], first: int, a: Array, b: Array) -> Alignment
         alike = _alike(ours.word[places[0]], theirs.word[places[1]], spellings, lengths)
         for n, one in enumerate((ours, theirs)):
             found = largest(places[n], alike, len(one.pair))
-            lost = np.flatnonzero((found < RUN_TOGETHER) & (lengths[one.word] >= MIN_PART))
-            sought = zip(spellings[one.word[lost]], offers[1 - n][one.pair[lost]], strict=True)
-            inside = np.array([word in letters[other] for word, other in sought], bool)
+            lost = np.flatnonzero(found < RUN_TOGETHER)
+            asked = zip(sought[one.word[lost]], offers[1 - n][one.pair[lost]].tolist(), strict=True)
+            inside = np.array([word in letters[other] for word, other in asked], bool)
             found[lost[inside]] = RUN_TOGETHER
             parts[n].append(one._replace(pair=(one.pair + start).astype(np.int32), found=found))
 
@@ -74,6 +76,13 @@ def align(traits: Sequence[Traits], first: int, a: Array, b: Array) -> Alignment
     ]
     sides = [Side(*map(np.concatenate, zip(*part, strict=True))) for part in parts]
     return Alignment(vocabulary, (counts[0], counts[1]), (sides[0], sides[1]))
+
+
+def _letters(traits: Traits) -> str:
+    """Where another offer's word may hide: in words run together, in initials, or in the size."""
+    initials = "".join(word[0] for word in traits.words if not is_number(word))
+    twos = map("".join, pairwise(initials))
+    return " ".join([traits.letters, "".join(traits.words), initials, *twos, *traits.counts, ""])
 
 
 def _head(brand: tuple[str, ...]) -> int:

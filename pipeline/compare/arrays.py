@@ -47,9 +47,25 @@ def best_rival(groups: Array, values: Array) -> Array:
 
 def for_pairs(judge: Callable[[T, T], int], values: Sequence[T], a: Array, b: Array) -> Array:
     """`judge` of each pair's values, called once for each distinct two."""
-    numbers: dict[T, int] = {}
-    numbered = np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int64)
-    distinct, count = list(numbers), len(numbers)
-    pairs, places = np.unique(numbered[a] * count + numbered[b], return_inverse=True)
+    numbers, distinct = numbered(values), list(dict.fromkeys(values))
+    count = len(distinct)
+    pairs, places = np.unique(numbers[a] * count + numbers[b], return_inverse=True)
     judged = [judge(distinct[pair // count], distinct[pair % count]) for pair in pairs.tolist()]
     return np.array(judged, np.int8)[places]
+
+
+def mean_of_others(
+    groups: Array, values: Array, weights: Array, guess: Array | float, trust: float
+) -> Array:
+    """For each value, the mean of the rest of its group and of a guess that weighs `trust`."""
+    total, weight = (
+        np.bincount(groups, part)[groups] - part for part in (values * weights, weights)
+    )
+    mean: Array = (total + trust * guess) / (weight + trust)
+    return mean
+
+
+def numbered(values: Iterable[Hashable]) -> Array:
+    """A number from 0 for each value, the same for equal ones."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int64)

@@ -8,10 +8,11 @@ import numpy as np
 
 from pipeline.compare import RULES_VERSION
 from pipeline.compare.arrays import Array
-from pipeline.compare.evidence import FULL_CODE, SHORT_CATALOGUE, Evidence, gather
-from pipeline.compare.scoring import SHIPPED, Model, as_matrix, refit, score
+from pipeline.compare.evidence import FULL_CODE, Evidence, gather
+from pipeline.compare.scoring import SHIPPED, as_matrix, contest, refit
 from pipeline.compare.traits import Catalogue, Traits
 from pipeline.compare.vetoes import veto
+from pipeline.compare.words import SHORT_CATALOGUE
 from pipeline.model.comparison import Link, Offer
 from pipeline.model.record import digest_of
 
@@ -77,15 +78,15 @@ def _scores(evidence: Evidence, traits: list[Traits], first: int) -> Array:
     """A pair scores 0, and is nobody's rival, if it shares no word or a GTIN has taken a side."""
     a, b, features = evidence.a, evidence.b, as_matrix(evidence.features)
     gtins = np.array([int(one.gtin or 0) for one in traits])
-    model = _calibrated(features, a, b, gtins)
+    weights = _calibrated(features, a, b, gtins)
     taken = (gtins > 0) & np.isin(gtins, np.intersect1d(gtins[:first], gtins[first:]))
     free = ~(taken[a] | taken[b]) & (evidence.features["words shared"] > 0)
     scores = np.zeros(len(a))
-    scores[free] = score(model, features[free], a[free], b[free])
+    scores[free] = contest(features[free] @ weights, a[free], b[free])
     return scores
 
 
-def _calibrated(features: Array, a: Array, b: Array, gtins: Array) -> Model:
+def _calibrated(features: Array, a: Array, b: Array, gtins: Array) -> Array:
     known = (gtins[a] > 0) & (gtins[b] > 0)
     same = known & (gtins[a] == gtins[b])
     if same.sum() < MIN_LABELS or gtins.all():

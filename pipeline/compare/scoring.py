@@ -1,7 +1,6 @@
-"""The chance that a pair is one product: a logistic model, then a contest among rival pairs."""
+"""The chance that a pair is one product: its log-odds, then a contest among rival pairs."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -10,85 +9,71 @@ from pipeline.compare.arrays import Array
 
 # Log-odds for each feature of `evidence`. `python -m tests.benchmarks.matching --fit` gives them.
 WEIGHTS = {
-    "base": -0.68,
-    "words shared": 2.09,
-    "no word missing": 1.19,
-    "words missing": -0.42,
-    "rare word on each side": -0.47,
-    "number on each side": -1.33,
-    "a sibling has the word": -3.18,
-    "brands differ": -3.41,
-    "brand missing": -1.54,
-    "sizes close": -0.75,
-    "size missing": -0.83,
-    "same code": 1.42,
-    "sibling codes": -1.92,
-    "models differ": -2.18,
-    "price gap": -1.50,
+    "base": 0.47,
+    "lead over rivals": 5.09,
+    "words shared": 1.59,
+    "words for it": 0.65,
+    "words against it": -0.54,
+    "no word missing": 0.28,
+    "rare word on each side": -1.27,
+    "number on each side": -1.30,
+    "a sibling has the word": -0.72,
+    "brands differ": -3.42,
+    "brand missing": -1.62,
+    "range in both shops": 0.84,
+    "brand in both shops": 0.38,
+    "same rare size": 2.32,
+    "size missing": -0.51,
+    "same code": 1.03,
+    "sibling codes": -1.85,
+    "models differ": -1.11,
+    "price gap": -1.29,
 }
-SCALE = (-0.30, 1.09)  # the intercept and slope that turn the contest's log-odds into the score's
-HEAD_START = 2.0  # of a pair over staying single, since the weights already allow for rivals
-CONTEST_ROUNDS = 8  # the scores have settled by then
-NEWTON_STEPS = 10
+SHIPPED = np.array(list(WEIGHTS.values()))
+CONTEST_ROUNDS = 6  # the scores have settled by then
+# Newton's method starts from zero, where it does not overshoot, and at first without the contest.
+NEWTON_STEPS, STEPS_WITHOUT_CONTEST = 16, 4
 MAX_LOG_ODDS = 20
-
-
-class Model(NamedTuple):
-    weights: Array
-    scale: Array
-
-
-SHIPPED = Model(np.array(list(WEIGHTS.values())), np.array(SCALE))
 
 
 def as_matrix(features: Mapping[str, Array]) -> Array:
     return np.stack([features[name] for name in WEIGHTS], axis=1, dtype=np.float32)
 
 
-def score(model: Model, features: Array, a: Array, b: Array) -> Array:
-    chances: Array = expit(_contest(features @ model.weights, a, b) @ model.scale)
-    return chances
-
-
-def refit(
-    model: Model, features: Array, a: Array, b: Array, same: Array, counts: Array, trust: float
-) -> Model:
-    """The model, moved towards known answers. `counts` weighs each, and is 0 where none is known.
-
-    `trust` is the precision of a normal prior around the model as it is.
-    """
-    known = counts > 0
-    answers = same[known], counts[known], trust
-    weights = _regress(model.weights, features[known], *answers)
-    scale = _regress(model.scale, _contest(features @ weights, a, b)[known], *answers)
-    return Model(weights, scale)
-
-
-def _contest(log_odds: Array, a: Array, b: Array) -> Array:
-    """Each pair's log-odds given that an offer has one partner at most, beside a column of ones.
+def contest(log_odds: Array, a: Array, b: Array) -> Array:
+    """Each pair's chance, given that an offer has one partner at most.
 
     This is belief propagation on the bipartite graph of the pairs.
     """
-    odds = np.exp(np.clip(log_odds + HEAD_START, -MAX_LOG_ODDS, MAX_LOG_ODDS))
+    odds = np.exp(np.clip(log_odds, -MAX_LOG_ODDS, MAX_LOG_ODDS), dtype=float)
     a_free = b_free = np.ones(len(odds))
     for _ in range(CONTEST_ROUNDS):
         a_free = _free(a, odds * b_free)
         b_free = _free(b, odds * a_free)
-    return np.stack([np.ones(len(odds)), np.log(odds * a_free * b_free)], axis=1)
+    chances: Array = expit(np.log(odds * a_free * b_free))
+    return chances
+
+
+def refit(
+    prior: Array, features: Array, a: Array, b: Array, same: Array, counts: Array, trust: float
+) -> Array:
+    """The weights with which the contest gives the known answers, by logistic regression.
+
+    `counts` weighs each answer, and is 0 where none is known. `trust` is the precision of a normal
+    distribution of the weights around `prior`.
+    """
+    weights, known = np.zeros(len(prior)), counts > 0
+    answered, same, counts = features[known], same[known], counts[known]
+    for step in range(NEWTON_STEPS):
+        log_odds, contested = features @ weights, step > STEPS_WITHOUT_CONTEST
+        chance = (contest(log_odds, a, b) if contested else expit(log_odds))[known]
+        slope = answered.T @ (counts * (chance - same)) + trust * (weights - prior)
+        curve = (answered.T * (counts * chance * (1 - chance))) @ answered
+        weights -= np.linalg.solve(curve + trust * np.eye(len(prior)), slope)
+    return weights
 
 
 def _free(offers: Array, claims: Array) -> Array:
     """The chance that no other pair takes the offer."""
     chance: Array = 1 / (1 + np.bincount(offers, claims)[offers] - claims)
     return chance
-
-
-def _regress(prior: Array, features: Array, same: Array, counts: Array, trust: float) -> Array:
-    """Logistic regression by Newton's method, from zero, where its steps do not overshoot."""
-    weights = np.zeros(len(prior))
-    for _ in range(NEWTON_STEPS):
-        chance = expit(features @ weights)
-        slope = features.T @ (counts * (chance - same)) + trust * (weights - prior)
-        curve = (features.T * (counts * chance * (1 - chance))) @ features
-        weights -= np.linalg.solve(curve + trust * np.eye(len(prior)), slope)
-    return weights

@@ -51,6 +51,13 @@ class Traits(NamedTuple):
     concentrations: frozenset[str]
     gtin: str | None
 
+    @property
+    def counts(self) -> set[str]:
+        """How many its pack holds, which another shop may write as a bare number."""
+        sizes = self.sizes.named + self.sizes.stated
+        numbers = (size.total if size.dimension == "count" else size.items for size in sizes)
+        return {f"{number:.0f}" for number in numbers if number > 1} | self.label
+
 
 class Catalogue:
     """All shops' offers. Each gets its traits when they are first needed."""

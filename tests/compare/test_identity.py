@@ -4,6 +4,7 @@ import random
 from decimal import Decimal
 from itertools import combinations
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -49,6 +50,8 @@ def outcome(*described, **options):
         ("Jogurt protein skyr bourbon vanilija 150 g", "JOG.PROT.SKYR B.VAN.150 g"),
         ("Молоко Простоквашино 3,2% 930 мл", "ПРОСТОКВАШИНО молоко 3.2% 0,93 л"),
         ("青岛啤酒 经典 500毫升", "青岛 经典啤酒 500ml"),
+        ("Ariel Powder Mountain Spring 4.4 kg", "Ariel Powder Mountain Spring MS 4,4 kg"),
+        ("Gillette Mach3 blades 8 pcs", "GILLETTE MACH3 BLADES 8"),
         ("Aquafresh Intense Clean 75 ml", "Aqua Fresh Intense Clean 75ml"),
         ("Heineken Lager 6 x 330 ml", {"name": "Heineken Lager 33cl", "size": "1.98 l"}),
         ("Sony WH-1000XM5 Wireless Headphones", "Sony WH1000XM5"),
@@ -103,6 +106,7 @@ def test_plainly_different_products_are_not_even_suggested(one, other):
         ({"name": "Coca-Cola 1 l", "size": "2 x 500 ml"}, "Coca-Cola 1 l"),
         ({"name": "Dry 70cl", "brand": "Gordon's Gin"}, {"name": "Dry 70cl", "brand": "Bols Gin"}),
         ({"name": "Rye 70cl", "brand": "The Botanist"}, {"name": "Rye 70cl", "brand": "The Lakes"}),
+        ("Aptamil Infant Milk 1 800 g", "Aptamil Infant Milk 800 g"),
         ("Apple iPhone 15 128GB", "Apple iPhone 15 256GB"),
         ("Aperol Aperitivo 70cl", "Aperol Aperitivo"),
         ({"name": "Gouda Block 3 kg", "size": "1 kg"}, {"name": "Gouda Block", "size": "1 kg"}),
@@ -125,6 +129,17 @@ def test_variants_in_a_short_list_do_not_vouch_for_each_other():
     offers = [Offer("a", name, f"{name} 330 ml") for name in drinks]
     offers += [Offer("b", name, f"{name} Zero 330 ml") for name in drinks]
     assert not any(link.sure for link in find_links(Catalogue(offers, {})))
+
+
+def test_a_price_is_judged_by_how_dear_its_shop_is():
+    def score(factor):
+        names = [f"{kind} Bitter 70cl" for kind in ("Campari", "Cynar", "Averna", "Ramazzotti")]
+        offers = [offer(("a", name), name) for name in names]
+        offers += [Offer("b", name, name, price=Decimal(20 * factor)) for name in names]
+        offers += [offer(A, "Aperol Spritz 70cl"), Offer(*B, "Aperol 70cl", price=Decimal(40))]
+        return next(link.score for link in find_links(Catalogue(offers, {})) if link.a == A)
+
+    assert score(2) > score(1)
 
 
 def test_an_alias_joins_two_names_of_a_brand():
@@ -289,7 +304,7 @@ def test_shared_gtins_mend_weights_that_do_not_suit_the_shops(electronics, monke
         for ref in pair
     }
     catalogue = Catalogue([replace(one, gtin=gtins.get(one.ref)) for one in offers], {})
-    monkeypatch.setattr(matching, "SHIPPED", SHIPPED._replace(scale=SHIPPED.scale - (4, 0)))
+    monkeypatch.setattr(matching, "SHIPPED", SHIPPED - 8 * np.eye(len(SHIPPED))[0])
 
     def found():
         return len({(link.a, link.b) for link in find_links(catalogue) if link.score >= 0.5} & rest)

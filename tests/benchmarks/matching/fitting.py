@@ -5,11 +5,15 @@ import random
 import numpy as np
 
 from pipeline.compare.matching import evidence_on
-from pipeline.compare.scoring import WEIGHTS, Model, as_matrix, refit
+from pipeline.compare.scoring import WEIGHTS, as_matrix, refit
 from pipeline.compare.traits import Catalogue
 from tests.benchmarks.matching.sets import PAIRS
 
 SHORT_LISTS = 50  # cut from each two catalogues, since many people watch a few dozen products
+SOME_OFFERS = 800  # of one shop, set against all of the other
+# Only barcodes give every answer. Abt and Buy were cut down to their matches, and many pairs of
+# Walmart and Amazon were never labelled, so each has a base of its own, which is not shipped.
+OWN_BASE = ("abt-buy", "walmart-amazon")
 
 
 def examples(pair, first, second, answers):
@@ -45,22 +49,30 @@ def short_lists(offers, whole, chance):
             yield [offers[n] for n in sorted(ours)], [offers[n] for n in sorted(theirs)]
 
 
+def families(pair, chance):
+    """Lists of examples, each with its share of the fit and the set whose base it has."""
+    (first, second), answers = pair.offers(), pair.answers()
+    whole = examples(pair, first, second, answers)
+    short = [examples(pair, *two, answers) for two in short_lists(first + second, whole, chance)]
+    yield list(filter(None, short)), 0.4, None
+    if pair.folder in OWN_BASE:
+        yield [whole], 1, pair.folder
+    else:
+        yield [whole], 2, None
+        yield [examples(pair, chance.sample(first, SOME_OFFERS), second, answers)], 0.2, None
+
+
 def fit():
     chance, parts, start = random.Random(0), [], 0
     for pair in [pair for pair in PAIRS if pair.tuned]:
-        (first, second), answers = pair.offers(), pair.answers()
-        whole = examples(pair, first, second, answers)
-        short = [
-            examples(pair, *two, answers) for two in short_lists(first + second, whole, chance)
-        ]
-        for family, share in ([whole], 1), (list(filter(None, short)), 0.5):
+        for family, share, base in families(pair, chance):
             # A larger set counts for more, but far from in proportion.
             weight = share * (1000 / sum((part[3] & part[4]).sum() for part in family)) ** 0.7
             for features, a, b, same, known in family:
-                parts.append((features, a + start, b + start, same, known * weight))
+                bases = np.tile([base == name for name in OWN_BASE], (len(a), 1))
+                parts.append((np.c_[features, bases], a + start, b + start, same, known * weight))
                 start += b.max() + 1
-    blank = Model(np.zeros(len(WEIGHTS)), np.array([0.0, 1.0]))
-    model = refit(blank, *map(np.concatenate, zip(*parts, strict=True)), trust=1)
-    for name, weight in zip(WEIGHTS, model.weights, strict=True):
+    blank = np.zeros(len(WEIGHTS) + len(OWN_BASE))
+    weights = refit(blank, *map(np.concatenate, zip(*parts, strict=True)), trust=1)
+    for name, weight in zip(WEIGHTS, weights, strict=False):
         print(f'    "{name}": {weight:.2f},')
-    print("SCALE = ({:.2f}, {:.2f})".format(*model.scale))
