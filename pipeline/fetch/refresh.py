@@ -10,7 +10,7 @@ from pipeline.parse.urls import identity, sendable
 
 MAX_DELAY_SECONDS = 10  # a page that stays longer is meant to be read, or is a session's timeout
 
-_HINT = re.compile(rb"""(?:equiv|EQUIV|Equiv)\s*=\s*["']?(?i:refresh)""")
+_HINT = re.compile(rb"""equiv\s*=\s*["']?refresh""")  # in lower case, which is searched fastest
 _CONTENT = re.compile(
     r"""\s*([0-9]{1,9})[0-9.]*[\s;,]+(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))""", re.I | re.S
 )
@@ -19,7 +19,7 @@ _CONTENT = re.compile(
 def refresh_target(url: str, response: Response) -> str | None:
     """Where it leads, unless that is the page itself. `<noscript>` leads to a notice: not that."""
     header = response.headers.get("refresh")
-    if not (header or _HINT.search(response.body)):
+    if not (header or _HINT.search(response.body.lower())):
         return None
     try:
         document = read_document(response.body, response.headers.get("content-type"), url)

@@ -63,7 +63,7 @@ def pair_rows(spec: Spec, candidate: Candidate, baseline: Baseline | None) -> Pa
         # The field that stands in for the key may be the one that broke.
         labels.append(partial(_cells, [name for name in lasting if name != stand_ins[0]]))
     found: list[tuple[Row, Row]] = []
-    for other in labels:
+    for other in labels if removed and added else ():
         matches = _match(removed, added, other)
         if keyed:
             matches = [pair for pair in matches if _alike(*pair, beside_key, 0.5)]

@@ -48,9 +48,10 @@ def _rank(label: str) -> int:
 
 
 def _shortened(row: Row) -> Row:
-    if not any(isinstance(value, list) or _is_long(value) for value in row.data.values()):
-        return row
-    return replace(row, data={name: _short(value) for name, value in row.data.items()})
+    for value in row.data.values():
+        if isinstance(value, list) or _is_long(value):
+            return replace(row, data={name: _short(value) for name, value in row.data.items()})
+    return row
 
 
 def _is_long(value: Value) -> bool:

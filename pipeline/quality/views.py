@@ -151,9 +151,8 @@ class FieldView:
     @cached_property
     def role(self) -> Role:
         rows = self.table.pairing.old if self.compared else []
-        if not any(self.text(row) for row in rows):
-            rows = [cell.row for cell in self.cells]
         values = [row.data[self.name] for row in rows if self.text(row)]
+        values = values or [cell.row.data[self.name] for cell in self.cells if cell.new]
         numeric = self.name in self.drift.numeric
         role = role_of(self.column, values, self.words, numeric, self.switches)
         badges = role is Role.TEXT and self.promotional and not self.words.describes

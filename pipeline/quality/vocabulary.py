@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from pipeline.quality.signs import shape, without_digits
 from pipeline.quality.thresholds import MOST, SOME_ROWS
@@ -20,11 +21,18 @@ class Vocabulary:
 
     def __init__(self, texts: Counter[str], earlier: Sequence[str]) -> None:
         self._texts, self._rows, self._earlier = texts, texts.total(), earlier
-        self._templates: Counter[str] = Counter()
-        for text, rows in texts.items():
-            self._templates[without_digits(text)] += rows
         self._length = sum(map(len, texts)) / max(len(texts), 1)
-        self._numbered = {shape(text) for text in texts if text not in self._templates}
+
+    @cached_property
+    def _templates(self) -> Counter[str]:
+        templates: Counter[str] = Counter()
+        for text, rows in self._texts.items():
+            templates[without_digits(text)] += rows
+        return templates
+
+    @cached_property
+    def _numbered(self) -> set[str]:
+        return {shape(text) for text in self._texts if text not in self._templates}
 
     @property
     def is_shared(self) -> bool:

@@ -55,8 +55,9 @@ def _compiled(source: bytes) -> Finder:
 
 
 def links_in(nodes: Sequence[Node], document: Document) -> list[PageLink]:
-    hrefs = (href.strip() for node in nodes for href in hrefs_of(node, document))
-    return [link for href in hrefs if href and (link := _link(href, document))]
+    hrefs = [href.strip() for node in nodes for href in hrefs_of(node, document)]
+    found = {href: _link(href, document) for href in set(hrefs) if href}
+    return list(filter(None, map(found.get, hrefs)))
 
 
 def _link(href: str, document: Document) -> PageLink | None:

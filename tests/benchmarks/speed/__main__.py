@@ -2,6 +2,7 @@ import argparse
 import os
 import platform
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 from tests.benchmarks.speed import crawling, extracting, scheduling
@@ -29,6 +30,8 @@ def main():
     if unknown := set(options.cases) - set(CASES):
         parser.error(f"no such case: {', '.join(sorted(unknown))}")
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores")
+    if heavy := [name for name in ("pandas", "numpy") if find_spec(name)]:
+        print(f"sqlite-utils imports {' and '.join(heavy)} here, which a plain install lacks")
     for name in options.cases or CASES:
         case, runs = CASES[name]
         runs = options.runs or runs

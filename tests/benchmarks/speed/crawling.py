@@ -35,7 +35,7 @@ def first_crawl(folder, runs, size):
         }
         ours, theirs = side_by_side(runs, sides)
     _compare(folder, "200", 2 * runs)
-    target("time, of Scrapy's", ours.seconds / theirs.seconds, at_most=0.5)
+    target("time, of Scrapy's", ours.seconds / theirs.seconds, at_most=0.45)
     target("memory, of Scrapy's", ours.megabytes / theirs.megabytes, at_most=1)
 
 
@@ -51,7 +51,7 @@ def repeated_crawl(folder, runs, size):
         }
         ours, theirs = side_by_side(runs, sides)
     _compare(folder, "304", 2 * runs)
-    target("time, of Scrapy's", ours.seconds / theirs.seconds, at_most=0.4)
+    target("time, of Scrapy's", ours.seconds / theirs.seconds, at_most=0.25)
 
 
 def _scrapy(folder, host, *settings):

@@ -41,7 +41,7 @@ def after_an_edit(folder, runs, size):
     pairs = zip_longest(_rows(project.root / ROWS), _rows(folder / "loop.jsonl"))
     require(sum(one == other for one, other in pairs) == pages * LISTING_ROWS, "the rows differ")
     print(f"  {pages:,} pages, {pages * LISTING_ROWS:,} equal rows")
-    target("times as fast", theirs.seconds / ours.seconds, at_least=3)
+    target("times as fast", theirs.seconds / ours.seconds, at_least=4)
 
 
 def after_a_small_change(folder, runs, size):
