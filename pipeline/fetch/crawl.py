@@ -34,6 +34,7 @@ def crawl(
     on_progress: Callable[[Progress], None],
     resume: Sequence[int] = (),
     recheck: Recheck | None = None,
+    on_page: Callable[[Page], None] | None = None,
 ) -> tuple[list[Page], CrawlResult]:
     """`resume` names runs that died just before: what they stored is not asked for again."""
     db = workspace.db
@@ -44,7 +45,7 @@ def crawl(
         policy.robots_cache.take_over(spec.name)
         last_fetched = rotation.taken(db, spec.name)
         useful = cache(lambda: set(map(identity, leading_to_rows(db, spec.name))))
-        walk = _Walk(spec, fetcher, useful, recheck, rotating=bool(last_fetched))
+        walk = _Walk(spec, fetcher, Manifest(on_page), useful, recheck, rotating=bool(last_fetched))
         roots = walk.roots(seeds)
         if last_fetched:
             turns = Turns(last_fetched, useful(), absence.crawls_waited(db, spec.name))
@@ -78,12 +79,13 @@ class _Walk:
         self,
         spec: Spec,
         fetcher: Fetcher,
+        manifest: Manifest,
         useful: Callable[[], set[str]],
         recheck: Recheck | None,
         *,
         rotating: bool,
     ) -> None:
-        self.manifest = Manifest()
+        self.manifest = manifest
         self._spec = spec
         self._fetcher = fetcher
         self._useful = useful

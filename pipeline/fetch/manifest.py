@@ -1,6 +1,7 @@
 """The manifest as it grows, and what it says about the crawl as a whole."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from msgspec.structs import replace
@@ -44,7 +45,8 @@ def entry(visit: Visit, result: PageResult) -> Page:
 
 
 class Manifest:
-    def __init__(self) -> None:
+    def __init__(self, on_page: Callable[[Page], None] | None = None) -> None:
+        self._on_page = on_page
         self.pages: list[Page] = []
         self.gaps: list[str] = []
         self.notes: list[str] = []
@@ -66,6 +68,8 @@ class Manifest:
             page = replace(page, partial=True)
         if outcome != "skipped" or self.outcomes[outcome] <= MAX_SKIPPED:
             self.pages.append(page)
+            if self._on_page:
+                self._on_page(page)
         if visit.via in ("start", "entry"):
             self._starts[outcome] += 1
         if outcome not in ("ok", "unreached") and not expected:

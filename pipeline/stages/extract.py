@@ -1,5 +1,7 @@
 """The extract stage: a manifest of stored pages to rows."""
 
+from collections.abc import Iterable
+
 from pipeline.model.crawl import Crawl, Page
 from pipeline.model.record import to_document, to_json
 from pipeline.model.spec import Spec
@@ -11,7 +13,13 @@ from pipeline.store.workspace import Workspace
 
 
 def extract(
-    workspace: Workspace, spec: Spec, crawl: Crawl, folder: Folder, *, reuse: bool = True
+    workspace: Workspace,
+    spec: Spec,
+    crawl: Crawl,
+    folder: Folder,
+    *,
+    reuse: bool = True,
+    ahead: Iterable[tuple[bytes, bytes]] = (),
 ) -> None:
     """With `reuse`, a page that is as it was at the last extraction is not read again."""
     from pipeline.stages.extraction import write_rows
@@ -30,6 +38,7 @@ def extract(
             out,
             cache=workspace.state / "cache" / f"{spec.name}.pages" if is_latest else None,
             reuse=reuse,
+            ahead=ahead,
             cluster=workspace.settings.extract_cluster,
             filtered=filtered,
             on_listed=lambda page: listed.write(to_json(page) + b"\n"),

@@ -40,8 +40,9 @@ def fetch(
     on_progress: Callable[[Progress], None],
     *,
     everything: bool = False,
+    on_page: Callable[[Page], None] | None = None,
 ) -> Run:
-    """With `everything`, `fetch.recheck` spares no page."""
+    """With `everything`, `fetch.recheck` spares no page. `on_page` hears the manifest grow."""
     from pipeline.fetch.crawl import crawl
     from pipeline.fetch.recheck import Recheck
     from pipeline.store.crawl import rechecks
@@ -60,7 +61,9 @@ def fetch(
 
             recheck = Recheck(workspace, spec, run, since, Glance(spec), everything=everything)
         resumed = [earlier.id for earlier in resume]
-        pages, result = crawl(workspace, spec, run.id, seeds, on_progress, resumed, recheck)
+        pages, result = crawl(
+            workspace, spec, run.id, seeds, on_progress, resumed, recheck, on_page
+        )
         if from_stamp(run.started_at) - from_stamp(since) > PAUSE_SECONDS:
             result = replace(result, paused=True)
         with db.write():

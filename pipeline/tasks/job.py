@@ -22,6 +22,7 @@ from pipeline.store.crawl import crawls
 from pipeline.store.db import stage_errors
 from pipeline.store.files import logs
 from pipeline.store.files.locks import FileLock
+from pipeline.store.files.spool import Spool
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import backend, computing, console
 from pipeline.tasks.checks import BUILT, Check
@@ -44,6 +45,7 @@ class Job:
         self._workspace = workspace
         self._invocation = invocation
         self._artifacts = workspace.artifacts(name)
+        self._ahead = Spool(workspace.state)
         self._lock: FileLock | None = None
         self._skipped: str | None = None
         self._ending: dict[str, Any] = {"idle": True}  # the `meta` of `spec:NAME`
@@ -174,7 +176,8 @@ class Job:
         first = self.name in asked.wants_file_of and not self._has_pages()
         online = (meta["asked_to_crawl"] or first) and not asked.offline
         patient = not asked.names(self.name)
-        return Work(self._workspace, self.spec, online, asked.refresh, patient, meta["forgotten"])
+        forgotten, ahead = meta["forgotten"], self._ahead if meta["whole"] else None
+        return Work(self._workspace, self.spec, online, asked.refresh, patient, forgotten, ahead)
 
     def _claim(self, task: Task) -> bool:
         """Whether this process may work on the spec. Once turned away, it stays away."""

@@ -16,6 +16,7 @@ from pipeline.stages.run import accepted_file, media
 from pipeline.store.crawl import crawls
 from pipeline.store.crawl import media as media_files
 from pipeline.store.files.artifacts import Folder
+from pipeline.store.files.spool import Spool
 from pipeline.store.workspace import Workspace
 from pipeline.tasks import console
 
@@ -29,6 +30,7 @@ class Work(Record, frozen=True):
     refresh: bool
     patient: bool  # a failure's back-off is waited out
     forgotten: bool
+    ahead: Spool | None = None  # if extraction follows the crawl: what it has read meanwhile
 
     @property
     def inputs(self) -> tuple[Workspace, Spec, Crawl, Folder]:
@@ -70,10 +72,12 @@ def _robots(work: Work) -> None:
 
 
 def _fetch(work: Work) -> None:
-    workspace, spec = work.workspace, work.spec
+    workspace, spec, ahead = work.workspace, work.spec, work.ahead
     if _crawl_due(work):
-        with console.progress(spec.name) as update:
-            fetch.fetch(workspace, spec, update, everything=work.refresh)
+        from pipeline.stages.extraction.ahead import reading_ahead
+
+        with console.progress(spec.name) as update, reading_ahead(workspace, spec, ahead) as offer:
+            fetch.fetch(workspace, spec, update, everything=work.refresh, on_page=offer)
     elif work.online and (files := media.due(workspace, spec, patient=work.patient)):
         with console.progress(spec.name, "downloading the files that it lacks") as update:
             media.retry(workspace, spec, files, update)
@@ -129,7 +133,9 @@ RULES = (
             media_files.revision(work.workspace.db, work.spec.name),
             EXTRACTOR_VERSION,
         ),
-        run=lambda work: extract.extract(*work.inputs, reuse=not work.forgotten),
+        run=lambda work: extract.extract(
+            *work.inputs, reuse=not work.forgotten, ahead=work.ahead or ()
+        ),
     ),
     Rule(
         name="stats",

@@ -117,7 +117,7 @@ def pooled(monkeypatch):
     monkeypatch.setattr(workers, "TRIAL_SECONDS", 0)
     monkeypatch.setattr(workers, "POOL_WORTH_SECONDS", 0)
     monkeypatch.setattr(workers, "BATCH_PAGES", 2)
-    monkeypatch.setattr(workers, "_cores", lambda: 3)
+    monkeypatch.setattr(workers, "cores", lambda: 3)
 
 
 @pytest.mark.usefixtures("pooled")

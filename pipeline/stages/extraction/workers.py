@@ -2,14 +2,17 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
+import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
+from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -45,6 +48,25 @@ def read_batch(recipe: bytes, batch: Batch) -> Batch:
     return [(job, pack(msgspec.msgpack.encode(reading))) for job, reading in readings]
 
 
+def serve() -> None:
+    """`read_batch` as a program. It ends with an error once its input does."""
+    while True:
+        pickle.dump(read_batch(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+def namer(recipe: Recipe) -> Callable[[PageJob], bytes]:
+    """A reading's name in the cache stands for all that it depends on."""
+    start = blake2b(to_json(recipe), digest_size=16)
+
+    def name_of(job: PageJob) -> bytes:
+        digest = start.copy()
+        digest.update(to_json(job))
+        return digest.digest()
+
+    return name_of
+
+
 def unpack_reading(packed: bytes) -> PageRows:
     return msgspec.msgpack.decode(zstandard.decompress(packed), type=PageRows)
 
@@ -72,7 +94,7 @@ def read_pages(
             yield from _hand_out(executor, workers, encoded, batches)
         return
     _reader(encoded)  # its imports are no measure of the pages
-    helpers, done, started = _cores() - 1, 0, time.thread_time()
+    helpers, done, started = cores() - 1, 0, time.thread_time()
     for batch in batches:
         yield from read_batch(encoded, batch)
         done += len(batch)
@@ -85,15 +107,17 @@ def read_pages(
 
 def _batches(jobs: Sequence[PageJob], snapshots: Snapshots) -> Iterator[Batch]:
     batch: Batch = []
-    size = 0
     for job in jobs:
         batch.append((job, snapshots.compressed(job.snapshot)))
-        size += len(batch[-1][1])
-        if len(batch) == BATCH_PAGES or size > BATCH_BYTES:
+        if is_full(batch):
             yield batch
-            batch, size = [], 0
+            batch = []
     if batch:
         yield batch
+
+
+def is_full(batch: Batch) -> bool:
+    return len(batch) >= BATCH_PAGES or sum(len(packed) for _, packed in batch) > BATCH_BYTES
 
 
 def _share(
@@ -124,11 +148,11 @@ def _hand_out(
         yield from future.result(CLUSTER_STALL_SECONDS)
 
 
-def _cores() -> int:
+def cores() -> int:
     if multiprocessing.current_process().daemon:  # which may have no children
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_CORES)
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, MAX_CORES)
 
 
 @contextmanager

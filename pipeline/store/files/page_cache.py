@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -17,16 +17,15 @@ class PageCache:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._execute = connection.execute
 
-    def keep_only(self, wanted: Container[bytes]) -> set[bytes]:
-        """Drop every other entry, and any that is damaged. Gives the names that remain."""
-        kept = set()
+    def keep_only(self, wanted: set[bytes]) -> set[bytes]:
+        """Drop every other entry, and any that is damaged. Gives `wanted`, less what remains."""
         sql = "SELECT rowid, CAST(name AS BLOB), checksum, CAST(body AS BLOB) FROM pages"
         for rowid, name, checksum, body in self._execute(sql):
             if name in wanted and body and zlib.crc32(name + body) == checksum:
-                kept.add(name)
+                wanted.remove(name)
             else:
                 self._execute("DELETE FROM pages WHERE rowid = ?", (rowid,))
-        return kept
+        return wanted
 
     def put(self, name: bytes, body: bytes) -> None:
         self._execute("REPLACE INTO pages VALUES (?, ?, ?)", (name, zlib.crc32(name + body), body))
