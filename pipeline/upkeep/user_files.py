@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from pipeline.model.comparison import decisions_file
+from pipeline.model.errors import WinnowError
 from pipeline.model.spec import Spec
 from pipeline.stages.run import specs
 from pipeline.store.files import disk
@@ -29,12 +30,18 @@ def is_allowed(name: str) -> bool:
 
 def collect(workspace: Workspace) -> tuple[list[str], list[str]]:
     """Their paths in the workspace, and a note for each that has to stay behind."""
-    root = workspace.root
+    root, loaded = workspace.root, specs.load_all(workspace)
+    named = (file for name, spec in loaded.items() for file in _named(name, spec))
     paths = {path for path in (root / "specs").glob("[!.]*") if path.suffix.lower() in _DATA[:2]}
-    paths |= {Path(os.path.normpath(workspace.path(name))) for name in _named(workspace)}
+    paths |= {Path(os.path.normpath(workspace.path(name))) for name in named}
     names = sorted(workspace.shown(path) for path in paths if path.is_file())
     left = [name for name in names if not is_allowed(name)]
     notes = [f"{name} is not included, as it is no data file of the workspace" for name in left]
+    notes += [
+        f"{name} does not load, so no list or schema that it names is included"
+        for name, spec in loaded.items()
+        if isinstance(spec, WinnowError)
+    ]
     return [name for name in names if name not in left], notes
 
 
@@ -50,11 +57,9 @@ def place(workspace: Workspace, source: Path, names: Iterable[str]) -> Iterator[
         disk.copy(source / name, target)
 
 
-def _named(workspace: Workspace) -> Iterator[str]:
-    for spec in specs.load_all(workspace).values():
-        if isinstance(spec, Spec):
-            yield from spec.includes
-            if spec.compare:
-                yield decisions_file(spec.name)
-            if isinstance(spec.fetch.urls, str):
-                yield spec.fetch.urls
+def _named(name: str, spec: Spec | WinnowError) -> Iterator[str]:
+    yield decisions_file(name)
+    if isinstance(spec, Spec):
+        yield from spec.includes
+        if isinstance(spec.fetch.urls, str):
+            yield spec.fetch.urls

@@ -58,6 +58,14 @@ def test_a_fresh_workspace_goes_on_from_a_backup_without_a_request(site, project
     fresh.winnow("status")
 
 
+def test_the_decisions_of_a_comparison_that_does_not_load_are_still_saved(project, file):
+    project.spec("drinks", "compare: {shops: [north, south]}")  # whose specs are gone
+    project.write("specs/drinks.decisions.csv", "action,a,b\n")
+    assert "drinks does not load" in project.winnow("backup", file).out
+    with zipfile.ZipFile(file) as saved:
+        assert "files/specs/drinks.decisions.csv" in saved.namelist()
+
+
 def test_a_run_under_way_lets_a_backup_be_and_refuses_a_restore(shop, project, fresh, file, hang):
     arrived, release = hang("/page/2")
     crawl = project.start("doit", "run", "spec:shop", "refresh=1")
