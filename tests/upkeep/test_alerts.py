@@ -135,7 +135,7 @@ def test_a_quarantine_straight_after_an_approved_one_is_news(shop, project, page
     quarantine(shop, project)
     project.crawl("shop", code="fail")
     project.winnow("approve", 2, "--reason", "a clearance")
-    shop.stock(catalogue(24))
+    shop.stock(catalogue(90))
     project.crawl("shop", code="fail")
     first, second = told(pager)
     assert "run 2 is quarantined" in first
