@@ -1,4 +1,4 @@
-"""The `winnow` command. Each subcommand is a thin shell over a stage, imported when it is used."""
+"""The `winnow` command. Each subcommand is a thin shell, imported when it is used."""
 
 import sys
 from importlib import import_module

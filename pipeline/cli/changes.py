@@ -6,7 +6,14 @@ from collections.abc import Iterator, Sequence
 import click
 import msgspec
 
-from pipeline.cli.context import echo_json, echo_lines, json_option, pass_workspace, run_argument
+from pipeline.cli.context import (
+    echo_json,
+    echo_lines,
+    json_option,
+    pass_workspace,
+    run_argument,
+    spec_argument,
+)
 from pipeline.commands import changes
 from pipeline.model.row import Change, Data
 from pipeline.model.wording import contrasted, shown
@@ -40,21 +47,21 @@ def diff(workspace: Workspace, run_id: int, other: int | None, as_json: bool) ->
 
 
 @click.command()
-@click.argument("name", metavar="SPEC")
+@spec_argument
 @click.argument("key")
 @click.option("--all", "every_run", is_flag=True, help="Include runs that were not accepted.")
 @json_option
 @pass_workspace
 def history(workspace: Workspace, name: str, key: str, every_run: bool, as_json: bool) -> None:
     """Show one row over time, with the stored page that each value came from."""
-    sightings = changes.of_key(workspace, name, key, accepted_only=not every_run)
+    versions = changes.of_key(workspace, name, key, accepted_only=not every_run)
     if as_json:
-        echo_json([_flat(sighting) for sighting in sightings])
+        echo_json([_flat(version) for version in versions])
         return
     before: Data | None = None
-    for sighting in sightings:
-        echo_lines(_sighting(sighting, before))
-        before = sighting.row.data if sighting.row else None
+    for version in versions:
+        echo_lines(_version_lines(version, before))
+        before = version.row.data if version.row else None
 
 
 def as_lines(change: Change) -> Iterator[str]:
@@ -80,18 +87,18 @@ def _moves(old: Data, new: Data) -> Iterator[str]:
         yield f"  {name}: {' -> '.join(contrasted(old.get(name), new.get(name)))}"
 
 
-def _flat(sighting: RowVersion) -> dict[str, object]:
-    fields = msgspec.structs.asdict(sighting)
+def _flat(version: RowVersion) -> dict[str, object]:
+    fields = msgspec.structs.asdict(version)
     row = fields.pop("row")
     return fields | (msgspec.structs.asdict(row) if row else {"data": None}) | {"gone": not row}
 
 
-def _sighting(sighting: RowVersion, before: Data | None) -> Iterator[str]:
-    state = "" if sighting.state == "succeeded" else f" ({sighting.state})"
-    same = sighting.observed_at == sighting.last_observed_at
-    until = "" if same else f", and still on {sighting.last_observed_at}"
-    yield f"{sighting.observed_at}  run {sighting.run}{state}{until}"
-    row = sighting.row
+def _version_lines(version: RowVersion, before: Data | None) -> Iterator[str]:
+    state = "" if version.state == "succeeded" else f" ({version.state})"
+    same = version.observed_at == version.last_observed_at
+    until = "" if same else f", and still on {version.last_observed_at}"
+    yield f"{version.observed_at}  run {version.run}{state}{until}"
+    row = version.row
     if row is None:
         yield "  gone from the site"
         return

@@ -12,12 +12,14 @@ from pipeline.commands.setup import find_root
 from pipeline.model.record import to_document
 from pipeline.model.row import Row, as_text
 from pipeline.model.wording import printable, shown
+from pipeline.spec.catalog import spec_name_in
 from pipeline.store.workspace import Workspace
 
 P = ParamSpec("P")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 run_argument = click.argument("run_id", metavar="RUN", type=int)
+spec_argument = click.argument("name", metavar="SPEC", type=spec_name_in)
 
 
 def workspace_root() -> Path:

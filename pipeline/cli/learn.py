@@ -2,15 +2,13 @@
 
 import shlex
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import click
 
-from pipeline.cli.context import echo_lines, pass_workspace
-from pipeline.cli.preview import echo_rows
+from pipeline.cli.context import echo_lines, pass_workspace, spec_argument
+from pipeline.cli.preview import check_base, echo_rows
 from pipeline.commands import learn as learning
 from pipeline.commands import repair as repairing
-from pipeline.commands.preview import is_url
 from pipeline.learn.teach.doubts import Doubt
 from pipeline.model.errors import WinnowError
 from pipeline.model.wording import printable
@@ -62,8 +60,7 @@ def learn(
 
     With no example, it proposes the page's main list. It never overwrites a spec.
     """
-    if base and (len(targets) != 1 or is_url(targets[0]) or not is_url(base)):
-        raise click.UsageError("--url takes an http or https address, for exactly one file")
+    check_base(base, targets)
     learned = learning.learn(workspace, name, targets, examples, base)
     spec = learned.spec
     echo_lines(line for line in spec.text.splitlines() if not line.startswith("#"))
@@ -77,7 +74,7 @@ def learn(
 
 
 @click.command()
-@click.argument("name", metavar="SPEC")
+@spec_argument
 @click.option("--apply", is_flag=True, help="Edit the spec, keeping its comments and layout.")
 @_example_option("A value of one row, for a field that the accepted values cannot mend.")
 @pass_workspace
@@ -86,7 +83,6 @@ def repair(workspace: Workspace, name: str, apply: bool, examples: list[tuple[st
 
     Looks for the accepted values in the pages of the quarantined run. Makes no request.
     """
-    name = Path(name).stem if name.endswith((".yaml", ".yml")) else name
     report = repairing.repair(workspace, name, apply=apply, examples=examples)
     for line in report.diff:
         click.secho(printable(line), fg=_COLOURS.get(line[:1]))
@@ -97,12 +93,12 @@ def repair(workspace: Workspace, name: str, apply: bool, examples: list[tuple[st
             if report.diff
             else "no repair is proposed:"
         )
-        fields = [name for name in report.missing if name != "rows"] or ["FIELD"]
-        flags = " ".join(f"-e {shlex.quote(f'{field}=VALUE')}" for field in fields)
-        advice = [f"To show it what one row holds now: winnow repair {name} {flags}"] * bool(
-            report.missing
-        )
-        raise WinnowError("\n".join(map(printable, [said, *report.refusals, *advice])))
+        lines = [said, *report.refusals]
+        if report.missing:
+            fields = [field for field in report.missing if field != "rows"] or ["FIELD"]
+            flags = " ".join(f"-e {shlex.quote(f'{field}=VALUE')}" for field in fields)
+            lines.append(f"To show it what one row holds now: winnow repair {name} {flags}")
+        raise WinnowError("\n".join(map(printable, lines)))
     if apply:
         click.echo(
             f"\nEdited {report.spec.file}. To pass it through the gate: doit run spec:{name}"

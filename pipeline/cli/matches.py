@@ -5,7 +5,14 @@ from collections.abc import Sequence
 
 import click
 
-from pipeline.cli.context import echo_json, echo_lines, echo_table, json_option, pass_workspace
+from pipeline.cli.context import (
+    echo_json,
+    echo_lines,
+    echo_table,
+    json_option,
+    pass_workspace,
+    spec_argument,
+)
 from pipeline.commands import matches
 from pipeline.model.comparison import Decision, Ref, decisions_file, ref_text
 from pipeline.model.row import as_text
@@ -15,7 +22,6 @@ from pipeline.store.workspace import Workspace
 _SHOWN = 20
 _PRODUCT_COLUMNS = ("shop", "shop_key", "shop_name", "size", "converted", "cheapest", "matched_by")
 
-spec_argument = click.argument("name", metavar="SPEC")
 reason_option = click.option("--reason", default="", help="Why, to keep beside the decision.")
 
 

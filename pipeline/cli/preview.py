@@ -6,19 +6,25 @@ from collections.abc import Iterable
 import click
 
 from pipeline.cli.changes import as_document, as_lines, tally
-from pipeline.cli.context import echo_lines, echo_table, json_option, pass_workspace, row_errors
+from pipeline.cli.context import (
+    echo_lines,
+    echo_table,
+    json_option,
+    pass_workspace,
+    row_errors,
+    spec_argument,
+)
 from pipeline.commands import changes, preview
 from pipeline.model.record import to_json
 from pipeline.model.row import Row
 from pipeline.model.spec import Spec
 from pipeline.model.wording import count
-from pipeline.spec.catalog import spec_name_in
 from pipeline.stages.run import specs
 from pipeline.store.workspace import Workspace
 
 
 @click.command("try")
-@click.argument("name", metavar="SPEC")
+@spec_argument
 @click.argument("targets", metavar="[URL or FILE]...", nargs=-1)
 @click.option("--url", "base", help="The address that a FILE was saved from.")
 @click.option(
@@ -44,9 +50,8 @@ def try_spec(
     """
     if history and targets:
         raise click.UsageError("--history reads stored pages, so it takes no URL or file")
-    if base and (len(targets) != 1 or not preview.is_url(base)):
-        raise click.UsageError("--url takes an http or https address, for exactly one file")
-    spec = specs.load_crawled(workspace, spec_name_in(name))
+    check_base(base, targets)
+    spec = specs.load_crawled(workspace, name)
     if history:
         _history(workspace, spec, limit, as_json)
         _alerts(workspace, spec, as_json)
@@ -62,6 +67,11 @@ def try_spec(
     if problems:
         echo_lines(problems, err=True)
         raise SystemExit(1)
+
+
+def check_base(base: str | None, targets: tuple[str, ...]) -> None:
+    if base and (len(targets) != 1 or preview.is_url(targets[0]) or not preview.is_url(base)):
+        raise click.UsageError("--url takes an http or https address, for exactly one file")
 
 
 def echo_rows(spec: Spec, rows: Iterable[Row], limit: int) -> None:

@@ -12,8 +12,6 @@ from pipeline.commands.replay import replay_run
 from pipeline.model.delivery import Delivered, Entry
 from pipeline.model.record import to_json
 from pipeline.model.wording import count, printable
-from pipeline.stages import report
-from pipeline.store.db import runs
 from pipeline.store.workspace import Workspace
 
 
@@ -32,12 +30,7 @@ def replay(
 
     Runs reach a sink in order, so this sends all that the accepted runs of RUN's spec still owe.
     """
-    name = runs.get(workspace.db, run_id).spec
-    try:
-        (_replay_as_json if as_json else _replay_as_text)(workspace, run_id, dry_run, skip)
-    finally:  # a replay that fails may have sent a part
-        if not dry_run:
-            report.refresh(workspace, name)
+    (_replay_as_json if as_json else _replay_as_text)(workspace, run_id, dry_run, skip)
 
 
 def _replay_as_text(

@@ -21,6 +21,7 @@ from pipeline.model.errors import WinnowError
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
 from pipeline.spec import load_spec, spec_names
+from pipeline.spec.catalog import spec_name_in
 from pipeline.stages import report
 from pipeline.stages.run import lifecycle
 from pipeline.stages.run.summary import summarize, taught
@@ -32,7 +33,7 @@ _LISTED = 10
 
 
 @click.command("runs")
-@click.argument("name", metavar="[SPEC]", required=False)
+@click.argument("name", metavar="[SPEC]", type=spec_name_in, required=False)
 @click.option("--limit", type=click.IntRange(1, 10**9), help="Only so many of the newest.")
 @json_option
 @pass_workspace

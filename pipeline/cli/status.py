@@ -1,8 +1,15 @@
-"""`winnow status`."""
+"""`winnow status` and `winnow expire`."""
 
 import click
 
-from pipeline.cli.context import echo_json, echo_section, echo_table, json_option, pass_workspace
+from pipeline.cli.context import (
+    echo_json,
+    echo_section,
+    echo_table,
+    json_option,
+    pass_workspace,
+    spec_argument,
+)
 from pipeline.commands.expire import expire_rows
 from pipeline.commands.status import SpecStatus, Status, report
 from pipeline.model.clock import from_stamp
@@ -36,7 +43,7 @@ def status(workspace: Workspace, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("name", metavar="SPEC")
+@spec_argument
 @pass_workspace
 def expire(workspace: Workspace, name: str) -> None:
     """Let the rows that `status` calls unconfirmed go, unless the next crawl finds them."""

@@ -6,11 +6,10 @@ from typing import get_args
 
 import click
 
-from pipeline.cli.context import echo_json, echo_lines, json_option, pass_workspace
+from pipeline.cli.context import echo_json, echo_lines, json_option, pass_workspace, spec_argument
 from pipeline.commands.verify import Verification, verify
 from pipeline.commands.verify.comparison import FieldCheck, RowCheck, Status
 from pipeline.model.wording import contrasted, count, shown
-from pipeline.spec.catalog import spec_name_in
 from pipeline.stages.run import specs
 from pipeline.store.workspace import Workspace
 
@@ -19,7 +18,7 @@ _DIFFERS = 3
 
 
 @click.command("verify")
-@click.argument("name", metavar="SPEC")
+@spec_argument
 @click.option(
     "--sample",
     type=click.IntRange(1, MAX_SAMPLE),
@@ -42,7 +41,7 @@ def verify_command(
         if not as_json:
             echo_lines(_lines(row))
 
-    spec = specs.load_crawled(workspace, spec_name_in(name))
+    spec = specs.load_crawled(workspace, name)
     result = verify(workspace, spec, sample, keys, echo_row)
     if as_json:
         echo_json(result)

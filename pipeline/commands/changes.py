@@ -59,13 +59,13 @@ def diff(workspace: Workspace, first: int, second: int | None = None) -> Differe
 def of_key(workspace: Workspace, name: str, key: str, *, accepted_only: bool) -> list[RowVersion]:
     if not runs.newest_first(workspace.db, name, limit=1):
         raise NotFoundError(f"no spec named {name!r} has run: `winnow runs` lists those that have")
-    sightings = history.of_key(workspace.db, name, key, accepted_only=accepted_only)
-    if not sightings:
+    versions = history.of_key(workspace.db, name, key, accepted_only=accepted_only)
+    if not versions:
         scope = "accepted run" if accepted_only else "run"
         raise NotFoundError(
             f"no {scope} of {name} has the key {key!r}. A key of several fields joins them with |"
         )
-    return sightings
+    return versions
 
 
 def revisions(workspace: Workspace, spec: Spec) -> Iterator[Revision]:
@@ -90,7 +90,7 @@ def past_alerts(workspace: Workspace, spec: Spec) -> Iterator[PastAlert]:
             is_alert = resolve(workspace, sink).alerts
         if not is_alert:
             continue
-        rule, silent = alerts.Rule(sink), True
+        rule, silent = alerts.AlertRule(sink), True
         for run in runs.newest_first(workspace.db, spec.name):
             if run.applied and (
                 found := list(filter(rule.holds, _news(workspace, sink, run, rule)))
@@ -101,9 +101,10 @@ def past_alerts(workspace: Workspace, spec: Spec) -> Iterator[PastAlert]:
             yield PastAlert(deliver.shown, None)
 
 
-def _news(workspace: Workspace, spec: Spec, run: Run, rule: alerts.Rule) -> Iterator[Change]:
+def _news(workspace: Workspace, spec: Spec, run: Run, rule: alerts.AlertRule) -> Iterator[Change]:
     """Computed fields get today's expressions, so that a rule on a new one can be tried."""
     news, shaper = alerts.News(workspace.db, run), Shaper(spec.extract)
+    watched = spec.deliver.watched(spec.extract.columns)
     job = PageJob("", "", None, run.observed_at, is_detail=False)
     if news.since is None:
         return
@@ -117,9 +118,7 @@ def _news(workspace: Workspace, spec: Spec, run: Run, rule: alerts.Rule) -> Iter
                     data and shaper.shape(data, (), job).data for data in (change.old, change.new)
                 )
                 change = Change(change.change, change.key, *sides)
-                if change.change != "changed" or spec.deliver.watched(
-                    spec.extract.columns
-                ).intersection(change.fields):
+                if change.change != "changed" or watched.intersection(change.fields):
                     yield change
 
 

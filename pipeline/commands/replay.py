@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pipeline.model.delivery import Delivered, Entry
 from pipeline.model.errors import QuarantinedError
 from pipeline.model.run import Run
+from pipeline.stages import report
 from pipeline.stages.deliver import deliver
 from pipeline.stages.run import locking, specs
 from pipeline.store.db import runs, stage_errors
@@ -24,9 +25,13 @@ def replay_run(
     with locking.holding(workspace, name):
         _check_accepted(runs.get(workspace.db, run_id))
         spec = specs.load(workspace, name)
-        delivered = deliver(workspace, spec, listener, dry_run=dry_run, skip=skip)
-        if not dry_run:
+        if dry_run:
+            return deliver(workspace, spec, listener, dry_run=True)
+        try:
+            delivered = deliver(workspace, spec, listener, skip=skip)
             stage_errors.clear(workspace.db, name, "deliver")
+        finally:  # a replay that fails may have sent a part
+            report.publish(workspace, name, spec)
         return delivered
 
 

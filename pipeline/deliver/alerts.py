@@ -92,7 +92,7 @@ def _edited(then: Extract, now: Extract) -> set[str]:
     return read | {f.name for f in now.computed if read or then.computed != now.computed}
 
 
-class Rule:
+class AlertRule:
     """A sink's `when` and `message`."""
 
     def __init__(self, spec: Spec) -> None:

@@ -7,6 +7,7 @@ import msgspec
 from pipeline.deliver import cells, planning
 from pipeline.deliver.session import Session
 from pipeline.deliver.sink import CHANGE, Receipt, RefusalError
+from pipeline.model.delivery import Entry
 from pipeline.model.run import Run
 from pipeline.store.ledger import deliveries, outbox, readback
 from pipeline.store.ledger.deliveries import DeliveryPlan
@@ -106,9 +107,16 @@ def _send(
         with db.write(durable=True):
             deliveries.resize(db, plan_id, entries)
 
+    def leave_out(entry: Entry) -> None:
+        with db.write(durable=True):
+            deliveries.leave_out(db, plan_id, entry)
+        box.drop_key(entry.key)
+
     if batch.size or session.sink.memo is None:
         session.sink.send(
-            msgspec.structs.replace(batch, per_request=per_request, confirm=confirm, resize=resize)
+            msgspec.structs.replace(
+                batch, per_request=per_request, confirm=confirm, resize=resize, leave_out=leave_out
+            )
         )
     with db.write():
         deliveries.finish(db, plan_id, session.clock.stamp())

@@ -34,7 +34,7 @@ def deliver(
 ) -> Delivered:
     sink_record = _record_of(workspace, spec, destination, store=not dry_run)
     with _connected(workspace, spec, destination, sink_record, skip) as sink:
-        before = destination.file_signature()
+        before = destination.signature()
         session = Session(sink.context, sink, dry_run=dry_run, listener=listener)
         (upsert_mode if destination.mirrors else append_mode).deliver(session)
         sink.close()  # before the signature is taken, as closing may still write
@@ -46,10 +46,11 @@ def deliver(
             waits = destination.mirrors and now and now.ahead
             session.remember(
                 signature=destination.signature(),
+                extras=" ".join(destination.extras),
                 restored_at=sink_record.restored_at if waits else None,
             )
             if destination.kind.tables and before:  # the file's other tables are as they were
-                deliveries.pass_on_signature(workspace.db, before, destination.file_signature())
+                deliveries.pass_on_signature(workspace.db, before, destination.signature())
     return session.result()
 
 

@@ -13,6 +13,7 @@ from pipeline.model.record import Record, digest_of
 from pipeline.model.spec import Deliver, Mode, Spec
 from pipeline.spec import load_environment
 from pipeline.store.files import disk
+from pipeline.store.ledger.deliveries import SinkRecord
 from pipeline.store.workspace import Workspace
 
 
@@ -44,10 +45,7 @@ class Destination(Record, frozen=True):
         return self.mirrors and bool(self.extras or self.dates)
 
     def signature(self) -> str:
-        """Changes whenever someone writes to the destination's file, or a mirror's `with` does."""
-        return " ".join([*self.file_signature().split(), *(self.extras if self.mirrors else ())])
-
-    def file_signature(self) -> str:
+        """Changes whenever someone writes to the destination's file, if it has one."""
         found = []
         for path in (self.path, f"{self.path}-wal") if self.path else ():
             with suppress(OSError):
@@ -55,9 +53,9 @@ class Destination(Record, frozen=True):
                     found.append(signature)
         return " ".join(found)
 
-    def has_other_extras(self, signature: str | None) -> bool:
-        """Whether it had other `with` columns when it had this signature."""
-        return tuple(word for word in (signature or "").split() if word[0] == "_") != self.extras
+    def has_other_extras(self, sink_record: SinkRecord) -> bool:
+        """Whether it is a mirror that was last written with other `with` columns."""
+        return self.mirrors and tuple(sink_record.extras.split()) != self.extras
 
 
 def resolve(workspace: Workspace, spec: Spec) -> Destination:

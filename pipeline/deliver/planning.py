@@ -22,7 +22,7 @@ class Planner:
         self._ahead = ahead
         self._reached = deliveries.reached(session.db, session.sink_record.id)
         self._planned: list[Run] = []
-        self.rule = alerts.Rule(session.spec)
+        self.rule = alerts.AlertRule(session.spec)
 
     def fill(self, box: Outbox, saved: DeliveryPlan | None) -> None:
         mode = self._session.destination.mode

@@ -76,6 +76,7 @@ class Batch(Record, frozen=True):
     per_request: int | None = None  # `deliver.batch`, as it was when the plan was saved
     confirm: Callable[[int], None] = lambda entries: None  # so many more have arrived for good
     resize: Callable[[int], None] = lambda entries: None  # saves another `per_request`
+    leave_out: Callable[[Entry], None] = lambda entry: None  # the next one is never to arrive
 
     @property
     def columns(self) -> tuple[Column, ...]:

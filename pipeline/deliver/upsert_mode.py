@@ -95,7 +95,7 @@ def _send(session: Session, box: Outbox, held: Run | None, *, outdated: bool) ->
         return
     before, now = held and session.extract(held), session.extract(box.run)
     shape = before and (before.columns, before.key_fields)
-    restated = session.destination.has_other_extras(session.sink_record.signature) or (
+    restated = session.destination.has_other_extras(session.sink_record) or (
         session.destination.renewed and held != box.run
     )
     if batch.size or restated or outdated or shape != (now.columns, now.key_fields):

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from pipeline.model.quality import Spread
 from pipeline.model.record import Record
 
+# So that a narrow bin, and one with a single row, can still be seen.
 _THINNEST_BAR = 1.5
+_LOWEST_BAR = 4
 
 
 class Scale(Record, frozen=True):
@@ -34,7 +36,7 @@ class DataPoint(Record, frozen=True):
 class Dot(Record, frozen=True):
     x: float
     y: float  # from the top
-    reading: DataPoint
+    point: DataPoint
 
 
 def scale_of(values: Iterable[float]) -> Scale:
@@ -54,10 +56,11 @@ def bars(spread: Spread, scale: Scale) -> list[Bar]:
         if each.rows:
             left = scale.at(each.low)
             width = round(max(scale.at(each.high) - left, _THINNEST_BAR), 1)
-            found.append(Bar(min(left, 100 - width), width, max(each.rows * 100 // tallest, 4)))
+            height = max(each.rows * 100 // tallest, _LOWEST_BAR)
+            found.append(Bar(min(left, 100 - width), width, height))
     return found
 
 
-def dots(readings: Sequence[DataPoint], scale: Scale, time: Scale | None = None) -> list[Dot]:
-    time = time or scale_of(reading.at for reading in readings)
-    return [Dot(time.at(r.at), round(100 - scale.at(r.value), 1), r) for r in readings]
+def dots(points: Sequence[DataPoint], scale: Scale, time: Scale | None = None) -> list[Dot]:
+    time = time or scale_of(point.at for point in points)
+    return [Dot(time.at(p.at), round(100 - scale.at(p.value), 1), p) for p in points]

@@ -19,14 +19,15 @@ class Paged(Record, Generic[T], frozen=True):
     items: tuple[T, ...]
     total: int
     number: int
+    size: int = PAGE_SIZE
 
     @property
     def pages(self) -> int:
-        return page_count(self.total)
+        return page_count(self.total, self.size)
 
 
-def page_count(total: int) -> int:
-    return max(-(-total // PAGE_SIZE), 1)
+def page_count(total: int, size: int = PAGE_SIZE) -> int:
+    return max(-(-total // size), 1)
 
 
 class Trends(Record, frozen=True):
@@ -69,7 +70,7 @@ class TableRow(Record, frozen=True):
 class HistoryView(Record, frozen=True):
     spec: str
     key: str
-    sightings: FirstFew[RowVersion]  # newest first
+    versions: FirstFew[RowVersion]  # newest first
     numbers: dict[str, list[DataPoint]]
 
 

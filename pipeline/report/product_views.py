@@ -7,6 +7,7 @@ from pipeline.model.comparison import Link, can_be_bought, measure_of
 from pipeline.model.record import Record
 from pipeline.model.row import Data
 from pipeline.report.charts import DataPoint
+from pipeline.report.live_views import Paged
 
 _WORD = re.compile(r"([^\W\d]+|\d+)")
 
@@ -47,10 +48,7 @@ class ProductsView(Record, frozen=True):
     currency: str
     warnings: tuple[str, ...]
     waiting: int
-    products: list[ProductView]  # one page of them
-    total: int
-    number: int
-    pages: int
+    products: Paged[ProductView]
 
 
 class PricesView(Record, frozen=True):

@@ -88,7 +88,7 @@ class Excerpts(Record, frozen=True):
     spec_diff: FirstFew[str]
 
 
-class Standing(Record, frozen=True):
+class RunStanding(Record, frozen=True):
     """What may still change about a run once it has ended."""
 
     overtaken: bool  # a later run has been accepted
@@ -99,7 +99,7 @@ class Standing(Record, frozen=True):
 
 class RunView(Record, frozen=True):
     run: Run
-    standing: Standing
+    standing: RunStanding
     excerpts: Excerpts
     crawl: CrawlResult | None
     approval: Approval | None

@@ -54,6 +54,7 @@ def deliver(
     from pipeline.deliver import connection
 
     results, errors, taken = [], [], set()
+    start = deliveries.position(workspace.db, spec.name)
     # What may keep us waiting for a timeout comes last.
     for sink in sorted(spec.by_sink(), key=lambda sink: _is_remote(sink.deliver.to)):
         try:
@@ -74,8 +75,9 @@ def deliver(
                 )
         except DeliveryError as error:
             errors.append(str(error))
-    if results and not dry_run and runs.baseline(workspace.db, spec.name):
-        _write_ledgers(workspace, spec, {run for result in results for run in result.runs})
+    sent = deliveries.runs_finished_since(workspace.db, spec.name, start)
+    if (results or sent) and not dry_run and runs.baseline(workspace.db, spec.name):
+        _write_ledgers(workspace, spec, sent)
     if errors:
         raise DeliveryError("\n".join(errors))
     return Delivered.sum_of(results)
@@ -164,10 +166,9 @@ def _is_whole(
     """A file that was touched, copied or added to may still hold all that it should."""
     from pipeline.deliver import connection
 
-    known = sink_record.signature
-    if not (destination.path and known and destination.file_signature()):
+    if not (sink_record.signature and destination.signature()):
         return False
-    if destination.mirrors and destination.has_other_extras(known):
+    if destination.has_other_extras(sink_record):
         return False
     try:
         return not connection.deliver(workspace, spec, destination, dry_run=True).sent
@@ -180,7 +181,8 @@ def _sink_record(workspace: Workspace, spec: Spec, destination: Destination) -> 
 
 
 def _is_disturbed(destination: Destination, sink_record: SinkRecord) -> bool:
-    return sink_record.signature != destination.signature()
+    touched = sink_record.signature != destination.signature()
+    return touched or destination.has_other_extras(sink_record)
 
 
 def _lacks_rows(workspace: Workspace, destination: Destination, sink_record: SinkRecord) -> bool:

@@ -25,7 +25,7 @@ from pipeline.store.workspace import Workspace
 from pipeline.upkeep import prune_schedule
 
 PARTIAL_SECONDS = 86400
-_BATCH = 200
+_BATCH = 200  # deleted in one go, during which no crawl can store a page
 
 
 class Pruned(Record, frozen=True):
@@ -111,8 +111,8 @@ def _old_enough(workspace: Workspace, spare: list[str], cutoff: float) -> list[s
 
 def _drop(workspace: Workspace, watch: Watch, names: list[str], *, dry_run: bool) -> Iterator[int]:
     for start in range(0, len(names), _BATCH):
-        with watch.frozen() as claimed:
-            for name in set(names[start : start + _BATCH]) - claimed:
+        with watch.frozen() as pinned:
+            for name in set(names[start : start + _BATCH]) - pinned:
                 path = workspace.snapshots.path(name)
                 yield path.stat().st_size
                 if not dry_run:

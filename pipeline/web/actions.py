@@ -60,7 +60,8 @@ def replay(run_id: int) -> ResponseReturnValue:
             result, plan = _dry_run(run)
             name = f"sent-{seen}"
             if seen == plan:
-                kept[name] = Replay(_send(run), plan, moved=False)
+                sent = replay_run(workspace(), run.id, dry_run=False)
+                kept[name] = Replay(sent, plan, moved=False)
             elif name not in kept or result.sent:
                 name = f"plan-{plan}"
                 kept[name] = Replay(result, plan, moved=seen is not None)
@@ -98,13 +99,6 @@ def _dry_run(run: Run) -> tuple[Delivered, str]:
     )
     digest.update(to_json((result.sink, result.mode)))
     return result, digest.hexdigest()
-
-
-def _send(run: Run) -> Delivered:
-    try:
-        return replay_run(workspace(), run.id, dry_run=False)
-    finally:  # a replay that fails may have sent a part
-        report.refresh(workspace(), run.spec)
 
 
 def declined(

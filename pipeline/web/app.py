@@ -16,10 +16,10 @@ from pipeline.web import (
     context,
     guard,
     json_pages,
-    mending,
     pages,
     picker,
     products,
+    repair,
     running,
     stored,
 )
@@ -43,7 +43,7 @@ def create_app(root: Path) -> Flask:
     app.before_request(access.accept)
     app.after_request(guard.protect)
     app.teardown_request(context.close_workspace)
-    for module in (pages, json_pages, products, stored, actions, picker, running, mending):
+    for module in (pages, json_pages, products, stored, actions, picker, running, repair):
         app.register_blueprint(module.blueprint)
     for kind in EXPECTED:
         app.register_error_handler(kind, _explained)

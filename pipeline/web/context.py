@@ -1,8 +1,9 @@
 """What the routes share: the request's workspace, and rendering."""
 
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from flask import current_app, g
+from flask import current_app, g, request
 
 from pipeline.report.render import render
 from pipeline.store.workspace import Workspace
@@ -28,6 +29,21 @@ def workspace(*, reopen: bool = False) -> Workspace:
 def close_workspace(_: BaseException | None) -> None:
     if opened := g.pop("workspace", None):
         opened.close()
+
+
+def streamed(produce: Callable[[Workspace], Iterator[bytes]]) -> Iterator[bytes]:
+    """A body with a workspace of its own, as the request's is closed before a body is sent."""
+    folder = root()
+
+    def chunks() -> Iterator[bytes]:
+        with Workspace.open(folder) as own:
+            yield from produce(own)
+
+    return chunks()
+
+
+def page_number() -> int:
+    return max(request.args.get("page", 1, type=int), 1)
 
 
 def page(template: str, **values: object) -> str:

@@ -26,7 +26,7 @@ from pipeline.store.rows.browsing import Stored
 from pipeline.store.rows.history import RowVersion
 from pipeline.store.workspace import Workspace
 
-MAX_SIGHTINGS = 200
+MAX_VERSIONS = 200
 MAX_SHOWN_BYTES = 5_000_000
 
 
@@ -34,9 +34,9 @@ def history(workspace: Workspace, name: str, key: str) -> HistoryView:
     every = changes.of_key(workspace, name, key, accepted_only=False)
     latest = runs.get(workspace.db, every[-1].run)
     key_fields = specs.get(workspace.db, latest.spec_id).extract.key
-    numbers = _numbers(every[-MAX_SIGHTINGS:])
-    charted = {field: readings for field, readings in numbers.items() if field not in key_fields}
-    return HistoryView(name, key, first(reversed(every), len(every), MAX_SIGHTINGS), charted)
+    numbers = _numbers(every[-MAX_VERSIONS:])
+    charted = {field: points for field, points in numbers.items() if field not in key_fields}
+    return HistoryView(name, key, first(reversed(every), len(every), MAX_VERSIONS), charted)
 
 
 def pages_of(workspace: Workspace, run: Run) -> Iterator[Page]:
@@ -62,9 +62,9 @@ def stored_page(workspace: Workspace, run: Run, url: str) -> StoredView:
     return StoredView(run, url, stored.snapshot, stored.content_type, len(body), text, shown)
 
 
-def _numbers(sightings: Sequence[RowVersion]) -> dict[str, list[DataPoint]]:
+def _numbers(versions: Sequence[RowVersion]) -> dict[str, list[DataPoint]]:
     found: defaultdict[str, list[DataPoint]] = defaultdict(list)
-    for seen in sightings:
+    for seen in versions:
         values = seen.row.data if seen.row and seen.row.valid else {}
         for field, value in values.items():
             if (number := _plottable(value)) is not None:

@@ -1,16 +1,13 @@
 """The JSON twins of the pages that only read."""
 
-from collections.abc import Iterator
-
 from flask import Blueprint, Response, request
 
 from pipeline.commands import status
 from pipeline.model.record import to_document
 from pipeline.stages.run import lifecycle
 from pipeline.store.db import runs
-from pipeline.store.workspace import Workspace
 from pipeline.web import rows_page
-from pipeline.web.context import root, workspace
+from pipeline.web.context import streamed, workspace
 
 blueprint = Blueprint("json", __name__)
 
@@ -29,14 +26,10 @@ def one_run(run_id: int) -> Response:
 
 @blueprint.get("/specs/<name>/rows.json")
 def rows(name: str) -> Response:
-    table, folder = rows_page.of_spec(workspace(), name), root()
+    table = rows_page.of_spec(workspace(), name)
     words = rows_page.words_of(request.args.get("q", ""))
-
-    def stream() -> Iterator[bytes]:
-        with Workspace.open(folder) as own:  # the request's own is closed before the body is sent
-            yield from rows_page.as_json(own, table, words)
-
-    return Response(stream(), mimetype="application/json")
+    body = streamed(lambda own: rows_page.as_json(own, table, words))
+    return Response(body, mimetype="application/json")
 
 
 def answer(value: object) -> Response:

@@ -1,6 +1,5 @@
 """The pages that only read."""
 
-from collections.abc import Iterator
 from http import HTTPStatus
 
 from flask import Blueprint, Response, request
@@ -16,9 +15,8 @@ from pipeline.stages.report.standing import load, standing_of
 from pipeline.stages.run.errors import EXPECTED, explain
 from pipeline.store.db import runs
 from pipeline.store.rows import browsing
-from pipeline.store.workspace import Workspace
-from pipeline.web import history_page, mending, rows_page, spec_page
-from pipeline.web.context import page, root, workspace
+from pipeline.web import history_page, repair, rows_page, spec_page
+from pipeline.web.context import page, page_number, streamed, workspace
 
 blueprint = Blueprint("pages", __name__)
 
@@ -52,13 +50,13 @@ def one_run(run_id: int) -> str:
         standing = standing_of(opened, load(opened, run.spec), run)
         view = run_page.gather(opened, run, standing)
     seen = None if run.rows_extracted else next(history_page.pages_of(opened, run), None)
-    mend = mending.offer(view, asked="repair" in request.args)
-    return page("run.html", view=view, reason_limit=MAX_REASON_CHARACTERS, seen=seen, mend=mend)
+    offer = repair.offer(view, asked="repair" in request.args)
+    return page("run.html", view=view, reason_limit=MAX_REASON_CHARACTERS, seen=seen, offer=offer)
 
 
 @blueprint.get("/specs/<name>")
 def one_spec(name: str) -> str:
-    return page("runs.html", view=spec_page.runs_of(workspace(), name, _page_number()))
+    return page("runs.html", view=spec_page.runs_of(workspace(), name, page_number()))
 
 
 @blueprint.get("/specs/<name>/history")
@@ -73,7 +71,7 @@ def rows(name: str = "", run_id: int | None = None) -> str:
     query = request.args.get("q", "").strip()
     with workspace().db.read():
         table = _table(name, run_id)
-        found = rows_page.page(workspace(), table, rows_page.words_of(query), _page_number())
+        found = rows_page.page(workspace(), table, rows_page.words_of(query), page_number())
     limit = rows_page.MAX_QUERY_CHARACTERS
     return page("rows.html", table=table, rows=found, query=query, query_limit=limit)
 
@@ -81,16 +79,12 @@ def rows(name: str = "", run_id: int | None = None) -> str:
 @blueprint.get("/specs/<name>/rows.csv")
 @blueprint.get("/runs/<int:run_id>/rows.csv")
 def download(name: str = "", run_id: int | None = None) -> Response:
-    table, folder = _table(name, run_id), root()
+    table = _table(name, run_id)
     words = rows_page.words_of(request.args.get("q", ""))
-
-    def stream() -> Iterator[bytes]:
-        with Workspace.open(folder) as own:  # the request's own is closed before the body is sent
-            yield from rows_page.as_csv(own, table, words)
-
+    body = streamed(lambda own: rows_page.as_csv(own, table, words))
     file = secure_filename(f"{table.spec}-run-{run_id}.csv" if table.run else f"{table.spec}.csv")
     attachment = {"Content-Disposition": f'attachment; filename="{file}"'}
-    return Response(stream(), mimetype="text/csv", headers=attachment)
+    return Response(body, mimetype="text/csv", headers=attachment)
 
 
 def _table(name: str, run_id: int | None) -> RowsView:
@@ -99,7 +93,3 @@ def _table(name: str, run_id: int | None) -> RowsView:
     else:
         table = rows_page.of_run(workspace(), runs.get(workspace().db, run_id))
     return replace(table, only_marked=request.args.get("only") == table.mark)
-
-
-def _page_number() -> int:
-    return max(request.args.get("page", 1, type=int), 1)

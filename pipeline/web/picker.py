@@ -62,7 +62,7 @@ class Call(Record, frozen=True):
     contact: str = ""
 
 
-class Resource(Record, frozen=True):
+class ResourceRequest(Record, frozen=True):
     url: str
     source: str
     image: bool = False
@@ -150,7 +150,7 @@ def further_page() -> Response:
 
 @blueprint.post("/picker/resource.json")
 def resource() -> Response:
-    asked = _body(Resource)
+    asked = _body(ResourceRequest)
     return _answer(_pages().resource(workspace(), asked.url, asked.source, image=asked.image))
 
 

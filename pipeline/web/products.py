@@ -1,6 +1,5 @@
 """The pages of a comparison: products by shop, one product, and the queue of suggestions."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,7 +7,6 @@ from http import HTTPStatus
 from importlib.resources import files
 from itertools import islice
 from typing import Any
-from unicodedata import normalize
 
 from flask import Blueprint, Response, abort, redirect, request
 from flask.typing import ResponseReturnValue
@@ -21,12 +19,13 @@ from pipeline.model.row import Data, as_text
 from pipeline.report import paths
 from pipeline.report.charts import DataPoint
 from pipeline.report.formats import moment
+from pipeline.report.live_views import Paged, page_count
 from pipeline.report.product_views import PricesView, ProductsView, ProductView, QueueView, marked
 from pipeline.report.render import content_policy
 from pipeline.store.crawl import crawls
 from pipeline.store.rows import accepted, products
 from pipeline.web import rows_page
-from pipeline.web.context import page, workspace
+from pipeline.web.context import page, page_number, workspace
 
 PRODUCTS_A_PAGE = 100
 PAIRS_SHOWN = 6  # the one to decide, and those that come next
@@ -50,8 +49,8 @@ def by_shop(name: str) -> str:
         grouped[row.data["product_id"]].append(row.data)
     chosen = (rows for rows in grouped.values() if (every or rows[1:]) and _has(rows, words))
     found = sorted(map(ProductView.of, chosen), key=_ORDERS[order])
-    pages = max(math.ceil(len(found) / PRODUCTS_A_PAGE), 1)
-    number = min(max(request.args.get("page", 1, type=int), 1), pages)
+    number = min(page_number(), page_count(len(found), PRODUCTS_A_PAGE))
+    listed = tuple(found[(number - 1) * PRODUCTS_A_PAGE : number * PRODUCTS_A_PAGE])
     crawl, waiting = crawls.latest(db, name), 0
     with suppress(NotFoundError):
         waiting = len(matches.waiting(workspace(), name))
@@ -61,10 +60,7 @@ def by_shop(name: str) -> str:
         compare.currency or _currency([rows[0] for rows in grouped.values()]),
         crawl.result.warnings if crawl and crawl.result else (),
         waiting,
-        found[(number - 1) * PRODUCTS_A_PAGE : number * PRODUCTS_A_PAGE],
-        len(found),
-        number,
-        pages,
+        Paged(listed, len(found), number, PRODUCTS_A_PAGE),
     )
     limit = rows_page.MAX_QUERY_CHARACTERS
     return page("products.html", view=view, query=query, order=order, every=every, limit=limit)
@@ -130,7 +126,7 @@ def script() -> Response:
 def _has(rows: list[Data], words: list[str]) -> bool:
     columns = ("shop_name", "brand", "size", "shop_key", "product_id")
     text = " ".join(as_text(row[c]) for row in rows for c in columns) if words else ""
-    text = normalize("NFC", text).casefold()
+    text = rows_page.folded(text)
     return all(word in text for word in words)
 
 

@@ -43,7 +43,7 @@ def of_run(workspace: Workspace, run: Run) -> RowsView:
 def words_of(query: str) -> list[str]:
     if len(query) > MAX_QUERY_CHARACTERS:
         raise QueryError(f"a search may have up to {MAX_QUERY_CHARACTERS} characters")
-    return _folded(query).split()
+    return folded(query).split()
 
 
 def page(workspace: Workspace, table: RowsView, words: list[str], number: int) -> Paged[TableRow]:
@@ -101,17 +101,17 @@ def _matching(lines: Iterator[StoredRow], words: list[str]) -> Iterator[StoredRo
     plain = [word for word in words if word.isalnum()]
 
     def matches(line: StoredRow) -> bool:
-        stored = _folded(line.data_json)
+        stored = folded(line.data_json)
         if not all(word in stored for word in plain):
             return False
         values = map(as_text, from_json(line.data_json, Data).values())
-        text = _folded(" ".join((line.key, *values)))
+        text = folded(" ".join((line.key, *values)))
         return all(word in text for word in words)
 
     return filter(matches, lines) if words else lines
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     return normalize("NFC", text).casefold()
 
 

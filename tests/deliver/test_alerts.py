@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from pipeline.deliver.alerts import MAX_MESSAGE_CHARS, Rule
+from pipeline.deliver.alerts import MAX_MESSAGE_CHARS, AlertRule
 from pipeline.model.row import Change
 from pipeline.spec import parse_spec
 from tests.support.shop import Shop, states, table
@@ -123,7 +123,7 @@ def test_what_an_edit_changes_is_no_news_but_a_drop_beside_a_mended_selector_is(
 def rule(**options):
     extract = {"fields": {"name": "h3", "price": {"css": "b", "as": "money"}}}
     spec = {"fetch": {"start": "http://a/"}, "extract": extract}
-    return Rule(parse_spec("s", json.dumps(spec | {"deliver": {"to": "${CHAT}"} | options})))
+    return AlertRule(parse_spec("s", json.dumps(spec | {"deliver": {"to": "${CHAT}"} | options})))
 
 
 def drop(name="Mug", old=2000, new=1500):

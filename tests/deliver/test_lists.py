@@ -8,6 +8,7 @@ import pytest
 
 from pipeline.model.errors import SpecError
 from pipeline.spec import parse_spec
+from pipeline.stages import deliver
 from tests.deliver.depot import DAYS, mugs
 from tests.deliver.targets import EVERY, WebhookTarget
 from tests.support.shop import Shop, table
@@ -83,7 +84,7 @@ def test_a_sink_that_is_down_holds_up_no_other_and_stays_owed(site, project):
         ("[a.csv, {to: b.csv, with: _seen}]", "deliver.1.with: .*did you mean '_seen_at'"),
         ("[a.csv, {to: b.csv, when: prise < 1}]", "deliver.1.when: .*did you mean `price`"),
         ("{to: a.csv, when: price < 1, mode: upsert}", "about changes"),
-        ("{to: a.parquet, when: price < 1}", "takes upsert only"),
+        ("{to: a.parquet, when: price < 1}", "take upsert only"),
         ("{to: a.csv, message: hello}", "only an Apprise URL"),
         ("{to: '${CHAT}', message: '{price'}", "no partner"),
         ("{to: a.csv, when: price < old.price}", "add extract.key"),
@@ -119,6 +120,17 @@ def test_a_stale_row_shows_its_age_and_the_columns_come_and_go_with_the_spec(dep
     assert {r["sku"]: second(r["_seen_at"]) for r in rows} == {"A": now, "B": then, "C": now}
     assert {(second(r["_changed_at"]), r["_url"]) for r in rows} == {(then, "http://127.0.0.1/")}
     assert (len(depot.ledger()), depot.owed) == (3, False)
+    depot.configure(**{"with": []})
+    depot.deliver()
+    assert {row.get("_seen_at") for row in depot.target.rows()} == {None}
+
+
+@pytest.mark.parametrize("kind", ["csv", "sqlite"])
+def test_with_columns_that_are_dropped_after_a_restore_leave_the_sink(depot_for, kind):
+    depot = depot_for(kind)
+    depot.configure(**{"with": "_seen_at"})
+    depot.play(DAYS[0])
+    deliver.after_restore(depot.workspace)
     depot.configure(**{"with": []})
     depot.deliver()
     assert {row.get("_seen_at") for row in depot.target.rows()} == {None}

@@ -10,6 +10,8 @@ from contextlib import closing
 import pytest
 
 from pipeline.deliver.sinks import webhook
+from pipeline.stages import deliver
+from pipeline.store.ledger import deliveries
 from tests.deliver.depot import DAYS, mugs
 from tests.support.site import Reply
 
@@ -216,6 +218,39 @@ def test_a_row_that_is_refused_is_named_and_can_be_left_out(depot, project, stat
     assert "left out B 2" in project.winnow("replay", 1, "--skip", "B 2", "--skip", "C").out
     assert [event["key"] for event in depot.target.events] == ["A", "C"]
     assert not depot.owed
+
+
+@pytest.mark.parametrize(
+    ("mode", "refused", "arrived"),
+    [("append", "B", ["A", "D"]), ("changes", "C", ["A", "D"])],  # a row, and a removal
+)
+def test_a_row_that_was_left_out_is_not_counted_as_sent(depot_for, project, mode, refused, arrived):
+    depot = depot_for("webhook", mode)
+    depot.play(DAYS[0])
+    refuse(depot, 422, lambda events: any(event["key"] == refused for event in events))
+    run = depot.day(DAYS[1])
+
+    replayed = project.ask("replay", run.id, "--skip", refused)
+
+    assert (replayed["sent"], [row["key"] for row in replayed["rows"]]) == (2, arrived)
+    assert [key for run_id, key in depot.ledger() if run_id == run.id] == arrived
+    assert ledger_file(project, run) == arrived
+    state = deliver.state(depot.workspace, depot.spec, run)
+    assert (state.in_words, state.owed) == ("2 rows", False)
+    assert deliveries.sent_by_run(depot.workspace.db, "mugs", run.id) == {run.id: 2}
+
+
+def test_a_run_that_arrived_has_its_ledger_though_the_next_was_refused(depot, project):
+    refuse(depot, 403, lambda events: any(event["key"] == "D" for event in events))
+    first = depot.day(DAYS[0])
+    depot.day(DAYS[1])
+    depot.refusal()
+    assert ledger_file(project, first) == ["A", "B", "C"]
+
+
+def ledger_file(project, run):
+    lines = project.read(f"artifacts/mugs/runs/{run.id}/ledger.jsonl").splitlines()
+    return [json.loads(line)["row_key"] for line in lines]
 
 
 def test_after_a_restore_an_event_keeps_its_id_and_no_key_gets_a_second_body(depot):

@@ -11,7 +11,7 @@ from pipeline.web.picker import PAGES
 from tests.support.site import Reply, Site
 from tests.web.picking import Picker, RefusedError
 
-GUARDED = ("picker.", "running.", "mending.")
+GUARDED = ("picker.", "running.", "repair.")
 
 
 class PublicSite(Resolver):

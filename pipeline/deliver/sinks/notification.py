@@ -2,7 +2,7 @@
 
 from apprise import Apprise
 
-from pipeline.deliver.alerts import MAX_MESSAGE_CHARS, Rule
+from pipeline.deliver.alerts import MAX_MESSAGE_CHARS, AlertRule
 from pipeline.deliver.sink import Batch, RefusalError, Sink, SinkContext, SinkState
 from pipeline.model.delivery import Entry
 from pipeline.model.wording import count
@@ -17,7 +17,7 @@ class Notification(Sink):
     def __init__(self, context: SinkContext) -> None:
         super().__init__(context)
         self._service: Apprise = notify.service(self.destination.address)
-        self._rule = Rule(context.spec)
+        self._rule = AlertRule(context.spec)
         self.extras = self._rule.extras
 
     def survey(self) -> SinkState:

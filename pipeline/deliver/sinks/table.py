@@ -38,7 +38,7 @@ class TableShape(Record, frozen=True):
     kinds: dict[str, str] = {}  # noqa: RUF012 - msgspec copies an empty default
 
 
-class Slip(Record, frozen=True):
+class ReceiptRow(Record, frozen=True):
     """A row of the receipts table. A mirror keeps only its last."""
 
     serial: int
@@ -54,7 +54,7 @@ class TableSink(Sink):
         super().__init__(context)
         self.errors = dialect.errors
         self._sql = dialect
-        self._last: Slip | None = None
+        self._last: ReceiptRow | None = None
         self._long_keys = False
 
     @property
@@ -76,15 +76,15 @@ class TableSink(Sink):
                 touched, untyped = self._is_touched(last), "" in last.layout.kinds.values()
                 return SinkState((last.receipt,), touched=touched, outdated=untyped)
             lost = serial > 0 and (index != last.layout.index or serial > last.serial)
-            slips = self._slips("serial > ? ORDER BY serial", 0 if lost else serial)
-        return SinkState(tuple(slip.receipt for slip in slips), lost)
+            found = self._receipts("serial > ? ORDER BY serial", 0 if lost else serial)
+        return SinkState(tuple(row.receipt for row in found), lost)
 
     def send(self, batch: Batch) -> None:
         wider: dict[str, str] = {}
         while True:
             try:
                 with self._sql.transaction(write=True):
-                    slip = self._write(batch, wider)
+                    written = self._write(batch, wider)
                 break
             except MisfitError as misfit:
                 wider[misfit.column] = misfit.wider
@@ -92,7 +92,7 @@ class TableSink(Sink):
                 if self._long_keys:
                     raise RefusalError(f"{error}. Drop that index, which is not Winnow's") from None
                 self._long_keys = True
-        self._last, self.memo = slip, _memo(slip)
+        self._last, self.memo = written, _memo(written)
 
     def read(self, receipts: tuple[Receipt, ...]) -> Iterator[tuple[Receipt, dict[str, Any]]]:
         with self._sql.transaction(write=False):
@@ -109,16 +109,16 @@ class TableSink(Sink):
     def close(self) -> None:
         self._sql.close()
 
-    def _slips(self, clause: str, *parameters: object) -> list[Slip]:
+    def _receipts(self, clause: str, *parameters: object) -> list[ReceiptRow]:
         sql = f"SELECT receipt FROM {RECEIPTS} WHERE table_name = ? AND {clause}"
         rows = self._sql.execute(sql, (self._name, *parameters))
-        return [from_json(text, Slip) for (text,) in rows]
+        return [from_json(text, ReceiptRow) for (text,) in rows]
 
-    def _inspect(self) -> Slip | None:
+    def _inspect(self) -> ReceiptRow | None:
         """The last receipt of our table, or None if there is no table."""
         if not self._sql.columns(self._name):
             return None
-        found = self._sql.columns(RECEIPTS) and self._slips("true ORDER BY serial DESC LIMIT 1")
+        found = self._sql.columns(RECEIPTS) and self._receipts("true ORDER BY serial DESC LIMIT 1")
         context, table = self.context, f"the table {self._name}"
         advice = "Choose another deliver.table"
         if not found or found[0].layout.index not in self._sql.indexes(self._name):
@@ -136,7 +136,7 @@ class TableSink(Sink):
         self._sql.rows = max(self._sql.rows, last.receipt.rows)
         return last
 
-    def _is_touched(self, last: Slip) -> bool:
+    def _is_touched(self, last: ReceiptRow) -> bool:
         if not last.layout.kinds.keys() <= self._sql.columns(self._name).keys():
             return True
         if self.destination.path:
@@ -146,7 +146,7 @@ class TableSink(Sink):
     def _count(self) -> int:
         return int(self._sql.execute(f"SELECT count(*) FROM {self._table}")[0][0])
 
-    def _write(self, batch: Batch, wider: dict[str, str]) -> Slip:
+    def _write(self, batch: Batch, wider: dict[str, str]) -> ReceiptRow:
         last, mirrors = self._inspect(), self.destination.mirrors
         if last != self._last:
             raise RefusalError(f"the table {self._name} changed during the delivery. Try again")
@@ -167,9 +167,9 @@ class TableSink(Sink):
         self._index(layout)
         receipt = batch.receipt(self._count() if mirrors else batch.size)
         context, serial = self.context, last.serial + 1 if last else 1
-        slip = Slip(serial, context.first_name, context.owner, batch.mode, receipt, layout)
-        self._file(slip, alone=mirrors or last is None)
-        return slip
+        written = ReceiptRow(serial, context.first_name, context.owner, batch.mode, receipt, layout)
+        self._add_receipt(written, alone=mirrors or last is None)
+        return written
 
     def _respelt(self, before: TableShape | None, layout: TableShape) -> TableShape | None:
         """Where `Price` and `price` name one column, it takes the field's spelling."""
@@ -230,17 +230,17 @@ class TableSink(Sink):
         else:
             self._sql.execute(f"CREATE INDEX {on} ({RUN})")
 
-    def _file(self, slip: Slip, *, alone: bool) -> None:
+    def _add_receipt(self, row: ReceiptRow, *, alone: bool) -> None:
         if not self._sql.columns(RECEIPTS):
             self._sql.execute(_CREATE_RECEIPTS)
         if alone:
             self._sql.execute(f"DELETE FROM {RECEIPTS} WHERE table_name = ?", (self._name,))
-        values = (self._name, slip.serial, to_json(slip).decode())
+        values = (self._name, row.serial, to_json(row).decode())
         self._sql.execute(f"INSERT INTO {RECEIPTS} VALUES (?, ?, ?)", values)
 
 
-def _memo(slip: Slip) -> str:
-    return to_json((slip.layout.index, slip.serial)).decode()
+def _memo(row: ReceiptRow) -> str:
+    return to_json((row.layout.index, row.serial)).decode()
 
 
 def _must_refill(

@@ -74,7 +74,9 @@ class Webhook(Sink):
                 if _shown(waiting[0]) not in self.context.skip:
                     raise _naming(error, waiting[0]) from None
                 self.notes.append(f"left out {_shown(waiting[0])}: {error}")
-            batch.confirm(len(events))
+                batch.leave_out(waiting[0])
+            else:
+                batch.confirm(len(events))
             del waiting[: len(events)]
         self.memo = ""
 

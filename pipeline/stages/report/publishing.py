@@ -7,11 +7,12 @@ from pipeline.model.errors import BusyError, WinnowError
 from pipeline.model.record import digest_of
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
-from pipeline.report.views import Standing
+from pipeline.report.views import RunStanding
 from pipeline.stages.report.standing import is_overtaken, load, standing_of
 from pipeline.stages.run import locking
 from pipeline.store.db import runs
 from pipeline.store.files import disk
+from pipeline.store.ledger import deliveries
 from pipeline.store.rows import excerpts
 from pipeline.store.workspace import Workspace
 
@@ -32,7 +33,7 @@ def publish(workspace: Workspace, name: str, spec: Spec | None) -> Path | None:
     whole = all((artifacts.run_folder(run_id) / REPORT).is_file() for run_id in kept)
     if not (whole and artifacts.built(REPORT, inputs)):
         _write_earlier(workspace, known, run, kept)
-        sent = excerpts.rows_sent(db, name, run.id).get(run.id)
+        sent = deliveries.sent_by_run(db, name, run.id).get(run.id)
         page = _render(workspace, run, now, _mark(run, sent, now))
         if run.id in kept:
             disk.write(artifacts.run_folder(run.id) / REPORT, page)
@@ -50,21 +51,21 @@ def _write_earlier(
     workspace: Workspace, spec: Spec | WinnowError, current: Run, kept: list[int]
 ) -> None:
     db, name, oldest = workspace.db, current.spec, min(kept, default=current.id)
-    baseline, sent = runs.baseline(db, name), excerpts.rows_sent(db, name, oldest)
+    baseline, sent = runs.baseline(db, name), deliveries.sent_by_run(db, name, oldest)
     wanted = set(kept) - {current.id}
     for run in excerpts.runs_from(db, name, oldest):
         if run.id not in wanted:
             continue
         path = workspace.artifacts(name).run_folder(run.id) / REPORT
         head = _head(path)
-        if _mark(run, sent.get(run.id), Standing(is_overtaken(run, baseline))) in head:
+        if _mark(run, sent.get(run.id), RunStanding(is_overtaken(run, baseline))) in head:
             continue
         now = standing_of(workspace, spec, run)
         if (mark := _mark(run, sent.get(run.id), now)) not in head:
             disk.write(path, _render(workspace, run, now, mark))
 
 
-def _mark(run: Run, sent: int | None, now: Standing) -> str:
+def _mark(run: Run, sent: int | None, now: RunStanding) -> str:
     """What a report was made from. One with nothing pending does not depend on today's spec."""
     pending = now.spec_error or now.stage_errors or (now.delivery and now.delivery.owed)
     return digest_of(run, sent, now.overtaken, now if pending else None)[:32]
@@ -78,7 +79,7 @@ def _head(path: Path) -> str:
         return ""
 
 
-def _render(workspace: Workspace, run: Run, now: Standing, mark: str) -> bytes:
+def _render(workspace: Workspace, run: Run, now: RunStanding, mark: str) -> bytes:
     from pipeline.report.render import render
     from pipeline.stages.report import run_page, samples
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pipeline.model.run import Run
-from pipeline.report.views import RunView, Standing, first
+from pipeline.report.views import RunStanding, RunView, first
 from pipeline.stages.report import samples
 from pipeline.stages.run import summary
 from pipeline.store.crawl import crawls
@@ -14,7 +14,7 @@ from pipeline.store.workspace import Workspace
 MAX_FINDINGS = 10
 
 
-def gather(workspace: Workspace, run: Run, standing: Standing) -> RunView:
+def gather(workspace: Workspace, run: Run, standing: RunStanding) -> RunView:
     db = workspace.db
     version = specs.get(db, run.spec_id)
     judged = verdicts.find(db, run.id)

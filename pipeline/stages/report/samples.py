@@ -117,7 +117,7 @@ def _changes(db: Database, run: Run) -> dict[Kind, FirstFew[RowChange]]:
         counts = accepted.count_changes(db, run)
         for kind in _KINDS:
             if total := getattr(counts, kind):
-                found[kind] = first(excerpts.changes(db, run, kind, MAX_CHANGES), total)
+                found[kind] = first(accepted.changes(db, run, kind, MAX_CHANGES), total)
     elif run.edition is not None and run.state != "failed":
         baseline = runs.get(db, run.baseline_id) if run.baseline_id else None
         found = _grouped(history.difference(db, baseline, run), lambda c: c.change, MAX_CHANGES)

@@ -3,7 +3,7 @@
 from pipeline.model.errors import WinnowError
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
-from pipeline.report.views import Standing
+from pipeline.report.views import RunStanding
 from pipeline.stages import deliver
 from pipeline.stages.run import specs
 from pipeline.store.db import runs, stage_errors
@@ -18,15 +18,15 @@ def load(workspace: Workspace, name: str) -> Spec | WinnowError:
         return error
 
 
-def standing_of(workspace: Workspace, spec: Spec | WinnowError, run: Run) -> Standing:
+def standing_of(workspace: Workspace, spec: Spec | WinnowError, run: Run) -> RunStanding:
     db = workspace.db
     overtaken = is_overtaken(run, runs.baseline(db, run.spec))
     current = run == runs.current(db, run.spec)
     errors = tuple(stage_errors.of_spec(db, run.spec)) if current else ()
     if isinstance(spec, WinnowError):
         others = tuple(error for error in errors if error.message != str(spec))
-        return Standing(overtaken, None, str(spec), others)
-    return Standing(overtaken, deliver.state(workspace, spec, run), None, errors)
+        return RunStanding(overtaken, None, str(spec), others)
+    return RunStanding(overtaken, deliver.state(workspace, spec, run), None, errors)
 
 
 def is_overtaken(run: Run, baseline: Run | None) -> bool:

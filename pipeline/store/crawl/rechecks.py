@@ -7,9 +7,7 @@ from msgspec.structs import asdict
 from pipeline.model.record import Record
 from pipeline.store.db import runs
 from pipeline.store.db.database import Database
-from pipeline.store.rows.row_sets import IN_EDITION
-
-_OPEN = 2**62
+from pipeline.store.rows.row_sets import IN_EDITION, OPEN
 
 
 class LastAsked(Record, frozen=True, gc=False):
@@ -79,15 +77,15 @@ def record_kept(db: Database, spec: str, crawl_id: int, kept: Mapping[str, str])
     sql = """
         SELECT url, asked_at FROM kept_pages JOIN urls ON id = url_id WHERE spec = ? AND until = ?
         """
-    before, now = set(db.execute(sql, (spec, _OPEN))), set(kept.items())
+    before, now = set(db.execute(sql, (spec, OPEN))), set(kept.items())
     url_id = "(SELECT id FROM urls WHERE url = ?)"
     with db.write():
         db.execute_many(
             f"UPDATE kept_pages SET until = ? WHERE spec = ? AND url_id = {url_id} AND until = ?",
-            ((crawl_id, spec, url, _OPEN) for url, _ in before - now),
+            ((crawl_id, spec, url, OPEN) for url, _ in before - now),
         )
         db.execute_many(
             "INSERT INTO kept_pages (spec, url_id, asked_at, since, until)"
             f" VALUES (?, {url_id}, ?, ?, ?)",
-            ((spec, url, at, crawl_id, _OPEN) for url, at in sorted(now - before)),
+            ((spec, url, at, crawl_id, OPEN) for url, at in sorted(now - before)),
         )

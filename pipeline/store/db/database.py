@@ -22,7 +22,7 @@ T = TypeVar("T")
 Parameters = Sequence[Any] | Mapping[str, Any]
 Columns = msgspec.Struct | Mapping[str, Any]
 
-FORMAT_VERSION = 9
+FORMAT_VERSION = 10
 OLDEST_SQLITE = (3, 35)  # for RETURNING, and upserts with no conflict target
 # Accepting a million rows holds the write lock for some tens of seconds.
 BUSY_SECONDS = 300

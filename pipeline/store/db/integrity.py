@@ -31,7 +31,7 @@ _REFERENCES = {
         "kept_pages.url_id",
     ),
     "runs": ("fetch_log.run_id", "accepted.confirmed_run"),
-    "crawls": ("runs.crawl_id",),
+    "crawls": ("runs.crawl_id", "last_asked.crawl_id", "accepted.missing_since"),
     "responses": (
         "fetch_log.response_id",
         "latest_responses.last_id",

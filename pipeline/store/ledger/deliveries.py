@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
-from pipeline.model.delivery import Tally
-from pipeline.model.record import Record, digest_of
+from pipeline.model.delivery import Entry, Tally
+from pipeline.model.record import Record, digest_of, to_json
 from pipeline.model.run import Run
 from pipeline.model.spec import Mode
 from pipeline.store.db.database import Database
@@ -25,13 +25,14 @@ class SinkRecord(Record, frozen=True):
     signature: str | None = None
     ahead: bool = False
     restored_at: str | None = None
+    extras: str = ""  # the names of the `with` columns that it was last written with
 
 
 class DeliveryPlan(Record, frozen=True):
     id: int
     run_id: int
     total: int | None
-    sent: int
+    sent: int  # how far it has got, which counts the entries that were left out
     whole: bool
     batch: int | None
 
@@ -97,12 +98,9 @@ def update(db: Database, sink_id: int, **columns: object) -> None:
 
 
 def pass_on_signature(db: Database, old: str, new: str) -> None:
-    """Whoever knew a file by its old signature knows it by the new. `with` names may follow it."""
-    sql = """
-        UPDATE destinations SET signature = :new || substr(signature, length(:old) + 1)
-        WHERE :old != :new AND (signature = :old OR signature GLOB :old || ' _*')
-        """
-    db.execute(sql, {"old": old, "new": new})
+    """Whoever knew a file by its old signature knows it by the new."""
+    if old != new:
+        db.execute("UPDATE destinations SET signature = ? WHERE signature = ?", (new, old))
 
 
 def mark_restored(db: Database, now: str) -> None:
@@ -204,6 +202,15 @@ def advance(db: Database, plan: int, entries: int, now: str) -> None:
         record(db, plan, after=before)
 
 
+def leave_out(db: Database, plan: int, entry: Entry) -> None:
+    """Pass over the plan's next entry, which the sink refused."""
+    with db.write():
+        position = _plan(db, plan).sent + 1
+        columns = {"position": position, "change": entry.change, "row_key": entry.key}
+        db.insert("left_out", {"plan_id": plan, **columns})
+        db.update("plans", plan, sent=position)
+
+
 def resize(db: Database, plan: int, per_request: int) -> None:
     db.update("plans", plan, batch=per_request)
 
@@ -230,12 +237,20 @@ def record(db: Database, plan: int, after: int) -> None:
 def sent(db: Database, run: Run, sink_record: SinkRecord | None, *, only: bool) -> Tally:
     """What of the run went to that destination or else, unless `only`, to any other."""
     sql = f"""
-        SELECT sent AS entries, ({_REMOVALS.format(0)}) AS removed FROM plans AS p
-        WHERE run_id = :run AND sent AND (destination_id = :id OR NOT :only)
+        {_TALLY} WHERE run_id = :run AND sent AND (destination_id = :id OR NOT :only)
         ORDER BY destination_id = :id DESC, id DESC
         """
-    values = {"run": run.id, "id": sink_record and sink_record.id, "only": only}
+    values = {"run": run.id, "id": sink_record and sink_record.id, "only": only, "after": 0}
     return db.record(Tally, sql, values) or Tally()
+
+
+def sent_by_run(db: Database, spec: str, first_run: int) -> dict[int, int]:
+    """How many rows each run from that one on has delivered, to all sinks together."""
+    sql = f"""
+        SELECT r.id, sum({_ENTRIES}) FROM runs AS r JOIN plans AS p ON p.run_id = r.id
+        WHERE r.spec = :spec AND r.id >= :run GROUP BY r.id
+        """
+    return dict(db.execute(sql, {"spec": spec, "run": first_run, "after": 0}))
 
 
 def position(db: Database, spec: str) -> Position:
@@ -248,16 +263,25 @@ def position(db: Database, spec: str) -> Position:
 
 def sent_since(db: Database, sink_id: int, start: Position) -> Tally:
     """What went to that destination, of whichever runs."""
-    sql = f"SELECT sent - :after, ({_REMOVALS.format(':after')}) FROM plans AS p WHERE id = :plan"
+    sql = f"{_TALLY} WHERE id = :plan AND destination_id = :id"
     later = db.execute("SELECT id FROM plans WHERE id > ?", (start.last_plan,)).fetchall()
     counts = [
         found
         for plan, after in {**{plan: 0 for (plan,) in later}, **start.open}.items()
-        for found in db.execute(
-            f"{sql} AND destination_id = :id", {"plan": plan, "after": after, "id": sink_id}
-        )
+        for found in db.execute(sql, {"plan": plan, "after": after, "id": sink_id})
     ]
     return Tally(*map(sum, zip(*counts, strict=True)))
+
+
+def runs_finished_since(db: Database, spec: str, start: Position) -> set[int]:
+    """The runs that had entries for some sink, and have got to the end of them."""
+    sql = """
+        SELECT p.run_id FROM plans AS p CROSS JOIN runs AS r ON r.id = p.run_id
+        WHERE r.spec = ? AND p.finished AND p.sent
+        AND p.id IN (SELECT id FROM plans WHERE id > ? UNION SELECT value FROM json_each(?))
+        """
+    values = (spec, start.last_plan, to_json(list(start.open)).decode())
+    return {run_id for (run_id,) in db.execute(sql, values)}
 
 
 def last_plan(db: Database, sink_id: int, up_to: int = 2**62) -> DeliveryPlan | None:
@@ -270,11 +294,14 @@ def last_plan(db: Database, sink_id: int, up_to: int = 2**62) -> DeliveryPlan | 
 
 
 def lines(db: Database, plan: DeliveryPlan, sink: str) -> Iterator[LedgerLine]:
-    """A finished plan's entries."""
+    """The entries of a finished plan that arrived."""
     moment = db.value("SELECT delivered_at FROM plans WHERE id = ?", (plan.id,))
-    listed = "SELECT row_key, change FROM plan_entries WHERE plan_id = :plan ORDER BY position"
-    sql = f"SELECT v.row_key, 'added' FROM {_WHOLE_RUN} ORDER BY s.id" if plan.whole else listed
-    cursor = db.execute(sql, {"plan": plan.id})
+    whole = f"SELECT row_key, 'added' FROM {_WHOLE_RUN} AND {_NOT_LEFT_OUT} ORDER BY s.id"
+    listed = f"""
+        SELECT row_key, change FROM plan_entries WHERE plan_id = :plan AND {_NOT_LEFT_OUT}
+        ORDER BY position
+        """
+    cursor = db.execute(whole if plan.whole else listed, {"plan": plan.id})
     return (LedgerLine(plan.run_id, sink, key, change, moment) for key, change in cursor)
 
 
@@ -283,10 +310,16 @@ def _plan(db: Database, plan: int) -> DeliveryPlan:
     return found
 
 
-_REMOVALS = """
-    SELECT count(*) FROM plan_entries
-    WHERE plan_id = p.id AND change = 'removed' AND position > {} AND position <= p.sent
+# What has arrived of the plan `p`, past the position :after.
+_PASSED = "plan_id = p.id AND position > :after AND position <= p.sent"
+_ENTRIES = f"p.sent - :after - (SELECT count(*) FROM left_out WHERE {_PASSED})"
+_TALLY = f"""
+    SELECT {_ENTRIES} AS entries,
+        (SELECT count(*) FROM plan_entries WHERE {_PASSED} AND change = 'removed')
+        - (SELECT count(*) FROM left_out WHERE {_PASSED} AND change = 'removed') AS removed
+    FROM plans AS p
 """
+_NOT_LEFT_OUT = "row_key NOT IN (SELECT row_key FROM left_out WHERE plan_id = :plan)"
 _WHOLE_RUN = """
     plans AS p JOIN runs AS r ON r.id = p.run_id
     JOIN row_spans AS s ON s.spec = r.spec AND s.since <= r.edition AND s.until > r.edition
@@ -299,7 +332,7 @@ _ARRIVED = f"""
         SELECT row_key FROM plan_entries WHERE plan_id = :plan
         AND position > :after AND position <= (SELECT sent FROM plans WHERE id = :plan)
         UNION SELECT v.row_key FROM {_WHOLE_RUN})
-    WHERE p.id = :plan
+    WHERE p.id = :plan AND {_NOT_LEFT_OUT}
 """
 _IS_FURTHER_PLAN = """
     SELECT 1 FROM plans AS p JOIN destinations AS d ON d.id = p.destination_id

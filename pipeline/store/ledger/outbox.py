@@ -108,6 +108,10 @@ class Outbox:
         self._db.execute("DELETE FROM outbox WHERE n = ?", (n,))
         self._whole = False
 
+    def drop_key(self, key: str) -> None:
+        self._db.execute("DELETE FROM outbox WHERE row_key = ?", (key,))
+        self._whole = False
+
     def set_old(self, n: int, old: Data) -> None:
         self._db.execute("UPDATE outbox SET old_json = ? WHERE n = ?", (_text(old), n))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pipeline.model.delivery import Kind
 from pipeline.model.record import Record, from_json
 from pipeline.model.row import Change, Data, Row
 from pipeline.model.run import Run, Stale
@@ -9,6 +10,12 @@ from pipeline.store.crawl import rechecks
 from pipeline.store.db import runs
 from pipeline.store.db.database import Database
 from pipeline.store.rows import row_sets
+
+_OF_KIND: dict[Kind, str] = {
+    "added": "old_version IS NULL",
+    "changed": "old_version IS NOT NULL AND new_version IS NOT NULL",
+    "removed": "new_version IS NULL",
+}
 
 
 class ChangeCounts(Record, frozen=True):
@@ -78,14 +85,14 @@ def stale(db: Database, spec: str) -> list[Stale]:
     return list(db.records(Stale, sql, (spec,)))
 
 
-def changes(db: Database, run: Run, limit: int = -1) -> Iterator[Change]:
+def changes(db: Database, run: Run, kind: Kind | None = None, limit: int = -1) -> Iterator[Change]:
     """What accepting the run did to the table."""
     cursor = db.execute(
-        """
+        f"""
         SELECT row_key,
             (SELECT data_json FROM row_versions WHERE id = old_version),
             (SELECT data_json FROM row_versions WHERE id = new_version)
-        FROM changes WHERE run_id = ? ORDER BY id LIMIT ?
+        FROM changes WHERE run_id = ? AND {_OF_KIND[kind] if kind else "true"} ORDER BY id LIMIT ?
         """,
         (run.id, limit),
     )

@@ -140,3 +140,15 @@ def keep_rechecks(db: Database) -> None:
     )
     kept = {"spec": str, "url_id": int, "until": int, "since": int, "asked_at": str}
     db.table("kept_pages").create(kept, pk=("spec", "url_id", "until"), not_null=set(kept))
+
+
+@_migration
+def keep_what_sinks_lack(db: Database) -> None:
+    db.table("destinations").add_column("extras", str, not_null_default="")
+    columns = {"plan_id": int, "position": int, "change": str, "row_key": str}
+    db.table("left_out").create(
+        columns,
+        pk=("plan_id", "position"),
+        not_null=set(columns),
+        foreign_keys=[("plan_id", "plans", "id")],
+    )

@@ -23,11 +23,11 @@ from pipeline.web.context import root, workspace
 MAX_PAGES_UNASKED = 100
 MAX_ROWS_UNASKED = 2000
 
-blueprint = Blueprint("mending", __name__)
+blueprint = Blueprint("repair", __name__)
 blueprint.before_request(access.require)
 
 
-class Mend(Record, frozen=True):
+class RepairOffer(Record, frozen=True):
     repair: Repair | None  # None if there is nothing to learn from, or it is `deferred`
     deferred: bool
     edited: bool  # the spec, since the run
@@ -38,7 +38,7 @@ class Mend(Record, frozen=True):
         return digest_of(self.repair and self.repair.diff)
 
 
-def offer(view: RunView, *, asked: bool) -> Mend | None:
+def offer(view: RunView, *, asked: bool) -> RepairOffer | None:
     """For the spec's current run, if a selector may be what stopped it."""
     run, db = view.run, workspace().db
     findings = view.findings.items
@@ -53,7 +53,7 @@ def offer(view: RunView, *, asked: bool) -> Mend | None:
     found = None if deferred else _proposal(root(), run, spec.text)
     named = (*(found.missing if found else ()), *(finding.field for finding in findings))
     column = next((name for name in named if name and name != "rows"), None)
-    return Mend(found, deferred, spec.text != specs.get(db, run.spec_id).text, column)
+    return RepairOffer(found, deferred, spec.text != specs.get(db, run.spec_id).text, column)
 
 
 @lru_cache(maxsize=16)
