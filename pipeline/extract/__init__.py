@@ -3,12 +3,16 @@
 Importing this package is cheap; the parsers load with the first call.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from pipeline.model.crawl import Page, Unreadable
 from pipeline.model.record import Record
 from pipeline.model.row import Row
 from pipeline.model.spec import Problem, Spec
+
+if TYPE_CHECKING:
+    from pipeline.parse.document import Document
 
 # Raise it whenever the same page and spec may give other rows, so that stored pages are read again.
 EXTRACTOR_VERSION = 2
@@ -40,8 +44,18 @@ def stated_total(spec: Spec, page: Page, body: bytes) -> int | None:
     return value if isinstance(value, int) else None
 
 
-def extract_rows(spec: Spec, pages: Sequence[Page], load: Callable[[str], bytes]) -> Extraction:
-    """The rows of a crawl's pages, in memory. `load` gives the body with a hash."""
+def extract_rows(
+    spec: Spec,
+    pages: Sequence[Page],
+    load: Callable[[str], bytes],
+    *,
+    parsed: "Mapping[str, Document] | None" = None,
+    file_rows: int | None = None,
+) -> Extraction:
+    """The rows of a crawl's pages, in memory. `load` gives the body with a hash.
+
+    `parsed` has the pages that need no parsing, by address. `file_rows` cuts each file short.
+    """
     from io import BytesIO
 
     from pipeline.extract.assembly import assemble
@@ -50,8 +64,8 @@ def extract_rows(spec: Spec, pages: Sequence[Page], load: Callable[[str], bytes]
     from pipeline.model.record import from_json
 
     plan = plan_for(spec, pages)
-    reader = PageReader(plan.recipe)
-    readings = {job: reader.read(job, load(job.snapshot)) for job in plan.jobs}
+    reader, known = PageReader(plan.recipe, file_rows), parsed or {}
+    readings = {j: reader.read(j, load(j.snapshot), known.get(j.address)) for j in plan.jobs}
     out = BytesIO()
     unreadable = assemble(plan, readings.__getitem__, out)
     out.seek(0)

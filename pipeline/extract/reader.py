@@ -1,6 +1,7 @@
 """One stored page to its rows: the unit of work that is cached, and spread over processes."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from pipeline.extract.files import file_parts
 from pipeline.extract.links import DetailLinks
@@ -25,12 +26,12 @@ MAX_CHARS_A_PAGE = 100_000_000
 
 
 class PageReader:
-    """A recipe, compiled. Raises SpecError."""
+    """A recipe, compiled. A preview reads only the first `file_rows` of a file. Raises SpecError."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, file_rows: int | None = None) -> None:
         extract = recipe.extract
         in_row = extract.rows is not None
-        self._recipe = recipe
+        self._recipe, self._file_rows = recipe, file_rows
         self._rows = RowFinder(extract)
         self._link = recipe.link and DetailLinks(recipe.link)
         exclude = extract.exclude
@@ -64,7 +65,8 @@ class PageReader:
             )
         context = Context(document.base_url, extract.locale, job.seen_at, self._media_path)
         if document.file:
-            return _bounded(file_parts(document, extract, self._fields, context))
+            rows = file_parts(document, extract, self._fields, context)
+            return _bounded(islice(rows, self._file_rows))
         if (job.is_detail or not extract.rows) and says_not_found(document):
             if job.is_detail:
                 raise PageError("it answers 200, but says that it was not found")

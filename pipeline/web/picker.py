@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
@@ -12,13 +11,12 @@ import msgspec
 from flask import Blueprint, Response, abort, current_app, request, send_from_directory
 
 from pipeline.commands.picker import saving, steps
-from pipeline.commands.picker.pages import Pages, body_of, readable
+from pipeline.commands.picker.pages import Pages, address, body_of, readable
 from pipeline.commands.picker.state import Sample, State
 from pipeline.commands.picker.table import shown
 from pipeline.learn.search.scopes import ParsedPage
-from pipeline.model.errors import PageError, WinnowError
+from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record, from_json, to_json
-from pipeline.parse.urls import request_url
 from pipeline.report import paths
 from pipeline.report.render import content_policy
 from pipeline.spec import is_example_agent, spec_names
@@ -52,6 +50,7 @@ class Opening(Record, frozen=True):
     render: bool = False
     contact: str = ""
     name: str | None = None  # of a spec, in place of the rest
+    column: str | None = None  # of that spec, which is to be mended
 
 
 class Call(Record, frozen=True):
@@ -95,15 +94,12 @@ def static(name: str) -> Response:
 def open_page() -> Response:
     asked = _body(Opening)
     if asked.name:
-        state = _pages().of_spec(workspace(), asked.name)
+        state = _pages().of_spec(workspace(), asked.name, asked.column)
         return _answer({"state": state, "version": saving.version_of(state.text)})
-    typed = asked.url.strip()
-    url = request_url(typed if "://" in typed else f"https://{typed}")
-    if url is None:
-        raise PageError("That is not an http or https address")
     if asked.contact:
         saving.set_contact(workspace(), asked.contact)
         workspace(reopen=True)
+    url = address(workspace(), asked.url)
     text = steps.blank_text(url, render=asked.render)
     spec = _sample(State(url, {}, text)).spec
     first = readable(_pages().fetch(workspace(), spec, url, None))
@@ -130,16 +126,14 @@ def propose() -> Response:
     with _pages().lock:
         # How an API is paged is found by trying. A page's link is tried later, in the background.
         is_api = sample.page(state.first).document.kind == "json"
-        with suppress(WinnowError):  # with no proposal, the first click makes the rows
-            sample = steps.proposed(sample, fetch if is_api else None)
-        return _shown(sample)
+        return _answer(shown(steps.proposed(sample, fetch if is_api else None)))
 
 
 @blueprint.post("/picker/step.json")
 def step() -> Response:
     call = _body(Call)
     with _pages().lock:
-        return _shown(steps.take(_sample(call.state), call.step))
+        return _answer(shown(steps.take(_sample(call.state), call.step)))
 
 
 @blueprint.post("/picker/page.json")
@@ -161,7 +155,8 @@ def save() -> Response:
         abort(HTTPStatus.BAD_REQUEST, "There is no form in this request.")
     if call.contact:
         saving.set_contact(workspace(), call.contact)
-    spec = saving.save(workspace(), _sample(call.state), call.form)
+    with _pages().lock:
+        spec = saving.save(workspace(), _sample(call.state), call.form)
     running.start(spec.name)
     return _answer({"next": paths.progress(spec.name)})
 
@@ -180,12 +175,9 @@ def _pages() -> Pages:
 
 
 def _sample(state: State) -> Sample:
-    return Sample(state, root(), partial(_pages().parse, workspace()))
-
-
-def _shown(sample: Sample) -> Response:
-    stored = {page.snapshot: page for page in sample.state.pages.values()}
-    return _answer(shown(sample, lambda snapshot: body_of(workspace(), stored[snapshot])))
+    return Sample(
+        state, root(), partial(_pages().parse, workspace()), partial(body_of, workspace())
+    )
 
 
 def _body(kind: type[T]) -> T:

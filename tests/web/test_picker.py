@@ -56,6 +56,17 @@ def test_it_opens_with_the_proposal_and_tries_it_on_the_second_page(picker, site
     assert len(picker.shown["tabs"][1]["values"]["price"]) == 8
 
 
+def test_a_proposal_loses_a_next_page_that_does_not_continue_its_list(picker, site):
+    site["/"] = cards(*map(priced, range(9))) + '<a rel="next" href="/terms">Next</a>'
+    site["/terms"] = "<h1>Terms</h1>"
+    assert (picker.open(site.url()).shown["paged"], site.paths) == (False, ["/", "/terms"])
+
+
+def test_a_page_with_no_table_opens_with_no_columns(picker, site):
+    site["/"] = "<h1>Terms</h1><p>None.</p>"
+    assert picker.open(site.url().removeprefix("http://")).names == []
+
+
 def test_clicks_make_named_and_typed_columns_and_no_request(picker, site):
     picker.open(site.url()).step("clear").click(PRODUCTS[1].name).click(f"£{PRODUCTS[3].price}")
     types = {column["name"]: column["type"] for column in picker.shown["columns"]}
@@ -90,6 +101,13 @@ def test_a_click_on_the_right_value_replaces_a_wrong_one(picker, site):
     assert picker.click("£12.99", column="price").column("price")[0] == "10.99"
 
 
+def test_a_click_on_what_a_column_reads_from_an_image_makes_no_second_column(picker, site):
+    site["/"] = cards(*(f'<img alt="Mug of kind {n}" src="/{n}.png">{priced(n)}' for n in range(6)))
+    before = picker.open(site.url()).step("selector", column="name", value="img::attr(alt)").names
+    assert picker.click("Mug of kind 2").names == before
+    assert "name: h3" in picker.state["text"]
+
+
 def test_a_click_in_a_missed_row_widens_the_rows(picker, site):
     site["/"] = cards(*map(priced, range(5))) + f'<div class="star">{priced(7)}</div>'
     picker.open(site.url())
@@ -107,12 +125,14 @@ def test_an_invalid_value_shows_with_its_text_and_its_reason(picker, site):
 def test_the_next_link_and_detail_fields_are_picked_and_tried(picker, site, project):
     picker.open(site.url()).step("next")
     assert (picker.shown["total"], picker.shown["paged"]) == (8, False)
-    picker.click("Next", "next").click(PRODUCTS[0].name, "follow")
+    picker.click("Next", "next").click(PRODUCTS[5].name, "follow")
     assert "follow" not in picker.state["text"]
-    picker.click(PRODUCTS[0].description, tab=2)
+    picker.click(PRODUCTS[5].description, tab=2)
     assert len(list(filter(None, picker.column("description")))) == 2
+    assert picker.shown["doubts"] == []
     with_detail = picker.state
-    assert "follow" not in picker.step("remove", column="description").state["text"]
+    assert "follow" not in picker.step("follow").state["text"]
+    assert "description" not in picker.names
     picker.state = with_detail
     picker.save()
     project.run("shop")
@@ -150,6 +170,20 @@ def test_a_spec_opens_on_its_stored_pages_and_an_unchanged_one_is_not_written(pr
         asked,
         before.st_ino,
     )
+
+
+def test_a_spec_opens_on_the_page_where_its_column_is_broken(picker, site, project):
+    site["/page/2"] = shop.pages(PRODUCTS)["/page/2"].replace('class="stock"', 'class="left"')
+    text = COMMENTED.format(url=site.url()).replace("fetch:", "fetch:\n  next: a[rel=next]")
+    project.spec("mugs", text)
+    project.run("mugs")
+    assert picker.open(name="mugs", column="stock").state["first"] == site.url("/page/2")
+
+
+def test_a_spec_that_does_not_load_is_refused_with_its_line(picker, project):
+    (project.root / "specs/mugs.yaml").write_text("fetch:\n  start: [\n")
+    with pytest.raises(RefusedError, match=r"specs/mugs\.yaml:\d: this is not valid YAML"):
+        picker.open(name="mugs")
 
 
 def test_a_file_that_was_edited_meanwhile_or_is_anothers_is_left_alone(picker, site, project):
@@ -210,6 +244,23 @@ def test_a_spreadsheet_is_a_grid(picker, site):
     assert len(picker.shown["tabs"][0]["values"]["price"]) == 3
 
 
+def test_a_long_file_is_previewed_by_its_first_rows_and_keyed_by_all(picker, site):
+    lines = "".join(f"A{n};Mug {n % 320};{n},50\n" for n in range(330))
+    site["/list.csv"] = Reply(f"Code;Article;Price\n{lines}", type="text/csv")
+    picker.open(site.url("/list.csv")).step("clear").click("Mug 2").click("A2")
+    assert (picker.shown["total"], len(picker.shown["rows"])) == (None, 300)
+    assert picker.shown["key"] == ["code"]
+
+
+def test_style_sheets_are_named_once_and_also_where_a_script_would_apply_them(picker, site):
+    site["/"] = """<link rel=stylesheet href=/a.css><link rel=stylesheet href=/a.css>
+        <link rel=stylesheet href=/paper.css media=print>
+        <link rel=stylesheet href=/b.css media=print onload="this.media='all'">
+        <link rel=preload as=style href=/c.css onload="this.rel='stylesheet'"><p>Mugs</p>"""
+    sheets = picker.call("view", state=picker.open(site.url()).state, url=site.url())["sheets"]
+    assert list(sheets) == [site.url(f"/{name}.css") for name in "abc"]
+
+
 def test_a_refusal_by_robots_txt_names_its_rule(picker, site):
     site["/robots.txt"] = Reply(shop.ROBOTS, type="text/plain")
     with pytest.raises(RefusedError, match="Disallow: /cart"):
@@ -221,6 +272,12 @@ def test_saving_writes_the_form_and_a_real_contact(picker, site, project):
     picker.open(site.url())
     with pytest.raises(RefusedError, match="reaches you"):
         picker.save(contact="me@example.com")
+    picker.type_spec(picker.state["text"].replace("stock: .stock", "stock: {const: a}"))
+    with pytest.raises(RefusedError, match="Several rows have the key"):
+        picker.save(key=["stock"])
+    (project.root / "mine.csv").write_text("a,b\n")
+    with pytest.raises(RefusedError, match="already exists"):
+        picker.save(destination="mine.csv")
     form = {
         "schedule": "6h",
         "destination": "out/a.db",

@@ -77,6 +77,9 @@ def test_from_an_address_to_a_delivered_file(project, site, unlocked, page):
     page.locator("#column").get_by_label("Name").fill("cost")
     button(page, "Move left").click()
     expect_columns(page, "cost", "name", "url")
+    frame.locator(".stock").first.click()  # it does not correct the column that was just renamed
+    expect_columns(page, "cost", "name", "url", "stock")
+    page.keyboard.press("Control+z")
     button(page, "Pick the detail link").click()
     frame.get_by_text(PRODUCTS[0].name).click()
     frame.locator(".description").click()
@@ -91,6 +94,24 @@ def test_from_an_address_to_a_delivered_file(project, site, unlocked, page):
     assert "It is our own." in project.read("specs/mugs.yaml")
 
 
+def test_a_column_is_corrected_from_a_cell_and_shift_takes_a_whole_price(
+    project, site, unlocked, page
+):
+    card = "<li><h3>Mug {0}</h3><p class=net>£{0}.00</p><p class=gross><b>£{0}</b><i>.99</i></p>"
+    site["/"] = f"<ul>{''.join(map(card.format, range(10, 16)))}</ul>"
+    unlocked(project)
+    frame = open_address(page, site.url())
+    fields = "extract: {rows: li, fields: {name: h3, price: {css: .net, as: money}}}"
+    page.fill("#yaml", f"fetch: {{start: {site.url()}}}\n{fields}")
+    page.locator("#yaml").blur()
+    expect_columns(page, "name", "price")
+    page.get_by_role("cell", name="13.00").click()
+    expect(frame.locator("[winnow-hover]")).to_have_text("£13.00")
+    frame.locator(".gross i").nth(3).click(modifiers=["Shift"])
+    expect(page.locator("#table td.n").first).to_have_text("10.99")
+    expect(button(page, "Stop")).to_be_hidden()
+
+
 def test_it_works_by_keyboard(project, site, unlocked, page):
     site.routes.update(shop.pages(PRODUCTS[:8]))
     unlocked(project)
@@ -100,7 +121,7 @@ def test_it_works_by_keyboard(project, site, unlocked, page):
     button(page, "Images").press("Tab")
     for _ in range(5):  # past two links and the heading, to the first product's price
         page.keyboard.press("ArrowDown")
-    expect(page.locator("#hint")).to_have_text(f"£{PRODUCTS[0].price}")
+    expect(page.locator("#pointed")).to_have_text(f"£{PRODUCTS[0].price}")
     page.keyboard.press("Enter")
     expect(headers(page).first).to_contain_text("price")
     page.keyboard.press("Control+z")
@@ -140,7 +161,7 @@ def test_a_page_gets_its_looks_through_the_gate_and_nothing_else(project, site, 
             <svg><image href={away} /><script>alert(3)</script></svg><video poster={away}></video>
             <form action={away}><button>Send</button></form><a href={away} ping={away}>Away</a>
             <ul>{"<li><h3>&lt;img src=x onerror=alert(4)&gt;</h3></li>" * 3}</ul>
-            <img id=mug src=/mug.gif onload="alert(5)">"""
+            <img id=mug src=/mug.gif onload="alert(5)"><img name=elementsFromPoint>"""
         answered = []
         page.on("response", lambda response: answered.append(response.url))
         frame = open_address(page, site.url())
@@ -197,7 +218,7 @@ def test_a_redesign_is_mended_with_one_button_and_another_by_a_click(project, si
     page.get_by_role("link", name="Open in the picker").click()
     expect(page.locator("#table th [aria-pressed=true]")).to_have_text("pricefinds nothing")
     page.frame_locator("iframe").locator(".amount").first.click()
-    expect(page.locator("#table td.chosen").first).to_have_text(str(dearer[0].price))
+    expect(page.locator("#table td.n").first).to_have_text(str(dearer[0].price))
     button(page, "Save…").click()
     button(page, "Save and run").click()
     page.wait_for_url(re.compile(r"/rows$|/runs/\d+$"))

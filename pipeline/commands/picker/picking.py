@@ -23,6 +23,7 @@ from pipeline.parse.values import find_amounts
 
 MAX_NAME = 40  # characters
 MAX_PRICE_TEXT = 30  # characters: a longer text only mentions a price
+MIN_DESCRIPTION = 80  # characters: about a sentence
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ def _label(one: Picked) -> str:
         return "name"
     said = (words(e.get("itemprop") or min(meaningful(e), default="")) for e in near)
     unnamed = "name" if any(holder.tag == "a" for holder in near) else ""
+    unnamed = unnamed or ("description" if len(text) >= MIN_DESCRIPTION else "")
     return label_before(element) or next((parts[-1] for parts in said if parts), unnamed)
 
 
@@ -116,10 +118,8 @@ def next_source(one: Picked) -> Source:
     else:
         anchor = _anchor(one.target)
         priced = sorted(selectors_for(anchor, placed=True), key=lambda pair: pair[1])
-        candidates, wanted = (
-            [source for source, _ in priced],
-            [anchors_of(one.page).get(anchor, "")],
-        )
+        candidates = [source for source, _ in priced]
+        wanted = [anchors_of(one.page).get(anchor, "")]
     if found := next((s for s in candidates if targets(s, one.page) == wanted), None):
         return found
     raise WinnowError(
@@ -127,8 +127,8 @@ def next_source(one: Picked) -> Source:
     )
 
 
-def detail_source(one: Picked, sample: Sample) -> Source:
-    """What finds the clicked link, and its like in the other rows."""
+def detail_source(one: Picked, sample: Sample) -> tuple[Source, str]:
+    """What finds the clicked link and its like in the other rows, and where that link leads."""
     address, found = one.text("url"), None
     if isinstance(one.target, Element):
         address = one.page.document.resolve(_anchor(one.target).get("href", "").strip()) or ""
@@ -143,7 +143,7 @@ def detail_source(one: Picked, sample: Sample) -> Source:
         )
     if found is None:
         raise WinnowError("Click a link inside one of the rows, such as its name")
-    return found
+    return found, one.page.document.resolve(address) or address
 
 
 def _anchor(element: Element) -> Element:

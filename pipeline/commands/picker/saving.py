@@ -10,8 +10,10 @@ from pipeline.commands.picker.state import Sample
 from pipeline.commands.picker.steps import with_key
 from pipeline.learn.repair.editing import find_node
 from pipeline.learn.teach.text import HEAD
+from pipeline.model.delivery import sink_kind
 from pipeline.model.errors import SettingsError, SpecError, WinnowError
 from pipeline.model.record import Record, digest_of
+from pipeline.model.row import KEY_CONFLICT
 from pipeline.model.spec import Spec
 from pipeline.model.wording import printable
 from pipeline.spec import is_example_agent, parse_spec
@@ -65,6 +67,7 @@ def _filled_in(workspace: Workspace, sample: Sample, form: Form) -> str:
     spec, text = sample.spec, sample.state.text
     if form.key != spec.extract.key_fields:
         text = with_key(text, form.key)
+        _check_key(sample.with_(text=text))
     if form.schedule.strip() != spec.schedule.text:
         text = editing.put(text, ("schedule",), form.schedule.strip())
     to = form.destination.strip()
@@ -81,6 +84,14 @@ def _filled_in(workspace: Workspace, sample: Sample, form: Form) -> str:
     return text
 
 
+def _check_key(sample: Sample) -> None:
+    for row in sample.extraction.rows:
+        if any(error.message.startswith(KEY_CONFLICT) for error in row.errors):
+            raise WinnowError(
+                f"Several rows have the key {printable(row.key or '', 80)}: tick another column"
+            )
+
+
 def _check_sinks(workspace: Workspace, spec: Spec, old: Spec | None) -> None:
     """Only someone who can edit the spec's file may send rows anywhere else."""
     root = workspace.real_paths[0]
@@ -93,6 +104,8 @@ def _check_sinks(workspace: Workspace, spec: Spec, old: Spec | None) -> None:
                 f"{printable(to)} is not a place to deliver to from the browser: name a file in "
                 f"the workspace, such as out/{spec.name}.csv, or edit {spec.file} after saving"
             )
+        if path.exists() and sink_kind(to) != sink_kind("any.db"):  # which can take one more table
+            raise WinnowError(f"{printable(to)} already exists: name another file")
 
 
 def _overwrite(path: Path, text: str) -> None:
@@ -117,5 +130,8 @@ def set_contact(workspace: Workspace, contact: str) -> None:
     except ValueError:
         is_real = False
     if not is_real:
-        raise SettingsError("A contact is an e-mail address or a web address that reaches you")
+        raise SettingsError(
+            f"{printable(contact, 80)} is no contact: give a real e-mail address that reaches you, "
+            "or a web address that starts with https://"
+        )
     set_key((workspace.root / ".env").resolve(), "USER_AGENT", agent)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pipeline.commands.picker import editing
 from pipeline.commands.picker.view import View, view_of
-from pipeline.extract import problems
+from pipeline.extract import Extraction, extract_rows, problems
 from pipeline.extract.links import DetailLinks
 from pipeline.learn.search.links import first_url
 from pipeline.learn.search.scopes import ParsedPage, RowScope, scopes_of, varied
@@ -22,6 +22,7 @@ from pipeline.spec import parse_spec
 
 UNNAMED = "draft"
 DETAIL_PAGES = 2  # one to click on, and one to try that on
+MAX_ROWS = 300  # that are shown and judged. Of a file, no more are read
 
 _NO_COLUMNS = "\nextract: {fields: {url: {page: url}}}\n"  # a spec must have one
 
@@ -42,6 +43,7 @@ class State(Record, frozen=True):
     name: str | None = None  # if the spec has a file
     examples: dict[str, tuple[Click, ...]] = {}  # noqa: RUF012 - by field
     follow: Source | None = None  # a detail link, which the spec gets with its first field
+    detail: str | None = None  # the detail page that is to come first
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Sample:
     state: State
     root: Path
     parse: Parse
+    load: Callable[[str], bytes]  # a stored body, by its hash
 
     @cached_property
     def spec(self) -> Spec:
@@ -99,7 +102,9 @@ class Sample:
         page, links = self.page(self.state.first), DetailLinks(self.follow)
         each = {row: links.of(row.node, page.document) for row in self.rows if row.page is page}
         linked = [row for row, urls in each.items() if urls and request_url(urls[0])]
-        return list(dict.fromkeys(each[row][0] for row in varied(linked, DETAIL_PAGES)))
+        first = [each[row][0] for row in linked if each[row][0] == self.state.detail]
+        others = (each[row][0] for row in varied(linked, DETAIL_PAGES))
+        return list(dict.fromkeys((*first, *others)))[:DETAIL_PAGES]
 
     def opened(self, urls: Sequence[str]) -> list[str]:
         pages = self.state.pages
@@ -116,6 +121,19 @@ class Sample:
     @cached_property
     def rows(self) -> list[RowScope]:
         return scopes_of(self.extract.rows, self.lists)
+
+    @cached_property
+    def extraction(self) -> Extraction:
+        """By the code that a run uses."""
+        if not self.extract.columns:
+            return Extraction([], [])
+        level = len(self.spec.fetch.follow) - bool(self.extract.detail)
+        stored, details = self.state.pages, self.detail_urls if self.extract.detail else []
+        pages = [replace(stored[url], level=level) for url in self.opened(self.list_urls)]
+        pages += (replace(stored[url], level=level + 1) for url in self.opened(details))
+        documents = (page.document for page in (*self.lists, *self.details))
+        parsed = {document.url: document for document in documents if not document.file}
+        return extract_rows(self.spec, pages, self.load, parsed=parsed, file_rows=MAX_ROWS)
 
     def scopes(self, *, detail: bool) -> list[RowScope]:
         """What a field is read from."""
@@ -138,4 +156,4 @@ class Sample:
         return in_data or any(page.document.kind == "json" for page in pages)
 
     def with_(self, **changes: object) -> "Sample":
-        return Sample(replace(self.state, **changes), self.root, self.parse)
+        return Sample(replace(self.state, **changes), self.root, self.parse, self.load)

@@ -22,7 +22,9 @@ from pipeline.learn.repair.editing import edited, find_node
 from pipeline.learn.repair.proposal import SpecEdit
 from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.likeness import ALIKE
+from pipeline.learn.search.links import continues
 from pipeline.learn.search.names import lineage
+from pipeline.learn.search.scopes import RowScope
 from pipeline.learn.search.tables import DraftTable
 from pipeline.learn.teach.draft import Draft, choose_key, draft
 from pipeline.learn.teach.fields import blank_field
@@ -33,7 +35,7 @@ from pipeline.model.record import Record
 from pipeline.model.row import as_text
 from pipeline.model.spec import Extract, Field, Source
 from pipeline.model.wording import printable
-from pipeline.parse.markup.text import Element
+from pipeline.parse.markup.text import Element, text_of
 
 Action = Literal[
     "show", "pick", "rename", "retype", "selector", "move", "remove", "clear", "next", "follow"
@@ -57,15 +59,30 @@ def blank_text(url: str, *, render: bool) -> str:
 
 
 def proposed(sample: Sample, fetch: Fetch | None) -> Sample:
-    """What `learn` makes of the page with no example."""
-    found = settled([sample.page(sample.state.first)], (), fetch)
+    """What `learn` makes of the page with no example. Without that, a click makes the rows."""
+    try:
+        found = settled([sample.page(sample.state.first)], (), fetch)
+    except WinnowError:
+        return sample
     text = spec_text(found, [sample.state.first])
     text = editing.put(text, ("fetch", "render"), True) if sample.spec.fetch.render else text
-    return sample.with_(text=text, proposal=text)
+    proposal = sample.with_(text=text, proposal=text)
+    return proposal if proposal.extraction.rows else sample
 
 
 def take(sample: Sample, step: Step) -> Sample:
     return _ACTIONS[step.action](sample, step)
+
+
+def _show(sample: Sample, step: Step) -> Sample:
+    """The proposal's next page comes after the proposal, and may prove to be no more of the list."""
+    if sample.state.text != sample.state.proposal or len(sample.lists) == 1:
+        return sample
+    first, second = sample.lists
+    if continues(first.document, second.document) and any(r.page is second for r in sample.rows):
+        return sample
+    text = _next(sample, Step()).state.text
+    return sample.with_(text=text, proposal=text)
 
 
 def _pick(sample: Sample, step: Step) -> Sample:
@@ -86,7 +103,12 @@ def _pick(sample: Sample, step: Step) -> Sample:
     if one.row is None or not (detail or sample.extract.columns):
         examples = sample.state.examples | {name: (step.click,)}
         found = None if sample.extract.columns else _on_proposed_rows(sample, name, step.click)
-        return _redrafted(sample, name, one, found).with_(examples=examples)
+        new_rows = _redrafted(sample, name, one, found).with_(examples=examples)
+        if step.column or not new_rows.field(name):
+            return new_rows
+        others = [column.name for column in new_rows.extract.columns if column.name != name]
+        by_header = name_for(picked(new_rows, step.click), others)  # if the rows are a table's
+        return _rename(new_rows, Step(column=name, value=by_header))
     rows = sample.scopes(detail=detail)
     new = learnt(old or blank_field(name), [picked(sample, click) for click in clicks], rows)
     if new is None and len(clicks) > 1:  # the latest click overrules those that it contradicts
@@ -96,7 +118,19 @@ def _pick(sample: Sample, step: Step) -> Sample:
     if not step.column and (missed := _missed_by(sample, new, one, detail)):
         return _pick(sample, replace(step, column=missed.name))
     examples = sample.state.examples | {name: tuple(clicks)}
-    return _with_field(sample, new, detail=detail).with_(examples=examples)
+    changed = _with_field(sample, new, detail=detail).with_(examples=examples)
+    return changed if detail or sample.state.name else _rekeyed(changed, one.row)
+
+
+def _rekeyed(sample: Sample, model: RowScope) -> Sample:
+    """A key that was chosen among fewer columns may no longer tell the rows apart."""
+    fields = sample.extract.fields
+    own = (read(field, sample.rows) for field in fields if field.name in sample.extract.key)
+    keys = [tuple(as_text(cell.value) for cell in cells) for cells in zip(*own, strict=True)]
+    if len(set(keys)) == len(keys):
+        return sample
+    key, extra = choose_key(DraftTable(fields, sample.rows, [model]))
+    return sample.with_(text=with_key(sample.state.text, key)) if key and not extra else sample
 
 
 def _row_of(sample: Sample, click: Click) -> object:
@@ -104,11 +138,16 @@ def _row_of(sample: Sample, click: Click) -> object:
 
 
 def _missed_by(sample: Sample, new: Field, one: Picked, detail: bool) -> Field | None:
-    """The column whose gaps the new one only fills, as a reduced price does those of the price."""
+    """The column whose gaps the new one only fills, as a reduced price does those of the price.
+
+    So is one that has the same values from where nobody sees them, such as an image's `alt`.
+    """
     rows = sample.scopes(detail=detail)
     for old in sample.extract.detail if detail else sample.extract.fields:
         pairs = list(zip(read(old, rows), read(new, rows), strict=True))
-        fills = any(a.row is one.row and not a.filled for a, _ in pairs)
+        own = next(a for a, _ in pairs if a.row is one.row)
+        unseen = old.type == "text" and own.element is not None and not text_of(own.element)
+        fills = not own.filled or (unseen and all(a.value == b.value for a, b in pairs))
         agrees = all(b.value in (None, a.value) if a.filled else b.filled for a, b in pairs)
         if old.type == new.type and fills and agrees and any(a.filled for a, _ in pairs):
             return old
@@ -288,17 +327,21 @@ def _next(sample: Sample, step: Step) -> Sample:
 
 
 def _follow(sample: Sample, step: Step) -> Sample:
-    link = detail_source(picked(sample, step.click), sample) if step.click else None
+    """Without a click, no detail page is to be read, and its columns go."""
+    if step.click is None:
+        for field in sample.extract.detail:
+            sample = _remove(sample, Step(column=field.name))
+        return sample.with_(follow=None)
+    link, address = detail_source(picked(sample, step.click), sample)
+    sample = sample.with_(detail=address)
     if not sample.extract.detail:
         return sample.with_(follow=link)
-    if link is None:
-        raise WinnowError("Remove the columns of the detail page first")
     links = [*sample.spec.fetch.follow[:-1], link]
     return sample.with_(text=_with_follow(sample, sample.state.text, links))
 
 
 _ACTIONS: dict[Action, Callable[[Sample, Step], Sample]] = {
-    "show": lambda sample, step: sample,
+    "show": _show,
     "pick": _pick,
     "rename": _rename,
     "retype": _retype,

@@ -1,15 +1,12 @@
 """What the picker shows of a draft: its table, its doubts, and where its values are."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
-
-from msgspec.structs import replace
 
 from pipeline.commands.picker import editing
 from pipeline.commands.picker.picking import picked
-from pipeline.commands.picker.state import Sample, State
+from pipeline.commands.picker.state import MAX_ROWS, Sample, State
 from pipeline.commands.picker.view import Datum
-from pipeline.extract import extract_rows
 from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.links import targets
 from pipeline.learn.search.occurrences import surest
@@ -23,10 +20,8 @@ from pipeline.model.row import Row, as_text, clipped
 from pipeline.model.spec import Column, Field
 from pipeline.model.wording import printable
 from pipeline.parse.markup.needs_scripts import is_script_shell
+from pipeline.parse.markup.text import text_of
 from pipeline.parse.selectors.matches import place_of
-
-MAX_SHOWN_ROWS = 200
-MAX_DOUBTED_ROWS = 300  # doubts are sought among the first so many
 
 Lit = tuple[int, str]  # a node, and the text of its cell
 
@@ -43,7 +38,7 @@ class ShownColumn(Record, frozen=True):
     type: str
     selector: str | None  # None if the spec has no field for it, as under `auto`
     detail: bool
-    broken: bool  # it has no value in any row
+    broken: bool  # it finds nothing in any row
 
 
 class Tab(Record, frozen=True):
@@ -59,7 +54,7 @@ class Shown(Record, frozen=True):
     state: State
     columns: list[ShownColumn]
     rows: list[list[Cell]]
-    total: int
+    total: int | None  # None if a file was not read to its end
     doubts: list[tuple[str | None, str]]  # a column, and a message
     tabs: list[Tab]
     wanted: list[str]  # pages to fetch, so that the draft is tried on them
@@ -72,20 +67,16 @@ class Shown(Record, frozen=True):
     permission: str
 
 
-def shown(sample: Sample, load: Callable[[str], bytes]) -> Shown:
-    """The rows come from the extraction that a run uses."""
+def shown(sample: Sample) -> Shown:
     spec, state, extract = sample.spec, sample.state, sample.extract
     lists, details = sample.opened(sample.list_urls), sample.opened(sample.detail_urls)
-    level = len(spec.fetch.follow) - bool(extract.detail)
-    pages = [replace(state.pages[url], level=level) for url in lists]
-    pages += (replace(state.pages[url], level=level + 1) for url in details if extract.detail)
-    found = extract_rows(spec, pages, load) if extract.columns else None
-    rows = found.rows if found else []
+    rows, document = sample.extraction.rows, sample.lists[0].document
+    errors = (error for row in rows if not row.pending for error in row.errors)
     doubted: dict[tuple[str, str], str] = {}
     doubts = [
-        *((None, f"{page.url}: {page.reason}") for page in (found.unreadable if found else ())),
+        *((None, f"{page.url}: {page.reason}") for page in sample.extraction.unreadable),
         *((None, said) for said in _about_pages(sample)),
-        *dict.fromkeys((None, e.message) for row in rows for e in row.errors if not e.field),
+        *dict.fromkeys((None, error.message) for error in errors if not error.field),
         *_doubts(sample, extract.fields, doubted, detail=False),
         *_doubts(sample, extract.detail, doubted, detail=True),
     ]
@@ -93,8 +84,8 @@ def shown(sample: Sample, load: Callable[[str], bytes]) -> Shown:
     return Shown(
         state,
         [_column(sample, column, rows) for column in extract.columns],
-        [[_cell(r, c.name, doubted, late) for c in extract.columns] for r in rows[:MAX_SHOWN_ROWS]],
-        len(rows),
+        [[_cell(r, c.name, doubted, late) for c in extract.columns] for r in rows[:MAX_ROWS]],
+        None if document.file and len(sample.rows) > MAX_ROWS else len(rows),
         doubts,
         [_tab(sample, url, f"Page {n}", rows, detail=False) for n, url in enumerate(lists, 1)]
         + [_tab(sample, url, f"Detail {n}", [], detail=True) for n, url in enumerate(details, 1)],
@@ -102,7 +93,7 @@ def shown(sample: Sample, load: Callable[[str], bytes]) -> Shown:
         extract.key_fields,
         bool(spec.fetch.next or spec.fetch.paging),
         bool(sample.follow),
-        not spec.fetch.render and is_script_shell(sample.lists[0].document),
+        not spec.fetch.render and is_script_shell(document),
         spec.schedule.text,
         spec.deliver.to if state.name or editing.has(state.text, ("deliver",)) else None,
         spec.permission.note if spec.permission else "",
@@ -113,7 +104,7 @@ def _column(sample: Sample, column: Column, rows: Sequence[Row]) -> ShownColumn:
     field = sample.field(column.name)
     detail = field in sample.extract.detail
     read_rows = [row for row in rows if not (detail and row.pending)]
-    empty = all(row.data.get(column.name) in (None, []) for row in read_rows)
+    empty = not any(_cell(row, column.name, {}, set()).text for row in read_rows)
     broken = field is not None and empty and bool(read_rows or not detail)
     kind = field.type if field else column.type
     return ShownColumn(column.name, kind, _selector(field) if field else None, detail, broken)
@@ -136,20 +127,21 @@ def _cell(row: Row, name: str, doubted: dict[tuple[str, str], str], late: set[st
 def _about_pages(sample: Sample) -> Iterator[str]:
     for url in (*sample.list_urls, *sample.detail_urls):
         if (tried := sample.state.pages.get(url)) and tried.outcome != "ok":
-            yield f"{printable(url, 200)} could not be tried: {tried.reason}"
+            which = "The next page" if url in sample.list_urls else "A detail page"
+            yield f"{which} could not be tried ({tried.reason}): {printable(url, 200)}"
     onward = sample.spec.fetch.next
     if onward and not targets(onward, sample.lists[0]):
-        yield "`next` finds no link on the first page."
+        yield "The next-page link is not on page 1. Pick it again."
     for number, page in enumerate(sample.lists if sample.extract.rows else (), 1):
         if not any(row.page is page for row in sample.rows):
-            yield f"`rows` finds nothing on page {number}."
+            yield f"Page {number} has none of the rows that `rows` describes."
 
 
 def _doubts(
     sample: Sample, fields: Sequence[Field], doubted: dict[tuple[str, str], str], *, detail: bool
 ) -> Iterator[tuple[str | None, str]]:
     """`doubted` is given the cells that they are about, by their column and their text."""
-    rows = sample.scopes(detail=detail)[:MAX_DOUBTED_ROWS]
+    rows = sample.scopes(detail=detail)[:MAX_ROWS]
     fields = [f for f in fields if any(cell.filled for cell in read(f, rows))]
     if not fields:
         return
@@ -160,7 +152,7 @@ def _doubts(
     models = [row for row in rows if row in clicked or row is fullest]
     table = DraftTable(fields, rows, models, None if detail else sample.extract.rows)
     pages = sample.details if detail else sample.lists
-    is_whole = len(rows) < MAX_DOUBTED_ROWS
+    is_whole = len(rows) < MAX_ROWS
     for doubt in doubts_about(table, sample.extract.key_fields or ("url",) * detail, pages):
         if doubt.kind != "one_page" and (is_whole or doubt.kind != "left_out"):
             yield doubt.field, doubt.message
@@ -203,7 +195,9 @@ def _places(sample: Sample, url: str, field: Field, rows: Sequence[RowScope]) ->
     view, source = sample.view(url), field.source
     if sample.page(url).document.kind in ("html", "xml"):
         for cell in read(field, rows):
-            if (number := view.number(cell.element)) is not None:
+            # An attribute of the row itself would light all of it.
+            is_unseen = cell.element is cell.row.node and cell.text not in text_of(cell.row.node)
+            if not is_unseen and (number := view.number(cell.element)) is not None:
                 yield number, clipped(cell.value)
         return
     paths, held = {*source.plain, *source.json, *source.column}, {id(row.node) for row in rows}

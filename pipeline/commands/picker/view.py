@@ -7,6 +7,7 @@ through here. JSON is laid out as a tree, and a file of tables as a grid.
 import json
 import re
 from dataclasses import dataclass, field
+from itertools import groupby, islice
 
 from lxml import etree
 
@@ -20,17 +21,20 @@ from pipeline.parse.markup.text import Element, collapse
 from pipeline.parse.selectors.matches import Node
 
 MAX_DATA_NODES = 20_000  # of a tree or a grid
+MAX_MEMBERS = 100  # of one list or table, so that what follows it can be reached
 MAX_TREE_DEPTH = 40
-MAX_STYLE_SHEETS = 20
+MAX_STYLE_SHEETS = 40
 
+_GOES_ON = "It goes on. Only its beginning is shown here."
 _LEFT_OUT = re.compile(
     r"script|template|noscript|link|meta|base|title|i?frame|frameset|fencedframe|portal|object"
     r"|embed|applet|source|track|animate\w*|set|feimage"
 )
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
-# Those that style sheets and old layouts go by. None runs code, or names an address.
+# Those that style sheets and old layouts go by. None runs code or names an address, and none
+# replaces a property of the document, as `name` can.
 _KEPT = re.compile(
-    r"(?:data|aria)-[\w-]+|class|id|style|lang|dir|title|alt|role|hidden|open|media|type|value|name"
+    r"(?:data|aria)-[\w-]+|class|id|style|lang|dir|title|alt|role|hidden|open|media|type|value"
     r"|placeholder|checked|selected|disabled|size|start|item(?:prop|scope|type)|(?:col|row)?span"
     r"|width|height|v?align|bgcolor|color|face|border|cell(?:padding|spacing)|nowrap|clear"
     r"|viewbox|d|points|transform|[cr]?[xy][12]?|r|(?:fill|stroke)[a-z-]*"
@@ -59,7 +63,7 @@ class View:
     nodes: list[ViewNode] = field(default_factory=list)
     targets: dict[int, Element | Datum] = field(default_factory=dict)
     numbers: dict[object, int] = field(default_factory=dict)  # by element, or by the `id` of data
-    sheets: list[tuple[int, str]] = field(default_factory=list)  # a node, and what to fill it from
+    sheets: dict[str, int] = field(default_factory=dict)  # by address, the node that it fills
     images: list[tuple[int, str]] = field(default_factory=list)
 
     def target(self, number: int) -> Element | Datum:
@@ -92,7 +96,7 @@ def _view(page: ParsedPage) -> View:
     else:
         _tree(view, document.root, body, "", {})
     if len(view.nodes) >= MAX_DATA_NODES:
-        view.add(body, "p", "It goes on. Only its beginning is shown here.")
+        view.add(body, "p", _GOES_ON)
     return view
 
 
@@ -100,14 +104,13 @@ def _markup(view: View, element: Element, parent: int, page: ParsedPage) -> None
     tag, number = element.tag if isinstance(element.tag, str) else "script", len(view.nodes)
     attributes = {name: value for name, value in element.items() if _KEPT.fullmatch(name)}
     if _LEFT_OUT.fullmatch(tag):  # an empty `style` keeps its place, for `:nth-child` and its tail
-        is_sheet = tag == "link" and element.get("rel", "").lower().split() == ["stylesheet"]
-        is_sheet = is_sheet and attributes.get("media") != "print"
-        url = page.document.resolve(element.get("href", "").strip()) if is_sheet else None
+        media = _sheet_media(element)
+        url = page.document.resolve(element.get("href", "").strip()) if media else None
         if url and len(view.sheets) < MAX_STYLE_SHEETS:
-            view.sheets.append((number, url))
+            view.sheets.setdefault(url, number)
         stand_in = "style" if isinstance(element.tag, str) else ""
-        media = {"media": attributes.get("media", "all")} if url else {}
-        view.nodes.append(ViewNode(parent, stand_in, media, "", element.tail or ""))
+        kept = {"media": media} if media else {}
+        view.nodes.append(ViewNode(parent, stand_in, kept, "", element.tail or ""))
         return
     if tag == "a" and element.get("href") is not None:
         attributes["href"] = "#"
@@ -118,6 +121,16 @@ def _markup(view: View, element: Element, parent: int, page: ParsedPage) -> None
     view.targets[number], view.numbers[element] = element, number
     for child in element:
         _markup(view, child, number, page)
+
+
+def _sheet_media(element: Element) -> str | None:
+    """What a link to a style sheet applies to. Many apply only once their `onload` has run."""
+    if element.tag != "link":
+        return None
+    rel, media = element.get("rel", "").lower().strip(), element.get("media", "all")
+    if element.get("onload") and (rel == "stylesheet" or element.get("as") == "style"):
+        return "all"
+    return media if rel == "stylesheet" and media != "print" else None
 
 
 def _xml(view: View, element: Element, parent: int) -> None:
@@ -139,10 +152,12 @@ def _tree(view: View, value: Node, parent: int, name: str, paths: dict[int, str]
         view.targets[view.add(box, "span", text or json.dumps(value))] = Datum(text, name, paths)
         return
     view.numbers[id(value)] = box
-    for key, member in value.items() if isinstance(value, dict) else enumerate(value):
+    for key, member in value.items() if isinstance(value, dict) else enumerate(value[:MAX_MEMBERS]):
         if len(view.nodes) < MAX_DATA_NODES and len(paths) < MAX_TREE_DEPTH:
             longer = {holder: _joined(p, key) for holder, p in (paths | {id(value): ""}).items()}
             _tree(view, member, box, str(key), longer)
+    if isinstance(value, list) and len(value) > MAX_MEMBERS:
+        view.add(box, "p", _GOES_ON)
 
 
 def _joined(path: str, key: str | int) -> str:
@@ -153,16 +168,17 @@ def _joined(path: str, key: str | int) -> str:
 
 
 def _grid(view: View, body: int, page: ParsedPage) -> None:
-    table, grid, names = None, body, []
-    for row in matches(page, ANY_TABLE):
+    for table, rows in groupby(matches(page, ANY_TABLE), lambda row: row.table):
         if len(view.nodes) >= MAX_DATA_NODES:
             break
-        if row.table is not table:
-            table, grid = row.table, view.add(body, "table")
-            names, head = headers(table), view.add(grid, "tr")
-            for name in names:
-                view.add(head, "th", name)
-        line = view.numbers[id(row)] = view.add(grid, "tr")
-        for name, cell in zip(names, row.cells, strict=False):
-            text = collapse(as_text(cell))
-            view.targets[view.add(line, "td", text)] = Datum(text, name, {id(row): name})
+        grid = view.add(body, "table")
+        names, head = headers(table), view.add(grid, "tr")
+        for name in names:
+            view.add(head, "th", name)
+        for row in islice(rows, MAX_MEMBERS):
+            line = view.numbers[id(row)] = view.add(grid, "tr")
+            for name, cell in zip(names, row.cells, strict=False):
+                text = collapse(as_text(cell))
+                view.targets[view.add(line, "td", text)] = Datum(text, name, {id(row): name})
+        if next(rows, None) is not None:
+            view.add(body, "p", _GOES_ON)

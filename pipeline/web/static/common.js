@@ -12,8 +12,11 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+/** As children, with what stands between backticks as code. */
+export const prose = (message) => message.split(/`([^`]+)`/).map((part, place) => (place % 2 ? make("code", {}, part) : part));
+
 export function say(element, message) {
-  element.textContent = message ?? "";
+  element.replaceChildren(...prose(message ?? ""));
   element.hidden = !message;
 }
 

@@ -1,6 +1,4 @@
 // The site's page, built node by node in a frame that runs no script and loads nothing.
-import { colourOf } from "./common.js";
-
 const LAYOUT_WIDTH = 1024; // narrower, and most sites turn to their layout for tablets
 const SVG = "http://www.w3.org/2000/svg";
 const NO_IMAGE = `data:image/svg+xml,<svg xmlns="${SVG}" width="32" height="32"><rect width="32" height="32" fill="%238883"/></svg>`;
@@ -16,8 +14,9 @@ const OWN_STYLE = `
     box-shadow: inset 0 0 0 100vmax color-mix(in srgb, var(--winnow) 15%, transparent) !important;
   }
   [winnow-value=faint] { outline: 1px dotted var(--winnow) !important; box-shadow: none !important; }
-  [winnow-hover] { outline: 2px solid #111 !important; outline-offset: 1px !important; box-shadow: 0 0 0 5px #ffd84d !important; }
+  [winnow-hover] { outline: 3px solid #e6a700 !important; outline-offset: 0 !important; box-shadow: inset 0 0 0 100vmax #ffd84d55 !important; }
   #winnow-data { color-scheme: light dark; background: Canvas; font: 13px/1.7 ui-monospace, Menlo, Consolas, monospace; }
+  #winnow-data p { font-style: italic; opacity: .65; }
   #winnow-data div div { padding-left: 1.2em; border-left: 1px solid #8883; }
   #winnow-data :is(b, i) { margin-right: .7em; font-weight: 400; opacity: .65; }
   #winnow-data span { padding: 1px 3px; overflow-wrap: anywhere; }
@@ -84,8 +83,8 @@ export class Frame {
     for (const element of covers) element.setAttribute("winnow-covers", "");
   }
 
-  /** `columns` has the numbers of each column's nodes. Beside a `chosen` one, the others are faint. */
-  light(rows, columns, links, chosen) {
+  /** Of the columns that share a node, the last one shows. */
+  light(rows, columns, links) {
     for (const element of this.#marked.splice(0)) {
       element.removeAttribute("winnow-row");
       element.removeAttribute("winnow-value");
@@ -99,8 +98,7 @@ export class Frame {
     };
     mark(rows, "winnow-row", "");
     mark(links, "winnow-value", "", "#777");
-    [...columns.entries()].reverse().forEach(([place, numbers]) => mark(numbers, "winnow-value", chosen < 0 ? "" : "faint", colourOf(place)));
-    if (chosen >= 0) mark(columns[chosen], "winnow-value", "", colourOf(chosen));
+    for (const { numbers, faint, colour } of columns) mark(numbers, "winnow-value", faint ? "faint" : "", colour);
   }
 
   /** Whether the second node is the first, or the same text in a further tag inside it. */
@@ -142,9 +140,10 @@ export class Frame {
   }
 
   /** Not the empty link that many shops stretch over a whole card. */
-  #under({ clientX, clientY }) {
+  #under({ clientX, clientY, shiftKey }) {
     const stack = this.document.elementsFromPoint(clientX, clientY).filter((element) => !element.matches("html, body"));
-    return stack.find(saysSomething) ?? stack.find((element) => element.textContent.trim()) ?? stack[0] ?? null;
+    const found = stack.find(saysSomething) ?? stack.find((element) => element.textContent.trim()) ?? stack[0] ?? null;
+    return found && shiftKey ? wider(found) : found;
   }
 
   #point(element) {
@@ -154,18 +153,25 @@ export class Frame {
   }
 
   #key(event) {
-    const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, PageDown: 20, PageUp: -20 }[event.key];
-    if (event.key === "Enter" && this.#cursor) this.onPick(this.#numbers.get(this.#cursor));
+    const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, PageDown: 20, PageUp: -20, End: Infinity, Home: -Infinity }[event.key];
+    if (event.key === "Enter" && this.#cursor) this.onPick(this.#numbers.get(event.shiftKey ? wider(this.#cursor) : this.#cursor));
     if (!step) return;
     event.preventDefault();
     const values = this.elements.filter((element) => saysSomething(element) && element.getClientRects().length);
     const from = this.#cursor ?? this.document.querySelector("[winnow-row]");
     const at = Math.max(0, values.findIndex((element) => this.#numbers.get(element) >= this.#numbers.get(from)));
-    const to = values[Math.min(Math.max(this.#cursor ? at + step : at, 0), values.length - 1)];
+    const to = values[Math.min(Math.max(this.#cursor || !Number.isFinite(step) ? at + step : at, 0), values.length - 1)];
     if (!to) return;
     this.reveal(this.#numbers.get(to));
     this.onPoint(to.textContent.trim() || to.alt || "an image");
   }
+}
+
+/** The nearest element around it that has more text: the whole of a price that is set in pieces. */
+function wider(element) {
+  const around = element.parentElement;
+  if (!around || around.matches("html, body")) return element;
+  return around.textContent.trim() === element.textContent.trim() ? wider(around) : around;
 }
 
 function saysSomething(element) {
