@@ -46,13 +46,13 @@ class Picker:
     def open(self, url="", **more):
         opened = self.call("open", url=url, **more)
         self.version = opened["version"]
-        return self._settle(self.call("propose" if url else "step", state=opened["state"]))
+        return self.settle(self.call("propose" if url else "step", state=opened["state"]))
 
     def step(self, action="show", **step):
-        return self._settle(self.call("step", state=self.state, step={"action": action, **step}))
+        return self.settle(self.call("step", state=self.state, step={"action": action, **step}))
 
     def type_spec(self, text):
-        return self._settle(self.call("step", state=self.state | {"text": text}))
+        return self.settle(self.call("step", state=self.state | {"text": text}))
 
     def node(self, text, tab=0, nth=0):
         url = self.shown["tabs"][tab]["url"]
@@ -82,7 +82,7 @@ class Picker:
     def column(self, name):
         return [row[self.names.index(name)]["text"] for row in self.shown["rows"]]
 
-    def _settle(self, shown):
+    def settle(self, shown):
         self.shown, self.state = shown, shown["state"]
         for url in shown["wanted"]:
             self.state["pages"][url] = self.call("page", state=self.state, url=url)
