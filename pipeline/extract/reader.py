@@ -26,7 +26,7 @@ MAX_CHARS_A_PAGE = 100_000_000
 
 
 class PageReader:
-    """A recipe, compiled. A preview reads only the first `file_rows` of a file. Raises SpecError."""
+    """A recipe, compiled. A preview reads the first `file_rows` of a file. Raises SpecError."""
 
     def __init__(self, recipe: Recipe, file_rows: int | None = None) -> None:
         extract = recipe.extract

@@ -15,11 +15,12 @@ from pipeline.commands.picker.pages import Pages, address, body_of, readable
 from pipeline.commands.picker.state import Sample, State
 from pipeline.commands.picker.table import shown
 from pipeline.learn.search.scopes import ParsedPage
-from pipeline.model.errors import WinnowError
+from pipeline.model.errors import SpecError, WinnowError
 from pipeline.model.record import Record, from_json, to_json
 from pipeline.report import paths
 from pipeline.report.render import content_policy
 from pipeline.spec import is_example_agent, spec_names
+from pipeline.stages.run import specs
 from pipeline.web import access, running, spec_page
 from pipeline.web.context import page, root, workspace
 
@@ -61,6 +62,12 @@ class Call(Record, frozen=True):
     contact: str = ""
 
 
+class Rewriting(Record, frozen=True):
+    name: str
+    text: str
+    version: str
+
+
 class ResourceRequest(Record, frozen=True):
     url: str
     source: str
@@ -94,8 +101,7 @@ def static(name: str) -> Response:
 def open_page() -> Response:
     asked = _body(Opening)
     if asked.name:
-        state = _pages().of_spec(workspace(), asked.name, asked.column)
-        return _answer({"state": state, "version": saving.version_of(state.text)})
+        return _open_spec(asked.name, asked.column)
     if asked.contact:
         saving.set_contact(workspace(), asked.contact)
         workspace(reopen=True)
@@ -104,6 +110,23 @@ def open_page() -> Response:
     spec = _sample(State(url, {}, text)).spec
     first = readable(_pages().fetch(workspace(), spec, url, None))
     return _answer({"state": State(url, {url: first}, text), "version": ""})
+
+
+def _open_spec(name: str, column: str | None) -> Response:
+    """One that does not load is answered with its text, to be mended first."""
+    try:
+        spec = specs.load_crawled(workspace(), name)
+    except SpecError as error:
+        return _answer({"file": saving.spec_file(workspace(), name), "fault": str(error)})
+    state = _pages().of_spec(workspace(), spec, column)
+    return _answer({"state": state, "version": saving.version_of(state.text)})
+
+
+@blueprint.post("/picker/rewrite.json")
+def rewrite() -> Response:
+    asked = _body(Rewriting)
+    saving.rewrite(workspace(), asked.name, asked.text, asked.version)
+    return _answer({})
 
 
 @blueprint.post("/picker/view.json")

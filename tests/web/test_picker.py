@@ -180,10 +180,43 @@ def test_a_spec_opens_on_the_page_where_its_column_is_broken(picker, site, proje
     assert picker.open(name="mugs", column="stock").state["first"] == site.url("/page/2")
 
 
-def test_a_spec_that_does_not_load_is_refused_with_its_line(picker, project):
-    (project.root / "specs/mugs.yaml").write_text("fetch:\n  start: [\n")
-    with pytest.raises(RefusedError, match=r"specs/mugs\.yaml:\d: this is not valid YAML"):
-        picker.open(name="mugs")
+@pytest.mark.parametrize(
+    ("sound", "broken", "line"),
+    [("name: h3", "name: 'h3[['", 8), ("as: money", "as: monee", 11), ("  key:", "   key:", 13)],
+)
+def test_a_spec_that_does_not_load_is_mended_as_text(picker, site, project, sound, broken, line):
+    text = COMMENTED.format(url=site.url())
+    project.spec("mugs", text.replace(sound, broken))
+    opened = picker.call("open", name="mugs")
+    assert opened["fault"].startswith(f"specs/mugs.yaml:{line}:")
+    file = opened["file"]
+    with pytest.raises(RefusedError, match=f"mugs.yaml:{line}:"):
+        picker.call("rewrite", name="mugs", text=file["text"] + "# More\n", version=file["version"])
+    assert project.read("specs/mugs.yaml") == file["text"]
+    picker.call("rewrite", name="mugs", text=text, version=file["version"])
+    assert project.read("specs/mugs.yaml") == text
+    assert picker.open(name="mugs").names == ["name", "price", "stock"]
+
+
+def test_a_spec_that_does_not_load_keeps_only_the_destination_that_it_ran_with(
+    picker, site, project
+):
+    text = COMMENTED.format(url=site.url()) + f"deliver: {site.url('/hook')}\n"
+    site["/hook"] = "ok"
+    project.spec("mugs", text)
+    project.run("mugs")
+    project.edit("mugs", "deliver:", "delivr:")
+    version = picker.call("open", name="mugs")["file"]["version"]
+    with pytest.raises(RefusedError, match="not a place to deliver to"):
+        picker.call("rewrite", name="mugs", text=text.replace("/hook", "/other"), version=version)
+    picker.call("rewrite", name="mugs", text=text, version=version)
+    assert project.read("specs/mugs.yaml") == text
+
+
+def test_a_spec_that_never_ran_opens_where_its_links_lead(picker, site, project):
+    fetch = f"fetch: {{start: {site.url()}, follow: h3 a}}"
+    project.spec("mugs", f"{fetch}\nextract: {{fields: {{name: h1}}}}\n")
+    assert picker.open(name="mugs").column("name") == [PRODUCTS[0].name]
 
 
 def test_a_file_that_was_edited_meanwhile_or_is_anothers_is_left_alone(picker, site, project):

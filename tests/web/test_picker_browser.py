@@ -30,7 +30,7 @@ def no_script_fails(page):
 def open_address(page, url):
     page.get_by_label("Address", exact=True).fill(url)
     page.keyboard.press("Enter")
-    page.wait_for_selector("#table > *")
+    page.wait_for_selector("#picker:not([hidden]) #draft:not([inert])")
     return page.frame_locator("iframe")
 
 
@@ -189,6 +189,19 @@ def test_a_page_that_needs_scripts_is_offered_rendering(project, site, unlocked,
     button(page, "Render it in a browser").click()
     expect(page.locator("#count")).to_have_text("12 rows")
     assert "render: true" in page.input_value("#yaml")
+
+
+def test_a_spec_that_does_not_load_opens_at_its_fault(project, site, unlocked, page):
+    site.routes.update(shop.pages(PRODUCTS[:8]))
+    head = f"# Ours.\nfetch: {{start: {site.url()}}}\nextract:\n  rows: li.product\n  fields:\n"
+    project.spec("mugs", head + "    name: 'h3[['\n")
+    page.goto(f"{unlocked(project)}/specs/mugs")
+    page.get_by_role("link", name="Open in the picker").click()
+    expect(page.get_by_role("alert")).to_contain_text("specs/mugs.yaml:6:")
+    page.keyboard.type("name: h3")  # over the line, which is selected
+    button(page, "Save and open").click()
+    expect(page.locator("#count")).to_have_text("8 rows")
+    assert project.read("specs/mugs.yaml") == head + "    name: h3\n"
 
 
 def test_a_redesign_is_mended_with_one_button_and_another_by_a_click(project, site, unlocked, page):

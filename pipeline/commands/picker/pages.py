@@ -15,6 +15,7 @@ from pipeline.fetch.policy import Policy
 from pipeline.fetch.render import fetcher_for
 from pipeline.fetch.scope import split
 from pipeline.fetch.single import page_at
+from pipeline.learn.search.links import first_url
 from pipeline.learn.search.scopes import ParsedPage, parse_page
 from pipeline.model.crawl import Page
 from pipeline.model.errors import NotFoundError, PageError, SnapshotError
@@ -27,7 +28,6 @@ from pipeline.net.client import Client
 from pipeline.parse.encoding import decode
 from pipeline.parse.urls import identity, request_url
 from pipeline.spec import is_example_agent
-from pipeline.stages.run import specs
 from pipeline.stages.run.seeds import seeds_of
 from pipeline.store.crawl import crawls
 from pipeline.store.db import runs
@@ -82,21 +82,29 @@ class Pages:
             raise PageError(f"{printable(url)} is not an image")
         return Resource(page.address, f"data:{kind[0]};base64,{base64.b64encode(body).decode()}")
 
-    def of_spec(self, workspace: Workspace, name: str, column: str | None) -> State:
-        """With a page of its last crawl, where `column` is broken, or else with its start page."""
-        spec = specs.load_crawled(workspace, name)
-        level = len(spec.fetch.follow) - bool(spec.extract.detail)
+    def of_spec(self, workspace: Workspace, spec: Spec, column: str | None) -> State:
+        """With a page of its last crawl, where `column` is broken, or else from the site."""
+        name, level = spec.name, len(spec.fetch.follow) - bool(spec.extract.detail)
         crawled = [page for page in _crawled(workspace, name) if page.outcome == "ok"]
         row = _lacking(workspace, name, column) if column else None
         crawled.sort(key=lambda page: not (row and page.address == row.url))
         page = next((p for p in crawled if p.level == level and _is_kept(workspace, p)), None)
-        if page is None:
-            seeds = [] if level else seeds_of(workspace, spec)
-            if not seeds:
-                raise NotFoundError(f"no page with the rows of {name} is stored: run it first")
-            page = readable(self.fetch(workspace, spec, seeds[0], None))
+        page = page or self._first_at(workspace, spec, level)
         detail = row.detail.url if row and row.detail else None
         return State(page.url, {page.url: page}, spec.text, name=name, detail=detail)
+
+    def _first_at(self, workspace: Workspace, spec: Spec, level: int) -> Page:
+        """From the start page, by the first link of each `follow`."""
+        seeds = seeds_of(workspace, spec)
+        if not seeds:
+            raise NotFoundError(f"no page with the rows of {spec.name} is stored: run it first")
+        page = readable(self.fetch(workspace, spec, seeds[0], None))
+        for link in spec.fetch.follow[:level]:
+            url = first_url(link, parse_page(page, body_of(workspace, page.snapshot), spec.extract))
+            if url is None:
+                raise PageError(f"`follow` finds no link on {printable(page.address, 200)}")
+            page = readable(self.fetch(workspace, spec, url, page.address))
+        return page
 
     def linked(self, workspace: Workspace, state: State, spec: Spec, url: str) -> Page:
         """A further page: as the spec's last crawl stored it, or else from the site."""

@@ -1,6 +1,7 @@
 """Writing what the picker made: the spec's file, and the contact in `.env`."""
 
 import os
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from pipeline.commands import learn
 from pipeline.commands.picker import editing
 from pipeline.commands.picker.state import Sample
 from pipeline.commands.picker.steps import with_key
+from pipeline.extract import problems
 from pipeline.learn.repair.editing import find_node
 from pipeline.learn.teach.text import HEAD
 from pipeline.model.delivery import sink_kind
@@ -16,10 +18,12 @@ from pipeline.model.record import Record, digest_of
 from pipeline.model.row import KEY_CONFLICT
 from pipeline.model.spec import Spec
 from pipeline.model.wording import printable
-from pipeline.spec import is_example_agent, parse_spec
+from pipeline.spec import is_example_agent, parse_spec, read_text
 from pipeline.spec.agent import checked_agent
-from pipeline.spec.catalog import name_problem
-from pipeline.stages.run import locking, specs
+from pipeline.spec.catalog import MAX_SPEC_BYTES, name_problem, no_such_spec, spec_files
+from pipeline.stages.run import locking
+from pipeline.store.db import runs
+from pipeline.store.db import specs as versions
 from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
@@ -36,6 +40,23 @@ class Form(Record, frozen=True):
     version: str = ""  # of the file's text, when it was opened
 
 
+class SpecFile(Record, frozen=True):
+    """A spec as it is written, whether or not that loads."""
+
+    path: str  # in the workspace
+    text: str
+    version: str
+
+
+def spec_file(workspace: Workspace, name: str) -> SpecFile:
+    files = spec_files(workspace.root)
+    if name not in files:
+        raise no_such_spec(name, files)
+    path = files[name][0]
+    text = read_text(workspace.root / path, MAX_SPEC_BYTES, printable(path))
+    return SpecFile(path, text, version_of(text))
+
+
 def version_of(text: str) -> str:
     return digest_of(text)
 
@@ -46,20 +67,37 @@ def save(workspace: Workspace, sample: Sample, form: Form) -> Spec:
         raise SpecError(problem)
     if not sample.extract.columns:
         raise WinnowError("The table has no column yet: click a value on the page")
-    spec = parse_spec(name, _filled_in(workspace, sample, form), workspace.root)
-    if sample.state.name is None:
-        _check_sinks(workspace, spec, None)
-        learn.create(workspace, spec)
-        return spec
-    specs.load_crawled(workspace, name)  # a name that is no spec's must not become a lock file
-    with locking.holding(workspace, name):
-        old = specs.load(workspace, name)
-        if version_of(old.text) != form.version:
-            raise SpecError(f"{old.file} was edited meanwhile, and is left as it is: open it again")
-        _check_sinks(workspace, spec, old)
-        if spec.text != old.text:
-            _overwrite((workspace.root / old.file).resolve(), spec.text)
+    text = _filled_in(workspace, sample, form)
+    if sample.state.name:
+        return rewrite(workspace, name, text, form.version)
+    spec = parse_spec(name, text, workspace.root)
+    _check_sinks(workspace, spec, None)
+    learn.create(workspace, spec)
     return spec
+
+
+def rewrite(workspace: Workspace, name: str, text: str, version: str) -> Spec:
+    """A spec's file gets a text that loads, unless it has left `version` meanwhile."""
+    spec = parse_spec(name, text, workspace.root, spec_file(workspace, name).path)
+    if not spec.compare and (wrong := problems(spec)):
+        raise SpecError("\n".join(map(spec.locate, wrong)))
+    with locking.holding(workspace, name):
+        old = spec_file(workspace, name)
+        if old.version != version:
+            raise SpecError(f"{old.path} was edited meanwhile, and is left as it is: open it again")
+        _check_sinks(workspace, spec, _last_sound(workspace, name, old.text))
+        if spec.text != old.text:
+            _overwrite((workspace.root / old.path).resolve(), spec.text)
+    return spec
+
+
+def _last_sound(workspace: Workspace, name: str, text: str) -> Spec | None:
+    """The spec of that text or, if it describes none, that of the last run."""
+    ran = runs.newest_first(workspace.db, name, 1)
+    for one in (text, *(versions.get(workspace.db, run.spec_id).text for run in ran)):
+        with suppress(SpecError):
+            return parse_spec(name, one, workspace.root)
+    return None
 
 
 def _filled_in(workspace: Workspace, sample: Sample, form: Form) -> str:
@@ -102,9 +140,10 @@ def _check_sinks(workspace: Workspace, spec: Spec, old: Spec | None) -> None:
         if not is_inside or "/".join(path.relative_to(root).parts[:1]).lower() in _OWN_FOLDERS:
             raise WinnowError(
                 f"{printable(to)} is not a place to deliver to from the browser: name a file in "
-                f"the workspace, such as out/{spec.name}.csv, or edit {spec.file} after saving"
+                f"the workspace, such as out/{spec.name}.csv, or write it in {spec.file} yourself"
             )
-        if path.exists() and sink_kind(to) != sink_kind("any.db"):  # which can take one more table
+        takes_more_tables = sink_kind(to) == sink_kind("any.db")
+        if path.exists() and not takes_more_tables:
             raise WinnowError(f"{printable(to)} already exists: name another file")
 
 

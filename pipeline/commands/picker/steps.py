@@ -75,7 +75,7 @@ def take(sample: Sample, step: Step) -> Sample:
 
 
 def _show(sample: Sample, step: Step) -> Sample:
-    """The proposal's next page comes after the proposal, and may prove to be no more of the list."""
+    """The proposal's next page arrives later, and may prove to be no more of the list."""
     if sample.state.text != sample.state.proposal or len(sample.lists) == 1:
         return sample
     first, second = sample.lists

@@ -195,8 +195,10 @@ def _places(sample: Sample, url: str, field: Field, rows: Sequence[RowScope]) ->
     view, source = sample.view(url), field.source
     if sample.page(url).document.kind in ("html", "xml"):
         for cell in read(field, rows):
+            if cell.element is None:
+                continue
             # An attribute of the row itself would light all of it.
-            is_unseen = cell.element is cell.row.node and cell.text not in text_of(cell.row.node)
+            is_unseen = cell.element is cell.row.node and cell.text not in text_of(cell.element)
             if not is_unseen and (number := view.number(cell.element)) is not None:
                 yield number, clipped(cell.value)
         return

@@ -40,3 +40,15 @@ export function queue() {
     return done;
   };
 }
+
+/** Puts the caret in a spec's box, with the line selected that a message names. */
+export function selectFault(box, message) {
+  box.focus();
+  const number = Number(message.match(/^specs\/[^:]+:(\d+):/)?.[1]);
+  const lines = box.value.split("\n");
+  const line = lines[number - 1];
+  if (line === undefined) return;
+  const end = lines.slice(0, number).join("\n").length;
+  box.setSelectionRange(end - line.trimStart().length, end);
+  box.scrollTop = number * parseFloat(getComputedStyle(box).lineHeight) - box.clientHeight / 2;
+}

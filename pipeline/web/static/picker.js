@@ -1,5 +1,6 @@
 // The picker. The server answers each step with a whole new state, so undoing is going back to one.
-import { $, call, colourOf, make, queue, say } from "./common.js";
+import { askToMend } from "./broken.js";
+import { $, call, colourOf, make, queue, say, selectFault } from "./common.js";
 import { Frame } from "./frame.js";
 import { loadImages, loadSheets } from "./resources.js";
 import { askToSave } from "./saving.js";
@@ -28,6 +29,7 @@ let mode = "add"; // what a click on the page does: add, correct, next or follow
 let chosen = null; // the column that is open for changes
 let chosenAt = null; // the node whose click chose it, if one did
 let viewing = null; // the page in the frame: its `url`, `sheets` and `images`
+let isTyped = false; // the spec's box has a text that was not accepted yet
 let wantsDetail = false; // to be shown a detail page as soon as there is one
 
 const isOn = (button) => $(button).ariaPressed === "true";
@@ -37,6 +39,7 @@ const withPages = (state) => ({ ...state, pages });
 
 async function open(request) {
   const opened = await call("open", request);
+  if (opened.fault) return askToMend(request.name, opened).then(() => open(request));
   if (request.contact) document.querySelectorAll(".contact").forEach((box) => box.remove());
   await begin(opened, request.name ? "step" : "propose");
   const broken = columnNamed(request.column) ?? shown.columns.find((column) => column.broken);
@@ -66,7 +69,10 @@ function take(step, edit = (state) => state, remember = remembered) {
       const answer = await call("step", { state: withPages(state), step });
       remember(before, answer.state);
       if (step.action === "rename" && chosen === step.column) chosen = step.value.trim();
-      if (step.action) say($("#problem"), null);
+      if (step.action) {
+        isTyped = false;
+        say($("#problem"), null);
+      }
       await draw(answer);
       return true;
     } catch (error) {
@@ -215,7 +221,7 @@ async function draw(answer) {
   const target = (needsDetail && shown.tabs.find(({ detail }) => detail)) || tab() || shown.tabs[0];
   if (target.detail) wantsDetail = false;
   if (target.url !== viewing.url) await view(shown.state, target.url);
-  if (document.activeElement !== $("#yaml")) drawSpec($("#yaml"), shown.state.text);
+  if (!isTyped && document.activeElement !== $("#yaml")) drawSpec($("#yaml"), shown.state.text);
   redraw();
   for (const url of shown.wanted.filter((url) => !asked.has(url))) tryOn(url);
 }
@@ -313,8 +319,14 @@ $("#redo").onclick = () => travel(false);
 $("#clear").onclick = () => take({ action: "clear" });
 $("#done").onclick = () => choose(null).then(() => $("#table").focus());
 $("#cancel").onclick = () => choose(null).then(() => $("#stage").focus());
-$("#save").onclick = () => inTurn(() => askToSave(shown, version, () => sessionStorage.removeItem(KEPT)));
-$("#yaml").onchange = ({ target: { value: text } }) => take({ action: "show" }, (state) => ({ ...state, text }));
+$("#save").onclick = () => inTurn(() => {
+  if (isTyped) return selectFault($("#yaml"), $("#problem").textContent);
+  askToSave(shown, version, () => sessionStorage.removeItem(KEPT));
+});
+$("#yaml").onchange = ({ target: { value: text } }) => {
+  isTyped = true;
+  take({ action: "show" }, (state) => ({ ...state, text }));
+};
 $("#column").onsubmit = (event) => event.preventDefault();
 $("#column").onchange = ({ target }) => change(target);
 $("#column").onclick = ({ target }) => void (target.matches("button[name]") && change(target));
