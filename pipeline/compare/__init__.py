@@ -7,7 +7,7 @@ people's decisions, `ids` names the products, and `table` prices them.
 from importlib.util import find_spec
 
 # Raise it with any change that can alter a match, so that workspaces match again.
-RULES_VERSION = 2
+RULES_VERSION = 3
 INSTALL = "pip install 'winnow[compare]'"
 
 

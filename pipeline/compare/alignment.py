@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
-from pipeline.compare.arrays import Array, expand, incidence, largest
+from pipeline.compare.arrays import Array, expand, incidence, join, largest
 from pipeline.compare.traits import Traits, is_number
 
 # How far one word stands for another, from 0 to 1.
@@ -17,6 +17,7 @@ CONTRACTED = np.array([0, 0, 0.4, 0.7, 0.7])  # `blk` of `black`, likewise
 SAME_STEM = 0.7  # the first four letters agree, as in two endings of one word
 MISSPELT_FROM = 0.75  # the share of common letters from which that share itself counts
 RUN_TOGETHER = 0.9  # `fresh` in `aquafresh`, `ms` for `mountain spring`, or `8` for `8 pcs`
+MISSING_BELOW = 0.4  # a word that is found less well than this is missing
 MIN_PART = 3  # letters. A shorter word is inside others by chance, so it must stand alone
 MIN_BRAND = 4  # letters
 PAIRS_AT_ONCE = 40_000  # bounds the memory
@@ -30,6 +31,7 @@ class Side(NamedTuple):
     found: Array  # from 0 to 1
     in_name: Array  # or else in the brand
     in_head: Array  # of the brand: the rest may be a category, as in `Gordon's Gin`
+    is_strength: Array  # a percentage, which a shop leaves out of a name as often as not
 
 
 class Alignment(NamedTuple):
@@ -42,6 +44,7 @@ def align(traits: Sequence[Traits], first: int, a: Array, b: Array) -> Alignment
     words, vocabulary = incidence(one.words + one.brand for one in traits)
     name_ends = words.indptr[:-1] + np.array([len(one.words) for one in traits])
     head_ends = name_ends + np.array([_head(one.brand) for one in traits])
+    strengths = np.array([w in one.strengths for one in traits for w in one.words + one.brand])
     spellings = np.array(vocabulary, object)
     lengths = np.array([len(word) for word in vocabulary])
     # Only words with one initial are compared, and a number with itself alone.
@@ -54,13 +57,13 @@ def align(traits: Sequence[Traits], first: int, a: Array, b: Array) -> Alignment
         found = np.zeros(len(pair), np.float32)
         in_name = places < name_ends[offers][pair]
         in_head = ~in_name & (places < head_ends[offers][pair])
-        return Side(pair, words.indices[places], found, in_name, in_head)
+        return Side(pair, words.indices[places], found, in_name, in_head, strengths[places])
 
     parts: tuple[list[Side], list[Side]] = [], []
     for start in range(0, len(a), PAIRS_AT_ONCE):
         offers = a[start : start + PAIRS_AT_ONCE], b[start : start + PAIRS_AT_ONCE]
         ours, theirs = side(offers[0]), side(offers[1])
-        places = _join(*(s.pair * len(vocabulary) + initials[s.word] for s in (ours, theirs)))
+        places = join(*(s.pair * len(vocabulary) + initials[s.word] for s in (ours, theirs)))
         alike = _alike(ours.word[places[0]], theirs.word[places[1]], spellings, lengths)
         for n, one in enumerate((ours, theirs)):
             found = largest(places[n], alike, len(one.pair))
@@ -89,14 +92,6 @@ def _head(brand: tuple[str, ...]) -> int:
     """How many of its words tell it from others: `Dr` and `The` do not."""
     enough = (n for n in range(1, len(brand)) if len("".join(brand[:n])) >= MIN_BRAND)
     return next(enough, len(brand))
-
-
-def _join(ours: Array, theirs: Array) -> tuple[Array, Array]:
-    """The places in both arrays of every two equal keys."""
-    order = np.argsort(theirs, kind="stable")
-    keys = theirs[order]
-    here, there = expand(np.searchsorted(keys, ours), np.searchsorted(keys, ours, "right"))
-    return here, order[there]
 
 
 def _alike(ours: Array, theirs: Array, spellings: Array, lengths: Array) -> Array:

@@ -29,6 +29,21 @@ def expand(starts: Array, ends: Array) -> tuple[Array, Array]:
     return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts - starts)[owners]
 
 
+def join(ours: Array, theirs: Array) -> tuple[Array, Array]:
+    """The places in both arrays of every two equal keys."""
+    order = np.argsort(theirs, kind="stable")
+    keys = theirs[order]
+    here, there = expand(np.searchsorted(keys, ours), np.searchsorted(keys, ours, "right"))
+    return here, order[there]
+
+
+def sum_of_group(keys: Array, values: Array) -> Array:
+    """For each value, the sum of all that have its key."""
+    _, groups = np.unique(keys, return_inverse=True)
+    sums: Array = np.bincount(groups, values)[groups]
+    return sums
+
+
 def largest(groups: Array, values: Array, count: int) -> Array:
     """The largest value of each group, or 0."""
     found = np.zeros(count, values.dtype)

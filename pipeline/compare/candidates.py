@@ -27,6 +27,7 @@ class Candidates(NamedTuple):
     b: Array
     cosine: Array
     fit: Array
+    counts: tuple[int, int]  # of each shop's offers
 
 
 def find_candidates(traits: Sequence[Traits], first: int) -> Candidates:
@@ -40,7 +41,7 @@ def find_candidates(traits: Sequence[Traits], first: int) -> Candidates:
     cosine = near.data * ((fits != Fit.DIFFERENT) & (apart == 0))
     rival = np.minimum(best_rival(a, cosine), best_rival(b, cosine))
     kept = (cosine > 0) & (cosine > rival - BEHIND_BEST)
-    return Candidates(a[kept], b[kept], cosine[kept], fits[kept])
+    return Candidates(a[kept], b[kept], cosine[kept], fits[kept], (first, len(traits) - first))
 
 
 def _vectors(traits: Sequence[Traits]) -> csr_matrix:

@@ -5,22 +5,20 @@ that its pairs often have on one side only, such as a category or a kind of bott
 when it is missing, and one that sibling products share too proves little when it is there.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.compare.alignment import Alignment, Side, align
+from pipeline.compare.alignment import MISSING_BELOW, Alignment, Side
 from pipeline.compare.arrays import Array, best_rival, largest, mean_of_others
 from pipeline.compare.candidates import Candidates
 from pipeline.compare.scoring import contest
-from pipeline.compare.traits import Traits, is_number
+from pipeline.compare.traits import is_number
 
 # The rough matching: the likeness that has even odds, and the log-odds of likeness and of brands.
 EVEN_LIKENESS, PER_LIKENESS, OTHER_BRAND = 0.6, 20, -4
 # A sibling product's likeness: how far behind the best it may be, and the least.
 RIVAL_WITHIN, RIVAL_FROM = 0.2, 0.35
-MISSING_BELOW = 0.4  # a word that is found less well than this is missing
 # The chance that the other shop writes a word too, before any pairs are counted: if it has the
 # word anywhere, and if it has nothing like it. The latter says little of a short catalogue.
 KEPT_IF_USED, KEPT_IF_UNUSED, SHORT_CATALOGUE = 0.8, 0.3, 200
@@ -35,9 +33,7 @@ class Words(NamedTuple):
     shared: Array  # by their rarity
     for_it: Array  # the log-odds of one product against two siblings, by the words that are found
     against_it: Array  # and the reverse, by those that are not
-    rarest_missing: Array
     numbers_missing: Array
-    in_sibling: Array
     own_word: Array  # the most telling one that the other side lacks, or ""
     own_weight: Array  # how telling that is, from 0 to 1
 
@@ -46,24 +42,21 @@ class Wording:
     """Two shops' words: how rare each is, and how alike they make each pair."""
 
     def __init__(
-        self, traits: Sequence[Traits], first: int, pairs: Candidates, same_code: Array
+        self, pairs: Candidates, aligned: Alignment, same_code: Array, chances: Array | None = None
     ) -> None:
-        self.traits, self.offers = traits, (pairs.a, pairs.b)
-        self.counts = first, len(traits) - first
-        self.aligned: Alignment = align(traits, first, pairs.a, pairs.b)
-        self.rarity = rarity(np.add(*self.aligned.offers_with), len(traits))
+        """`chances` are the pairs' by an earlier matching. Without them a rough one is made."""
+        self.offers, self.counts, self.aligned = (pairs.a, pairs.b), pairs.counts, aligned
+        self.rarity = rarity(np.add(*self.aligned.offers_with), sum(self.counts))
         self.numeric = np.array([is_number(word) for word in self.aligned.vocabulary])
         covered = sum(self._covered(side) for side in self.aligned.sides) / 2
         self.likeness = (covered + pairs.cosine) / 2 + same_code / 3
-        self.rivals = [best_rival(offers, self.likeness) for offers in self.offers]
-        self.lead = self.likeness - np.maximum(*self.rivals)
+        rivals = (best_rival(offers, self.likeness) for offers in self.offers)
+        self.lead = self.likeness - np.maximum(*rivals)
         ours, theirs = map(self._brand_gap, self.aligned.sides)
         self.two_brands = ~np.isnan(ours + theirs)
         self.brand_gap = np.nan_to_num(np.fmin(ours, theirs))
-        rough = PER_LIKENESS * (self.likeness - EVEN_LIKENESS)
-        # The chance of each pair, which the rest is learnt from. No pair vouches for itself.
-        self.rough = contest(rough + OTHER_BRAND * self.brand_gap * self.two_brands, *self.offers)
-        self.sure = self.rough**2  # a doubtful pair would teach that its differences are idle
+        self.chances = self._rough() if chances is None else chances
+        self.sure = self.chances**2  # a doubtful pair would teach that its differences are idle
 
     def words(self, shop: int) -> Words:
         side, count = self.aligned.sides[shop], len(self.likeness)
@@ -71,8 +64,7 @@ class Wording:
         found, lost = side.found * side.in_name, (1 - side.found) * side.in_name
         number, kept = self.numeric[side.word], self._kept(shop)
         by_chance = self._kept_by_sibling(side, kept)
-        telling = kept * weight * (side.found < MISSING_BELOW)
-        own = telling * ~self._strengths(shop)
+        own = kept * weight * (side.found < MISSING_BELOW) * ~side.is_strength
         own_weight = largest(side.pair, own, count)
         own_word = np.full(count, "", object)
         chosen = (own > 0) & (own == own_weight[side.pair])
@@ -81,12 +73,14 @@ class Wording:
             shared=self._sum(side, side.found * weight),
             for_it=self._sum(side, found * np.log(kept / by_chance)),
             against_it=self._sum(side, lost * np.log((1 - by_chance) / (1 - kept))),
-            rarest_missing=largest(side.pair, telling * ~number, count),
             numbers_missing=self._sum(side, lost * number * -np.log1p(-kept)),
-            in_sibling=self._sum(side, self._in_sibling(shop) * weight),
             own_word=own_word,
             own_weight=own_weight,
         )
+
+    def _rough(self) -> Array:
+        log_odds = PER_LIKENESS * (self.likeness - EVEN_LIKENESS)
+        return contest(log_odds + OTHER_BRAND * self.brand_gap * self.two_brands, *self.offers)
 
     def _sum(self, side: Side, values: Array) -> Array:
         return np.bincount(side.pair, values, len(self.offers[0]))
@@ -117,27 +111,6 @@ class Wording:
         weights = (like * (1 - self.sure))[side.pair]
         share = mean_of_others(side.word, side.found, weights, KEPT_BY_SIBLING * kept, PRIOR_PAIRS)
         return share.clip(NEVER_SURE, kept)
-
-    def _in_sibling(self, shop: int) -> Array:
-        """How much better than here each word is found in a rival pair of the same offer."""
-        side = self.aligned.sides[shop]
-        closeness = np.clip(1 - (self.rivals[shop] - self.likeness) / RIVAL_WITHIN, 0, 1)
-        keys = self.offers[shop][side.pair] * len(self.rarity) + side.word
-        distinct, places = np.unique(keys, return_inverse=True)
-        best = largest(places, side.found * closeness[side.pair], len(distinct))
-        better: Array = np.maximum(best[places] - side.found, 0)
-        return better
-
-    def _strengths(self, shop: int) -> Array:
-        """Which words are percentages, which a shop leaves out of a name as often as not."""
-        side, size = self.aligned.sides[shop], len(self.rarity)
-        places = {word: place for place, word in enumerate(self.aligned.vocabulary)}
-        strengths = [
-            offer * size + places[word]
-            for offer, one in enumerate(self.traits)
-            for word in one.strengths & set(one.words)
-        ]
-        return np.isin(self.offers[shop][side.pair] * size + side.word, strengths)
 
 
 def rarity(offers_with: Array, offers: int) -> Array:

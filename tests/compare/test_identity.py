@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from pipeline.compare import matching
+from pipeline.compare import matching, synonyms
 from pipeline.compare.grouping import group
 from pipeline.compare.ids import assign_ids, resolve
 from pipeline.compare.matching import find_links
@@ -124,9 +124,10 @@ def test_a_suggestion_says_what_is_in_doubt():
     assert (link.a, link.b, link.why) == (A, B, 'only one says "zero"')
 
 
-def test_variants_in_a_short_list_do_not_vouch_for_each_other():
+@pytest.mark.parametrize("variant", ["", "Cherry"])
+def test_variants_in_a_short_list_do_not_vouch_for_each_other(variant):
     drinks = ("Coca-Cola", "Fanta Orange", "Sprite Lemon", "Schweppes Tonic")
-    offers = [Offer("a", name, f"{name} 330 ml") for name in drinks]
+    offers = [Offer("a", name, f"{name} {variant} 330 ml") for name in drinks]
     offers += [Offer("b", name, f"{name} Zero 330 ml") for name in drinks]
     assert not any(link.sure for link in find_links(Catalogue(offers, {})))
 
@@ -140,6 +141,20 @@ def test_a_price_is_judged_by_how_dear_its_shop_is():
         return next(link.score for link in find_links(Catalogue(offers, {})) if link.a == A)
 
     assert score(2) > score(1)
+
+
+def test_two_words_for_one_thing_are_learnt_from_other_pairs_of_long_lists(monkeypatch):
+    def merges(word_elsewhere):
+        offers = [offer(A, "Vittel Lemon 1 l"), offer(B, "Vittel Limun 1 l")]
+        for brand in ("Schweppes", "Jamnica", "Radenska", "Lipton"):
+            offers.append(offer(("a", brand), f"{brand} Lemon 330 ml"))
+            offers.append(offer(("b", brand), f"{brand} {word_elsewhere} 330 ml"))
+        return any(link.sure for link in find_links(Catalogue(offers, {})) if link.a == A)
+
+    assert not merges("Limun")
+    monkeypatch.setattr(synonyms, "MIN_OFFERS", 5)
+    assert merges("Limun")
+    assert not merges("Zitrone")
 
 
 def test_an_alias_joins_two_names_of_a_brand():

@@ -59,9 +59,9 @@ def figures(results, answers, scored):
 
 def quality(pair, matchers):
     two, answers, unlabelled = pair.offers(), pair.answers(), pair.unlabelled()
-    parts = {{0: "held out", 1: "tuned on"}.get(pair.tuned, "all"): unlabelled.isdisjoint}
+    parts = {{0: "unfitted", 1: "fitted"}.get(pair.tuned, "all"): unlabelled.isdisjoint}
     if 0 < pair.tuned < 1:
-        parts["held out"] = lambda found: not pair.is_tuned(found[0])
+        parts["unfitted"] = lambda found: not pair.is_tuned(found[0])
     for matcher in matchers:
         results = matcher(*two)
         for part, scored in parts.items():

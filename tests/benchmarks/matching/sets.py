@@ -36,7 +36,7 @@ def offers(folder, shop):
 
 
 class Pair(NamedTuple):
-    """Two shops. `tuned` is the share of the first one's offers that the rules were tuned on."""
+    """Two shops. `tuned` is the share of the first one's offers that the weights are fitted on."""
 
     folder: str
     first: str
