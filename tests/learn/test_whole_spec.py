@@ -105,5 +105,5 @@ def test_a_price_list_is_learnt_and_a_renamed_column_mended(example):
 )
 def test_a_real_site_is_learnt(name):
     cases("books")  # skips where the public data is absent
-    lesson = next(one for one in benchmark.real_sites("real") if one[0] == name)
+    lesson = next(one for one in benchmark.SETS["real"]() if one[0] == name)
     assert benchmark.score(*lesson, explain=True)[0] == 1

@@ -1,7 +1,9 @@
 """`winnow learn` from one example row: `python -m tests.benchmarks.learn [SET] [NAME]`.
 
-`real` and `set-aside` are saved pages of real sites; `layouts` are model-written shops and two
-manuals. With a NAME, it runs those that match, and shows the spec and rows of any that miss.
+`real` and `set-aside` are saved pages of real sites; `other-rows` are those again with other
+examples; `redesigns`, `histories` and `products` are real pages of other data sets; `layouts` are
+model-written shops and two manuals.
+With a NAME, it runs those that match, and shows the spec and rows of any that miss.
 Where `AUTOSCRAPER` names a Python that has autoscraper, that is run on the real sites too.
 """
 
@@ -13,7 +15,7 @@ import time
 from pipeline.commands.learn import propose
 from pipeline.commands.preview import SavedPage
 from pipeline.model.errors import WinnowError
-from tests.benchmarks.learn import held_out, peer, real, saved, tuning
+from tests.benchmarks.learn import derived, held_out, peer, real, saved, tuning
 from tests.benchmarks.learn.lessons import differences, shop_lessons
 from tests.learn.mending import crawled
 
@@ -31,8 +33,8 @@ def layouts():
         yield lesson.name, crawled(lesson.routes), example, len(lesson.rows), compare
 
 
-def real_sites(part):
-    for site in saved.sites("lessons", part):
+def lessons_of(sites):
+    for site in sites:
 
         def compare(rows, site=site):
             return site.differences(saved.values_of(rows))
@@ -61,7 +63,7 @@ def score(name, crawl, example, size, compare, explain):
     print(f"{name:45} {right:6.1%} {seconds:5.1f} s  {' '.join(doubts)}", flush=True)
     if explain and right < GOOD:
         rows = (str(row)[:300] for row in missing[:2] + wrong[:2])
-        print(learned.spec.text.partition("extract:")[2], *rows, sep="\n")
+        print(str(example)[:300], learned.spec.text.partition("extract:")[2], *rows, sep="\n")
     return right, doubts
 
 
@@ -86,8 +88,12 @@ def long_page(size=2000):
 
 
 SETS = {
-    "real": lambda: real_sites("real"),
-    "set-aside": lambda: real_sites("set-aside"),
+    "real": lambda: lessons_of(saved.sites("lessons", "real")),
+    "set-aside": lambda: lessons_of(saved.sites("lessons", "set-aside")),
+    "other-rows": lambda: lessons_of(derived.other_rows()),
+    "redesigns": lambda: lessons_of(derived.redesigns()),
+    "histories": lambda: lessons_of(derived.histories()),
+    "products": lambda: lessons_of(derived.products()),
     "layouts": layouts,
     "speed": long_page,
 }

@@ -55,15 +55,15 @@ class SavedSite:
         )
 
 
-def sites(data_set, part):
-    """`part` is "real" for the sites that the code was developed on, or else "set-aside"."""
+def sites(data_set, part=None):
+    """`part` is "real" for the sites that the code was first developed on, or "set-aside"."""
     for number, path in enumerate(sorted((ROOT / data_set).glob("*/case.json")), start=1):
-        if (number % SET_ASIDE == 0) == (part == "set-aside"):
+        if part is None or (number % SET_ASIDE == 0) == (part == "set-aside"):
             yield SavedSite(path.parent.name, json.loads(path.read_text("utf-8")), path.parent)
 
 
 def content_type(page):
-    return f"text/html; charset={page['charset']}"
+    return page.get("type") or f"text/html; charset={page['charset']}"
 
 
 def values_of(rows):
