@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from pipeline.extract.auto import read_products
 from pipeline.learn.search.links import continues, first_url, follow_source, next_control
 from pipeline.learn.search.scopes import ParsedPage, matches, varied
 from pipeline.learn.teach.doubts import Doubt
@@ -19,8 +20,9 @@ from pipeline.learn.teach.paging import (
     sibling_addresses,
     stated_total,
 )
+from pipeline.learn.teach.suggestion import lists_products
 from pipeline.model.errors import WinnowError
-from pipeline.model.spec import Source
+from pipeline.model.spec import Extract, Source
 from pipeline.model.wording import printable
 from pipeline.parse.urls import identity
 
@@ -29,6 +31,8 @@ Fetch = Callable[[str], ParsedPage | None]  # None for a page that cannot be had
 
 def settled(pages: Sequence[ParsedPage], examples: Examples, fetch: Fetch | None) -> Draft:
     """The whole draft. Without `fetch`, as for a saved file, it rests on `pages` alone."""
+    if not examples and _shows_one_product(pages[0]):
+        return Draft(Extract(auto="product", key=("url",)))
     absent = {name for name, text in examples if not any(is_on_page(name, text, p) for p in pages)}
     listed = [pair for pair in examples if pair[0] not in absent]
     if not fetch or not listed:
@@ -44,6 +48,14 @@ def settled(pages: Sequence[ParsedPage], examples: Examples, fetch: Fetch | None
         return found
     unlisted = [pair for pair in examples if pair[0] in absent]
     return _with_detail(found, pages, unlisted, fetch) or draft(pages, examples)  # which says why
+
+
+def _shows_one_product(page: ParsedPage) -> bool:
+    if page.document.kind != "html" or lists_products(page):
+        return False
+    found = read_products(page.document, "product", page.context)
+    is_stated = bool(matches(page, Source(item="Product")))
+    return any(is_stated or product["price"] is not None for product in found)
 
 
 def _with_paging(

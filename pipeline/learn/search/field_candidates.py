@@ -1,7 +1,7 @@
 """Trying candidate fields on rows, and choosing the best, with fallbacks if they help."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice, product
@@ -26,6 +26,7 @@ from pipeline.parse.values import is_former_name
 
 MAX_OCCURRENCES = 12
 MAX_CANDIDATES = 5  # that rest on names, and as many on positions. Each round adds as many again
+MAX_ROUGH = 2  # the same, if there is to be one round only
 MAX_TRIES = 12  # selectors that are read, for each candidate that is wanted
 MAX_ROUNDS = 3
 MAX_SEEDS = 3  # rows that selectors are derived from, in a round
@@ -136,7 +137,9 @@ def best_fields(
     for turn in range(1, rounds + 1):
         sample += varied([row for row in odd if row not in sample], MAX_SAMPLE)
         for row in sources:
-            pool += candidates_from(locate(row), row, MAX_CANDIDATES * turn)
+            most = MAX_CANDIDATES * turn if rounds > 1 else MAX_ROUGH
+            found = candidates_from(locate(row), row, most)
+            pool += found if len(checked) > 1 else _up_to_a_sure_one(found)
         before, ranked = ranked[:1], _ranked(pool, sample, scorer, fallbacks)
         if not ranked or rounds == 1:
             continue
@@ -146,7 +149,7 @@ def best_fields(
         fresh = (row for row in varied(odd, MAX_SAMPLE) if row not in sources and locate(row))
         sources = [*seeds, *islice(fresh, MAX_SEEDS)]
         settled = before and before[0].field == ranked[0].field and len(sources) == len(seeds)
-        if settled or not (odd or any(cell.several for cell in cells)):
+        if settled or len(checked) == 1 or not (odd or any(cell.several for cell in cells)):
             break
     best = sorted(leaders, key=leaders.__getitem__, reverse=True)[:1]
     return [FieldCandidate(b.field, b.cost, read(b.field, sample)) for b in best] + ranked
@@ -157,26 +160,31 @@ def _worth(one: FieldCandidate, cells: Sequence[CellValue], credits: Sequence[fl
     return RIGHT_ROW * sum(credits) - one.cost - FIRST_OF_SEVERAL * several
 
 
+def _up_to_a_sure_one(found: Iterable[FieldCandidate]) -> Iterator[FieldCandidate]:
+    """With no other row to try them on, nothing dearer can beat one that has a single match."""
+    for one in found:
+        yield one
+        if not one.cells[0].several:
+            return
+
+
 def candidates_from(
     found: Sequence[Occurrence], scope: RowScope, most: int
-) -> list[FieldCandidate]:
-    """The cheapest fields that give the value in its own row: `most` of each kind."""
+) -> Iterator[FieldCandidate]:
+    """The fields that give the value in its own row, the cheapest first: `most` of each kind."""
     elements = {None, *(one.place.element for one in found)}
-    kinds: dict[object, list[FieldCandidate]] = {}
+    kept: Counter[object] = Counter()
     tries: Counter[object] = Counter()
     for cost, source, pattern, one in scope.document.once(_priced, tuple(found), scope):
         kind = (cost >= POSITIONAL, _list_key(source), source.item, pattern, one.field.locale)
-        kept = kinds.setdefault(kind, [])
-        if len(kept) < most and tries[kind] < MAX_TRIES * most:
+        if kept[kind, False] < most and tries[kind] < MAX_TRIES * most:
             tries[kind] += 1
             (cell,) = read(field := replace(one.field, source=source, pattern=pattern), [scope])
             if cell.value == one.value and (cell.element in elements or not source.css):
+                kept[kind, cell.several] += 1
                 risky = scope.is_page and cell.several and field.type in NUMERIC
-                kept = kinds.setdefault((kind, "several"), []) if cell.several else kept
-                kept += [FieldCandidate(field, cost + NEIGHBOURS_NUMBER * risky, [])] * (
-                    len(kept) < most
-                )
-    return [one for kept in kinds.values() for one in kept]
+                if kept[kind, cell.several] <= most:
+                    yield FieldCandidate(field, cost + NEIGHBOURS_NUMBER * risky, [cell])
 
 
 def _priced(

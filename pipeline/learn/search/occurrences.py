@@ -32,6 +32,7 @@ _VIEWS: dict[str, View] = dict.fromkeys(NUMERIC, figure_of) | {"money": price_of
 _NUMERAL = re.compile(r"\d(?:[\d.,'’]*\d)?")
 _ADDRESS = re.compile(r"[^\s,'\"()]*/[^\s,'\"()]+")
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{2,4}|(?:\d\d?\.? \w+|\w+ \d\d?\w{0,2},?) \d{4}")
+_CODE = re.compile(r"(?=.*\d)[A-Za-z0-9]{4,}")
 _GROUP = re.compile(r"\((?:\\[dDsSwW]|\[[\w^ .,-]+\])[+*]\)")
 _PUNCTUATION = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?![\W_]*\d)")
 # A rating may be a width, and a price never is.
@@ -186,7 +187,9 @@ class _ValueSearch:
             return
         if field.type in ("text", "gtin"):
             whole_word = rf"(?<![^\W_])(?<!\d[.,]){re.escape(self._text)}(?![^\W_]|[.,]\d)"
-            if found := re.search(whole_word, text):
+            is_code = place.is_shown and _CODE.fullmatch(self._text)
+            in_word = is_code and re.search(rf"(?<!\d){self._text}(?!\w)", text)  # "SKU1042"
+            if found := re.search(whole_word, text) or in_word:
                 yield *found.span(), field
         elif field.type in (*NUMERIC, *DATES, "url"):
             form = _NUMERAL if field.type in NUMERIC else _DATE if field.type in DATES else _ADDRESS

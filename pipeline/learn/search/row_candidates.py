@@ -12,6 +12,7 @@ from statistics import fmean
 from lxml import etree
 from msgspec.structs import replace
 
+from pipeline.learn.search.css import steps
 from pipeline.learn.search.data import embedded, item_types, lists
 from pipeline.learn.search.names import (
     CHOSEN_NAME,
@@ -45,6 +46,7 @@ from pipeline.parse.selectors.sources import table_of
 from pipeline.parse.structured.outline import listings
 
 MAX_HOLDERS = 40
+MAX_WRAPPERS = 3  # of a card, that a selector is sought for
 MAX_LISTS = 200
 MAX_MEASURED = 30  # rows whose text is measured
 
@@ -144,7 +146,11 @@ def _in_markup(seen: Seen, page: ParsedPage, pages: Pages) -> Iterator[RowCandid
 def _plainest(cards: dict[Element, list[RowScope]], pages: Pages) -> Source:
     """Of the nested elements that each make the same rows, the one that is easiest to select."""
     whole, priced = _contents(next(iter(cards))), []
-    for card, members in cards.items():
+
+    def promise(pair: tuple[Element, object]) -> float:
+        return max(steps(pair[0])[0].cost, CHOSEN_NAME) + LEAVES_OUT * (_contents(pair[0]) != whole)
+
+    for card, members in sorted(cards.items(), key=promise)[:MAX_WRAPPERS]:
         source, cost = rows_source(sorted(members, key=lambda row: row.node is not card), pages)
         priced.append((cost + LEAVES_OUT * (_contents(card) != whole), source))
         if cost <= CHOSEN_NAME:

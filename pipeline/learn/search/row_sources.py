@@ -16,7 +16,7 @@ from pipeline.learn.search.css import (
     steps,
 )
 from pipeline.learn.search.names import children, classes, fragility, naming, previous
-from pipeline.learn.search.scopes import Pages, RowScope, matches
+from pipeline.learn.search.scopes import Pages, RowScope, matches, spread
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.selectors.sources import table_of
@@ -132,7 +132,8 @@ def _as_table(first: RowScope, members: Sequence[Element], pages: Pages) -> Sour
     selectors = [*paths(tables[0], row.getroottree().getroot()), CssPath("table", ANY_TAG - 1)]
     source = Source(table=_Search(set(tables), pages).best(selectors).css)
     found = {node for one in pages for node in matches(one, source)}
-    if any(_traits(lost) == _traits(row) for lost in set(members) - found):
+    usual = [_traits(member) for member in (row, *spread(members, MAX_PARTS)) if member in found]
+    if any(_traits(lost) in usual for lost in set(members) - found):
         return None
     spanned = any(cell.get("rowspan") for cell in tables[0].iter("td", "th"))
     return source if spanned or found <= set(members) else None

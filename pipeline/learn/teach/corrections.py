@@ -110,7 +110,7 @@ def _todays_price(field: Field, model: CellValue, cell: CellValue) -> Value:
     if cell.filled:
         return theirs.get(cell.value)
     if model.value in ours.values() and _ONLY_ON_SALE.isdisjoint(words(field.name)):
-        amounts = (one for one in amounts_in(cell.row, field.locale) if not one.marked)
+        amounts = sorted(amounts_in(cell.row, field.locale), key=lambda one: one.marked)
         alike = (one.value for one in amounts if shape(one.place.text) == shape(model.text))
         return next(chain(theirs.values(), alike), None)
     leading = [one.value for one in amounts_in(model.row, field.locale)[:1]] == [model.value]

@@ -12,7 +12,7 @@ from pipeline.learn.search.tables import DraftTable
 from pipeline.learn.teach.doubts import Doubt, doubts_about
 from pipeline.learn.teach.examples import IDENTIFIERS, as_on_page, groupings
 from pipeline.learn.teach.fields import blank_field, learn_field
-from pipeline.learn.teach.suggestion import is_product_page, suggest
+from pipeline.learn.teach.suggestion import suggest
 from pipeline.learn.teach.tables import Lesson
 from pipeline.model.errors import WinnowError
 from pipeline.model.record import Record
@@ -43,8 +43,6 @@ def draft(pages: Pages, pairs: Examples, *, one_row: bool = False) -> Draft:
 
     With `one_row`, each page is a row, whatever lists it has.
     """
-    if not pairs and is_product_page(pages[0]):
-        return Draft(Extract(auto="product", key=("url",)))
     suggested = [] if pairs else list(suggest(pages[0]).items())
     if not pairs and not suggested:
         raise WinnowError("the page has no list to propose: give --example FIELD=VALUE")

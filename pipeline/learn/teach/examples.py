@@ -37,7 +37,7 @@ Example = dict[str, str]  # one row; an empty text says that the field has no va
 
 IDENTIFIERS = frozenset("sku id code mpn isbn ean gtin upc ref asin key slug".split())  # noqa: SIM905
 _CODES = IDENTIFIERS | {"zip", "postcode", "phone", "version", "release", "section", "model"}
-_MONEY = frozenset("price cost fee fare amount rrp msrp preis prix precio prezzo".split())  # noqa: SIM905
+_MONEY = frozenset("price cost fee fare rrp msrp preis prix precio prezzo".split())  # noqa: SIM905
 _LINKS = frozenset(["url", "link", "href", "image", "img", "photo", "picture", "thumbnail"])
 _NUMBER = re.compile(r"[-−+]?\d(?:[\d.,'’ ]*\d)?")
 _DATE = re.compile(r"(?=.*\d{4})(?:\d+[-./]\d+[-./]\d+.{0,22}|(?:[\w.,:+-]+ ){2,6}[\w.:+-]+)")

@@ -16,7 +16,6 @@ from pipeline.learn.search.names import (
     in_aside,
     is_label,
     label_before,
-    lineage,
     meaningful,
     words,
 )
@@ -31,7 +30,7 @@ from pipeline.parse.markup.text import Element, text_of
 MAX_FIELDS = 16
 MIN_ROWS = 2
 MIN_SHOWN = 6  # rows in markup, which then go before any list in the page's data
-MAX_PRICES = 8  # by one product: its own, a former one, with and without tax
+MAX_PRICES = 20  # on a page about one product, with its variants and accessories
 MAX_NAME, MAX_VALUE = 40, 1000  # characters
 FULL_ROW, FULL_TEXT = 4, 80  # more texts or characters make a row no likelier
 
@@ -39,21 +38,14 @@ _NO_ROWS = ("script", "style", "td", "th", "dd", "option", "tbody")
 _NO_FIELDS = ("button", "del", "s")
 
 
-def is_product_page(page: ParsedPage) -> bool:
-    """It states one product, or has a price by its headline and no list of prices there."""
-    if page.document.kind != "html" or matches(page, Source(item="ItemList")):
-        return False
-    if stated := matches(page, Source(item="Product")):
-        return len(stated) == 1
-    root = page.document.root
-    holders = Counter(
-        e for a in amounts_in(page.whole) if a.value for e in lineage(a.place.element)
-    )
-    box = next((e for h1 in root.iter("h1") for e in lineage(h1) if e in holders), None)
-    listed = [row for row in page.document.once(_main_group, root) if box in list(lineage(row))]
-    facts = all(next(map(is_label, children(row)), False) or len(row) == 2 for row in listed)
-    priced = sum(row in holders for row in listed)
-    return box is not None and facts and 2 * priced <= len(listed) and holders[box] <= MAX_PRICES
+def lists_products(page: ParsedPage) -> bool:
+    """It has a list of prices, and it does not say that it is about one product."""
+    if len(matches(page, Source(item="Product"))) == 1:
+        return bool(matches(page, Source(item="ItemList")))
+    rows = spread(page.document.once(_main_group, page.document.root), MAX_MEASURED)
+    priced = sum(bool(amounts_in(RowScope(row, page))) for row in rows)
+    shown = {one.value for one in amounts_in(page.whole) if one.place.is_shown}
+    return priced >= max(MIN_SHOWN, len(rows) / 2) or len(shown) > MAX_PRICES
 
 
 def suggest(page: ParsedPage) -> Example:

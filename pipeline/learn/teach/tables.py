@@ -52,6 +52,11 @@ class Lesson:
             if not seen or not all(seen.values()):
                 continue
             ranked = self._ranked(_candidates(example, page, self.pages), example)
+            # The search for the rows' selector is slow, and needless if they are not meant.
+            short = (one.rows for one in ranked[:1] if one.row is not None)
+            rough = next((self.table(None, r) for r in short if len(r) <= MAX_RANKED), None)
+            if rough and _is_about_one_thing(rough, seen, page) and (whole := self.table(None)):
+                return whole
             best = next(filter(None, (self._list(one.source()) for one in ranked)), None)
             if best and not _is_about_one_thing(best, seen, page):
                 return best

@@ -99,7 +99,9 @@ def css_to_xpaths(selector: str, *, xml: bool, whole_page: bool) -> list[str]:
     try:
         # `div:nth-child(2)` means a part of the row, also in the row that is itself a second div.
         axis = "descendant::" if _BY_POSITION.fullmatch(css) else "descendant-or-self::"
-        first, second = strict().css_to_xpath(css, axis), loose().css_to_xpath(css, axis)
+        may_differ = xml or re.search(r"(?i)\btr\b", css)
+        first = strict().css_to_xpath(css, axis)
+        second = loose().css_to_xpath(css, axis) if may_differ else first
         others = [second] if second != first else []
         if whole_page and not _ONLY_DOWNWARD.search(css):
             first = upward().css_to_xpath(css)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from lxml import etree
 
@@ -9,6 +10,7 @@ from pipeline.parse.markup.text import HEADINGS, Element, collapse, heading_key,
 
 MAX_LABEL_LENGTH = 120
 _LABEL_CHILDREN = 5  # an element with more holds a section, not a label
+_LABEL_ELEMENTS = 30  # likewise, at any depth
 _MARK_CHARS = 3  # that may follow a label, such as a tooltip's "?"
 
 _LABELS = ("th", "dt", "label")
@@ -40,7 +42,10 @@ def _says(element: Element, wanted: str) -> bool:
     own = heading_key(element.text or "")
     if own == wanted and (not len(element) or element.tag in _LABELS):
         return len(heading_key(text_of(element))) <= len(wanted) + _MARK_CHARS
-    return wanted.startswith(own) and heading_key(text_of(element)) == wanted
+    if not wanted.startswith(own):
+        return False
+    is_small = next(islice(element.iter(), _LABEL_ELEMENTS, None), None) is None
+    return is_small and heading_key(text_of(element)) == wanted
 
 
 def _beside(label: Element, scope: Element) -> list[Element | str]:
