@@ -21,7 +21,7 @@ class SavedSite:
     folder: object
 
     def body(self, page):
-        return gzip.decompress((self.folder / page["file"]).read_bytes())
+        return page.get("body") or gzip.decompress((self.folder / page["file"]).read_bytes())
 
     def crawl(self, pages):
         crawl = Crawled()

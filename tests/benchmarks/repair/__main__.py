@@ -1,6 +1,7 @@
 """`winnow repair` after a redesign: `python -m tests.benchmarks.repair [SET] [NAME]`.
 
-`real` and `set-aside` are saved pages of real sites; the others are model-written.
+`real` and `set-aside` are saved pages of real sites, `reversed` are those from new to old, and
+`restyled` are the lessons' pages with every class and id renamed. The others are model-written.
 With a NAME, it runs the pairs that match it, and shows what was said of those that miss.
 """
 
@@ -11,13 +12,16 @@ from collections import Counter
 from pathlib import Path
 
 from tests.benchmarks.learn import held_out, tuning
-from tests.benchmarks.repair import saved, shops, themes
+from tests.benchmarks.learn.saved import sites
+from tests.benchmarks.repair import derived, saved, shops, themes
 from tests.support.project import Project
 from tests.support.site import Site
 
 SETS = {
-    "real": lambda: saved.pairs("real"),
-    "set-aside": lambda: saved.pairs("set-aside"),
+    "real": lambda: saved.pairs(sites("redesigns", "real")),
+    "set-aside": lambda: saved.pairs(sites("redesigns", "set-aside")),
+    "reversed": lambda: saved.pairs(derived.reversed_redesigns()),
+    "restyled": lambda: saved.pairs(derived.restyled_lessons()),
     "tuning": lambda: [
         *shops.redesigns(tuning),
         *shops.restyles(),

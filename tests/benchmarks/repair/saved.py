@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import yaml
 
-from tests.benchmarks.learn.saved import SavedSite, content_type, sites
+from tests.benchmarks.learn.saved import SavedSite, content_type
 from tests.support.pages import SITE
 from tests.support.site import Reply
 
@@ -49,5 +49,5 @@ class SavedPair:
             site[page["url_path"]] = Reply(self.saved.body(page), type=content_type(page))
 
 
-def pairs(part):
-    return [SavedPair(site) for site in sites("redesigns", part)]
+def pairs(sites):
+    return [SavedPair(site) for site in sites]

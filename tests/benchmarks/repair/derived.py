@@ -1,0 +1,42 @@
+"""Further redesigns, from the same real pages."""
+
+import re
+from dataclasses import replace
+from zlib import crc32
+
+from tests.benchmarks.learn.derived import answered_by
+from tests.benchmarks.learn.saved import sites
+
+_NAMES = re.compile(rb"""(\s(?:class|id)\s*=\s*)(["'])([^"'<>]*)\2""", re.I)
+
+
+def reversed_redesigns():
+    """The answers' XPath is the spec, and the old spec's rows on the old pages are the answers."""
+    for site in sites("redesigns"):
+        case = site.case
+        old = answered_by(case["spec"], replace(site, case={"pages": case["before"]})).case
+        pages = {"before": case["after"], "after": case["before"], "spec": _spec(case)}
+        yield replace(site, case=old | pages)
+
+
+def restyled_lessons():
+    """Those whose answers' XPath names a class or an id, and so breaks."""
+    for site in sites("lessons"):
+        if re.search(r"@class|@id", str(site.case.get("xpath"))):
+            before, spec = site.case["pages"], _spec(site.case)
+            after = [page | {"body": _NAMES.sub(_hashed, site.body(page))} for page in before]
+            known = answered_by(spec, site).case
+            yield replace(site, case=known | {"before": before, "after": after, "spec": spec})
+
+
+def _hashed(found):
+    names = b" ".join(b"c%x" % crc32(name) for name in found[3].split())
+    return found[1] + found[2] + names + found[2]
+
+
+def _spec(case):
+    rows, fields = case["xpath"]["rows"], case["xpath"]["fields"]
+    typed = {name: {"xpath": path, "as": case["types"][name]} for name, path in fields.items()}
+    if rows == "/html":
+        return {"fields": typed | {"url": {"page": "url"}}, "key": "url"}
+    return {"rows": {"xpath": rows}, "fields": typed}
