@@ -124,10 +124,10 @@ def lineage(node: object, top: object = None) -> Iterator[Element]:
 
 def in_aside(node: object, top: object = None) -> bool:
     """Whether it is an element in a menu, a sidebar or a box of recommendations."""
-    return any(map(_is_aside, lineage(node, top)))
+    return any(map(is_aside, lineage(node, top)))
 
 
-def _is_aside(element: Element) -> bool:
+def is_aside(element: Element) -> bool:
     if element.tag in ("nav", "aside", "html", "body", "main"):
         return element.tag in ("nav", "aside")
     if element.tag in ("header", "footer"):

@@ -200,7 +200,7 @@ def _prominence(row: Element, members: list[RowScope], held: Sequence[Occurrence
 
 def sibling_rows(row: RowScope, held: Sequence[Element | None], pages: Pages) -> list[RowScope]:
     """`held` are the elements with the row's values. The table will show which are no rows."""
-    node, aside = row.node, in_aside(row.node)
+    node, aside = row.node, row.in_aside
     holders = {holder for element in held for holder in lineage(element)}
     spans = not holders.isdisjoint(run_after(node))
     used = [name for name, cell in cells_of(node, row.document).items() if cell in holders]
@@ -208,7 +208,7 @@ def sibling_rows(row: RowScope, held: Sequence[Element | None], pages: Pages) ->
     def belongs(other: RowScope) -> bool:
         if (spans and not _same_kind(other.node, node)) or not _is_data_row(other, row, used):
             return False
-        return resembling(row, other) > MIN_RESEMBLANCE / 2 and (aside or not in_aside(other.node))
+        return resembling(row, other) > MIN_RESEMBLANCE / 2 and (aside or not other.in_aside)
 
     found = [one for one in relatives(node, pages) if one[0] is node or belongs(RowScope(*one))]
     return as_rows(found, in_table=node.tag == "tr")

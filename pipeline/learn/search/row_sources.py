@@ -1,7 +1,9 @@
 """A selector for a known set of rows."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from functools import cache
+from itertools import islice, takewhile
 
 from lxml import etree
 
@@ -25,6 +27,8 @@ MAX_SELECTORS = 45
 MAX_CONDITIONS = 2
 MAX_PARTS = 12  # of a row, that a condition may name
 
+_JOINED = re.compile(r'([^,"]*[^,">+])( > | )([^ ,"]+)')  # its last step, unless a text is quoted
+
 
 def rows_source(rows: Sequence[RowScope], pages: Pages) -> tuple[Source, float]:
     """The cheapest source that comes closest to these rows, built from the first, and its cost."""
@@ -47,17 +51,35 @@ class _Search:
     ) -> None:
         self._wanted, self._allowed, self._pages = wanted, wanted.union(harmless), pages
         self._found: dict[str, set[Element]] = {}
+        self._related = cache(self._below)
 
     def found(self, css: str) -> set[Element]:
+        """The many selectors share a few steps, so only those are sought on the pages."""
         if css not in self._found:
-            self._found[css] = {e for p in self._pages for e in matches(p, Source(css=(css,)))}
+            if joined := _JOINED.fullmatch(css):
+                above, combinator, step = joined.groups()
+                self._found[css] = self._related(above, combinator) & self.found(step)
+            else:
+                source = Source(css=(css,))
+                self._found[css] = {e for page in self._pages for e in matches(page, source)}
         return self._found[css]
+
+    def _below(self, css: str, combinator: str) -> set[Element]:
+        if combinator == " > ":
+            return {child for holder in self.found(css) for child in holder}
+        inside: set[Element] = set()
+        for holder in sorted(self.found(css), key=lambda element: element.sourceline or 0):
+            inside.update(() if holder in inside else holder.iterdescendants())
+        return inside
 
     def _holding(self, css: str) -> set[Element]:
         """What `:has()` matches, in a fraction of XPath's time."""
-        levels = 1 if css.startswith(">") else None
         inner = self.found(css.lstrip("> "))
-        return {holder for element in inner for holder in islice(element.iterancestors(), levels)}
+        holders: set[Element] = set()
+        for element in inner:
+            above = islice(element.iterancestors(), 1 if css.startswith(">") else None)
+            holders.update(takewhile(lambda holder: holder not in holders, above))
+        return holders
 
     def errors(self, path: CssPath) -> int:
         found = self.found(path.css)

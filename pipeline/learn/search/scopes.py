@@ -8,7 +8,7 @@ from typing import Any
 
 from lxml import etree
 
-from pipeline.learn.search.names import lineage
+from pipeline.learn.search.names import is_aside, lineage
 from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Extract, Source
@@ -56,6 +56,10 @@ class RowScope:
     def build(self) -> object:
         inside = self.node.iter() if isinstance(self.node, Element) else ()
         return frozenset((e.tag, e.get("class"), bool(e.text)) for e in inside)
+
+    @property
+    def in_aside(self) -> bool:
+        return any(self.document.once(is_aside, holder) for holder in lineage(self.node))
 
     def part_with(self, element: Element) -> Element | None:
         """The row's own element, or the one of its tail, that holds `element`."""
