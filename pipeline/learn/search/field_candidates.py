@@ -1,14 +1,15 @@
 """Trying candidate fields on rows, and choosing the best, with fallbacks if they help."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import islice, product
+from itertools import islice, product, takewhile
 
 from msgspec.structs import replace
 
-from pipeline.learn.search.css import POSITION, POSITIONAL, SLIGHT
+from pipeline.learn.search.css import ANY_TAG, POSITION, POSITIONAL, SLIGHT
 from pipeline.learn.search.field_sources import sources_for
 from pipeline.learn.search.names import children, meaningful
 from pipeline.learn.search.occurrences import NUMERIC, Occurrence
@@ -40,11 +41,12 @@ MAX_PLACEHOLDER = 60  # characters
 # On the scale of `css`.
 RIGHT_ROW = 12  # one more right row outweighs any selector's cost
 FIRST_OF_SEVERAL = 2.5  # it rests on the order of its matches
-NEIGHBOURS_NUMBER = 4  # where a page lacks its own number, a neighbour's is the first match
 UNSEEN_TEXT = 2.5  # metadata cuts, escapes and adds to the text that the reader sees
 CROWDED = 2  # a long text or a nameless box, which may hold other numbers in other rows
 CROWDED_TEXT = 50  # characters
 MODIFIER = 1  # a pattern, a fallback or, for half of it, a locale
+
+_NAME = re.compile(r"[.#=][\w-]+")
 
 
 @dataclass(eq=False, slots=True)
@@ -182,9 +184,8 @@ def candidates_from(
             (cell,) = read(field := replace(one.field, source=source, pattern=pattern), [scope])
             if cell.value == one.value and (cell.element in elements or not source.css):
                 kept[kind, cell.several] += 1
-                risky = scope.is_page and cell.several and field.type in NUMERIC
                 if kept[kind, cell.several] <= most:
-                    yield FieldCandidate(field, cost + NEIGHBOURS_NUMBER * risky, [cell])
+                    yield FieldCandidate(field, cost, [cell])
 
 
 def _priced(
@@ -236,6 +237,20 @@ def _crowding(place: Place) -> float:
     box = place.element if place.is_element else None
     wraps = box is not None and not meaningful(box) and place.text in map(text_of, children(box))
     return CROWDED * (min(len(place.text) / CROWDED_TEXT, 1) + wraps)
+
+
+def with_spare(field: Field, found: Sequence[Occurrence], page: RowScope) -> Field:
+    """One page cannot show which names the others keep, so other names make a fallback.
+
+    Not for a number: on a page without its own, that would read a neighbour's.
+    """
+    names = set(_NAME.findall(" ".join(field.source.css))) if field.type not in NUMERIC else set()
+    spares = takewhile(lambda one: one.cost < ANY_TAG, candidates_from(found, page, MAX_SEEDS))
+    for spare in (one.field for one in spares) if names else ():
+        css = spare.source.css
+        if _family(spare) == _family(field) and names.isdisjoint(_NAME.findall(css[0])):
+            return replace(field, source=replace(field.source, css=field.source.css + css))
+    return field
 
 
 def with_placeholders(field: Field, rows: Sequence[RowScope]) -> Field:

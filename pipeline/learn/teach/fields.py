@@ -14,6 +14,7 @@ from pipeline.learn.search.field_candidates import (
     read,
     values_of,
     with_placeholders,
+    with_spare,
 )
 from pipeline.learn.search.likeness import MISPLACED, likeness, shape
 from pipeline.learn.search.names import TITLES
@@ -121,6 +122,8 @@ def _fit(
         return None
     best, *rest = headed or ranked
     better = corrected(best, seeds, rows) if rounds > 1 else best.field
+    if len(rows) == 1 and rows[0].is_page:
+        better = with_spare(better, seen[rows[0]], rows[0])
     if not reproduces(read(better, seeds)):
         return LearnedField(best.field)
     least, chosen = sum(credits(best.cells)) - VARIES, read(better, [c.row for c in best.cells])

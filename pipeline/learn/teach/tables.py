@@ -183,7 +183,7 @@ def _is_about_one_thing(table: DraftTable, seen: Seen, page: ParsedPage) -> bool
     }
     for name, cells in varying.items():
         if any(_is_subject(o, page) and (o.place.leaf or _is_beside(o, model)) for o in seen[name]):
-            return getattr(model.node, "tag", None) != "tr" or len(varying) == 1
+            return True
         own = cells[table.rows.index(model)]
         if len(varying) == 1 and label_before(own.element):
             return [shape(cell.text) for cell in cells].count(
