@@ -108,6 +108,17 @@ def test_a_click_on_what_a_column_reads_from_an_image_makes_no_second_column(pic
     assert "name: h3" in picker.state["text"]
 
 
+def test_a_click_beside_a_row_goes_with_that_row_and_keeps_the_other_columns(picker, site):
+    box = "<div class=mug><p><b>Mug {0}</b><i>Blue {0}</i><u>Tall {0}</u></p></div>"
+    site["/"] = "".join(f"{box}<div class=left>{{0}}7 left</div>".format(n) for n in range(1, 7))
+    fields = "{name: b, colour: i, size: {xpath: ./u}}"
+    picker.open(site.url()).type_spec(
+        f"fetch: {{start: {site.url()}}}\nextract: {{rows: .mug p, fields: {fields}}}\n"
+    )
+    first = [cell["text"] for cell in picker.click("47 left").shown["rows"][0]]
+    assert first == ["Mug 1", "Blue 1", "Tall 1", "17 left"]
+
+
 def test_a_click_in_a_missed_row_widens_the_rows(picker, site):
     site["/"] = cards(*map(priced, range(5))) + f'<div class="star">{priced(7)}</div>'
     picker.open(site.url())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from pipeline.learn.repair.editing import YamlNode, find_node, line_end, remove_key, replace_value
 from pipeline.learn.writing import Written, inline, scalar
@@ -13,6 +14,7 @@ _INDENT = 2
 _REMARKS_ABOVE = re.compile(r"(?m)^(?: *#.*\n)* *\Z")
 
 
+@lru_cache(maxsize=256)  # a step asks it often, and each answer parses the text
 def has(text: str, path: Path) -> bool:
     try:
         find_node(text, path)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -80,7 +81,7 @@ def _label(one: Picked) -> str:
         return header
     if len(text) < MAX_PRICE_TEXT and any(amount.currency for amount in find_amounts(text)):
         return "price"
-    near = [holder for holder in holders if text_of(holder) == text]
+    near = list(takewhile(lambda holder: text_of(holder) == text, holders))
     if any(holder.tag in HEADINGS for holder in near):
         return "name"
     said = (words(e.get("itemprop") or min(meaningful(e), default="")) for e in near)

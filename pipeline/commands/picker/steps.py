@@ -1,6 +1,6 @@
 """What a person does in the picker. Each step is an edit of the spec's text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -17,7 +17,7 @@ from pipeline.commands.picker.picking import (
     picked,
 )
 from pipeline.commands.picker.state import Click, Sample
-from pipeline.commands.picker.view import Datum
+from pipeline.commands.picker.view import Datum, view_of
 from pipeline.learn.repair.editing import edited, find_node
 from pipeline.learn.repair.proposal import SpecEdit
 from pipeline.learn.search.field_candidates import read
@@ -27,7 +27,7 @@ from pipeline.learn.search.names import lineage
 from pipeline.learn.search.scopes import RowScope
 from pipeline.learn.search.tables import DraftTable
 from pipeline.learn.teach.draft import Draft, choose_key, draft
-from pipeline.learn.teach.fields import blank_field
+from pipeline.learn.teach.fields import blank_field, learn_field
 from pipeline.learn.teach.text import spec_text
 from pipeline.learn.writing import Written, field_form, source_form
 from pipeline.model.errors import NotFoundError, WinnowError
@@ -42,6 +42,7 @@ Action = Literal[
 ]
 
 MIN_ALIKE = 0.8  # of the proposed rows have one value like the click, if those rows were meant
+MAX_BESIDE = 2  # columns that, with a click, say which rows are meant. Each more is a search
 
 _KEY, _ROWS, _FOLLOW = ("extract", "key"), ("extract", "rows"), ("fetch", "follow")
 
@@ -178,18 +179,20 @@ def _on_proposed_rows(sample: Sample, name: str, click: Click) -> Draft | None:
 def _redrafted(sample: Sample, name: str, one: Picked, found: Draft | None) -> Sample:
     """With other rows: those that hold the click, and the columns that there are."""
     extract, old, known = sample.extract, sample.field(name), _beside(sample, one)
+    examples = [pair for n, pair in enumerate(known) if n < MAX_BESIDE or pair[0] == name]
+    examples.append((name, one.text(old.type if old else "text")))
     with suppress(WinnowError):
-        found = found or draft(
-            sample.lists, [*known, (name, one.text(old.type if old else "text"))]
-        )
+        found = found or draft(sample.lists, examples)
     if found is None or (extract.rows and known and not found.extract.rows):
         raise WinnowError("That is outside the rows. To take another list, press Clear first")
     rows, text, on_json = found.extract.rows, sample.state.text, found.on_json
     text = editing.put(text, _ROWS, _form(rows, on_json)) if rows else editing.drop(text, _ROWS)
     in_data = on_json or bool(rows and (rows.json or rows.hydration))
-    for field in found.extract.fields:
-        if field.name in (name, *dict(known)) or not extract.columns:
-            text = _written(text, sample.path(field.name), sample.field(field.name), field, in_data)
+    fields = [f for f in found.extract.fields if f.name in dict(examples) or not extract.columns]
+    if found.table:
+        fields += _relearnt(sample, [pair for pair in known if pair not in examples], found.table)
+    for field in fields:
+        text = _written(text, sample.path(field.name), sample.field(field.name), field, in_data)
     if not extract.columns:
         text = with_key(text, found.extract.key)
         if found.next and not sample.spec.fetch.paging:
@@ -197,16 +200,42 @@ def _redrafted(sample: Sample, name: str, one: Picked, found: Draft | None) -> S
     return sample.with_(text=text)
 
 
+def _relearnt(sample: Sample, values: list[tuple[str, str]], new: DraftTable) -> Iterator[Field]:
+    """The columns that give other values on the new rows. `values` are those of the first model."""
+    for name, text in values:
+        field = sample.field(name)
+        assert field
+        before, after = (
+            {as_text(cell.value) for cell in read(field, rows) if cell.filled}
+            for rows in (sample.rows, new.rows)
+        )
+        if not before <= after and (found := learn_field(field, {new.models[0]: text}, new.rows)):
+            yield found.field
+
+
 def _beside(sample: Sample, one: Picked) -> list[tuple[str, str]]:
     """The values of the row that is nearest to a click or, failing that, of the earlier clicks."""
-    around = set() if isinstance(one.target, Datum) else set(lineage(one.target))
-    rows = [row for row in sample.rows if row.page is one.page and isinstance(row.node, Element)]
-    if row := max(rows, key=lambda row: len(around.intersection(lineage(row.node))), default=None):
+    if row := _nearest_row(sample, one):
         cells = ((field.name, read(field, [row])[0]) for field in sample.extract.fields)
         return [(name, as_text(cell.value)) for name, cell in cells if cell.filled]
     earlier = ((name, clicks[0]) for name, clicks in sample.state.examples.items() if clicks)
     texts = [(name, picked(sample, click).text()) for name, click in earlier]
     return [pair for pair in texts if pair[1] and sample.field(pair[0]) in sample.extract.fields]
+
+
+def _nearest_row(sample: Sample, one: Picked) -> RowScope | None:
+    """Of those that share the most ancestors with the click, the last one before it."""
+    if isinstance(one.target, Datum):
+        return None
+    around, numbers = set(lineage(one.target)), view_of(one.page).numbers
+    clicked = numbers[one.target]
+
+    def nearness(row: RowScope) -> tuple[int, bool, int]:
+        after = clicked - numbers[row.node]
+        return len(around.intersection(lineage(row.node))), after >= 0, -abs(after)
+
+    shown = (row for row in sample.rows if isinstance(row.node, Element) and row.node in numbers)
+    return max(shown, key=nearness, default=None)
 
 
 def _with_field(sample: Sample, new: Field, *, detail: bool = False) -> Sample:
