@@ -4,7 +4,7 @@ Two groups join only if every offer of one may stand beside every offer of the o
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pipeline.compare.decisions import Standing, standing
@@ -24,8 +24,13 @@ class Grouping(NamedTuple):
     overruled: list[Decision]  # merges that would join offers that were split
 
 
-def group(catalogue: Catalogue, links: Sequence[Link], decisions: Iterable[Decision]) -> Grouping:
-    """`links` are best first."""
+def group(
+    catalogue: Catalogue,
+    links: Sequence[Link],
+    decisions: Iterable[Decision],
+    known: Mapping[Ref, str],
+) -> Grouping:
+    """`links` are best first. `known` has the product ids so far, whose merges go before others."""
     decided = standing(decisions)
     groups = _Groups(catalogue, decided)
     overruled = []
@@ -36,7 +41,8 @@ def group(catalogue: Catalogue, links: Sequence[Link], decisions: Iterable[Decis
         else:
             groups.join(merge.a, merge.b, "decision")
     conflicts = list(_join_by_gtin(groups))
-    for link in links:
+    earlier = [one for one in links if one.a in known and known[one.a] == known.get(one.b)]
+    for link in [*earlier, *links]:
         if link.sure and groups.open_to(link) and not groups.objection(link.a, link.b, veto):
             groups.join(link.a, link.b, "name")
     suggestions = sorted([*conflicts, *_suggestions(groups, links)], key=lambda link: -link.score)

@@ -41,8 +41,8 @@ def compare(workspace: Workspace, spec: Spec, *, reuse: bool = True) -> None:
     with db.read():
         reading = _Reading(workspace, spec.compare)
     catalogue = Catalogue(reading.offers(), spec.compare.aliases)
-    grouping = group(catalogue, _links(workspace, spec, catalogue, reuse), decided)
     known = products.ids(db, spec.name)
+    grouping = group(catalogue, _links(workspace, spec, catalogue, reuse), decided, known)
     ids = assign_ids(grouping.products, known)
     rows = rows_of(catalogue, reading.listings, grouping, ids, reading.rates, reading.tell_stock)
     body = b"".join(to_json(row) + b"\n" for row in rows)

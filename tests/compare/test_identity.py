@@ -17,7 +17,7 @@ from pipeline.compare.matching import find_links
 from pipeline.compare.scoring import SHIPPED
 from pipeline.compare.traits import Catalogue, global_gtin
 from pipeline.compare.vetoes import veto
-from pipeline.model.comparison import Decision, Offer
+from pipeline.model.comparison import Decision, Link, Offer
 from tests.benchmarks.matching import sets
 
 GIN, RUM = "5010327755014", "7501035042131"
@@ -32,7 +32,7 @@ def offer(ref, described):
 def grouped(*described, decisions=(), aliases=None):
     """One offer for each of the shops a, b and c."""
     catalogue = Catalogue(map(offer, (A, B, C), described), aliases or {})
-    return group(catalogue, find_links(catalogue), decisions)
+    return group(catalogue, find_links(catalogue), decisions, {})
 
 
 def outcome(*described, **options):
@@ -195,7 +195,7 @@ def test_equal_gtins_merge_whatever_the_names_unless_the_sizes_differ():
 def test_a_gtin_that_a_shop_gives_to_everything_merges_nothing():
     names = ("Mug", "Bowl", "Jug", "Teapot", "Plate", "Tray")
     offers = [Offer("a", name, name, gtin=GIN) for name in names] + [Offer(*B, "Gin", gtin=GIN)]
-    assert group(Catalogue(offers, {}), [], ()).matched_by == {}
+    assert group(Catalogue(offers, {}), [], (), {}).matched_by == {}
 
 
 def test_groups_do_not_chain():
@@ -208,6 +208,14 @@ def test_groups_do_not_chain():
     same = ["Hendrick's Gin 70cl"] * 3
     assert grouped(*same).products == [[A, B, C]]
     assert grouped(*same, decisions=[Decision("split", A, C)]).products == [[A, B], [C]]
+
+
+def test_a_new_shops_better_name_does_not_take_an_offer_from_its_product():
+    names = [f"Gordon's Dry Gin {strength} 70cl" for strength in ("", "37.5%", "47.3%")]
+    catalogue = Catalogue(map(offer, (A, B, C), names), {})
+    links = [Link(A, C, 0.99, "", "sure"), Link(A, B, 0.9, "", "sure")]
+    assert group(catalogue, links, (), {}).products == [[A, C], [B]]
+    assert group(catalogue, links, (), assign_ids([[A, B]], {})).products == [[A, B], [C]]
 
 
 def test_decisions_outrank_the_rules_and_the_last_one_stands():
@@ -246,7 +254,10 @@ def test_no_product_ever_holds_two_offers_that_are_vetoed_or_split():
         names = [f"Plymouth {' '.join(map(chance.choice, parts))}" for _ in refs]
         catalogue = Catalogue(map(offer, refs, names), {})
         splits = [sorted(chance.sample(refs, 2)) for _ in range(8)]
-        found = group(catalogue, find_links(catalogue), [Decision("split", *s) for s in splits])
+        decisions = [Decision("split", *split) for split in splits]
+        links = find_links(catalogue)
+        found = group(catalogue, links, decisions, {})
+        assert group(catalogue, links, decisions, assign_ids(found.products, {})) == found
         assert sorted(ref for product in found.products for ref in product) == refs
         for a, b in (pair for product in found.products for pair in combinations(product, 2)):
             assert [a, b] not in splits
@@ -263,7 +274,8 @@ TEXTS = st.lists(PIECES, max_size=12).map("".join)
 )
 def test_any_text_can_be_matched_and_its_size_shown(described):
     catalogue = Catalogue(map(offer, (A, B, C), described), {"+": "青"})
-    assert sum(map(len, group(catalogue, find_links(catalogue), ()).products)) == len(described)
+    found = group(catalogue, find_links(catalogue), (), {})
+    assert sum(map(len, found.products)) == len(described)
     assert all(str(catalogue.traits(ref).sizes.main) for ref in catalogue.offers)
 
 

@@ -18,7 +18,7 @@ CHAINS = ("konzum", "spar", "dm")
 
 def grouped(listed):
     catalogue = Catalogue(listed, {})
-    return group(catalogue, find_links(catalogue), ())
+    return group(catalogue, find_links(catalogue), (), {})
 
 
 def winnow(first, second):
