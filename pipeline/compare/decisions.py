@@ -6,9 +6,9 @@ into a number and respell a bare date.
 
 import csv
 import io
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from pipeline.model.comparison import Decision, Ref, ref_in, ref_text
@@ -18,7 +18,6 @@ from pipeline.model.wording import printable, shown
 COLUMNS = ("decision", "offer", "other", "date", "reason")
 _NEEDED = set(COLUMNS[:3])
 _DELIMITERS = ",;\t|"
-_STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -66,7 +65,7 @@ def read_decisions(text: str, file: str) -> list[Decision]:
     """Oldest first, even if the rows were sorted. One without a time follows those above it."""
     sheet = _sheet(text, file)
     names = [heading.strip().lower() for heading in sheet.headings]
-    timed, latest = [], ""
+    timed, latest = [], datetime.min.replace(tzinfo=UTC)
     for line, row in sheet.rows:
         cells = {name: cell.strip() for name, cell in zip(names, row, strict=False)}
         if not any(cells.get(name) for name in _NEEDED) or row[0].startswith("#"):
@@ -75,7 +74,7 @@ def read_decisions(text: str, file: str) -> list[Decision]:
             decision = _decision(cells)
         except ValueError as error:
             raise SpecError(f"{file}:{line}: {error}") from None
-        time = decision.date if _STAMP.match(decision.date) else latest
+        time = _time(decision.date) or latest
         latest = max(latest, time)
         timed.append((time, decision))
     return [decision for _, decision in sorted(timed, key=lambda found: found[0])]
@@ -114,6 +113,15 @@ def _sheet(text: str, file: str) -> _Sheet:
                     raise SpecError(f"{where}: a quote is out of place or not closed") from None
                 return _Sheet(mark, rows[0][1], rows[1:])
     raise SpecError(f"{file}:1: no row names the columns; put back `{','.join(COLUMNS)}`")
+
+
+def _time(date: str) -> datetime | None:
+    """A bare day is none, since it cannot be ordered among the times of that day."""
+    try:
+        time = datetime.fromisoformat(date)
+    except ValueError:
+        return None
+    return time.replace(tzinfo=time.tzinfo or UTC) if ":" in date else None
 
 
 def _decision(cells: dict[str, str]) -> Decision:

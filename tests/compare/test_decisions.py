@@ -19,6 +19,22 @@ def test_what_is_written_reads_back_in_order_of_time_even_once_sorted():
     assert read_decisions("".join([heading, *reversed(rows)]), "f") == [MERGE, SPLIT]
 
 
+@pytest.mark.parametrize(
+    ("date", "first"),
+    [
+        ("2026-12-25 08:59", "split"),
+        ("2026-12-25T13:00:00+05:30", "split"),
+        ("2026-12-25T08:00:00-05:00", "merge"),
+        ("0001-01-01T00:00+05:00", "split"),
+        ("2026-12-25", "merge"),
+        ("yesterday: 8", "merge"),
+    ],
+)
+def test_a_time_may_be_respelled_and_a_row_without_one_follows_those_above(date, first):
+    text = with_decisions("", "f", [MERGE]) + f"split,north:007,,{date}\n"
+    assert read_decisions(text, "f")[0].action == first
+
+
 def test_a_spreadsheets_file_reads_and_keeps_its_own_columns():
     text = "sep=;\nMy decisions;;\n\nOffer;Other;Decision ;Who\nNorth:1; south:2;Merge;me\n;;;\n"
     own = Decision("merge", ("north", "1"), ("south", "2"))
