@@ -23,7 +23,7 @@ from pipeline.report.live_views import Paged, page_count
 from pipeline.report.product_views import PricesView, ProductsView, ProductView, QueueView, marked
 from pipeline.report.render import content_policy
 from pipeline.store.crawl import crawls
-from pipeline.store.rows import accepted, products
+from pipeline.store.rows import products
 from pipeline.web import rows_page
 from pipeline.web.context import page, page_number, workspace
 
@@ -45,9 +45,9 @@ def by_shop(name: str) -> str:
     order, every = order if order in _ORDERS else "saving", bool(request.args.get("all"))
     words = rows_page.words_of(query)
     grouped = defaultdict(list)
-    for row in accepted.rows(db, name):
-        grouped[row.data["product_id"]].append(row.data)
-    chosen = (rows for rows in grouped.values() if (every or rows[1:]) and _has(rows, words))
+    for row in products.undated_rows(db, name, lone=every):
+        grouped[row["product_id"]].append(row)
+    chosen = (rows for rows in grouped.values() if _has(rows, words))
     found = sorted(map(ProductView.of, chosen), key=_ORDERS[order])
     number = min(page_number(), page_count(len(found), PRODUCTS_A_PAGE))
     listed = tuple(found[(number - 1) * PRODUCTS_A_PAGE : number * PRODUCTS_A_PAGE])

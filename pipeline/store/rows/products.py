@@ -1,6 +1,6 @@
 """The product id of every offer that a comparison has ever seen, and its rows by offer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from pipeline.model.comparison import KEY, Ref
 from pipeline.model.record import from_json
@@ -34,6 +34,17 @@ def accepted_data(db: Database, spec: str, key: str) -> Data | None:
         """
     found = db.value(sql, {"spec": spec, "key": key})
     return from_json(found, Data) if found else None
+
+
+def undated_rows(db: Database, spec: str, *, lone: bool) -> Iterator[Data]:
+    """The current table. Without `lone`, only the offers of products that have several."""
+    sql = """
+        SELECT v.data_json FROM accepted AS a INDEXED BY accepted_in_order
+        JOIN row_versions AS v ON v.id = a.version_id
+        WHERE a.spec = ? AND (? OR json_extract(v.data_json, '$.matched_by') IS NOT NULL)
+        ORDER BY a.id
+        """
+    return (from_json(data, Data) for (data,) in db.execute(sql, (spec, lone)))
 
 
 def sightings(db: Database, spec: str, key: str) -> list[Data]:
