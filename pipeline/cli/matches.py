@@ -38,7 +38,7 @@ reason_option = click.option("--reason", default="", help="Why, to keep beside t
 def list_matches(
     workspace: Workspace, name: str, limit: int | None, product: str | None, as_json: bool
 ) -> None:
-    """List the pairs of offers that a comparison suggests, best first."""
+    """List the pairs of offers that wait for a decision: conflicts, then the likeliest."""
     if product is not None:
         rows = matches.product(workspace, name, product)
         if as_json:

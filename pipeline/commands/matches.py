@@ -1,6 +1,8 @@
 """`winnow matches`, `merge` and `split`: what waits for a person, and what the person says."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from pipeline.compare.decisions import standing
 from pipeline.compare.ids import resolve
@@ -24,24 +26,29 @@ def comparison(workspace: Workspace, name: str) -> Compare:
 
 
 def waiting(workspace: Workspace, name: str) -> list[Link]:
-    """The suggestions, best first, without those that decisions have settled since the last run."""
+    """The conflicts and then the best suggestions, but none that was settled since the last run."""
     comparison(workspace, name)
     artifacts = workspace.artifacts(name)
     if not artifacts.built("suggestions.jsonl"):
         raise NotFoundError(f"{name} has no suggestions yet: `doit run spec:{name}` finds them")
     decided = standing(decisions.read(workspace, name))
-    taken = {
-        (ours, theirs[0])
-        for merge in decided.merges
-        if merge.b
-        for ours, theirs in ((merge.a, merge.b), (merge.b, merge.a))
-    }
-    return [
-        link
-        for link in artifacts.lines("suggestions.jsonl", Link)
-        if taken.isdisjoint([(link.a, link.b[0]), (link.b, link.a[0])])
-        and not decided.parts([link.a], [link.b])
-    ]
+    merged_with: defaultdict[Ref, list[Ref]] = defaultdict(list)
+    for one in decided.merges:
+        assert one.b
+        merged_with[one.a].append(one.b)
+        merged_with[one.b].append(one.a)
+
+    def is_taken(ref: Ref, shop: str) -> bool:
+        """A partner that has left the shop leaves its place free."""
+        partners = (other for other in merged_with.get(ref, ()) if other[0] == shop)
+        return any(row_of(workspace, name, other) for other in partners)
+
+    def is_settled(link: Link) -> bool:
+        taken = is_taken(link.a, link.b[0]) or is_taken(link.b, link.a[0])
+        return taken or decided.parts([link.a], [link.b])
+
+    links = filterfalse(is_settled, artifacts.lines("suggestions.jsonl", Link))
+    return sorted(links, key=lambda link: not link.conflict)
 
 
 def row_of(workspace: Workspace, name: str, ref: Ref) -> Data | None:

@@ -100,7 +100,8 @@ def _join_by_gtin(groups: _Groups) -> Iterator[Link]:
                 continue
             together = groups.of(head) is groups.of(ref)
             if not together and (reason := groups.objection(head, ref, size_conflict)):
-                conflicts.append(Link(head, ref, CONFLICT_SCORE, f"the same GTIN, but {reason}"))
+                why = f"the same GTIN, but {reason}"
+                conflicts.append(Link(head, ref, CONFLICT_SCORE, why, conflict=True))
             else:
                 groups.join(head, ref, "gtin")
                 break

@@ -69,6 +69,7 @@ class Link(Record, frozen=True, omit_defaults=True):
     score: float
     why: str
     sure: str | None = None  # if they merge without a person: the digest of their descriptions
+    conflict: bool = False  # they have one GTIN, but not one size
 
 
 class Decision(Record, frozen=True):

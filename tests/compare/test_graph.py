@@ -163,6 +163,12 @@ def test_decisions_are_recorded_and_outrank_the_rules(market, project, tmp_path)
     assert list((tmp_path / "copy").rglob("drinks.decisions.csv"))
 
 
+def test_an_offer_whose_merged_partner_has_left_gets_suggestions_again(market, project):
+    project.write(DECISIONS, "decision,offer,other\nmerge,north:n4,south:old\n")
+    market.run()
+    assert [link["b"] for link in project.ask("matches", "drinks")] == [["south", "010"]]
+
+
 def test_a_bad_decision_is_named_and_changes_nothing(market, project):
     market.run()
     for words, message in [
@@ -248,6 +254,9 @@ def test_unknown_stock_is_not_taken_for_in_stock_and_a_gtin_conflict_is_told(mar
     assert market.rows["008"]["in_stock"] == ""
     assert "the same GTIN, but the sizes differ: 700 ml and 1 l" in said.out
     assert not market.together("n1", "007")
+    conflict, likely = project.ask("matches", "drinks")
+    assert (conflict["a"], conflict["conflict"]) == (["north", "n1"], True)
+    assert likely["score"] > conflict["score"]
 
 
 def test_the_gate_holds_a_comparison(market, project):
