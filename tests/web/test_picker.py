@@ -191,6 +191,17 @@ def test_a_spec_opens_on_the_page_where_its_column_is_broken(picker, site, proje
     assert picker.open(name="mugs", column="stock").state["first"] == site.url("/page/2")
 
 
+def test_a_lost_detail_link_is_blamed_and_not_its_columns(picker, site, project):
+    fields = "fields: {name: h3}, detail: {fields: {text: .description}}"
+    fetch = f"fetch: {{start: {site.url()}, follow: a.gone}}"
+    project.spec("mugs", f"{fetch}\nextract: {{rows: li.product, {fields}}}\n")
+    shown = picker.open(name="mugs").shown
+    assert shown["lost_detail_link"]
+    assert not any(column["broken"] for column in shown["columns"])
+    assert not picker.click(PRODUCTS[0].name, "follow").shown["lost_detail_link"]
+    assert picker.column("text")[0] == PRODUCTS[0].description
+
+
 @pytest.mark.parametrize(
     ("sound", "broken", "line"),
     [("name: h3", "name: 'h3[['", 8), ("as: money", "as: monee", 11), ("  key:", "   key:", 13)],

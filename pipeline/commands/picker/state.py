@@ -106,6 +106,10 @@ class Sample:
         others = (each[row][0] for row in varied(linked, DETAIL_PAGES))
         return list(dict.fromkeys((*first, *others)))[:DETAIL_PAGES]
 
+    @property
+    def lost_detail_link(self) -> bool:
+        return bool(self.follow and self.rows and not self.detail_urls)
+
     def opened(self, urls: Sequence[str]) -> list[str]:
         pages = self.state.pages
         return [url for url in urls if url in pages and pages[url].outcome == "ok"]

@@ -61,6 +61,7 @@ class Shown(Record, frozen=True):
     key: tuple[str, ...]
     paged: bool
     followed: bool
+    lost_detail_link: bool
     needs_scripts: bool
     schedule: str
     destination: str | None
@@ -93,6 +94,7 @@ def shown(sample: Sample) -> Shown:
         extract.key_fields,
         bool(spec.fetch.next or spec.fetch.paging),
         bool(sample.follow),
+        sample.lost_detail_link,
         not spec.fetch.render and is_script_shell(document),
         spec.schedule.text,
         spec.deliver.to if state.name or editing.has(state.text, ("deliver",)) else None,
@@ -103,7 +105,7 @@ def shown(sample: Sample) -> Shown:
 def _column(sample: Sample, column: Column, rows: Sequence[Row]) -> ShownColumn:
     field = sample.field(column.name)
     detail = field in sample.extract.detail
-    read_rows = [row for row in rows if not (detail and row.pending)]
+    read_rows = [row for row in rows if not detail or (sample.details and not row.pending)]
     empty = not any(_cell(row, column.name, {}, set()).text for row in read_rows)
     broken = field is not None and empty and bool(read_rows or not detail)
     kind = field.type if field else column.type
@@ -132,6 +134,8 @@ def _about_pages(sample: Sample) -> Iterator[str]:
     onward = sample.spec.fetch.next
     if onward and not targets(onward, sample.lists[0]):
         yield "The next-page link is not on page 1. Pick it again."
+    if sample.lost_detail_link:
+        yield "The detail link is in none of the rows. Pick it again."
     for number, page in enumerate(sample.lists if sample.extract.rows else (), 1):
         if not any(row.page is page for row in sample.rows):
             yield f"Page {number} has none of the rows that `rows` describes."
@@ -152,10 +156,15 @@ def _doubts(
     models = [row for row in rows if row in clicked or row is fullest]
     table = DraftTable(fields, rows, models, None if detail else sample.extract.rows)
     pages = sample.details if detail else sample.lists
-    is_whole = len(rows) < MAX_ROWS
+    idle = {"one_page"}
+    if len(rows) >= MAX_ROWS:
+        idle.add("left_out")
+    if pages[0].document.file:  # a file's column has no other place that its cells could be in
+        idle |= {"empty", "unlike"}
     for doubt in doubts_about(table, sample.extract.key_fields or ("url",) * detail, pages):
-        if doubt.kind != "one_page" and (is_whole or doubt.kind != "left_out"):
-            yield doubt.field, doubt.message
+        if doubt.kind in idle:
+            continue
+        yield doubt.field, doubt.message
         for field, cells in zip(fields, table.columns, strict=True):
             if field.name == doubt.field:
                 doubted |= {

@@ -42,8 +42,9 @@ async function open(request) {
   if (opened.fault) return askToMend(request.name, opened).then(() => open(request));
   if (request.contact) document.querySelectorAll(".contact").forEach((box) => box.remove());
   await begin(opened, request.name ? "step" : "propose");
-  const broken = columnNamed(request.column) ?? shown.columns.find((column) => column.broken);
-  if (request.name && broken) choose(broken.name);
+  if (!request.name) return;
+  const named = columnNamed(request.column);
+  await (named && !(named.detail && shown.lost_detail_link) ? choose(named.name) : askForBroken());
 }
 
 async function begin(opened, firstCall) {
@@ -134,11 +135,26 @@ async function pick(node) {
   revealColumn(shown.columns.find(({ name }) => !before.includes(name))?.name);
 }
 
-/** Unless the column is still in doubt, the next broken one of a saved spec is chosen, or none. */
+/** A column that is still in doubt stays chosen, unless a saved spec has worse to mend. */
 async function correct(click) {
   if (!(await take({ action: "pick", column: chosen, click })) || !chosen) return;
-  const next = shown.columns.find(({ broken }) => broken && shown.state.name)?.name ?? null;
-  if (next || doubtedRow(chosen) < 0) await choose(next);
+  if (shown.state.name && (await askForBroken())) return;
+  if (doubtedRow(chosen) < 0) await choose(null);
+}
+
+/** The first column that finds nothing or, after those, the detail link. Says whether there is one. */
+async function askForBroken() {
+  const column = shown.columns.find(({ broken }) => broken);
+  if (column) await choose(column.name);
+  else if (shown.lost_detail_link) await askForLink("follow");
+  return Boolean(column) || shown.lost_detail_link;
+}
+
+async function askForLink(name) {
+  [mode, chosen] = [name, null];
+  if (viewing.url !== shown.state.first) await view(shown.state, shown.state.first);
+  redraw();
+  $("#stage").focus();
 }
 
 function doubtedRow(name) {
@@ -152,6 +168,7 @@ async function choose(name, node = null) {
   const home = column && column.detail !== tab()?.detail && shown.tabs.find(({ detail }) => detail === column.detail);
   if (home) await view(shown.state, home.url);
   redraw();
+  if (home) revealFirst();
   revealColumn(name);
 }
 
@@ -218,7 +235,8 @@ async function draw(answer) {
   sessionStorage.setItem(KEPT, JSON.stringify({ state: withPages(shown.state), version }));
   if (!columnNamed(chosen)) [chosen, mode] = [null, mode === "correct" ? "add" : mode];
   const needsDetail = wantsDetail || (columnNamed(chosen)?.detail && !tab()?.detail);
-  const target = (needsDetail && shown.tabs.find(({ detail }) => detail)) || tab() || shown.tabs[0];
+  const isAwaited = wantsDetail && shown.wanted.includes(shown.state.detail); // the one that was clicked
+  const target = (needsDetail && !isAwaited && shown.tabs.find(({ detail }) => detail)) || tab() || shown.tabs[0];
   if (target.detail) wantsDetail = false;
   if (target.url !== viewing.url) await view(shown.state, target.url);
   if (!isTyped && document.activeElement !== $("#yaml")) drawSpec($("#yaml"), shown.state.text);
@@ -273,7 +291,7 @@ function drawBars() {
   $("#redo").disabled = !future.length;
   $("#clear").disabled = $("#save").disabled = $("#follow").disabled = !shown.columns.length;
   $("#next").textContent = shown.paged ? "✓ Follows the next page" : "Pick the next-page link";
-  $("#follow").textContent = shown.followed ? "✓ Opens each row's page" : "Pick the detail link";
+  $("#follow").textContent = shown.followed && !shown.lost_detail_link ? "✓ Opens each row's page" : "Pick the detail link";
   $("#no-next").hidden = !shown.paged;
   $("#no-follow").hidden = !shown.followed;
   for (const name of ["next", "follow"]) $(`#${name}`).ariaPressed = mode === name;
@@ -332,12 +350,7 @@ $("#column").onchange = ({ target }) => change(target);
 $("#column").onclick = ({ target }) => void (target.matches("button[name]") && change(target));
 for (const name of ["next", "follow"]) {
   $(`#no-${name}`).onclick = () => take({ action: name }).then(() => $(`#${name}`).focus());
-  $(`#${name}`).onclick = async () => {
-    [mode, chosen] = [mode === name ? "add" : name, null];
-    if (viewing.url !== shown.state.first) await view(shown.state, shown.state.first);
-    redraw();
-    $("#stage").focus();
-  };
+  $(`#${name}`).onclick = () => (mode === name ? choose(null) : askForLink(name));
 }
 for (const [name, apply] of [["#styles", () => frame.useStyles(isOn("#styles"))], ["#images", showImages]]) {
   $(name).onclick = () => {

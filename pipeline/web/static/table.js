@@ -17,6 +17,7 @@ export function drawTable(box, shown, chosen, onChoose, onCell) {
     button.classList.toggle("chosen", column.name === chosen);
     button.classList.toggle("bad", column.broken);
     const cell = make("th", { scope: "col" }, button);
+    cell.classList.toggle("n", NUMERIC.includes(column.type));
     cell.style.setProperty("--colour", colourOf(place));
     return cell;
   });
