@@ -2,6 +2,7 @@
 
 import re
 import string
+from functools import lru_cache
 
 from ada_url import join_url
 
@@ -20,10 +21,25 @@ _SESSION = (
 _SESSION_IN_PATH = re.compile(rf";{_SESSION}|/\((?:[A-Z]\([\w-]+\))*S\(\w{{24}}\)\)(?=/)", re.I)
 _SESSION_IN_QUERY = re.compile(_SESSION, re.I)
 _MAY_HAVE_SESSION = re.compile(r"(?:id|token)=|aspsessionid|S\(", re.I)
+# Most links are such a path, in which the standard has nothing to escape, drop or fold.
+_PLAIN_PATH = re.compile(r"(?:/?[\w-][\w.-]*+)++/?(?:#[\w.-]*)?", re.A)
 
 
 def resolve(base: str, href: str) -> str | None:
     """Where `href` leads from `base`, in any scheme and with its fragment. None if malformed."""
+    if _PLAIN_PATH.fullmatch(href) and (folder := _folder(base, href[0] == "/")):
+        return folder + href
+    return _joined(base, href)
+
+
+@lru_cache(maxsize=256)
+def _folder(base: str, is_rooted: bool) -> str | None:
+    """What a plain path is added to, if the base is on the web."""
+    folder = sendable(_joined(base, "/" if is_rooted else "./"))
+    return folder[:-1] if folder and is_rooted else folder
+
+
+def _joined(base: str, href: str) -> str | None:
     for start in (base, "about:blank"):  # an absolute `href` needs no usable base
         try:
             return join_url(start, href)

@@ -1,4 +1,8 @@
+from contextlib import suppress
+from itertools import product
+
 import pytest
+from ada_url import join_url
 
 from pipeline.parse.urls import identity, request_url, resolve
 
@@ -21,6 +25,18 @@ pytestmark = pytest.mark.disable_socket
 )
 def test_links_resolve_as_in_a_browser(href, expected):
     assert resolve("http://a.test/b/c?page=1", href) == expected
+
+
+@pytest.mark.parametrize(
+    "base",
+    ["http://a.test", "HTTPS://u:p@A.test:443/b/../c/d.html?q=/1#e/f", "file:///C:/b", "a:b", "b"],
+)
+def test_a_plain_path_resolves_as_the_library_would_have_it(base):
+    for pieces in product(["", "a", "-", ".", "/", "#", "%2e", "é", "\n"], repeat=4):
+        href, expected = "".join(pieces), None
+        with suppress(ValueError):
+            expected = join_url(base, href)
+        assert resolve(base, href) == expected, href
 
 
 @pytest.mark.parametrize("url", ["mailto:a@b.test", "javascript:void(0)", "/relative", "", "#x"])

@@ -44,7 +44,8 @@ def _first(
     elements: Iterator[Element], name: str | None, attribute: str | None
 ) -> Element | str | None:
     for element in elements:
-        if name is None or _has_class(element, name):
+        # Most elements lack the name altogether, which is quicker to see.
+        if name is None or (name in element.get("class", "") and _has_class(element, name)):
             if attribute is None:
                 return element
             if (value := element.get(attribute)) is not None:
