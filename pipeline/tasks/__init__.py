@@ -5,6 +5,7 @@ doit imports this package for its backend in any project at all, so importing it
 
 import atexit
 import gc
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,9 @@ def graph(dodo: str, default: Sequence[str] = (), variables: Sequence[str] = ())
 
     `default` adds tasks to bare `doit`, and `variables` allows further `name=value` arguments.
     """
+    # httpx would load its own command line, and with it rich, click and Pygments. It does without
+    # where they are not installed. No library may say so for a process, but this one is doit's.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     # Modules live as long as the process, so searching them for garbage is time lost.
     gc.disable()
     try:

@@ -22,6 +22,13 @@ def test_a_tick_with_nothing_due_loads_no_parser_client_or_template(site, projec
     assert imported & HEAVY == set()
 
 
+def test_a_crawl_from_cron_loads_nothing_for_a_terminal(site, project):
+    Shop(site, project)
+    imported = imported_by_doit(project.root, project.env)
+    assert "httpx" in imported
+    assert imported & {"pygments", "rich"} == set()
+
+
 def test_the_doit_of_another_project_loads_no_stage(project):
     project.write("dodo.py", "")
     imported = imported_by_doit(project.root, project.env)
