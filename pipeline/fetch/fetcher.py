@@ -140,7 +140,7 @@ class Fetcher:
                 options = replace(options, conditional=False)
             reply = self.persist(url, source, options)
             answer, cached = reply.answer, reply.answer.status == 304
-            self._last_body = (None if cached else answer.snapshot, reply.body)
+            self._last_body = (answer.snapshot, reply.body)
         return answer, cached
 
     def _ends_linked_pages(self, url: str) -> bool:

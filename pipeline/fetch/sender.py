@@ -60,7 +60,7 @@ class RequestOptions(Record, frozen=True):
 
 class Reply(Record, frozen=True):
     answer: Answer
-    body: bytes = b""
+    body: bytes = b""  # after a 304, that of the stored copy
     fault: Fault | None = None
     transient: bool = False
     headers: dict[str, str] | None = None
@@ -113,7 +113,7 @@ class Sender:
             extra = {"Content-Type": post.content_type} | (options.extra or {})
             options = replace(options, query=post.body, extra=extra, conditional=False)
         decision += "" if options.query is None else " (POST)"
-        conditions = self._conditions(before, options)
+        conditions, stored = self._conditions(before, options)
         at, response = self._exchange(url, split(url).host, gap, conditions, options)
         if isinstance(response, NetworkError):
             failed = Answer(decision, error=str(response))
@@ -123,31 +123,35 @@ class Sender:
             return Reply(failed, fault=response.fault, transient=response.transient)
         answer = answers.interpret(url, response, decision, to_stamp(at), before, bool(conditions))
         answer = replace(answer, variant=options.variant)
-        if options.is_page and answer.ok and answer.status != 304:
+        is_unchanged = answer.ok and answer.status == 304
+        if options.is_page and answer.ok and not is_unchanged:
             answer = replace(answer, location=refresh_target(url, response))
         if options.receiver and answer.ok:
             answer = replace(answer, snapshot=None)
-        elif not (answer.ok and answer.status == 304):
+        elif not is_unchanged:
             self._workspace.snapshots.put(response.body)
         self.record(url, at, answer, keep=keep)
-        return Reply(
-            answer, response.body, None, answers.is_transient(answer.status), response.headers
-        )
+        body = stored if is_unchanged else response.body
+        return Reply(answer, body, None, answers.is_transient(answer.status), response.headers)
 
-    def _conditions(self, before: Answer | None, options: RequestOptions) -> dict[str, str]:
+    def _conditions(
+        self, before: Answer | None, options: RequestOptions
+    ) -> tuple[dict[str, str], bytes]:
+        """The validators to send, and the stored body that they stand for."""
         if not (options.conditional and before and before.ok):
-            return {}
-        if before.variant != options.variant and not options.receiver:
-            return {}
+            return {}, b""
         found = answers.validators(before)
-        snapshots = self._workspace.snapshots
-        sound = found and (options.receiver or snapshots.intact(before.snapshot or ""))
-        return found if sound else {}
+        if options.receiver:  # which has the body itself
+            return found, b""
+        is_usable = found and before.variant == options.variant
+        body = self._workspace.snapshots.pinned(before.snapshot or "") if is_usable else None
+        return ({}, b"") if body is None else (found, body)
 
     def _exchange(
         self, url: str, host: str, gap: float, conditions: dict[str, str], options: RequestOptions
     ) -> tuple[float, Response | NetworkError]:
         clock = self._workspace.clock
+        self._workspace.db.release()  # or hundreds of crawls that wait would each hold one
         with self.pacer.slot(host, gap) as slot:
             at = clock.now()
             timeout = self._workspace.settings.request_timeout_seconds

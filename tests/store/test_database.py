@@ -24,6 +24,15 @@ def test_a_connection_serves_another_thread_only_once_it_is_released(tmp_path):
         assert db.connection is second
 
 
+def test_a_transaction_keeps_its_connection_through_a_release(tmp_path):
+    with closing(Database(tmp_path / "pipeline.db")) as db, ThreadPoolExecutor(1) as other:
+        with db.write():
+            db.insert("urls", {"url": "http://a.test/"})
+            db.release()
+            assert other.submit(db.value, "SELECT count(*) FROM urls").result() == 0
+        assert other.submit(db.value, "SELECT count(*) FROM urls").result() == 1
+
+
 def test_each_format_is_one_recorded_migration(tmp_path):
     with closing(Database(tmp_path / "db")) as db:
         assert db.value("PRAGMA user_version") == FORMAT_VERSION == len(migrations._FORMATS)

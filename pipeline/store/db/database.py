@@ -27,6 +27,8 @@ OLDEST_SQLITE = (3, 35)  # for RETURNING, and upserts with no conflict target
 # Accepting a million rows holds the write lock for some tens of seconds.
 BUSY_SECONDS = 300
 BULK_CACHE_KIB = 8_000  # a sort takes as much again; at a million rows, more saves 2% of a run
+STATEMENTS = 512  # kept compiled by a connection; a run goes through more than the usual 128
+MAX_SPARES = 8  # connections, each with a megabyte or more of schema, statements and pages
 _FULL = "the disk is full. Make room, as `winnow prune` does with a lower SNAPSHOT_RETENTION_DAYS"
 
 
@@ -49,19 +51,24 @@ class Database:
 
     @property
     def connection(self) -> sqlite3.Connection:
-        owner = (os.getpid(), threading.get_ident())
+        owner = _owner()
         if owner not in self._connections:
             self._connections[owner] = self._spare() or self._connect()
         return self._connections[owner]
 
     def release(self) -> None:
-        """Leave this thread's connection, with its parsed schema and statements, to the next."""
-        if connection := self._connections.pop((os.getpid(), threading.get_ident()), None):
-            is_file = self.read_only and connection.execute("PRAGMA database_list").fetchone()[2]
-            if is_file:
-                connection.close()  # so that a reader leaves no write-ahead log behind
-            else:
-                self._spares[os.getpid()].append(connection)
+        """Leave this thread's connection, with its parsed schema and statements, to the next.
+
+        Call it before a wait, with no query half read. A transaction keeps its connection.
+        """
+        if self._in_transaction() or not (connection := self._connections.pop(_owner(), None)):
+            return
+        spares = self._spares[os.getpid()]
+        is_file = self.read_only and connection.execute("PRAGMA database_list").fetchone()[2]
+        if is_file or len(spares) >= MAX_SPARES:  # a reader must leave no write-ahead log behind
+            connection.close()
+        else:
+            spares.append(connection)
 
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)
@@ -108,13 +115,13 @@ class Database:
 
         Any commit survives a kill. A `durable` one survives a power cut too.
         """
-        if self.connection.in_transaction:
+        if self._in_transaction():
             yield
             return
-        if durable:
-            self.execute("PRAGMA synchronous = FULL")
         is_next = self._writing.acquire(timeout=BUSY_SECONDS)
         try:
+            if durable:
+                self.execute("PRAGMA synchronous = FULL")
             with self._transaction("IMMEDIATE"):
                 yield
         finally:
@@ -126,7 +133,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[None]:
         """One consistent view for several statements. Temporary tables may be written in it."""
-        if self.connection.in_transaction:
+        if self._in_transaction():
             yield
             return
         with self._transaction("DEFERRED"):
@@ -169,6 +176,10 @@ class Database:
         self._connections.clear()
         while spare := self._spare():
             spare.close()
+
+    def _in_transaction(self) -> bool:
+        connection = self._connections.get(_owner())
+        return connection is not None and connection.in_transaction
 
     def _spare(self) -> sqlite3.Connection | None:
         try:
@@ -239,9 +250,17 @@ def check_sqlite() -> None:
         )
 
 
+def _owner() -> tuple[int, int]:
+    return os.getpid(), threading.get_ident()
+
+
 def _open(path: Path | str) -> sqlite3.Connection:
     return sqlite3.connect(
-        path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        path,
+        timeout=BUSY_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        cached_statements=STATEMENTS,
     )
 
 

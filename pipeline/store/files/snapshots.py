@@ -1,8 +1,8 @@
 """Response bodies, each stored once under its SHA-256 as a file that `zstd -d` opens."""
 
 import hashlib
-import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from io import BufferedReader, FileIO
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,24 @@ from pipeline.model.errors import SnapshotError
 from pipeline.store.files import disk
 
 
-class _Codecs(threading.local):
-    """A zstd context is slow to make and must not be shared between threads."""
-
+class _Codecs:
     def __init__(self) -> None:
         self.compressor = zstandard.ZstdCompressor(write_checksum=True)
         self.decompressor = zstandard.ZstdDecompressor()
 
 
-_codecs = _Codecs()
+_spares: list[_Codecs] = []
+
+
+@contextmanager
+def _codecs() -> Iterator[_Codecs]:
+    """A zstd context is slow to make, serves one thread at a time, and is too large for each."""
+    try:
+        codecs = _spares.pop()
+    except IndexError:
+        codecs = _Codecs()
+    yield codecs
+    _spares.append(codecs)
 
 
 def name_of(body: bytes) -> str:
@@ -29,13 +38,15 @@ def name_of(body: bytes) -> str:
 
 
 def pack(body: bytes) -> bytes:
-    return _codecs.compressor.compress(body)
+    with _codecs() as codecs:
+        return codecs.compressor.compress(body)
 
 
 def unpack(sha256: str, data: bytes) -> bytes:
     """The body inside a snapshot, proven to be the one that its name promises."""
     try:
-        body = _codecs.decompressor.decompressobj().decompress(data)
+        with _codecs() as codecs:
+            body = codecs.decompressor.decompressobj().decompress(data)
     except zstandard.ZstdError:
         body = None
     if body is None or name_of(body) != sha256:
@@ -105,13 +116,15 @@ class Snapshots:
         return unpack(sha256, self.compressed(sha256))
 
     def intact(self, sha256: str) -> bool:
-        """Whether a sound copy is there. If so, no pruning takes it while this process lives."""
+        return self.pinned(sha256) is not None
+
+    def pinned(self, sha256: str) -> bytes | None:
+        """The body, if a sound copy is there. No pruning takes that while this process lives."""
         self._claim(sha256)
         try:
-            self.get(sha256)
+            return self.get(sha256)
         except SnapshotError:
-            return False
-        return True
+            return None
 
     def __iter__(self) -> Iterator[str]:
         """Not strays, such as the `._` twins that a copy through macOS leaves."""
