@@ -59,11 +59,11 @@ class Change(Record, frozen=True):
 
 def as_text(value: Value) -> str:
     """A value as a cell or a key shows it."""
-    if value is None:
-        return ""
-    if type(value) is Decimal and -40 <= value.adjusted() < -6:  # not `1E-8`
-        return format(value, "f")
-    return value if isinstance(value, str) else to_json(value).decode()
+    if isinstance(value, str):
+        return value
+    if type(value) is Decimal:
+        return format(value, "f") if -40 <= value.adjusted() < -6 else str(value)  # not `1E-8`
+    return "" if value is None else to_json(value).decode()
 
 
 def key_of(data: Mapping[str, Value], fields: Sequence[str]) -> str | None:

@@ -1,6 +1,6 @@
 """`accepted.jsonl`: the current table, for people who read the files directly."""
 
-from pipeline.model.record import digest_of, to_json
+from pipeline.model.record import digest_of
 from pipeline.model.spec import Spec
 from pipeline.store.db import runs
 from pipeline.store.rows import accepted
@@ -17,7 +17,7 @@ def is_due(workspace: Workspace, spec: Spec) -> bool:
 def publish(workspace: Workspace, spec: Spec) -> None:
     if is_due(workspace, spec):
         with workspace.artifacts(spec.name).building(_NAME, _inputs(workspace, spec) or "") as out:
-            out.writelines(to_json(row) + b"\n" for row in accepted.rows(workspace.db, spec.name))
+            out.writelines(accepted.lines(workspace.db, spec.name))
 
 
 def _inputs(workspace: Workspace, spec: Spec) -> str | None:

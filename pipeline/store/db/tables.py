@@ -10,6 +10,8 @@ from typing import Any
 
 import sqlite_utils
 
+_primary_keys: dict[str, list[str]] = {}  # by table
+
 
 def wrapped(connection: sqlite3.Connection) -> sqlite_utils.Database:
     return sqlite_utils.Database(connection, recursive_triggers=False, execute_plugins=False)
@@ -22,6 +24,12 @@ class Table(sqlite_utils.db.Table):
     def exists(self) -> bool:
         """So a name that is misspelt is an error, and no new table."""
         return True
+
+    @property
+    def pks(self) -> list[str]:
+        if self.name not in _primary_keys:
+            _primary_keys[self.name] = super().pks
+        return _primary_keys[self.name]
 
 
 class _Joined(sqlite_utils.Database):

@@ -1,6 +1,7 @@
 """The current table of a spec, which sinks mirror, and the log of its changes."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pipeline.model.delivery import Kind
 from pipeline.model.record import Record, from_json
@@ -32,9 +33,20 @@ def rows(
     Without `missing`, not those that a crawl has since failed to find where they were.
     With `confirmed_by`, only those that this run was the last to confirm.
     """
+    return map(row_sets.to_row, _select(db, spec, missing, confirmed_by))
+
+
+def lines(db: Database, spec: str) -> Iterator[bytes]:
+    """`rows`, as lines of JSON."""
+    return map(row_sets.to_line, _select(db, spec, True, None))
+
+
+def _select(
+    db: Database, spec: str, missing: bool, confirmed_by: int | None
+) -> Iterator[tuple[Any, ...]]:
     baseline = runs.baseline(db, spec)
     edition = "coalesce((SELECT edition FROM runs WHERE id = a.confirmed_run), :edition)"
-    cursor = db.execute(
+    return db.execute(
         f"""
         SELECT {row_sets.row_columns("a", edition)}
         FROM accepted AS a INDEXED BY accepted_in_order
@@ -50,7 +62,6 @@ def rows(
             "run": confirmed_by,
         },
     )
-    return map(row_sets.to_row, cursor)
 
 
 def confirming_runs(db: Database, spec: str) -> list[int]:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from sys import intern
 from typing import Any
 
+from msgspec import Raw
+
 from pipeline.model.record import from_json, to_json
 from pipeline.model.row import Data, DetailPage, FieldError, Row
 from pipeline.model.run import Run
@@ -37,10 +39,19 @@ def row_columns(holder: str, edition: str) -> str:
 
 
 def to_row(columns: tuple[Any, ...]) -> Row:
-    key, data, errors, valid, pending, url, snapshot, detail_url, detail_snapshot = columns
+    return _row(columns, from_json(columns[1], Data))
+
+
+def to_line(columns: tuple[Any, ...]) -> bytes:
+    """The row as a line of JSON, which takes its data as that is stored."""
+    return to_json(_row(columns, Raw(columns[1]))) + b"\n"
+
+
+def _row(columns: tuple[Any, ...], data: Any) -> Row:
+    key, _, errors, valid, pending, url, snapshot, detail_url, detail_snapshot = columns
     return Row(
         key or None,
-        from_json(data, Data),
+        data,
         bool(valid),
         from_json(errors, tuple[FieldError, ...]) if errors else (),
         url,
