@@ -116,7 +116,7 @@ def _place_of(workspace: Workspace, path: Path) -> str:
     root, database = workspace.real_paths
     if path == database:
         raise DeliveryError("deliver.to names Winnow's own database: choose another file")
-    return str(path.relative_to(root) if path.is_relative_to(root) else path)
+    return disk.within(root, path)
 
 
 def _server_of(address: str, kind: SinkKind) -> object:

@@ -26,9 +26,12 @@ def owed(workspace: Workspace, spec: Spec) -> bool:
     """Whether there is anything to send, finish or mend. It opens no sink."""
     if runs.baseline(workspace.db, spec.name) is None:
         return False
-    if any(_is_owed(workspace, sink) for sink in spec.by_sink()):
+    destinations = _destinations(workspace, spec)
+    if len(destinations) < len(spec.by_sink()):  # delivering says what is wrong with one
         return True
-    inputs = _ledger_inputs(_last_plans(workspace, spec))
+    if any(_is_owed(workspace, spec, destination) for destination in destinations):
+        return True
+    inputs = _ledger_inputs(_last_plans(workspace, spec, destinations))
     return not workspace.artifacts(spec.name).built(LEDGER, inputs)
 
 
@@ -64,7 +67,7 @@ def deliver(
                 raise DeliveryError(f"{spec.file}: {destination.shown} is another sink's address")
             taken.add(place)
             if runs.baseline(workspace.db, spec.name) is None or (
-                only_owed and not _is_owed(workspace, sink)
+                only_owed and not _is_owed(workspace, sink, destination)
             ):
                 results.append(Delivered(destination.shown, destination.mode, dry_run))
             else:
@@ -114,17 +117,16 @@ def _is_remote(to: str) -> bool:
     return "://" in to or "${" in to
 
 
-def _destinations(workspace: Workspace, spec: Spec) -> Iterator[Destination]:
+def _destinations(workspace: Workspace, spec: Spec) -> list[Destination]:
+    """Of the sinks whose address is sound."""
+    found = []
     for sink in spec.by_sink():
         with suppress(WinnowError):
-            yield resolve(workspace, sink)
+            found.append(resolve(workspace, sink))
+    return found
 
 
-def _is_owed(workspace: Workspace, spec: Spec) -> bool:
-    try:
-        destination = resolve(workspace, spec)
-    except WinnowError:
-        return True
+def _is_owed(workspace: Workspace, spec: Spec, destination: Destination) -> bool:
     sink_record = _sink_record(workspace, spec, destination)
     return (
         sink_record is None
@@ -203,9 +205,11 @@ def _has_news(workspace: Workspace, destination: Destination, sink_record: SinkR
     )
 
 
-def _last_plans(workspace: Workspace, spec: Spec, up_to: int = 2**62) -> list[SinkPlan]:
+def _last_plans(
+    workspace: Workspace, spec: Spec, destinations: list[Destination], up_to: int = 2**62
+) -> list[SinkPlan]:
     """For each sink that has a record, the last plan that sent it anything."""
-    found = (_sink_record(workspace, spec, each) for each in _destinations(workspace, spec))
+    found = (_sink_record(workspace, spec, each) for each in destinations)
     records = sorted(filter(None, found), key=lambda record: record.id)
     return [(record, deliveries.last_plan(workspace.db, record.id, up_to)) for record in records]
 
@@ -216,13 +220,14 @@ def _ledger_inputs(plans: list[SinkPlan]) -> str:
 
 def _write_ledgers(workspace: Workspace, spec: Spec, sent: set[int]) -> None:
     """`ledger.jsonl` shows each sink's last run that sent anything, and each run keeps its own."""
-    artifacts, last = workspace.artifacts(spec.name), _last_plans(workspace, spec)
+    artifacts, destinations = workspace.artifacts(spec.name), _destinations(workspace, spec)
+    last = _last_plans(workspace, spec, destinations)
     inputs, shown = _ledger_inputs(last), {plan.run_id for _, plan in last if plan}
     stale = not artifacts.built(LEDGER, inputs)
     shared = shown if len(shown) == 1 else set()  # that run's file is the same as the latest
     for run_id in (sent | shown if stale else sent) - shared:
         if (folder := artifacts.run_folder(run_id)).is_dir():
-            plans = _last_plans(workspace, spec, run_id)
+            plans = _last_plans(workspace, spec, destinations, run_id)
             with disk.replacing(folder / LEDGER) as file:
                 file.writelines(
                     _lines(workspace, [(r, p) for r, p in plans if p and p.run_id == run_id])

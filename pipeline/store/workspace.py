@@ -9,6 +9,7 @@ from pipeline.model.settings import Settings
 from pipeline.spec import load_settings
 from pipeline.store import renaming
 from pipeline.store.db.database import Database
+from pipeline.store.files import disk
 from pipeline.store.files.artifacts import Artifacts
 from pipeline.store.files.locks import FileLock
 from pipeline.store.files.snapshot_pins import SnapshotPins
@@ -40,7 +41,7 @@ class Workspace:
 
     def shown(self, path: Path) -> str:
         """A path as messages give it: relative to the workspace if it lies inside."""
-        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+        return disk.within(self.root, path)
 
     @cached_property
     def real_paths(self) -> tuple[Path, Path]:

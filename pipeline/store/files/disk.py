@@ -104,6 +104,11 @@ def names_in(folder: Path) -> list[str]:
         return []
 
 
+def within(folder: Path, path: Path) -> str:
+    """The path from the folder on, if it lies inside. `Path.relative_to` takes far longer."""
+    return str(path).removeprefix(f"{str(folder).rstrip('/')}/")
+
+
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -116,5 +121,7 @@ def leftovers(path: Path) -> Iterator[Path]:
 
 def sweep(folder: Path, *, deep: bool) -> None:
     """Delete what killed writers left in `folder`. The caller must be its only writer."""
-    for partial in folder.glob(f"{'**/' if deep else ''}.*{PARTIAL}"):
-        partial.unlink(missing_ok=True)
+    for below in folder.glob("**/") if deep else [folder]:
+        for name in names_in(below):
+            if name.startswith(".") and name.endswith(PARTIAL):
+                (below / name).unlink(missing_ok=True)
