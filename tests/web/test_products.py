@@ -57,6 +57,13 @@ def test_products_are_ranked_by_saving_and_each_has_a_line_a_shop(market, projec
     assert "<script" not in project.read("artifacts/drinks/report.html")
 
 
+def test_a_price_that_has_no_rate_is_shown_in_its_own_currency(market, project, client_of):
+    project.edit("drinks", "GBP", "USD")
+    market.run()
+    page = Selector(client_of(project).get(paths.products("drinks", q="hendrick")).text)
+    assert page.css("tbody td")[1].xpath("normalize-space()").get() == "no rate 25.00 GBP"
+
+
 def test_each_suggestion_is_decided_with_one_key(market, project, serve, page):
     address, old = serve(project), market.rows["010"]["product_id"]
 
