@@ -119,6 +119,18 @@ def test_a_click_beside_a_row_goes_with_that_row_and_keeps_the_other_columns(pic
     assert first == ["Mug 1", "Blue 1", "Tall 1", "17 left"]
 
 
+def test_rows_grow_to_take_in_a_click_and_only_a_heading_is_read_from_outside(picker, site):
+    rows = (priced(n).replace("<h3", "<div><h3").replace("h3><", "h3></div><") for n in range(6))
+    site["/"] = cards(*rows) + "<p>Prices include VAT.</p>"
+    extract = "extract: {rows: h3, fields: {name: ':scope'}}"
+    picker.open(site.url()).type_spec(f"fetch: {{start: {site.url()}}}\n{extract}\n")
+    assert picker.click("£12.00").column("price") == [f"{10 + n}.00" for n in range(6)]
+    assert "rows: li.card" in picker.state["text"]
+    with pytest.raises(RefusedError, match="outside the rows"):
+        picker.click("Prices include VAT.")
+    assert picker.click("Shop").shown["rows"][5][2]["text"] == "Shop"
+
+
 def test_a_click_in_a_missed_row_widens_the_rows(picker, site):
     site["/"] = cards(*map(priced, range(5))) + f'<div class="star">{priced(7)}</div>'
     picker.open(site.url())

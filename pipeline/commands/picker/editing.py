@@ -4,13 +4,25 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pipeline.learn.repair.editing import YamlNode, find_node, line_end, remove_key, replace_value
-from pipeline.learn.writing import Written, inline, scalar
+from msgspec.structs import replace
+
+from pipeline.learn.repair.editing import (
+    YamlNode,
+    edited,
+    find_node,
+    line_end,
+    remove_key,
+    replace_value,
+)
+from pipeline.learn.repair.proposal import SpecEdit
+from pipeline.learn.writing import Written, field_form, inline, scalar, source_form
 from pipeline.model.errors import SpecError
+from pipeline.model.spec import Field, Source
 
 Path = tuple[str, ...]
 
 _INDENT = 2
+_KEY = ("extract", "key")
 _REMARKS_ABOVE = re.compile(r"(?m)^(?: *#.*\n)* *\Z")
 
 
@@ -44,6 +56,23 @@ def put(text: str, path: Path, value: Written) -> str:
     return f"{text[:end]}{''.join(keys)} {inline(value)}{text[end:]}"
 
 
+def put_field(text: str, path: Path, old: Field | None, new: Field, on_json: bool) -> str:
+    if old is None:
+        return put(text, path, field_form(new, on_json=on_json))
+    return edited(text, [SpecEdit(path, old, replace(new, type=old.type), "", on_json)])
+
+
+def put_key(text: str, key: tuple[str, ...]) -> str:
+    written: Written = key[0] if len(key) == 1 else list(key)
+    return put(text, _KEY, written) if key else drop(text, _KEY)
+
+
+def plainest(source: Source, on_json: bool) -> Written:
+    if source.plain:
+        return source.plain[0] if len(source.plain) == 1 else list(source.plain)
+    return source_form(source, on_json=on_json)
+
+
 def drop(text: str, path: Path) -> str:
     """A mapping goes with its last key."""
     if not has(text, path):
@@ -64,8 +93,8 @@ def rename(text: str, path: Path, new: str) -> str:
 
 
 def _field_names(text: str) -> Iterator[YamlNode]:
-    if has(text, ("extract", "key")):
-        yield from find_node(text, ("extract", "key"))[1].scalars()
+    if has(text, _KEY):
+        yield from find_node(text, _KEY)[1].scalars()
     if has(text, ("drift",)):
         for _, value in find_node(text, ("drift",))[1].pairs or ():
             yield from value.scalars()

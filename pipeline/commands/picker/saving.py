@@ -8,7 +8,6 @@ from pathlib import Path
 from pipeline.commands import learn
 from pipeline.commands.picker import editing
 from pipeline.commands.picker.state import Sample
-from pipeline.commands.picker.steps import with_key
 from pipeline.extract import problems
 from pipeline.learn.repair.editing import find_node
 from pipeline.learn.teach.text import HEAD
@@ -104,7 +103,7 @@ def _filled_in(workspace: Workspace, sample: Sample, form: Form) -> str:
     """Only what the form changes is written again."""
     spec, text = sample.spec, sample.state.text
     if form.key != spec.extract.key_fields:
-        text = with_key(text, form.key)
+        text = editing.put_key(text, form.key)
         _check_key(sample.with_(text=text))
     if form.schedule.strip() != spec.schedule.text:
         text = editing.put(text, ("schedule",), form.schedule.strip())

@@ -1,7 +1,6 @@
 """What a person does in the picker. Each step is an edit of the spec's text."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec.structs import replace
@@ -16,35 +15,36 @@ from pipeline.commands.picker.picking import (
     next_source,
     picked,
 )
+from pipeline.commands.picker.rows import (
+    OUTSIDE,
+    is_outside,
+    nearest_row,
+    on_proposed_rows,
+    redrafted,
+)
 from pipeline.commands.picker.state import Click, Sample
-from pipeline.commands.picker.view import Datum, view_of
-from pipeline.learn.repair.editing import edited, find_node
-from pipeline.learn.repair.proposal import SpecEdit
+from pipeline.learn.repair.editing import find_node
 from pipeline.learn.search.field_candidates import read
-from pipeline.learn.search.likeness import ALIKE
 from pipeline.learn.search.links import continues
-from pipeline.learn.search.names import lineage
 from pipeline.learn.search.scopes import RowScope
 from pipeline.learn.search.tables import DraftTable
-from pipeline.learn.teach.draft import Draft, choose_key, draft
-from pipeline.learn.teach.fields import blank_field, learn_field
+from pipeline.learn.teach.draft import Draft, choose_key
+from pipeline.learn.teach.fields import blank_field
 from pipeline.learn.teach.text import spec_text
-from pipeline.learn.writing import Written, field_form, source_form
+from pipeline.learn.writing import source_form
 from pipeline.model.errors import NotFoundError, WinnowError
 from pipeline.model.record import Record
 from pipeline.model.row import as_text
 from pipeline.model.spec import Extract, Field, Source
 from pipeline.model.wording import printable
-from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.markup.text import text_of
 
 Action = Literal[
     "show", "pick", "rename", "retype", "selector", "move", "remove", "clear", "next", "follow"
 ]
 
-MIN_ALIKE = 0.8  # of the proposed rows have one value like the click, if those rows were meant
-MAX_BESIDE = 2  # columns that, with a click, say which rows are meant. Each more is a search
 
-_KEY, _ROWS, _FOLLOW = ("extract", "key"), ("extract", "rows"), ("fetch", "follow")
+_FOLLOW = ("fetch", "follow")
 
 
 class Step(Record, frozen=True):
@@ -95,6 +95,10 @@ def _pick(sample: Sample, step: Step) -> Sample:
         raise WinnowError("There is no text, link or image there")
     if one.row is None and not step.column and sample.state.text == sample.state.proposal:
         sample = _clear(sample, step)  # another list was meant
+    failure = "No selector gives that. Click another row's value, or type a selector"
+    if one.row is None and not step.column and is_outside(sample, one):
+        # Only a heading above the rows can be read from there.
+        one, failure = Picked(one.target, one.page, nearest_row(sample, one)), OUTSIDE
     name = step.column or name_for(one, [column.name for column in sample.extract.columns])
     old = sample.field(name)
     if old and old not in (sample.extract.detail if detail else sample.extract.fields):
@@ -103,19 +107,19 @@ def _pick(sample: Sample, step: Step) -> Sample:
     clicks = [c for c in earlier if _row_of(sample, c) not in (None, one.row)] + [step.click]
     if one.row is None or not (detail or sample.extract.columns):
         examples = sample.state.examples | {name: (step.click,)}
-        found = None if sample.extract.columns else _on_proposed_rows(sample, name, step.click)
-        new_rows = _redrafted(sample, name, one, found).with_(examples=examples)
+        found = None if sample.extract.columns else on_proposed_rows(sample, name, step.click)
+        new_rows = redrafted(sample, name, one, found).with_(examples=examples)
         if step.column or not new_rows.field(name):
             return new_rows
         others = [column.name for column in new_rows.extract.columns if column.name != name]
         by_header = name_for(picked(new_rows, step.click), others)  # if the rows are a table's
         return _rename(new_rows, Step(column=name, value=by_header))
     rows = sample.scopes(detail=detail)
-    new = learnt(old or blank_field(name), [picked(sample, click) for click in clicks], rows)
+    new = learnt(old or blank_field(name), [*(picked(sample, c) for c in clicks[:-1]), one], rows)
     if new is None and len(clicks) > 1:  # the latest click overrules those that it contradicts
         clicks, new = [step.click], learnt(old or blank_field(name), [one], rows)
     if new is None:
-        raise WinnowError("No selector gives that. Click another row's value, or type a selector")
+        raise WinnowError(failure)
     if not step.column and (missed := _missed_by(sample, new, one, detail)):
         return _pick(sample, replace(step, column=missed.name))
     examples = sample.state.examples | {name: tuple(clicks)}
@@ -131,7 +135,9 @@ def _rekeyed(sample: Sample, model: RowScope) -> Sample:
     if len(set(keys)) == len(keys):
         return sample
     key, extra = choose_key(DraftTable(fields, sample.rows, [model]))
-    return sample.with_(text=with_key(sample.state.text, key)) if key and not extra else sample
+    return (
+        sample.with_(text=editing.put_key(sample.state.text, key)) if key and not extra else sample
+    )
 
 
 def _row_of(sample: Sample, click: Click) -> object:
@@ -155,121 +161,21 @@ def _missed_by(sample: Sample, new: Field, one: Picked, detail: bool) -> Field |
     return None
 
 
-def _on_proposed_rows(sample: Sample, name: str, click: Click) -> Draft | None:
-    """They were found from a whole row, so they are likelier than any that one value suggests."""
-    proposal = sample.with_(text=sample.state.proposal or sample.state.text)
-    rows = proposal.extract.rows
-    one = picked(proposal, click) if rows else None
-    if (
-        not (rows and one and one.row)
-        or (field := learnt(blank_field(name), [one], proposal.rows)) is None
-    ):
-        return None
-    table = DraftTable([field], proposal.rows, [one.row])
-    alike = (
-        c for c, credit in zip(table.columns[0], table.credits[0], strict=True) if credit >= ALIKE
-    )
-    if sum(not cell.several for cell in alike) < MIN_ALIKE * len(table.rows):
-        return None
-    key, extra = choose_key(table)
-    on_json = one.page.document.kind == "json"
-    return Draft(Extract(rows, (field, *extra), key=key), on_json=on_json)
-
-
-def _redrafted(sample: Sample, name: str, one: Picked, found: Draft | None) -> Sample:
-    """With other rows: those that hold the click, and the columns that there are."""
-    extract, old, known = sample.extract, sample.field(name), _beside(sample, one)
-    examples = [pair for n, pair in enumerate(known) if n < MAX_BESIDE or pair[0] == name]
-    examples.append((name, one.text(old.type if old else "text")))
-    with suppress(WinnowError):
-        found = found or draft(sample.lists, examples)
-    if found is None or (extract.rows and known and not found.extract.rows):
-        raise WinnowError("That is outside the rows. To take another list, press Clear first")
-    rows, text, on_json = found.extract.rows, sample.state.text, found.on_json
-    text = editing.put(text, _ROWS, _form(rows, on_json)) if rows else editing.drop(text, _ROWS)
-    in_data = on_json or bool(rows and (rows.json or rows.hydration))
-    fields = [f for f in found.extract.fields if f.name in dict(examples) or not extract.columns]
-    if found.table:
-        fields += _relearnt(sample, [pair for pair in known if pair not in examples], found.table)
-    for field in fields:
-        text = _written(text, sample.path(field.name), sample.field(field.name), field, in_data)
-    if not extract.columns:
-        text = with_key(text, found.extract.key)
-        if found.next and not sample.spec.fetch.paging:
-            text = editing.put(text, ("fetch", "next"), source_form(found.next, on_json=on_json))
-    return sample.with_(text=text)
-
-
-def _relearnt(sample: Sample, values: list[tuple[str, str]], new: DraftTable) -> Iterator[Field]:
-    """The columns that give other values on the new rows. `values` are those of the first model."""
-    for name, text in values:
-        field = sample.field(name)
-        assert field
-        before, after = (
-            {as_text(cell.value) for cell in read(field, rows) if cell.filled}
-            for rows in (sample.rows, new.rows)
-        )
-        if not before <= after and (found := learn_field(field, {new.models[0]: text}, new.rows)):
-            yield found.field
-
-
-def _beside(sample: Sample, one: Picked) -> list[tuple[str, str]]:
-    """The values of the row that is nearest to a click or, failing that, of the earlier clicks."""
-    if row := _nearest_row(sample, one):
-        cells = ((field.name, read(field, [row])[0]) for field in sample.extract.fields)
-        return [(name, as_text(cell.value)) for name, cell in cells if cell.filled]
-    earlier = ((name, clicks[0]) for name, clicks in sample.state.examples.items() if clicks)
-    texts = [(name, picked(sample, click).text()) for name, click in earlier]
-    return [pair for pair in texts if pair[1] and sample.field(pair[0]) in sample.extract.fields]
-
-
-def _nearest_row(sample: Sample, one: Picked) -> RowScope | None:
-    """Of those that share the most ancestors with the click, the last one before it."""
-    if isinstance(one.target, Datum):
-        return None
-    around, numbers = set(lineage(one.target)), view_of(one.page).numbers
-    clicked = numbers[one.target]
-
-    def nearness(row: RowScope) -> tuple[int, bool, int]:
-        after = clicked - numbers[row.node]
-        return len(around.intersection(lineage(row.node))), after >= 0, -abs(after)
-
-    shown = (row for row in sample.rows if isinstance(row.node, Element) and row.node in numbers)
-    return max(shown, key=nearness, default=None)
-
-
 def _with_field(sample: Sample, new: Field, *, detail: bool = False) -> Sample:
     text, old = sample.state.text, sample.field(new.name)
     detail = detail or old in sample.extract.detail
     if detail and not sample.extract.detail and sample.follow:
         text = _with_follow(sample, text, [*sample.spec.fetch.follow, sample.follow])
     path = sample.path(new.name, detail=detail)
-    return sample.with_(text=_written(text, path, old, new, sample.on_json(detail=detail)))
-
-
-def _written(text: str, path: editing.Path, old: Field | None, new: Field, on_json: bool) -> str:
-    if old is None:
-        return editing.put(text, path, field_form(new, on_json=on_json))
-    return edited(text, [SpecEdit(path, old, replace(new, type=old.type), "", on_json)])
-
-
-def with_key(text: str, key: tuple[str, ...]) -> str:
-    written: Written = key[0] if len(key) == 1 else list(key)
-    return editing.put(text, _KEY, written) if key else editing.drop(text, _KEY)
+    return sample.with_(text=editing.put_field(text, path, old, new, sample.on_json(detail=detail)))
 
 
 def _with_follow(sample: Sample, text: str, links: list[Source]) -> str:
     on_json = sample.lists[0].document.kind == "json"
-    forms = [_form(link, on_json) for link in links]
+    forms = [editing.plainest(link, on_json) for link in links]
     if not forms:
         return editing.drop(text, _FOLLOW)
     return editing.put(text, _FOLLOW, forms[0] if len(forms) == 1 else forms)
-
-
-def _form(source: Source, on_json: bool) -> Written:
-    if source.plain:
-        return source.plain[0] if len(source.plain) == 1 else list(source.plain)
-    return source_form(source, on_json=on_json)
 
 
 def _column(sample: Sample, step: Step) -> Field:
@@ -293,7 +199,7 @@ def _retype(sample: Sample, step: Step) -> Sample:
     if field.source.plain:
         key = "json" if sample.on_json(detail=field in sample.extract.detail) else "css"
         if find_node(text, path)[1].pairs is None:
-            text = editing.put(text, path, {key: _form(field.source, False)})
+            text = editing.put(text, path, {key: editing.plainest(field.source, False)})
     for own_to_a_type in ("unit", "current"):
         text = editing.drop(text, (*path, own_to_a_type))
     as_path = (*path, "as")
@@ -331,7 +237,7 @@ def _remove(sample: Sample, step: Step) -> Sample:
         return _clear(sample, step)
     text, follow = sample.state.text, sample.follow
     if field.name in extract.key:
-        text = with_key(text, tuple(name for name in extract.key if name != field.name))
+        text = editing.put_key(text, tuple(name for name in extract.key if name != field.name))
     text = editing.drop(text, sample.path(field.name))
     if extract.detail == (field,):
         text = _with_follow(sample, text, list(sample.spec.fetch.follow[:-1]))
