@@ -5,7 +5,7 @@ Markup sets digits apart that plain text would run together: `12<sup>99</sup>` i
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, takewhile
 
 from pipeline.model.row import Value
@@ -26,12 +26,17 @@ _CENTS = re.compile(r"\s*[0-9]{2}\s*")
 
 def figure_of(node: Node, document: Document) -> Value:
     """Without struck numbers, if another is shown, and with raised digits raised."""
-    return _shown(node, cents=False)
+    return _shown(node, is_struck, cents=False)
 
 
 def price_of(node: Node, document: Document) -> Value:
     """Also, two digits in an element of their own after a whole number are its cents."""
-    return _shown(node, cents=True)
+    return _shown(node, is_struck, cents=True)
+
+
+def current_price_of(node: Node, document: Document) -> Value:
+    """Also without the parts that are only called a former price, as in a box that holds both."""
+    return _shown(node, is_former_price, cents=True)
 
 
 def is_former_price(node: Node) -> bool:
@@ -45,7 +50,7 @@ def is_former_price(node: Node) -> bool:
     return marked or (len(rest) == 1 and is_former_label(before))
 
 
-def _shown(node: Node, cents: bool) -> Value:
+def _shown(node: Node, is_former: Callable[[Element], bool], cents: bool) -> Value:
     text = value_of(node)
     if not isinstance(node, Element) or not len(node):
         return text
@@ -54,16 +59,15 @@ def _shown(node: Node, cents: bool) -> Value:
     inside = list(filter(is_seen, node.iterdescendants()))
     if len(inside) > MAX_PARTS:
         return text
-    changes = {part: new for part in inside if (new := _rewritten(part, cents)) is not None}
+    changes = {part: new for part in inside if (new := _raised(part, cents))}
+    changes |= {part: " " for part in inside if is_former(part)}
     if not changes:
         return text
     shown = collapse("".join(_pieces(node, changes)))
     return shown if _DIGIT.search(shown) else text
 
 
-def _rewritten(part: Element, cents: bool) -> str | None:
-    if is_struck(part):
-        return " "
+def _raised(part: Element, cents: bool) -> str | None:
     if part.tag == "sup" or (cents and not len(part) and _CENTS.fullmatch(part.text or "")):
         digits = text_of(part)
         before = _before(part).rstrip() if part.tag == "sup" else _before(part)

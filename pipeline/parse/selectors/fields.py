@@ -9,7 +9,7 @@ from pipeline.model.errors import BadValueError
 from pipeline.model.row import Data, FieldError, Value, clipped
 from pipeline.model.spec import Field
 from pipeline.parse.document import Document
-from pipeline.parse.markup.number_text import figure_of, is_former_price, price_of
+from pipeline.parse.markup.number_text import current_price_of, figure_of, is_former_price, price_of
 from pipeline.parse.markup.text import Element, leaving_out
 from pipeline.parse.selectors.direct import direct_search
 from pipeline.parse.selectors.exclusion import excluded, not_excluded
@@ -57,6 +57,8 @@ class FieldReader:
             self._view = None  # those were written for the text that a reader sees
         if field.type in _FIGURES and not field.pattern:
             self._view = _FIGURES[field.type]
+        if self._view is price_of and field.current:
+            self._view = current_price_of
         if field.type == "text" and any(map(_LINK_ATTRIBUTE.search, selectors)):
             self._view = link_text_of
         is_image = self._view is url_of and any("src" in selector for selector in selectors)
