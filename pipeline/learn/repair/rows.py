@@ -9,12 +9,10 @@ from pipeline.learn.repair.evidence import MIN_VALUES, agree
 from pipeline.learn.repair.known import KnownRows, Matches
 from pipeline.learn.search.field_candidates import MAX_SEEDS, read
 from pipeline.learn.search.names import classes, in_aside, lineage
-from pipeline.learn.search.occurrences import (
-    WantedValue,
-)
+from pipeline.learn.search.occurrences import WantedValue
 from pipeline.learn.search.row_candidates import RowCandidate, row_candidates
 from pipeline.learn.search.row_sources import rows_source
-from pipeline.learn.search.scopes import Pages, RowScope, scopes_of, spread, varied
+from pipeline.learn.search.scopes import Pages, RowScope, scopes_of, varied
 from pipeline.learn.search.tables import DraftTable
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element
@@ -34,7 +32,7 @@ class MatchedRows:
     def __init__(self, source: Source, known: KnownRows, pages: Pages) -> None:
         self.source, self.pages = source, pages
         self.known = known.match(scopes_of(source, pages)[:MAX_ROWS])
-        self.found = _found(self.known)
+        self.found = len(_ids(self.known))
         self._first = next((row.node for row in self.known), None)
 
     def lies_within(self, other: "MatchedRows") -> bool:
@@ -76,7 +74,9 @@ class MatchedRows:
         had = set(map(id, self.known.values()))
         others = known.match(table.left_out(self.pages).rows)
         lost = [row for row, old in others.items() if old and id(old) not in had]
-        return [row for row in new if row in table.strays or _list_of(row) not in homes], lost
+        strays = [row for row in new if row in table.strays or _list_of(row) not in homes]
+        boxes = {holder for row in right for holder in islice(lineage(row.node), 1, None)}
+        return strays + [row for row in changed if row.node in boxes], lost
 
 
 def lists(old: Source, known: KnownRows, pages: Pages) -> Iterator[MatchedRows]:
@@ -87,8 +87,8 @@ def lists(old: Source, known: KnownRows, pages: Pages) -> Iterator[MatchedRows]:
     distinct = current.found >= NEARLY_ALL * sum(map(bool, current.known.values())) > 0
     if first := distinct and current.found >= NEARLY_ALL * len(shown):
         yield current
-    weighed = {one: known.match(one.rows[:MAX_ROWS]) for one in _candidates(known, sample)}
-    found = {one: _found(rows) for one, rows in weighed.items()}
+    weighed = _candidates(known, sample)
+    found = {one: len(_ids(rows)) for one, rows in weighed.items()}
 
     def rank(one: RowCandidate) -> tuple[object, ...]:
         claims, size = sum(map(bool, weighed[one].values())), len(one.rows)
@@ -99,7 +99,7 @@ def lists(old: Source, known: KnownRows, pages: Pages) -> Iterator[MatchedRows]:
         yield current
     good = [one for one in sorted(found, key=rank) if found[one] >= NEARLY_ALL * most]
     respelt = Source(css=old.plain), Source(json=old.plain)  # the old one, which needs no edit
-    sources = (one.source() for one in good[:MAX_LISTS])
+    sources = (_with_other_parts(one, weighed, sample) for one in good[:MAX_LISTS])
     others = (current if s in respelt else MatchedRows(s, known, pages) for s in sources)
     yield from (one for one in others if one.found and not (one.source == old and (first or early)))
 
@@ -110,24 +110,42 @@ def _list_of(row: RowScope) -> object:
     return next((names[0] for names in map(classes, holders) if names), None)
 
 
-def _found(known: Matches) -> int:
-    return len({id(row) for row in known.values() if row})
+def _with_other_parts(
+    one: RowCandidate, lists: dict[RowCandidate, Matches], pages: Pages
+) -> Source:
+    """The known rows may now stand in several lists, as coming and past events do."""
+    rows, had = list(one.rows), _ids(lists[one])
+    for other, known in lists.items():
+        listed = one.row is not None and other.row is not None and not in_aside(other.row)
+        if listed and len(_ids(known)) >= MIN_VALUES and had.isdisjoint(_ids(known)):
+            rows += other.rows
+            had |= _ids(known)
+    return rows_source(rows, pages)[0] if len(rows) > len(one.rows) else one.source()
 
 
-def _candidates(known: KnownRows, pages: Pages) -> list[RowCandidate]:
+def _ids(known: Matches) -> set[int]:
+    return {id(row) for row in known.values() if row}
+
+
+def _candidates(known: KnownRows, pages: Pages) -> dict[RowCandidate, Matches]:
     """As if a person had given accepted rows as examples: whole, and by one text alone."""
     found: dict[object, RowCandidate] = {}
+    weighed: dict[RowCandidate, Matches] = {}
     page = max(pages, key=lambda page: len(known.shown_in(page.whole)))
-    shown = known.shown_in(page.whole)
-    fullest = max(map(len, shown.values()), default=0)
-    for number in spread([n for n, names in shown.items() if len(names) == fullest], MAX_SEEDS):
-        data = known.rows[number].data
+    shown = dict(known.shown_in(page.whole))
+    for _ in range(MAX_SEEDS):
+        listed = set().union(*map(_ids, weighed.values()))
+        if not (rest := [n for n in shown if id(known.rows[n]) not in listed]):
+            break
+        number = max(rest[len(rest) // 2 :] + rest, key=lambda n: len(shown[n]))
+        data, telling = known.rows[number].data, shown.pop(number)
         needs = {
             f.name: [WantedValue(replace(f, source=Source()), data[f.name], loosely=True)]
             for f in known.fields
             if data.get(f.name) not in (None, [])
         }
-        for names in dict.fromkeys([tuple(needs), tuple(shown[number]), (shown[number][0],)]):
+        for names in dict.fromkeys([tuple(needs), tuple(telling), (telling[0],)]):
             for one in row_candidates([needs[name] for name in names], page, pages)[:MAX_LISTS]:
-                found.setdefault(tuple(id(row.node) for row in one.rows), one)
-    return list(found.values())
+                if found.setdefault(tuple(id(row.node) for row in one.rows), one) is one:
+                    weighed[one] = known.match(one.rows[:MAX_ROWS])
+    return weighed

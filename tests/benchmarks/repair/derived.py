@@ -26,7 +26,8 @@ def restyled_lessons():
             before, spec = site.case["pages"], _spec(site.case)
             after = [page | {"body": _NAMES.sub(_hashed, site.body(page))} for page in before]
             known = answered_by(spec, site).case
-            yield replace(site, case=known | {"before": before, "after": after, "spec": spec})
+            if known["expected"]:  # the answers' XPath may need a locale too
+                yield replace(site, case=known | {"before": before, "after": after, "spec": spec})
 
 
 def _hashed(found):
@@ -36,7 +37,8 @@ def _hashed(found):
 
 def _spec(case):
     rows, fields = case["xpath"]["rows"], case["xpath"]["fields"]
-    typed = {name: {"xpath": path, "as": case["types"][name]} for name, path in fields.items()}
+    types = case["types"] | {name: "money" for name in fields if "price" in name}
+    typed = {name: {"xpath": path, "as": types[name]} for name, path in fields.items()}
     if rows == "/html":
         return {"fields": typed | {"url": {"page": "url"}}, "key": "url"}
     return {"rows": {"xpath": rows}, "fields": typed}
