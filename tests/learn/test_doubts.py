@@ -33,6 +33,23 @@ def test_an_empty_cell_is_settled_by_its_row():
     assert ([row.data["soil"] for row in rows], left) == (["Clay"] * 4 + ["Chalk", "Clay"], ())
 
 
+def test_a_later_example_may_bring_a_field_of_its_own():
+    page = each(CARD.replace("</li>", '<i class="soil">Clay {n}</i></li>'))
+    given = [*BIRCH.items(), ("name", "Elm"), ("soil", "Clay 5")]
+    _, rows, _ = learned({"/": page}, given)
+    assert [row.data["soil"] for row in rows] == [f"Clay {n}" for n in range(1, 7)]
+
+
+def test_a_row_that_only_lacks_a_value_raises_none():
+    assert doubts(each(CARD).replace('<b class="price">$5.50</b>', "")) == {}
+
+
+def test_a_value_that_may_be_cut_short_is_named():
+    page = each('<li><h3><a class="name">{name}</a></h3><b>${n}.50</b></li>')
+    doubt = doubts(page.replace("Elm</a>", 'Elm</a> <i class="kind">dwarf</i>'))["ambiguous"]
+    assert (doubt.field, doubt.rows) == ("name", (4,))
+
+
 def test_a_row_that_was_left_out_is_taken_in_once_it_is_given():
     hero = '<div class="hero"><h3>Yew</h3><b class="price">$9.50</b></div>'
     page = f"{hero}<ul>{each(CARD)}</ul>"

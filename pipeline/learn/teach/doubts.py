@@ -1,23 +1,29 @@
 """What a person should look at before trusting a draft, and the example that would settle it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice, takewhile
 from typing import Literal
 
 from msgspec.structs import replace
 
-from pipeline.learn.search.field_candidates import read
-from pipeline.learn.search.likeness import PLAUSIBLE
+from pipeline.learn.search.field_candidates import CellValue, read
+from pipeline.learn.search.likeness import PLAUSIBLE, is_shown, role_of, shape
+from pipeline.learn.search.names import lineage
+from pipeline.learn.search.places import places_in
 from pipeline.learn.search.row_candidates import resembling
-from pipeline.learn.search.scopes import Pages
+from pipeline.learn.search.scopes import Pages, RowScope
 from pipeline.learn.search.tables import DraftTable
 from pipeline.model.record import Record
 from pipeline.model.spec import Field, Source
 from pipeline.model.wording import count, printable
+from pipeline.parse.markup.text import text_of
 
 MAX_NAMED = 3  # rows in one message
 MAX_NAME = 40  # characters
+MIN_USUAL = 10  # rows, for one of them to be unusual
+MAX_BOXES = 4  # around a value
 
 Kind = Literal["unlike", "empty", "ambiguous", "left_out", "position", "one_page", "paging", "spec"]
 
@@ -38,6 +44,9 @@ def doubts_about(table: DraftTable, key: object, pages: Pages) -> Iterator[Doubt
         yield Doubt("one_page", said)
     for column in range(len(table.fields)):
         yield from _of_column(table, column)
+    if lone := _lone_rows(table):
+        said = f"Built unlike any other row, as an advert is: {_named(table, lone)}"
+        yield Doubt("unlike", said, rows=tuple(lone))
     if (others := table.left_out(pages)).rows:
         said = f"Like the example, but left out: {_named(others, range(len(others.rows)))}"
         yield Doubt("left_out", said, example=_example(others, 0))
@@ -51,22 +60,36 @@ def doubts_about(table: DraftTable, key: object, pages: Pages) -> Iterator[Doubt
         yield Doubt("spec", "No field tells the rows apart, so there is no `key`.")
 
 
+def _lone_rows(table: DraftTable) -> list[int]:
+    """Each of its values stands where no other row's does."""
+    lone = set(range(len(table.rows))) if len(table.rows) >= MIN_USUAL else set()
+    for cells in table.columns:
+        routes = [tuple(holder.tag for holder in lineage(cell.element)) for cell in cells]
+        counts = Counter(routes)
+        lone = {n for n in lone if routes[n] and counts[routes[n]] == 1}
+    return sorted(lone)
+
+
 def _of_column(table: DraftTable, column: int) -> Iterator[Doubt]:
     field, cells, credits = table.fields[column], table.columns[column], table.credits[column]
     theirs = read((table.rivals and table.rivals[column]) or field, table.rows)
     others = [n for n, row in enumerate(table.rows) if row not in table.models]
-    required = all(cell.filled for cell in read(field, table.models))
+    models = read(field, table.models)
     empty = [n for n in others if not (cells[n].filled or cells[n].failed)]
     odd = sorted({n for n in others if credits[n] < PLAUSIBLE}.difference(empty))
+    required = all(cell.filled for cell in models) and not field.source.column
+    missed = required and _may_have_it(table, models[0], [table.rows[n] for n in empty])
     differing = [n for n in others if theirs[n].filled and theirs[n].value != cells[n].value]
+    cut = [n for n in others if _has_more(models[0], cells[n]) and n not in differing]
     findings: list[tuple[Kind, str, list[int]]] = [
         ("unlike", "looks unlike the example", odd),
-        ("empty", "is empty", empty if required else []),
+        ("empty", "is empty", empty if missed else []),
         ("ambiguous", "could be read from another place, which differs", differing),
+        ("ambiguous", "has more text beside it than the example", cut),
     ]
     for kind, said, rows in findings:
         if rows:
-            message = f"{field.name} {said} in {_named(table, rows, field)}"
+            message = f"{field.name} {said} in {_named(table, rows)}"
             yield Doubt(kind, message, field.name, tuple(rows), _example(table, rows[0], field))
     if _is_positional(field.source):
         said = f"{field.name} rests on a position, which one more element before it would shift."
@@ -76,14 +99,42 @@ def _of_column(table: DraftTable, column: int) -> Iterator[Doubt]:
         yield Doubt("position", said, field.name, example=example)
 
 
+def _may_have_it(table: DraftTable, model: CellValue, rows: Sequence[RowScope]) -> bool:
+    """False if these rows only lack the value: the example's row has all that they leave unread."""
+    if model.row.is_page or model.element is None or not is_shown(model):
+        return True
+    taken = {cell.element for cells in table.columns for cell in cells}
+
+    def unread(row: RowScope) -> Counter[tuple[object, bool]]:
+        places = (p for p in places_in(row, tail=True) if p.is_shown and p.second_half is None)
+        return Counter(
+            (role_of(p.element, row), shape(p.text) == shape(model.text) != "a")
+            for p in places
+            if p.element is not None and (p.own_text or not len(p.element))
+            if taken.isdisjoint(lineage(p.element, row.node))
+        )
+
+    usual = unread(model.row)
+    return any(own - usual or any(shaped for _, shaped in own) for own in map(unread, rows))
+
+
+def _has_more(model: CellValue, cell: CellValue) -> bool:
+    """Whether a box that holds only the value in the example holds more in this row."""
+    ours, theirs = (islice(lineage(c.element, c.row.node), MAX_BOXES) for c in (model, cell))
+    boxes = takewhile(lambda pair: text_of(pair[0]) == model.value, zip(ours, theirs, strict=False))
+    return cell.filled and any(str(cell.value) in text_of(box) != cell.value for _, box in boxes)
+
+
 def _example(table: DraftTable, row: int, doubted: Field | None = None) -> dict[str, str | None]:
     pairs = zip(table.fields, table.texts[table.rows[row]], strict=True)
     return {f.name: None if f is doubted else text for f, text in pairs if text or f is doubted}
 
 
-def _named(table: DraftTable, rows: Sequence[int], doubted: Field | None = None) -> str:
-    values = (filter(None, _example(table, n, doubted).values()) for n in rows[:MAX_NAMED])
-    texts = (next(each, f"row {n + 1}") for each, n in zip(values, rows, strict=False))
+def _named(table: DraftTable, rows: Sequence[int]) -> str:
+    worded = ([t for t in table.texts[table.rows[n]] if re.search(r"[^\W\d]", t)] for n in rows)
+    texts = (
+        (each or [f"row {n + 1}"])[0] for n, each in zip(rows[:MAX_NAMED], worded, strict=False)
+    )
     names = ", ".join(f'"{printable(text, MAX_NAME)}"' for text in texts)
     return f"{count(len(rows), 'row')} ({names}{', ...' * (len(rows) > MAX_NAMED)})."
 

@@ -20,6 +20,7 @@ from tests.benchmarks.learn.lessons import differences, shop_lessons
 from tests.learn.mending import crawled
 
 GOOD = 0.98  # of a lesson's other rows
+UNSEEN = {"one_page", "paging"}  # doubts that a single saved file cannot settle
 
 
 def layouts():
@@ -105,9 +106,11 @@ def main(chosen=None, name=""):
         if not results:
             sys.exit(f"{title}: no lessons. Point WINNOW_TEST_DATA at the public data")
         missed = [bool(doubts) for right, doubts in results if right < GOOD]
-        sound = [bool(doubts) for right, doubts in results if right >= GOOD]
+        sound = [set(doubts) for right, doubts in results if right >= GOOD]
+        warned, of_rows = sum(map(bool, sound)), sum(bool(kinds - UNSEEN) for kinds in sound)
         print(f"{title}: {summary([right for right, _ in results])}")
-        print(f"warned of {sum(missed)} of {len(missed)} misses, and {sum(sound)} of the others")
+        print(f"warned of {sum(missed)} of {len(missed)} misses, and {warned} of the others,")
+        print(f"of which {of_rows} for more than the pages that it was not shown")
         if (python := os.environ.get("AUTOSCRAPER")) and title in ("real", "set-aside"):
             sites = (site for site in saved.sites("lessons", title) if re.search(name, site.name))
             shares = [share(len(s.case["expected"]), *peer.differences(python, s)) for s in sites]
