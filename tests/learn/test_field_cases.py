@@ -187,6 +187,45 @@ def test_a_price_that_was_learnt_at_full_price_is_todays_in_a_sale(sale):
     assert table(page, others=others, name="Mug", price="4.50")[1] == [("Mug", 4.5), ("Jug", 7)]
 
 
+def test_a_box_that_later_holds_both_prices_gives_todays():
+    page = '<h1>Mug</h1><div class="price-box"><span>£4.50</span></div>'
+    sale = page.replace("<span>£4.50", '<p class="old-price">£9.00</p><span>£7.00')
+    text, rows = table(page, others={"/jug": sale}, price="4.50")
+    assert ".price-box" in text
+    assert rows == [(4.5,), (7,)]
+
+
+def test_a_text_beside_a_hidden_one_is_found_by_its_holders_name():
+    card = (
+        '<li><h3 itemprop="name"><a><i class="hidden">Acme </i>{name}</a></h3><b>${n}.50</b></li>'
+    )
+    page = each(card).replace('<li><h3 itemprop="name"><a><i class="hidden">Acme </i>Elm', "@")
+    branded = '<li><h3><a>Acme Home</a></h3><h3 itemprop="name"><a><i class="hidden">Acme </i>Elm'
+    assert table(page.replace("@", branded), name="Birch", price="$2.50")[1] == PRICED
+
+
+def test_the_key_is_the_link_on_a_rows_name():
+    card = '<li><a href="/edit/{n}">edit</a> <h3><a href="/tree/{n}">{name}</a></h3></li>'
+    _, rows, _ = learned({"/": each(card)}, {"name": "Birch"})
+    assert rows[0].data["url"].endswith("/tree/1")
+
+
+@pytest.mark.parametrize(("name", "first"), [("barcode", "40170725"), ("article", "00170725")])
+def test_a_code_keeps_its_leading_zeros(name, first):
+    page = each("<li><h3>{name}</h3><i>4017072{n}</i></li>").replace("40170721", first)
+    later = {"/2": page.replace("40170726", "00000026").replace("<h3>", "<h3>Red ")}
+    _, rows = table(page, others=later, tree="Birch", **{name: "40170722"})
+    assert (rows[0][1], rows[-1][1]) == (first, "00000026")
+
+
+def test_a_price_list_without_examples_keeps_a_column_that_its_fullest_row_lacks():
+    lines = [f"{name},{price},," for name, price in PRICED] + ["Yew,,7.5,9.5"]
+    body = Reply("\n".join(["name,price,offer,lowest", *lines]), type="text/csv")
+    _, rows, doubts = learned({"/": body}, {})
+    assert [(row.data["name"], row.data["price"]) for row in rows] == [*PRICED, ("Yew", None)]
+    assert not doubts
+
+
 RECIPE = """\
 fetch: {start: "@/"}
 extract:
@@ -217,6 +256,14 @@ def test_evidence_may_differ_in_spacing_case_and_punctuation(amount, first):
     repair, rows = mended(RECIPE, BEFORE, {"/": each(f"<div>{amount} <p>{{name}}</p></div>")})
     assert (len(rows), rows[0]) == (6, {"name": "Alder", "amount": first})
     assert ("6 with other spacing, case or punctuation" in repaired(repair)) == (first != "1 cups")
+
+
+def test_known_rows_that_now_stand_in_two_lists_are_all_found():
+    lines = [f"<tr><td>{name}</td><td>{n} cups</td></tr>" for n, name in enumerate(TREES, 1)]
+    coming, past = "".join(lines[:3]), "".join(lines[3:]).replace("</tr>", "<td><a>Notes</a></tr>")
+    after = f"<table>{coming}</table><div><section><table>{past}</table></section></div>"
+    _, rows = mended(RECIPE, BEFORE, {"/": after})
+    assert [row["name"] for row in rows] == list(TREES)
 
 
 def test_an_unedited_field_that_moved_in_one_row_is_mended_too():

@@ -45,6 +45,7 @@ _NAMING = re.compile(
     r"itemprop|itemtype|property|name|rel|role|headers"
     r"|data-(?:test.*|qa.*|cy|automation.*|hook|field|label|th|col|column|role|component.*|ui|key|e2e)"
 )
+_NAME = re.compile(r"(?!no(?:follow|opener|referrer))(?:[^\W\d]|[ :/.()-]){1,60}")
 _MODULE = re.compile(r"([A-Za-z]+(?:[-_]+[A-Za-z]+)*?_+)[A-Za-z0-9-]{5,8}(?:_\d+)?")
 
 
@@ -56,9 +57,8 @@ class CssPath(Record, frozen=True):
 def steps(element: Element, field: str = "") -> list[CssPath]:
     """What an element can be called wherever it stands, best first."""
     tag = css_tag(element)
-    found = [CssPath(tag, _tag_cost(element))]
-    for name, css, cost in _names(element):
-        cost -= FIELDS_WORD * resembles(name, field)
+    found = [CssPath(tag, tag_cost(element))]
+    for css, _, cost in names_of(element, field):
         found += (CssPath(css, cost), CssPath(tag + css, cost + SLIGHT))
     return sorted(found, key=lambda step: step.cost)
 
@@ -128,7 +128,7 @@ def _joint(one: float, other: float) -> float:
     return high + low / 5 if high >= POSITIONAL else low + high / 4 + 3 * SLIGHT
 
 
-def _tag_cost(element: Element) -> float:
+def tag_cost(element: Element) -> float:
     if element.tag == "h1" or element.getroottree().getroot().tag != "html":
         return ONLY_TAG
     if element.tag in HEADINGS:
@@ -136,19 +136,28 @@ def _tag_cost(element: Element) -> float:
     return TELLING_TAG if element.tag in _TELLING else ANY_TAG
 
 
-def _names(element: Element) -> Iterator[tuple[str, str, float]]:
+def names_of(element: Element, field: str) -> Iterator[tuple[str, str, float]]:
+    """Each as a test in CSS and in XPath, with its cost."""
+    for name, css, xpath, cost in _names(element):
+        yield css, f"[{xpath}]", cost - FIELDS_WORD * resembles(name, field)
+
+
+def _names(element: Element) -> Iterator[tuple[str, str, str, float]]:
     for name, value in element.items():
-        if _NAMING.fullmatch(name) and re.fullmatch(r"(?:[^\W\d]|[ :/.()-]){1,60}", value):
+        if _NAMING.fullmatch(name) and _NAME.fullmatch(value):
             cost = DATA_NAME if name.startswith("item") else NAMING_ATTRIBUTE
-            yield value, attribute_test(name, value), cost
+            yield value, attribute_test(name, value), f'@{name}="{value}"', cost
         elif re.fullmatch(r"data-[a-z-]+", name):
-            yield name, f"[{name}]", TELLING_TAG - SLIGHT
+            yield name, f"[{name}]", f"@{name}", TELLING_TAG - SLIGHT
     if IDENTIFIER.fullmatch(name := element.get("id", "")):
-        yield name, f"#{name}", NUMBERED_ID if re.search(r"\d", name) else fragility(name) - SLIGHT
+        cost = NUMBERED_ID if re.search(r"\d", name) else fragility(name) - SLIGHT
+        yield name, f"#{name}", f'@id="{name}"', cost
     for index, name in enumerate(classes(element)[:MAX_STEPS]):
-        yield name, f".{name}", fragility(name) + SLIGHT * index / MAX_STEPS
-        if fragility(name) > POSITION and (stem := _MODULE.fullmatch(name)):
-            yield name, attribute_test("class*", stem[1]), TELLING_TAG
+        cost = fragility(name) + SLIGHT * index / MAX_STEPS
+        yield name, f".{name}", f'contains(@class, "{name}")', cost
+        if cost > POSITION and (stem := _MODULE.fullmatch(name)):
+            css = attribute_test("class*", stem[1])
+            yield name, css, f'contains(@class, "{stem[1]}")', TELLING_TAG
 
 
 def _exclusions(element: Element, top: Element, best: CssPath) -> Iterator[CssPath]:

@@ -15,8 +15,10 @@ from pipeline.learn.search.css import (
     CssPath,
     css_tag,
     like_siblings,
+    names_of,
     paths,
     steps,
+    tag_cost,
 )
 from pipeline.learn.search.data import Leaf
 from pipeline.learn.search.names import (
@@ -25,7 +27,6 @@ from pipeline.learn.search.names import (
     TITLES,
     cells_of,
     classes,
-    fragility,
     in_aside,
     is_label,
     lineage,
@@ -65,7 +66,9 @@ def sources_for(place: Place, scope: RowScope, field: str) -> Iterator[Priced]:
         assert place.leaf
         yield _in_data(place.leaf, place.holder, field)
     elif place.second_half is not None:
-        halves = zip(_xpaths(element, scope), _xpaths(place.second_half, scope), strict=False)
+        halves = zip(
+            *(_xpaths(half, scope, field) for half in (element, place.second_half)), strict=False
+        )
         for (one, cost), (other, more) in halves:
             yield Source(xpath=(f'concat({one}, " ", {other})',)), max(cost, more) + XPATH
     else:
@@ -92,7 +95,7 @@ def _surcharge(place: Place, scope: RowScope, field: str) -> float:
 def _by_markup(place: Place, element: Element, scope: RowScope, field: str) -> Iterator[Priced]:
     if place.own_text:
         nth = f"[{place.own_text}]" if place.own_text > 1 else ""
-        for holder, cost in _xpaths(element, scope):
+        for holder, cost in _xpaths(element, scope, field):
             text = f"{holder}/text()[normalize-space()]".removeprefix("./" * (holder == "."))
             yield Source(xpath=(text + nth,)), cost + XPATH
             yield Source(xpath=(text + "[last()]",)), cost + XPATH + SLIGHT
@@ -167,7 +170,7 @@ def _routes(element: Element, scope: RowScope, field: str) -> list[CssPath]:
     ]
 
 
-def _xpaths(element: Element, scope: RowScope) -> list[tuple[str, float]]:
+def _xpaths(element: Element, scope: RowScope, field: str) -> list[tuple[str, float]]:
     """For what CSS cannot say: a text without its element's children, or two elements as one."""
     part, tag = scope.part_with(element), css_tag(element)
     if part is None:
@@ -176,11 +179,10 @@ def _xpaths(element: Element, scope: RowScope) -> list[tuple[str, float]]:
     if element is part:
         return [(start, CHOSEN_NAME + XPATH)]
     nth = f"{tag}[{like_siblings(element, preceding=True) + 1}]"
-    found = [(f"{start}//{nth}", POSITION + XPATH)]
-    found += [(f"{start}//{tag}", min(s.cost for s in steps(element) if s.css == tag) + XPATH)]
-    for holder in islice(lineage(element, part), 2):
-        for name in classes(holder):
-            named = f'{start}//{css_tag(holder)}[contains(@class, "{name}")]'
-            inner = holder is not element
-            found.append((named + f"/{nth}" * inner, fragility(name) + XPATH + TELLING_TAG * inner))
-    return found
+    found = [(f"{start}//{nth}", POSITION), (f"{start}//{tag}", tag_cost(element))]
+    found += ((f"{start}//{tag}{test}", cost) for _, test, cost in names_of(element, field))
+    for parent in islice(lineage(element, part), 1, 2):
+        step = nth if len(parent.findall(tag)) > 1 else tag
+        for _, test, cost in names_of(parent, field):
+            found.append((f"{start}//{css_tag(parent)}{test}/{step}", cost + TELLING_TAG))
+    return [(path, cost + XPATH) for path, cost in found]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice, takewhile
 from statistics import fmean
 
@@ -64,6 +64,7 @@ Seen = Sequence[list[Occurrence]]  # where each value is
 MIN_RESEMBLANCE = 0.3  # markup that is less like a row's has the fields' tags by chance
 MAX_OF_A_TAG = 6  # more of one tag, as in a list of sizes, make no other kind of row
 MAX_LARGER = 2  # times the elements of a row: more may be a box of several rows
+MOSTLY_CARDS = 0.8
 USUAL = 0.6  # of the rows in one place have the class that is the list's
 
 _NUMBERED = re.compile(r"[-_]\d+$")
@@ -132,7 +133,10 @@ def _in_markup(seen: Seen, page: ParsedPage, pages: Pages) -> Iterator[RowCandid
     weights: dict[Element, float] = {}
     for row in sorted(lists, key=lambda row: -len(list(lineage(row)))):
         if row not in weights:
-            peers = [e for e in lineage(row) if len(lists.get(e, ())) == len(lists[row])]
+            # A heading whose values stand after it is no row, if most such have a card around them.
+            size, spans = len(lists[row]), not set(row.iter()).issuperset(held[row])
+            least = MOSTLY_CARDS * size if spans and row.tag != "tr" else size
+            peers = [e for e in lineage(row) if least <= len(lists.get(e, ())) <= size]
             own = max(_prominence(peer, lists[peer], rows[peer]) for peer in peers)
             # A line of a grid is no more prominent than each of its cards.
             weight = min([own, *(weights[inner] for inner in weights if row in lineage(inner))])
@@ -206,9 +210,9 @@ def sibling_rows(row: RowScope, held: Sequence[Element | None], pages: Pages) ->
     used = [name for name, cell in cells_of(node, row.document).items() if cell in holders]
 
     def belongs(other: RowScope) -> bool:
-        if (spans and not _same_kind(other.node, node)) or not _is_data_row(other, row, used):
+        if resembling(row, other) <= MIN_RESEMBLANCE / 2 or (other.in_aside and not aside):
             return False
-        return resembling(row, other) > MIN_RESEMBLANCE / 2 and (aside or not other.in_aside)
+        return (not spans or _same_kind(other.node, node)) and _is_data_row(other, row, used)
 
     found = [one for one in relatives(node, pages) if one[0] is node or belongs(RowScope(*one))]
     return as_rows(found, in_table=node.tag == "tr")
@@ -218,7 +222,8 @@ def resembling(one: RowScope, other: RowScope) -> float:
     """The share of their tags and classes that two rows have in common."""
     if not (isinstance(one.node, Element) and isinstance(other.node, Element)):
         return 1
-    (ours, size), (theirs, its_size) = (r.document.once(_build, r.node) for r in (one, other))
+    ours, size = one.document.once(_build, one.node)
+    theirs, its_size = other.document.once(_build, other.node)
     fits = min(1, MAX_LARGER * min(size, its_size) / max(size, its_size))
     return fits * len(ours & theirs) / len(ours | theirs)
 
@@ -227,8 +232,7 @@ def _build(row: Element) -> tuple[set[object], int]:
     inside = list(row.iter(etree.Element))
     counts = Counter(element.tag for element in inside)
     tags = {(tag, n) for tag, number in counts.items() for n in range(min(number, MAX_OF_A_TAG))}
-    named = {element.get("class"): element for element in inside}
-    return tags.union(*map(_lasting, named.values())), len(inside)
+    return tags.union(*map(_lasting, inside)), len(inside)
 
 
 def run_after(element: Element) -> list[Element]:
@@ -264,15 +268,20 @@ def _same_kind(one: Element, other: Element) -> bool:
     return one.tag != "tr" or spanned or [c.tag for c in one] == [c.tag for c in other]
 
 
-def _lasting(element: Element) -> list[str]:
+def _lasting(element: Element) -> tuple[str, ...]:
     """Its classes, without those of a state and those that end in a row's number."""
-    return [n for n in classes(element) if fragility(n) != STATE_NAME and not _NUMBERED.search(n)]
+    return _lasting_of(classes(element))
+
+
+@lru_cache(maxsize=1 << 14)
+def _lasting_of(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(n for n in names if fragility(n) != STATE_NAME and not _NUMBERED.search(n))
 
 
 def _is_data_row(other: RowScope, row: RowScope, used: list[str]) -> bool:
     """Not a header, a section's title or a pager, and in a table that has the `used` headers."""
-    table = table_of(other.node, other.document)
-    if row.node.tag != "tr" or table is None or table_of(row.node, row.document) is None:
+    table = table_of(other.node, other.document) if row.node.tag == "tr" else None
+    if table is None or table_of(row.node, row.document) is None:
         return next(children(other.node), other.node).get("role") != "columnheader"
     cells = other.node.findall("td")
     if not cells or (len(row.node) > 1 and len(other.node) == 1 and cells[0].get("colspan")):

@@ -59,7 +59,7 @@ class RowScope:
 
     @property
     def in_aside(self) -> bool:
-        return any(self.document.once(is_aside, holder) for holder in lineage(self.node))
+        return self.document.once(_in_aside, self.node, self.document)
 
     def part_with(self, element: Element) -> Element | None:
         """The row's own element, or the one of its tail, that holds `element`."""
@@ -128,6 +128,11 @@ def as_rows(nodes: Sequence[tuple[Node, ParsedPage]], *, in_table: bool) -> list
             page.rows[key] = RowScope(node, page, tail, in_table)
         found.append(page.rows[key])
     return found
+
+
+def _in_aside(element: Element, document: Document) -> bool:
+    parent = element.getparent()
+    return (parent is not None and document.once(_in_aside, parent, document)) or is_aside(element)
 
 
 def _check_size(root: Element) -> None:

@@ -7,11 +7,11 @@ from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.links import next_link
 from pipeline.learn.search.names import words
 from pipeline.learn.search.places import places_in
-from pipeline.learn.search.scopes import Pages, RowScope, matches
+from pipeline.learn.search.scopes import Pages, matches
 from pipeline.learn.search.tables import DraftTable
 from pipeline.learn.teach.doubts import Doubt, doubts_about
 from pipeline.learn.teach.examples import IDENTIFIERS, as_on_page, groupings
-from pipeline.learn.teach.fields import blank_field, learn_field
+from pipeline.learn.teach.fields import blank_field, learn_field, link_fields
 from pipeline.learn.teach.suggestion import suggest
 from pipeline.learn.teach.tables import Lesson
 from pipeline.model.errors import WinnowError
@@ -43,10 +43,10 @@ def draft(pages: Pages, pairs: Examples, *, one_row: bool = False) -> Draft:
 
     With `one_row`, each page is a row, whatever lists it has.
     """
-    suggested = [] if pairs else list(suggest(pages[0]).items())
-    if not pairs and not suggested:
+    suggested = [] if pairs else suggest(pages[0])
+    if not pairs and not any(suggested):
         raise WinnowError("the page has no list to propose: give --example FIELD=VALUE")
-    for grouping in groupings(pairs or suggested):
+    for grouping in groupings(pairs) if pairs else [suggested]:
         examples = [{n: as_on_page(n, text, pages) for n, text in row.items()} for row in grouping]
         lesson = Lesson(examples, pages, lenient=not pairs)
         if table := lesson.table(None) if one_row else lesson.best_table():
@@ -55,7 +55,9 @@ def draft(pages: Pages, pairs: Examples, *, one_row: bool = False) -> Draft:
             onward = filter(None, (next_link(page, matches(page, rows)) for page in pages if rows))
             doubts, on_json = doubts_about(table, key, pages), pages[0].document.kind == "json"
             return Draft(extract, tuple(doubts), table, next(onward, None), on_json=on_json)
-    shown = printable(", ".join(f'{name}="{text}"' for name, text in pairs or suggested), 300)
+    shown = printable(
+        ", ".join(f'{name}="{text}"' for name, text in pairs or suggested[0].items()), 300
+    )
     raise WinnowError(
         f"the examples are on the page, but no row holds them together ({shown}). Take each "
         "row's values from one item, and repeat a field to start another row"
@@ -74,7 +76,7 @@ def choose_key(table: DraftTable) -> tuple[tuple[str, ...], tuple[Field, ...]]:
         return all(map(any, keys)) and len(set(keys)) == len(pairs) >= len(set(rows))
 
     named = (f for f in table.fields if IDENTIFIERS.union(_ADDRESSES).intersection(words(f.name)))
-    extras = _extras(table.rows, {field.name.casefold() for field in table.fields})
+    extras = _extras(table)
     steady = [field for field in table.fields if field.type not in ("money", "boolean")]
     steady = sorted(steady, key=lambda field: field.type != "text")[:MAX_KEY_CHOICES]
     alone = zip(chain(sorted(named, key=lambda field: field.type == "url"), extras))
@@ -83,21 +85,20 @@ def choose_key(table: DraftTable) -> tuple[tuple[str, ...], tuple[Field, ...]]:
     return tuple(f.name for f in key), tuple(f for f in key if f not in table.fields)
 
 
-def _extras(scopes: Sequence[RowScope], taken: set[str]) -> Iterator[Field]:
+def _extras(table: DraftTable) -> Iterator[Field]:
     """An id that the row carries, or else its link."""
-    scope = scopes[0]
-    if scope.is_page:
+    model, taken = table.models[0], {field.name.casefold() for field in table.fields}
+    if model.is_page:
         yield from (Field(n, Source(page="url")) for n in ("url", "page") if n not in taken)
         return
-    ids, links = [], []
-    for place in places_in(scope):
+    ids = []
+    for place in places_in(model):
         near = place.leaf is not None and "." not in place.leaf.path and not place.holder.item
         said = words(place.leaf.key if place.leaf and near else place.attribute or "")
         is_own = said[:1] == ("data",) and (len(said) == 2 or "product" in said)  # not a tracker's
-        if said and said[-1] in IDENTIFIERS - {"key"} and (near or is_own):
+        if said and said[-1] in IDENTIFIERS - taken - {"key"} and (near or is_own):
             ids.append((said[-1], place.text))
-        elif said and said[-1] in _ADDRESSES and not place.text.startswith(("javascript:", "?")):
-            links.append(("url", scope.document.resolve(place.text) or ""))
-    for name, text in list(dict.fromkeys(ids + links))[:MAX_ATTEMPTS]:
-        if name not in taken and (one := learn_field(blank_field(name), {scope: text}, scopes)):
+    for name, text in list(dict.fromkeys(ids))[:MAX_ATTEMPTS]:
+        if one := learn_field(blank_field(name), {model: text}, table.rows):
             yield one.field
+    yield from link_fields(table) if "url" not in taken else ()

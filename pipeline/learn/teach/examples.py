@@ -35,7 +35,7 @@ NEARLY = 0.75  # of a text, for it to be the one that was mistyped
 
 Example = dict[str, str]  # one row; an empty text says that the field has no value there
 
-IDENTIFIERS = frozenset("sku id code mpn isbn ean gtin upc ref asin key slug".split())  # noqa: SIM905
+IDENTIFIERS = frozenset("sku id code mpn isbn ean gtin upc barcode ref asin key slug".split())  # noqa: SIM905
 _CODES = IDENTIFIERS | {"zip", "postcode", "phone", "version", "release", "section", "model"}
 _MONEY = frozenset("price cost fee fare rrp msrp preis prix precio prezzo".split())  # noqa: SIM905
 _LINKS = frozenset(["url", "link", "href", "image", "img", "photo", "picture", "thumbnail"])

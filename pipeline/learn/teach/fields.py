@@ -1,7 +1,8 @@
 """One field, from its value in one row or a few."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -17,7 +18,7 @@ from pipeline.learn.search.field_candidates import (
     with_spare,
 )
 from pipeline.learn.search.likeness import MISPLACED, likeness, shape
-from pipeline.learn.search.names import TITLES
+from pipeline.learn.search.names import TITLES, lineage
 from pipeline.learn.search.occurrences import (
     NUMERIC,
     Occurrence,
@@ -29,6 +30,7 @@ from pipeline.learn.search.occurrences import (
 )
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.scopes import RowScope
+from pipeline.learn.search.tables import DraftTable
 from pipeline.learn.teach.corrections import corrected
 from pipeline.learn.teach.examples import is_money, readings
 from pipeline.model.record import Record
@@ -38,8 +40,10 @@ from pipeline.parse.values import find_currencies
 
 VARIES = 0.25  # of a row, for a column whose values all differ
 CLOSE_COST = 3  # a rival that is dearer by more was hardly meant
+MAX_LINKS = 3  # of the example's row
 
 _CODE = re.compile(r"0\d+|\d{12,14}")  # a leading zero, or a barcode
+_PAGE = re.compile(r"(?:https?:)?/(?!.*\.(?:jpe?g|png|gif|webp|avif|svg)\b)\S*$", re.I)
 
 Given = Mapping[RowScope, str]  # an empty text says that the row has no value
 
@@ -76,6 +80,21 @@ def learn_field(
             if _suits(learned.field, rows):
                 break
     return learned
+
+
+def link_fields(table: DraftTable) -> Iterator[Field]:
+    """One for each link of the example's row, the likeliest to lead to its own page first."""
+    model, url = table.models[0], blank_field("url")
+    valued = {holder for e in table.elements_beside(url) for holder in (*lineage(e), *e[:1])}
+    links = [
+        p for p in places_in(model) if p.attribute == "href" or (p.leaf and _PAGE.match(p.text))
+    ]
+    # A link that changes something, such as "add to basket", usually has a query.
+    links.sort(key=lambda place: (place.element not in valued, "?" in place.text))
+    addresses = (model.document.resolve(place.text) or "" for place in links)
+    for address in islice(dict.fromkeys(filter(_PAGE.match, addresses)), MAX_LINKS):
+        if learned := learn_field(url, {model: address}, table.rows):
+            yield learned.field
 
 
 def locate(blank: Field, text: str, row: RowScope) -> list[Occurrence]:

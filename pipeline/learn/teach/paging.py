@@ -14,7 +14,7 @@ from pipeline.learn.search.places import places_in
 from pipeline.learn.search.row_candidates import resembling
 from pipeline.learn.search.scopes import ParsedPage, RowScope, matches, spread
 from pipeline.learn.search.tables import DraftTable
-from pipeline.learn.teach.fields import blank_field, learn_field
+from pipeline.learn.teach.fields import link_fields
 from pipeline.model.row import as_text
 from pipeline.model.spec import Field, Paging, Source
 
@@ -32,11 +32,8 @@ _TOTAL_WORDS = re.compile(
     rf"(?i)\D*{_NUMBER} (results?|items?|artikel|ergebnisse|r[ée]sulta\w+|produ\w+)\b\D*$"
 )
 
-MAX_LINKS = 3  # of the example's row that are fetched in search of a value
 MAX_SIBLINGS = 2
 MIN_SAME_TEMPLATE = 0.6  # of their tags and classes
-
-_PAGE = re.compile(r"(?:https?:)?/(?!.*\.(?:jpe?g|png|gif|webp|avif|svg|pdf)\b)\S*$", re.I)
 
 
 def guesses(page: ParsedPage, rows: Source) -> list[tuple[Paging, str]]:
@@ -120,18 +117,10 @@ def _counters(
 
 def link_columns(table: DraftTable) -> Iterator[dict[RowScope, str]]:
     """For each link of the example's row, where its like lead in all the rows."""
-    model = table.models[0]
-    linked = (
-        p for p in places_in(model) if p.attribute == "href" or (p.leaf and _PAGE.match(p.text))
-    )
-    urls = (model.document.resolve(place.text) or "" for place in linked if place.text[0] != "#")
-    # A link that changes something, such as "add to basket", usually has a query.
-    ordered = sorted(dict.fromkeys(filter(_PAGE.match, urls)), key=lambda url: "?" in url)
-    for url in ordered[:MAX_LINKS]:
-        if learned := learn_field(blank_field("url"), {model: url}, table.rows):
-            column = {c.row: c.value for c in read(learned.field, table.rows) if c.filled}
-            if 2 * len(set(column.values())) > len(column):
-                yield column
+    for field in link_fields(table):
+        column = {cell.row: cell.value for cell in read(field, table.rows) if cell.filled}
+        if 2 * len(set(column.values())) > len(column):
+            yield column
 
 
 def sibling_addresses(page: ParsedPage) -> list[str]:

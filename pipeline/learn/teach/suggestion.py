@@ -48,7 +48,7 @@ def lists_products(page: ParsedPage) -> bool:
     return priced >= max(MIN_SHOWN, len(rows) / 2) or len(shown) > MAX_PRICES
 
 
-def suggest(page: ParsedPage) -> Example:
+def suggest(page: ParsedPage) -> list[Example]:
     """Empty if the page has no list."""
     once = page.document.once
     shown = [] if page.document.kind == "json" else once(_main_group, page.document.root)
@@ -58,9 +58,9 @@ def suggest(page: ParsedPage) -> Example:
             lists, key=lambda rows: len(rows) * min(len(_in_data(rows)), FULL_ROW), default=[]
         )
         if len(data) > 2 * len(shown):
-            return _named(_in_data(sorted(data[:MAX_MEASURED], key=lambda r: -len(places_in(r)))))
+            return _covering([_named(_in_data([row])) for row in data[:MAX_MEASURED]])
     if not shown:
-        return {}
+        return []
     builds = [tuple(element.tag for element in row.iter()) for row in shown]
     row = shown[builds.index(max(builds, key=Counter(builds).__getitem__))]
     if cells := cells_of(row, page.document):
@@ -68,11 +68,18 @@ def suggest(page: ParsedPage) -> Example:
         names = (
             name if titled and words(name) else f"column {n}" for n, name in enumerate(cells, 1)
         )
-        return _named(zip(names, map(text_of, cells.values()), strict=True))
+        return [_named(zip(names, map(text_of, cells.values()), strict=True))]
     first: dict[str, str] = {}
     for name, text in _in_card(RowScope(row, page), shown):
         first.setdefault(text, name)
-    return _named((name, text) for text, name in first.items())
+    return [_named((name, text) for text, name in first.items())]
+
+
+def _covering(rows: list[Example]) -> list[Example]:
+    """The fullest row, and one with what that lacks: a reduced item may have no regular price."""
+    first = max(rows, key=len)
+    second = max(rows, key=lambda row: len(row.keys() - first.keys()))
+    return [first, second] if len(first) < len(first | second) <= MAX_FIELDS else [first]
 
 
 def _main_group(root: Element) -> list[Element]:
@@ -97,7 +104,8 @@ def _worth(group: Sequence[Element]) -> float:
     parts = fmean(min(sum(not t.isspace() for t in row.itertext()), FULL_ROW) for row in sample)
     size = fmean(min(len(text), FULL_TEXT) for text in texts)
     shares = max(tags.values()) * len(set(texts)) / len(sample) ** 2
-    return float((len(group) - 1) * shares * parts * size**0.5)
+    pictured = fmean(row.find(".//img") is not None for row in sample)  # as a menu's are not
+    return float((len(group) - 1) * shares * parts * size**0.5 * (1 + pictured))
 
 
 def _in_data(rows: Sequence[RowScope]) -> list[tuple[str, str]]:

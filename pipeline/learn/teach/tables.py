@@ -113,7 +113,10 @@ class Lesson:
             kept = [row for row in table.rows if row not in table.strays]
             narrowed = self.table(rows_source([*table.models, *kept], self.pages)[0])
             table = narrowed if narrowed and narrowed.worth > table.worth else table
-        complete = [c for c in table.completeness.values() if c >= PLAUSIBLE] if table else []
+        if not table:
+            return None
+        in_markup = isinstance(table.models[0].node, Element)  # a list in data is one however bare
+        complete = [c for c in table.completeness.values() if c >= PLAUSIBLE or not in_markup]
         return table if len(complete) > 1 else None
 
     def _widened(self, source: Source, example: Example) -> Source:
@@ -182,7 +185,8 @@ def _is_about_one_thing(table: DraftTable, seen: Seen, page: ParsedPage) -> bool
         f.name: c for f, c in columns if 2 * max(Counter(x.text for x in c).values()) <= size
     }
     for name, cells in varying.items():
-        if any(_is_subject(o, page) and (o.place.leaf or _is_beside(o, model)) for o in seen[name]):
+        outside = (o for o in seen.get(name, ()) if o.place.leaf or _is_beside(o, model))
+        if any(_is_subject(one, page) for one in outside):
             return True
         own = cells[table.rows.index(model)]
         if len(varying) == 1 and label_before(own.element):
