@@ -59,6 +59,7 @@ def _environment(live: bool) -> Environment:
         undefined=StrictUndefined,
         finalize=_finalize,
         trim_blocks=True,
+        optimized=False,  # most processes render once, and this is a fifth of compiling
     )
     environment.tests["link"] = formats.is_link
     environment.filters.update(
