@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 _PREPARE = """
-    PRAGMA auto_vacuum = FULL;
     PRAGMA synchronous = OFF;
+    PRAGMA auto_vacuum = FULL;
     CREATE TABLE IF NOT EXISTS pages (name BLOB PRIMARY KEY, checksum INTEGER, body BLOB);
 """
 
