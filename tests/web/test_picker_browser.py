@@ -128,11 +128,10 @@ def test_it_works_by_keyboard(project, site, unlocked, page):
     expect(page.locator("#count")).to_have_text("No columns yet")
 
 
-@pytest.mark.parametrize(("lesson", "field"), [("ldlc", "description"), ("michelson", "name")])
-def test_a_real_page_is_clicked_into_a_delivered_file(project, site, unlocked, page, lesson, field):
+def click_into_a_file(project, site, page, lesson, field):
+    """Gives the path of the lesson's first page."""
     case = serve_lesson(site, lesson)
     path = case["pages"][0]["url_path"]
-    unlocked(project)
     frame = open_address(page, site.url(path))
     button(page, "Clear").click()
     expect(page.locator("#count")).to_have_text("No columns yet")
@@ -143,6 +142,28 @@ def test_a_real_page_is_clicked_into_a_delivered_file(project, site, unlocked, p
     save(page, "real")
     wanted = {row["values"][field][0] for row in case["expected"] if row["page"] == path}
     assert {next(iter(row.values())) for row in project.csv("out/real.csv")} == wanted
+    return path
+
+
+def test_a_real_page_is_clicked_into_a_delivered_file(project, site, unlocked, page):
+    unlocked(project)
+    click_into_a_file(project, site, page, "ldlc", "description")
+
+
+def test_a_real_page_is_mended_after_its_classes_change(project, site, unlocked, page):
+    address = unlocked(project)
+    path = click_into_a_file(project, site, page, "michelson", "name")
+    delivered, old = project.csv("out/real.csv"), site.routes[path]
+    renamed = re.sub(
+        rb'class="[^"]*"', lambda found: re.sub(rb'([" ])(\w)', rb"\1x\2", found[0]), old.body
+    )
+    site[path] = Reply(renamed, type=old.type)
+    page.goto(f"{address}/specs/real")
+    button(page, "Run now").click()
+    button(page, "Apply and run").click()
+    page.wait_for_url("**/rows")
+    assert states(project) == ["succeeded", "quarantined", "succeeded"]
+    assert project.csv("out/real.csv") == delivered
 
 
 def test_a_page_gets_its_looks_through_the_gate_and_nothing_else(project, site, unlocked, page):
