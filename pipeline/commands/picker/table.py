@@ -193,7 +193,9 @@ def _guessed_places(sample: Sample, url: str, table: Sequence[Row]) -> dict[str,
     """`auto` does not say where it read a value, so this is the first place that shows it."""
     found, view = {}, sample.view(url)
     for name, value in table[0].data.items() if table and sample.extract.auto else ():
-        seen = locate(blank_field(name), as_text(value), sample.page(url).whole) if value else []
+        if not value or name == "currency":  # whose sign stands at every other price too
+            continue
+        seen = locate(blank_field(name), as_text(value), sample.page(url).whole)
         places = (one.place for one in surest(seen) if one.place.is_shown)
         numbers = (view.numbers[place.element] for place in places if place.element in view.numbers)
         found[name] = [(number, clipped(value)) for number in islice(numbers, 1)]
