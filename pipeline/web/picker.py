@@ -12,6 +12,7 @@ from flask import Blueprint, Response, abort, current_app, request, send_from_di
 
 from pipeline.commands.picker import saving, steps
 from pipeline.commands.picker.pages import Pages, address, body_of, readable
+from pipeline.commands.picker.rows import OutsideRowsError
 from pipeline.commands.picker.state import Sample, State
 from pipeline.commands.picker.table import shown
 from pipeline.learn.search.scopes import ParsedPage
@@ -189,7 +190,8 @@ def _refused(error: WinnowError) -> tuple[Response, int]:
     if request.method == "GET":
         body = page("error.html", title="Not found", message=str(error), run=None)
         return Response(body), HTTPStatus.NOT_FOUND
-    return _answer({"error": str(error)}), HTTPStatus.UNPROCESSABLE_ENTITY
+    said = {"error": str(error), "outside": isinstance(error, OutsideRowsError)}
+    return _answer(said), HTTPStatus.UNPROCESSABLE_ENTITY
 
 
 def _pages() -> Pages:

@@ -112,6 +112,21 @@ def test_a_column_is_corrected_from_a_cell_and_shift_takes_a_whole_price(
     expect(button(page, "Stop")).to_be_hidden()
 
 
+def test_a_page_that_was_taken_for_a_list_is_made_one_row(project, site, unlocked, page):
+    facts = "".join(f"<li class=fact>Holds {n} cups of tea</li>" for n in range(2, 6))
+    site["/"] = f"<h1>Teapots</h1><ul>{facts}</ul><p class=price>£12.50</p>"
+    unlocked(project)
+    frame = open_address(page, site.url())
+    button(page, "Clear").click()
+    expect(page.locator("#count")).to_have_text("No columns yet")
+    frame.locator("li").first.click()
+    expect(page.locator("#count")).to_have_text("4 rows")
+    frame.locator(".price").click()
+    button(page, "Make it one row").click()
+    expect(page.locator("#table td")).to_contain_text(["Holds 2 cups of tea", "12.50"])
+    expect(page.locator("#count")).to_have_text("1 row")
+
+
 def test_it_works_by_keyboard(project, site, unlocked, page):
     site.routes.update(shop.pages(PRODUCTS[:8]))
     unlocked(project)

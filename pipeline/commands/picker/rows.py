@@ -23,9 +23,12 @@ from pipeline.parse.markup.text import Element
 MIN_ALIKE = 0.8  # of the proposed rows have one value like the click, if those rows were meant
 MAX_BESIDE = 2  # columns that, with a click, say which rows are meant. Each more is a search
 
-OUTSIDE = "That is outside the rows. To take another list, press Clear first"
-
 _ROWS = ("extract", "rows")
+
+
+class OutsideRowsError(WinnowError):
+    def __init__(self) -> None:
+        super().__init__("That is outside the rows. To take another list, press Clear first.")
 
 
 def is_outside(sample: Sample, one: Picked) -> bool:
@@ -67,7 +70,7 @@ def redrafted(sample: Sample, name: str, one: Picked, found: Draft | None) -> Sa
     with suppress(WinnowError):
         found = found or draft(sample.lists, examples)
     if found is None or (extract.rows and known and not found.extract.rows):
-        raise WinnowError(OUTSIDE)
+        raise OutsideRowsError
     rows, text, on_json = found.extract.rows, sample.state.text, found.on_json
     if rows:
         text = editing.put(text, _ROWS, editing.plainest(rows, on_json))
@@ -109,6 +112,11 @@ def _beside(sample: Sample, one: Picked) -> list[tuple[str, str]]:
     if row := nearest_row(sample, one):
         cells = ((field.name, read(field, [row])[0]) for field in sample.extract.fields)
         return [(name, as_text(cell.value)) for name, cell in cells if cell.filled]
+    return clicked_values(sample)
+
+
+def clicked_values(sample: Sample) -> list[tuple[str, str]]:
+    """For each column that was made or corrected by a click, the text of the first."""
     earlier = ((name, clicks[0]) for name, clicks in sample.state.examples.items() if clicks)
     texts = [(name, picked(sample, click).text()) for name, click in earlier]
     return [pair for pair in texts if pair[1] and sample.field(pair[0]) in sample.extract.fields]

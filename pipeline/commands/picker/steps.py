@@ -16,7 +16,8 @@ from pipeline.commands.picker.picking import (
     picked,
 )
 from pipeline.commands.picker.rows import (
-    OUTSIDE,
+    OutsideRowsError,
+    clicked_values,
     is_outside,
     nearest_row,
     on_proposed_rows,
@@ -28,7 +29,7 @@ from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.links import continues
 from pipeline.learn.search.scopes import RowScope
 from pipeline.learn.search.tables import DraftTable
-from pipeline.learn.teach.draft import Draft, choose_key
+from pipeline.learn.teach.draft import Draft, choose_key, draft
 from pipeline.learn.teach.fields import blank_field
 from pipeline.learn.teach.text import spec_text
 from pipeline.learn.writing import source_form
@@ -40,7 +41,17 @@ from pipeline.model.wording import printable
 from pipeline.parse.markup.text import text_of
 
 Action = Literal[
-    "show", "pick", "rename", "retype", "selector", "move", "remove", "clear", "next", "follow"
+    "show",
+    "pick",
+    "one_row",
+    "rename",
+    "retype",
+    "selector",
+    "move",
+    "remove",
+    "clear",
+    "next",
+    "follow",
 ]
 
 
@@ -95,10 +106,10 @@ def _pick(sample: Sample, step: Step) -> Sample:
         raise WinnowError("There is no text, link or image there")
     if one.row is None and not step.column and sample.state.text == sample.state.proposal:
         sample = _clear(sample, step)  # another list was meant
-    failure = "No selector gives that. Click another row's value, or type a selector"
+    failure = WinnowError("No selector gives that. Click another row's value, or type a selector")
     if one.row is None and not step.column and is_outside(sample, one):
         # Only a heading above the rows can be read from there.
-        one, failure = Picked(one.target, one.page, nearest_row(sample, one)), OUTSIDE
+        one, failure = Picked(one.target, one.page, nearest_row(sample, one)), OutsideRowsError()
     name = step.column or name_for(one, [column.name for column in sample.extract.columns])
     old = sample.field(name)
     if old and old not in (sample.extract.detail if detail else sample.extract.fields):
@@ -119,12 +130,22 @@ def _pick(sample: Sample, step: Step) -> Sample:
     if new is None and len(clicks) > 1:  # the latest click overrules those that it contradicts
         clicks, new = [step.click], learnt(old or blank_field(name), [one], rows)
     if new is None:
-        raise WinnowError(failure)
+        raise failure
     if not step.column and (missed := _missed_by(sample, new, one, detail)):
         return _pick(sample, replace(step, column=missed.name))
     examples = sample.state.examples | {name: tuple(clicks)}
     changed = _with_field(sample, new, detail=detail).with_(examples=examples)
     return changed if detail or sample.state.name else _rekeyed(changed, one.row)
+
+
+def _one_row(sample: Sample, step: Step) -> Sample:
+    """The page is about one thing, whose values are all those that were clicked."""
+    if step.click is None:
+        raise WinnowError("Click a value on the page")
+    one, known = picked(sample, step.click), clicked_values(sample)
+    name = name_for(one, [name for name, _ in known])
+    found = draft([one.page], [*known, (name, one.text())], one_row=True)
+    return redrafted(_next(_clear(sample, step), Step()), name, one, found)
 
 
 def _rekeyed(sample: Sample, model: RowScope) -> Sample:
@@ -278,6 +299,7 @@ def _follow(sample: Sample, step: Step) -> Sample:
 _ACTIONS: dict[Action, Callable[[Sample, Step], Sample]] = {
     "show": _show,
     "pick": _pick,
+    "one_row": _one_row,
     "rename": _rename,
     "retype": _retype,
     "selector": _selector,

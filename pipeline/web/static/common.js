@@ -28,7 +28,7 @@ export async function call(name, body) {
   if (response.ok) return response.json();
   if (response.status === 413) throw new Error("This spec is too long for the picker. Edit its file.");
   const said = await response.json().catch(() => ({}));
-  throw new Error(said.error ?? `Winnow failed at that (HTTP ${response.status}). Its terminal says why.`);
+  throw new Error(said.error ?? `Winnow failed at that (HTTP ${response.status}). Its terminal says why.`, { cause: said });
 }
 
 /** Gives a function that runs jobs one after another. */

@@ -78,6 +78,10 @@ function take(step, edit = (state) => state, remember = remembered) {
       return true;
     } catch (error) {
       say($("#problem"), error.message);
+      if (error.cause?.outside && !step.column) {
+        const onclick = () => take({ ...step, action: "one_row" }).then(() => $("#stage").focus());
+        $("#problem").append(" If the page is about one thing: ", make("button", { onclick }, "Make it one row"));
+      }
       return false;
     } finally {
       $("#picker").ariaBusy = false;
