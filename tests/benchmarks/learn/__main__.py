@@ -1,8 +1,8 @@
 """`winnow learn` from one example row: `python -m tests.benchmarks.learn [SET] [NAME]`.
 
-`real` and `set-aside` are saved pages of real sites; `other-rows` are those again with other
-examples; `redesigns`, `histories` and `products` are real pages of other data sets; `layouts` are
-model-written shops and two manuals.
+`real` and `set-aside` are saved pages of real sites. `other-rows` are those again with other
+examples, `one-field` with one field, and `restyled` with hashed classes. `redesigns`, `histories`
+and `products` are real pages of other data sets; `layouts` are model-written shops and two manuals.
 With a NAME, it runs those that match, and shows the spec and rows of any that miss.
 Where `AUTOSCRAPER` names a Python that has autoscraper, that is run on the real sites too.
 """
@@ -92,6 +92,8 @@ SETS = {
     "real": lambda: lessons_of(saved.sites("lessons", "real")),
     "set-aside": lambda: lessons_of(saved.sites("lessons", "set-aside")),
     "other-rows": lambda: lessons_of(derived.other_rows()),
+    "one-field": lambda: lessons_of(derived.one_field()),
+    "restyled": lambda: lessons_of(derived.restyled()),
     "redesigns": lambda: lessons_of(derived.redesigns()),
     "histories": lambda: lessons_of(derived.histories()),
     "products": lambda: lessons_of(derived.products()),

@@ -1,9 +1,11 @@
 """Further lessons, from real pages whose answers were made for other benchmarks."""
 
 import json
+import re
 from collections import defaultdict
 from dataclasses import replace
 from urllib.parse import urlsplit
+from zlib import crc32
 
 from pipeline.model.row import as_text
 from pipeline.spec import parse_spec
@@ -13,10 +15,42 @@ from tests.support.pages import SITE
 
 PLACES = (0.3, 0.6, 0.9)  # among a lesson's rows, of those that are made its example
 
+_NAMES = re.compile(rb"""(\s(?:class|id)\s*=\s*)(["'])([^"'<>]*)\2""", re.I)
+
 
 def other_rows(places=PLACES):
     for site in sites("lessons"):
         yield from (taught_by(site, place) for place in places)
+
+
+def one_field():
+    """The listings with their first field alone, as a first click in the picker gives it."""
+    for site in _listings():
+        case = site.case
+        name = next(iter(case["example"]))
+        rows = (row | {"values": {name: row["values"][name]}} for row in case["expected"])
+        distinct = {(row["page"], *row["values"][name]): row for row in rows}
+        kept = {key: {name: case[key][name]} for key in ("example", "types")}
+        yield replace(site, case=case | kept | {"expected": list(distinct.values())})
+
+
+def restyled():
+    for site in _listings():
+        yield replace(site, case=site.case | {"pages": with_hashed_names(site)})
+
+
+def with_hashed_names(site):
+    """Its pages with classes and ids that say nothing, as a style compiler writes them."""
+    return [page | {"body": _NAMES.sub(_hashed, site.body(page))} for page in site.case["pages"]]
+
+
+def _hashed(found):
+    names = b" ".join(b"c%x" % crc32(name) for name in found[3].split())
+    return found[1] + found[2] + names + found[2]
+
+
+def _listings():
+    return (site for site in sites("lessons") if site.case["kind"] != "detail")
 
 
 def redesigns():

@@ -57,7 +57,7 @@ def _parsed(body):
 
 
 def _text(element, path):
-    return " ".join(element.xpath(f"string({path})").split()) or None
+    return " ".join(element.xpath(f"string({path})").replace("\u200b", "").split()) or None
 
 
 def books():

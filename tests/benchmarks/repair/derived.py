@@ -2,12 +2,9 @@
 
 import re
 from dataclasses import replace
-from zlib import crc32
 
-from tests.benchmarks.learn.derived import answered_by
+from tests.benchmarks.learn.derived import answered_by, with_hashed_names
 from tests.benchmarks.learn.saved import sites
-
-_NAMES = re.compile(rb"""(\s(?:class|id)\s*=\s*)(["'])([^"'<>]*)\2""", re.I)
 
 
 def reversed_redesigns():
@@ -24,15 +21,10 @@ def restyled_lessons():
     for site in sites("lessons"):
         if re.search(r"@class|@id", str(site.case.get("xpath"))):
             before, spec = site.case["pages"], _spec(site.case)
-            after = [page | {"body": _NAMES.sub(_hashed, site.body(page))} for page in before]
+            after = with_hashed_names(site)
             known = answered_by(spec, site).case
             if known["expected"]:  # the answers' XPath may need a locale too
                 yield replace(site, case=known | {"before": before, "after": after, "spec": spec})
-
-
-def _hashed(found):
-    names = b" ".join(b"c%x" % crc32(name) for name in found[3].split())
-    return found[1] + found[2] + names + found[2]
 
 
 def _spec(case):
