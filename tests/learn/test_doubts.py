@@ -40,6 +40,12 @@ def test_a_later_example_may_bring_a_field_of_its_own():
     assert [row.data["soil"] for row in rows] == [f"Clay {n}" for n in range(1, 7)]
 
 
+def test_an_advert_among_the_rows_is_named():
+    page = each(CARD) + each(CARD.replace("{name}", "Red {name}"))
+    advert = '<li class="tree"><div><h3>Buy Yew</h3><b class="price">$9.50</b></div></li>'
+    assert '"Buy Yew"' in doubts(page + advert)["unlike"].message
+
+
 def test_a_row_that_only_lacks_a_value_raises_none():
     assert doubts(each(CARD).replace('<b class="price">$5.50</b>', "")) == {}
 

@@ -204,6 +204,33 @@ def test_a_text_beside_a_hidden_one_is_found_by_its_holders_name():
     assert table(page.replace("@", branded), name="Birch", price="$2.50")[1] == PRICED
 
 
+def test_a_few_rows_above_a_longer_list_of_their_like_belong_to_it():
+    lines = [f"<li><h3>{name}</h3><b>${price:.2f}</b></li>" for name, price in PRICED]
+    page = f"<ul>{''.join(lines[:2])}</ul><section><ul>{''.join(lines[2:])}</ul></section>"
+    assert table(page, name="Birch", price="$2.50")[1] == PRICED
+
+
+def test_of_two_prices_in_one_style_the_lower_is_todays():
+    page = each('<li><h3>{name}</h3><b class="x1y">${n}.50</b></li>')
+    page = page.replace("Elm</h3>", 'Elm</h3><b class="x1y">$9.00</b> ')
+    assert table(page, name="Birch", price="$2.50")[1] == PRICED
+
+
+def test_a_shown_name_is_preferred_to_an_alt_text_that_is_only_its_start():
+    page = each('<li><img alt="{name}"><p class="x1y">{name}</p><p>{n} m</p></li>')
+    assert table(page.replace(">Elm<", ">Elm, dwarf<"), name="Birch")[1][4] == ("Elm, dwarf",)
+
+
+def test_one_value_does_not_make_rows_of_a_cards_other_parts():
+    card = '<li><div class="name"><a>{name}</a></div><div class="place"><a>Field {n}</a></div></li>'
+    assert table(each(card), name="Birch")[1] == [(name,) for name in TREES]
+
+
+def test_a_heading_inside_the_card_keeps_the_card_as_the_row():
+    page = each('<li><h3>{name}</h3><i class="soil">Clay {n}</i></li>')
+    assert "preceding" not in table(page, name="Birch", soil="Clay 2")[0]
+
+
 def test_the_key_is_the_link_on_a_rows_name():
     card = '<li><a href="/edit/{n}">edit</a> <h3><a href="/tree/{n}">{name}</a></h3></li>'
     _, rows, _ = learned({"/": each(card)}, {"name": "Birch"})

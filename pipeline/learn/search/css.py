@@ -3,14 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice, product
-
-from lxml import etree
+from itertools import product
 
 from pipeline.learn.search.names import (
     HEADINGS,
     IDENTIFIER,
-    children,
     classes,
     fragility,
     lineage,
@@ -38,7 +35,6 @@ MAX_STEPS = 16  # names of one element, of which the best few are joined with an
 MAX_JOINED = 4
 MAX_ANCESTORS = 8
 MAX_CONTEXTS = 3  # names of an ancestor, and ancestors that may be counted
-MAX_RIVALS, MAX_EXCLUDED = 200, 4  # elements that may share a name, and their other classes
 
 _TELLING = {"a", "address", "article", "dd", "del", "dt", "img", "ins", "main", "time"}
 _NAMING = re.compile(
@@ -73,8 +69,6 @@ def positions(element: Element) -> list[CssPath]:
         CssPath(f"{tag}:nth-of-type({before + 1})", POSITION),
         CssPath(f"{tag}:{last}", POSITION + 2 * SLIGHT * (1 + after)),
     ]
-    if not element.get("class"):
-        found.append(CssPath(f"{tag}:not([class])", POSITION - 5 * SLIGHT))
     if (neighbour := previous(element)) is not None and not shows_former(neighbour):
         anchor = steps(neighbour)[0]
         found.append(CssPath(f"{anchor.css} + {tag}", max(anchor.cost + 1, POSITION - 6 * SLIGHT)))
@@ -84,7 +78,7 @@ def positions(element: Element) -> list[CssPath]:
 def paths(element: Element, top: Element, field: str = "", *, placed: bool = True) -> list[CssPath]:
     """Selectors that reach `element` from `top`. Only `placed` ones may count its siblings."""
     own = steps(element, field)
-    found = own + list(_exclusions(element, top, own[0]))
+    found = list(own)
     above = list(lineage(element, top))[1:]
     own = [s for n, s in enumerate(own) if n < MAX_JOINED or s.css == css_tag(element)]
     if placed:
@@ -158,14 +152,3 @@ def _names(element: Element) -> Iterator[tuple[str, str, str, float]]:
         if cost > POSITION and (stem := _MODULE.fullmatch(name)):
             css = attribute_test("class*", stem[1])
             yield name, css, f'contains(@class, "{stem[1]}")', TELLING_TAG
-
-
-def _exclusions(element: Element, top: Element, best: CssPath) -> Iterator[CssPath]:
-    """`.price:not(.old)`: the element, and not those that share its best name."""
-    ours = set(classes(element))
-    parent = element.getparent()
-    near = children(parent) if parent is not None and top.tag == "html" else top.iter(etree.Element)
-    rivals = (other for other in islice(near, MAX_RIVALS) if ours & set(classes(other)))
-    theirs = dict.fromkeys(name for rival in rivals for name in classes(rival) if name not in ours)
-    for name in islice(theirs, MAX_EXCLUDED):
-        yield CssPath(f"{best.css}:not(.{name})", best.cost + (fragility(name) + 1) / 2)

@@ -11,15 +11,13 @@ from msgspec.structs import replace
 
 from pipeline.learn.search.css import ANY_TAG, POSITION, POSITIONAL, SLIGHT
 from pipeline.learn.search.field_sources import sources_for
-from pipeline.learn.search.names import children, meaningful
 from pipeline.learn.search.occurrences import NUMERIC, Occurrence
-from pipeline.learn.search.places import Place
 from pipeline.learn.search.scopes import RowScope, spread, varied
 from pipeline.model.errors import PageError, SpecError
 from pipeline.model.record import to_json
 from pipeline.model.row import FieldError, Value, as_text
 from pipeline.model.spec import Field, Source
-from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.markup.text import Element
 from pipeline.parse.selectors.fields import FieldReader
 from pipeline.parse.selectors.matches import place_of, url_of, value_of
 from pipeline.parse.selectors.sources import Finder, compile_source
@@ -42,8 +40,6 @@ MAX_PLACEHOLDER = 60  # characters
 RIGHT_ROW = 12  # one more right row outweighs any selector's cost
 FIRST_OF_SEVERAL = 2.5  # it rests on the order of its matches
 UNSEEN_TEXT = 2.5  # metadata cuts, escapes and adds to the text that the reader sees
-CROWDED = 2  # a long text or a nameless box, which may hold other numbers in other rows
-CROWDED_TEXT = 50  # characters
 MODIFIER = 1  # a pattern, a fallback or, for half of it, a locale
 
 _NAME = re.compile(r"[.#=][\w-]+")
@@ -196,12 +192,11 @@ def _priced(
     for number, one in enumerate(found[:MAX_OCCURRENCES]):
         field, place = one.field, one.place
         extra = MODIFIER / 2 * bool(field.locale) + SLIGHT * number / MAX_OCCURRENCES
-        extra += _crowding(place) if field.type in NUMERIC else 0
         is_metadata = bool(place.holder.item) or place.attribute == "content"
         extra += UNSEEN_TEXT * (field.type == "text" and is_metadata)
         todays = field.type == "money" and not is_former_name(field.name)
         for source, cost in sources_for(place, scope, field.name):
-            written = " ".join(getattr(source, _list_key(source))).partition(":not(")[0]
+            written = " ".join(getattr(source, _list_key(source)))
             cost += extra + POSITION * (todays and is_former_name(written))
             for pattern in dict.fromkeys([field.pattern, None if source.label else field.pattern]):
                 ways.append((cost + MODIFIER * bool(pattern), source, pattern, one))
@@ -231,12 +226,6 @@ def _ranked(
         chains = (both for a, b in pairs for both in (_chained(a, b), _chained(b, a)) if both)
         ranked = sorted([*ranked, *chains], key=worth, reverse=True)
     return ranked
-
-
-def _crowding(place: Place) -> float:
-    box = place.element if place.is_element else None
-    wraps = box is not None and not meaningful(box) and place.text in map(text_of, children(box))
-    return CROWDED * (min(len(place.text) / CROWDED_TEXT, 1) + wraps)
 
 
 def with_spare(field: Field, found: Sequence[Occurrence], page: RowScope) -> Field:

@@ -57,7 +57,6 @@ ELSEWHERE = 8  # in a menu, a box of recommendations or the title
 
 _LINKS = ("href", "src", "content", "datetime")
 _LIKELY_LABELS = ("b", "strong", "td", *HEADINGS[1:])
-_OTHER_THINGS = ("itemListElement", "isRelatedTo")
 
 
 def sources_for(place: Place, scope: RowScope, field: str) -> Iterator[Priced]:
@@ -114,11 +113,7 @@ def _by_markup(place: Place, element: Element, scope: RowScope, field: str) -> I
 def _in_data(leaf: Leaf, holder: Source, field: str) -> Priced:
     cost = IN_SCRIPT if holder.css else TELLING_TAG if holder.hydration else DATA_NAME
     if holder.item:
-        cost = (
-            ELSEWHERE
-            if leaf.path.startswith(_OTHER_THINGS)
-            else SLIGHT * (holder.item != "Product")
-        )
+        cost = SLIGHT * (holder.item != "Product")
     unlike = (words(leaf.key) != words(field)) + 2 * (not resembles(leaf.path, field))
     cost += OTHER_KEY * (unlike + leaf.positions) + SLIGHT * leaf.path.count(".")
     key = "column" if holder.table else "hydration" if holder.hydration else "json"

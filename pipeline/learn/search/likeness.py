@@ -8,7 +8,15 @@ from functools import lru_cache
 from lxml import etree
 
 from pipeline.learn.search.field_candidates import CellValue
-from pipeline.learn.search.names import COLONS, classes, label_before, lineage, meaningful
+from pipeline.learn.search.names import (
+    COLONS,
+    GENERATED_NAME,
+    classes,
+    fragility,
+    label_before,
+    lineage,
+    meaningful,
+)
 from pipeline.learn.search.occurrences import NUMERIC
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.prices import is_other_amount
@@ -51,14 +59,13 @@ def _credit(
     if other_role(model, cell) or _swallows(cell, others) > _swallows(model, others):
         return MISPLACED
     named = _share_a_name(model, cell)
-    alike = named or model.element is None or cell.element is None or role(model) == role(cell)
-    credit = ALIKE if alike else PLAUSIBLE
+    credit = ALIKE if named or _same_markup(model, cell) else PLAUSIBLE
     if cell.failed:
         return MISREAD * credit if any(map(str.isdigit, cell.text)) else DOUBTFUL / 2 * named
     if isinstance(cell.value, str) and kind == "text":
         if ELLIPSIS.search(cell.value) and not ELLIPSIS.search(str(model.value)):
             return DOUBTFUL
-        if _badges(cell) - _badges(model) or (is_shown(model) and not is_shown(cell)):
+        if _badges(cell) - _badges(model) or (_is_shown_whole(model) and not _is_shown_whole(cell)):
             credit = PLAUSIBLE
     ours, theirs = shape(model.text), shape(cell.text)
     worded = kind not in NUMERIC and ("a" in ours) == ("a" in theirs)
@@ -92,6 +99,14 @@ def _share_a_name(one: CellValue, other: CellValue) -> bool:
     if one.element is None or other.element is None:
         return False
     return bool(meaningful(one.element) & meaningful(other.element))
+
+
+def _same_markup(one: CellValue, other: CellValue) -> bool:
+    """Further classes may be the row's own, such as its number."""
+    if one.element is None or other.element is None or role(one) == role(other):
+        return True
+    ours, theirs = (classes(element)[:1] for element in (one.element, other.element))
+    return ours == theirs != () and fragility(ours[0]) == GENERATED_NAME
 
 
 def role(cell: CellValue) -> object:
@@ -151,6 +166,14 @@ def is_shown(cell: CellValue) -> bool:
     holders = [e for e in (cell.element, cell.row.node, document.root) if isinstance(e, Element)]
     holders = holders[: 1 + (cell.element is not None)]
     return not holders or any(cell.text in document.once(text_of, e) for e in holders)
+
+
+def _is_shown_whole(cell: CellValue) -> bool:
+    """An image's `alt` may be only the start of the name beside it."""
+    if cell.element is None or next(_parts(cell), None) is not None:
+        return is_shown(cell)
+    shown = (place.text for place in places_in(cell.row, tail=True) if place.is_shown)
+    return cell.text in shown
 
 
 def _badges(cell: CellValue) -> set[str]:

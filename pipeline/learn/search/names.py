@@ -159,6 +159,11 @@ def may_be_label(text: str) -> bool:
     return len(text) <= MAX_LABEL and any(map(str.isalpha, text))
 
 
+def titles_above(element: Element) -> set[Element]:
+    """The nearest of each rank."""
+    return {title for tag in TITLES for title in element.xpath(f"preceding::{tag}[1]")}
+
+
 def previous(element: Element) -> Element | None:
     return next(element.itersiblings(etree.Element, preceding=True), None)
 

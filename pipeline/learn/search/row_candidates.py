@@ -25,6 +25,7 @@ from pipeline.learn.search.names import (
     in_aside,
     lineage,
     meaningful,
+    titles_above,
 )
 from pipeline.learn.search.occurrences import Occurrence, WantedValue, occurrences, occurrences_on
 from pipeline.learn.search.places import places_in
@@ -124,8 +125,9 @@ def _in_data(needs: Sequence[Need], page: ParsedPage, pages: Pages) -> Iterator[
 def _in_markup(seen: Seen, page: ParsedPage, pages: Pages) -> Iterator[RowCandidate]:
     rows = holders_of(seen, page)
     for skipped in seen if len(seen) > 1 else ():
-        if any(o.place.is_title and not o.doubt for o in skipped):
-            rows = holders_of([found for found in seen if found is not skipped], page) | rows
+        if titles := {o.place.element for o in skipped if o.place.is_title and not o.doubt}:
+            others = holders_of([found for found in seen if found is not skipped], page)
+            rows = {r: held for r, held in others.items() if titles & titles_above(r)} | rows
     held = {row: [o.place.element for o in found] for row, found in rows.items()}
     lists = {row: sibling_rows(RowScope(row, page), held[row], pages) for row in rows}
     lists = {row: members for row, members in lists.items() if len(members) > 1}
@@ -141,7 +143,9 @@ def _in_markup(seen: Seen, page: ParsedPage, pages: Pages) -> Iterator[RowCandid
             # A line of a grid is no more prominent than each of its cards.
             weight = min([own, *(weights[inner] for inner in weights if row in lineage(inner))])
             weights |= dict.fromkeys(peers, weight)
-            cards = [peer for peer in peers if set(peer.iter()).issuperset(held[peer])] or peers
+            most = max(len(held[peer]) for peer in peers)  # a part may lack the card's heading
+            fullest = [peer for peer in peers if len(held[peer]) == most]
+            cards = [peer for peer in fullest if set(peer.iter()).issuperset(held[peer])] or fullest
             cards = [peer for peer in peers if peer.tag == "tr"] or cards
             source = partial(_plainest, {card: lists[card] for card in reversed(cards)}, pages)
             yield RowCandidate(source, lists[cards[-1]], weight, cards[-1])
@@ -211,6 +215,8 @@ def sibling_rows(row: RowScope, held: Sequence[Element | None], pages: Pages) ->
 
     def belongs(other: RowScope) -> bool:
         if resembling(row, other) <= MIN_RESEMBLANCE / 2 or (other.in_aside and not aside):
+            return False
+        if len(held) == 1 and not _alike(other.node, node):  # one value cannot show a card's parts
             return False
         return (not spans or _same_kind(other.node, node)) and _is_data_row(other, row, used)
 

@@ -19,12 +19,11 @@ from pipeline.learn.search.likeness import (
     DOUBTFUL,
     ELLIPSIS,
     likeness,
-    role,
     role_of,
     roles_in,
     shape,
 )
-from pipeline.learn.search.names import HEADINGS, is_former, lineage, resembles, shows_former, words
+from pipeline.learn.search.names import is_former, lineage, shows_former, words
 from pipeline.learn.search.occurrences import Occurrence, WantedValue, occurrences, surest
 from pipeline.learn.search.places import Place, places_in
 from pipeline.learn.search.prices import NEAR, amounts_in, sales_in
@@ -33,7 +32,6 @@ from pipeline.learn.search.scopes import RowScope, varied
 from pipeline.model.errors import BadValueError
 from pipeline.model.row import Value
 from pipeline.model.spec import Field, Source
-from pipeline.parse.markup.text import text_of
 from pipeline.parse.values import converter
 
 MAX_CORRECTED = 30  # rows that are looked at
@@ -83,9 +81,7 @@ def _in_other_markup(field: Field, cell: CellValue, sound: Sequence[CellValue]) 
         if start != cell.text:  # a shortened title has its full text in an attribute
             fits = place.attribute == "title" and place.text.startswith(start)
         elif place.element is not None and place.is_element:
-            kind = role_of(place.element, cell.row)
-            bare = kind == role(model) and ELLIPSIS.search(text_of(model.element))
-            fits = bool(bare) or (kind not in usual and _stands_in(place, model, field))
+            fits = role_of(place.element, cell.row) not in usual and _stands_in(place, model)
         else:
             fits = False
         with suppress(BadValueError):
@@ -94,12 +90,10 @@ def _in_other_markup(field: Field, cell: CellValue, sound: Sequence[CellValue]) 
     return None
 
 
-def _stands_in(place: Place, model: CellValue, field: Field) -> bool:
-    """Digits have a shape to go by. Words need a heading for a heading, or the field's name."""
-    if shape(place.text) == shape(model.text) and "9" in shape(model.text):
-        return not any(map(shows_former, islice(lineage(place.element), NEAR)))
-    headed = place.is_title and any(holder.tag in HEADINGS for holder in lineage(model.element))
-    return field.type == "text" and (headed or resembles(place.name, field.name))
+def _stands_in(place: Place, model: CellValue) -> bool:
+    """Only digits have a shape to go by."""
+    former = any(map(shows_former, islice(lineage(place.element), NEAR)))
+    return shape(place.text) == shape(model.text) and "9" in shape(model.text) and not former
 
 
 def _todays_price(field: Field, model: CellValue, cell: CellValue) -> Value:
@@ -107,6 +101,9 @@ def _todays_price(field: Field, model: CellValue, cell: CellValue) -> Value:
     ours, theirs = (sales_in(one.row, field.locale) for one in (model, cell))
     if model.value in ours:
         return None
+    if cell.filled and cell.several and not (model.several or theirs or cell.row.is_page):
+        (every,) = read(replace(field, all=True), [cell.row])  # a style sheet may strike one out
+        return min(every.value) if every.filled and len(every.value) == 2 else None
     if cell.filled:
         return theirs.get(cell.value)
     if model.value in ours.values() and _ONLY_ON_SALE.isdisjoint(words(field.name)):

@@ -80,11 +80,13 @@ def _of_column(table: DraftTable, column: int) -> Iterator[Doubt]:
     required = all(cell.filled for cell in models) and not field.source.column
     missed = required and _may_have_it(table, models[0], [table.rows[n] for n in empty])
     differing = [n for n in others if theirs[n].filled and theirs[n].value != cells[n].value]
+    first = [n for n in others if cells[n].several and not any(m.several for m in models)]
     cut = [n for n in others if _has_more(models[0], cells[n]) and n not in differing]
     findings: list[tuple[Kind, str, list[int]]] = [
         ("unlike", "looks unlike the example", odd),
         ("empty", "is empty", empty if missed else []),
         ("ambiguous", "could be read from another place, which differs", differing),
+        ("ambiguous", "is the first of several matches", [] if field.all else first),
         ("ambiguous", "has more text beside it than the example", cut),
     ]
     for kind, said, rows in findings:

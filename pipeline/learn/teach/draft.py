@@ -66,7 +66,7 @@ def draft(pages: Pages, pairs: Examples, *, one_row: bool = False) -> Draft:
 
 def choose_key(table: DraftTable) -> tuple[tuple[str, ...], tuple[Field, ...]]:
     """The key, and any field to add for it. A name is the last resort: two things may share one."""
-    rows = list(table.texts.values())
+    rows = [table.texts[row] for row in table.rows]
 
     def identifies(*fields: Field) -> bool:
         """Rows that are the same throughout may repeat."""

@@ -18,7 +18,7 @@ from pipeline.learn.search.field_candidates import (
     with_spare,
 )
 from pipeline.learn.search.likeness import MISPLACED, likeness, shape
-from pipeline.learn.search.names import TITLES, lineage
+from pipeline.learn.search.names import lineage, titles_above
 from pipeline.learn.search.occurrences import (
     NUMERIC,
     Occurrence,
@@ -109,8 +109,7 @@ def locate(blank: Field, text: str, row: RowScope) -> list[Occurrence]:
     if found or not isinstance(row.node, Element):
         return found
     titles = (one for one in occurrences_on(wanted, row.page) if one.place.is_title)
-    above = {e for tag in TITLES for e in row.node.xpath(f"preceding::{tag}[1]")}
-    return [one for one in titles if one.place.element in above]
+    return [one for one in titles if one.place.element in titles_above(row.node)]
 
 
 def _fit(

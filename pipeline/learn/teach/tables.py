@@ -109,14 +109,17 @@ class Lesson:
     def _list(self, source: Source) -> DraftTable | None:
         """With the rows of every example, and without those that the table shows to be none."""
         table = self.table(reduce(self._widened, self.examples[1:], source))
-        if table and table.strays:
-            kept = [row for row in table.rows if row not in table.strays]
-            narrowed = self.table(rows_source([*table.models, *kept], self.pages)[0])
-            table = narrowed if narrowed and narrowed.worth > table.worth else table
         if not table:
             return None
-        in_markup = isinstance(table.models[0].node, Element)  # a list in data is one however bare
-        complete = [c for c in table.completeness.values() if c >= PLAUSIBLE or not in_markup]
+        # A few rows above a longer list of their like, as coming events are, belong to that list.
+        others = table.left_out(self.pages).rows
+        added = others if len(others) > len(table.rows) else []
+        if table.strays or added:
+            kept = [row for row in table.rows if row not in table.strays]
+            better = self.table(rows_source([*table.models, *kept, *added], self.pages)[0])
+            table = better if better and better.worth > table.worth else table
+        in_file = table.models[0].document.file  # whose rows are rows, however bare
+        complete = [c for c in table.completeness.values() if c >= PLAUSIBLE or in_file]
         return table if len(complete) > 1 else None
 
     def _widened(self, source: Source, example: Example) -> Source:
@@ -231,4 +234,4 @@ def _from_different_rows(example: Example, seen: Seen, page: ParsedPage) -> bool
             return False
     lists = _candidates(dict([next(iter(example.items()))]), page, [page])
     homes = {home_of({name: text}, one.rows) for one in lists[:1] for name, text in example.items()}
-    return None not in homes and len(homes) > 1
+    return None not in homes and len(homes) > 1 and len(lists[0].rows) >= MIN_LIST
