@@ -26,7 +26,7 @@ def deliver(session: Session) -> None:
     if receipt is None and session.sink_record.memo:
         session.notes.append("the table was gone, so all of it is sent again")
     with outbox.opened(db, target) as box:
-        if receipt and (state.touched or not held):
+        if receipt and (state.touched or not held or _gains_a_column(session, held, target)):
             _compare(session, box, receipt)
         else:
             box.take_changes(since=held.id if held else 0)
@@ -49,6 +49,12 @@ def _is_newer(receipt: Receipt, run: Run, restored_at: str | None) -> bool:
     if restored_at and run.observed_at > restored_at:
         return False
     return (receipt.observed_at, receipt.started_at) > (run.observed_at, run.started_at)
+
+
+def _gains_a_column(session: Session, held: Run, target: Run) -> bool:
+    """A table empties a dropped field's column, but a row that was not seen since has its value."""
+    before, now = ({c.name for c in session.extract(run).columns} for run in (held, target))
+    return session.destination.kind.tables and not now <= before
 
 
 def _catch_up(session: Session, held: Run) -> None:

@@ -112,6 +112,21 @@ def test_a_field_that_comes_and_goes_changes_no_other(depot_for, kind, mode):
 
 
 @only("upsert")
+def test_a_field_that_comes_back_has_its_value_in_a_row_not_seen_since(depot_for, kind):
+    depot = depot_for(kind)
+    on_sale = [mug | {"sale": Decimal("3.00")} for mug in mugs(DAYS[0])]
+    for fields, rows in [({"sale": "money"}, on_sale), ({}, mugs(DAYS[0])[:1])]:
+        depot.configure(FIELDS | fields)
+        depot.accept(rows, complete=len(rows) > 1)
+        depot.deliver()
+
+    depot.configure(FIELDS | {"sale": "money"})
+    depot.accept(on_sale[:1], complete=False)
+    depot.deliver()
+    assert [Decimal(str(row["sale"] or 0)) for row in depot.target.rows()] == [3] * 3
+
+
+@only("upsert")
 def test_a_changed_key_leaves_each_row_once(depot_for, kind):
     depot = depot_for(kind)
     depot.play(DAYS[0])
