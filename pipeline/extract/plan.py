@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from pipeline.extract import EXTRACTOR_VERSION
 from pipeline.extract.lines import Lines
 from pipeline.model.crawl import Page
@@ -86,8 +88,11 @@ def plan_for(spec: Spec, pages: Iterable[Page]) -> Plan:
     deepest_first = sorted((p for p in pages if p.kind == "page"), key=lambda page: -page.level)
     details = _jobs(deepest_first, is_detail=True)
     targets: dict[str, PageJob | Page] = {}
+    stored = {page.url for page in pages if page.stored}
     for page in deepest_first:
         name = identity(page.url)
+        if page.outcome == "gone" and page.parent in stored:  # so the row has likely left it too
+            page = replace(page, outcome="unreached", reason="its listing has yet to be read again")
         if not isinstance(targets.get(name), PageJob):
             targets[name] = details[identity(page.address)] if page.outcome == "ok" else page
     return Plan(recipe, list(sources.values()), details | targets, list(details.values()), previous)

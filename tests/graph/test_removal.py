@@ -300,6 +300,20 @@ def test_a_site_larger_than_the_ceiling_loses_its_withdrawn_row_and_no_other(sho
     assert (shop.removed, shop.problems) == ([7], [])
 
 
+def test_a_withdrawn_row_keeps_its_details_until_its_listing_has_had_its_turn(shop, site):
+    shop.show(range(6))
+    shop.spec(FOLLOW, "limits: {requests: 4}", rows="rows: li.row\n  detail: {fields: {title: h3}}")
+    shop.days(2)
+    assert len(shop.table) == 6
+    shop.show(without(range(6), 2))
+    site["/item/2"] = Reply("Gone", 404)
+    shop.days()
+    assert site.paths[-4:] == [f"/item/{number}" for number in range(4)]
+    assert shop.table[2]["title"] == "Item 2"
+    shop.days()
+    assert shop.removed == [2]
+
+
 def test_the_pages_that_a_held_crawl_stored_do_not_end_a_listing_early(shop, site):
     shop.show(range(48), 8)
     shop.spec(NEXT, "limits: {requests: 2}")
