@@ -5,7 +5,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from pipeline.learn.repair.evidence import MIN_VALUES, agree
+from pipeline.learn.repair.evidence import MIN_SHARE, MIN_VALUES, agree
 from pipeline.learn.repair.known import KnownRows, Matches
 from pipeline.learn.search.field_candidates import MAX_SEEDS, read
 from pipeline.learn.search.names import classes, in_aside, lineage
@@ -134,7 +134,8 @@ def _candidates(known: KnownRows, pages: Pages) -> dict[RowCandidate, Matches]:
     page = max(pages, key=lambda page: len(known.shown_in(page.whole)))
     shown = dict(known.shown_in(page.whole))
     for _ in range(MAX_SEEDS):
-        listed = set().union(*map(_ids, weighed.values()))
+        sure = (rows for rows in weighed.values() if len(_ids(rows)) > MIN_SHARE * len(rows))
+        listed = set().union(*map(_ids, sure))
         if not (rest := [n for n in shown if id(known.rows[n]) not in listed]):
             break
         number = max(rest[len(rest) // 2 :] + rest, key=lambda n: len(shown[n]))
