@@ -74,7 +74,9 @@ def _of_spec(workspace: Workspace, name: str, spec: Spec | WinnowError) -> SpecS
     if isinstance(spec, Spec):
         busy = locking.is_held(workspace, name)
         if spec.enabled and not busy:
-            found += _behind(workspace, spec) if spec.compare else _overdue(workspace, spec)
+            found += (
+                _behind(workspace, spec) if spec.compare else _overdue(workspace, spec, last, good)
+            )
         if good and not busy and not any(problem.kind == "trouble" for problem in found):
             found += _undelivered(workspace, spec, good)
         if spec.fetch.media and not busy:
@@ -128,7 +130,9 @@ def _next_due(workspace: Workspace, spec: Spec) -> float:
     return schedule.due_at(workspace, spec, digest) or workspace.clock.now()
 
 
-def _overdue(workspace: Workspace, spec: Spec) -> Iterator[HealthProblem]:
+def _overdue(
+    workspace: Workspace, spec: Spec, run: Run | None, good: Run | None
+) -> Iterator[HealthProblem]:
     """Cron may tick only once a slot, so a crawl is late when a whole slot, or a day, has gone."""
     if last := crawls.latest(workspace.db, spec.name):
         due = schedule.due_at(workspace, spec, last.asked) or from_stamp(last.started_at)
@@ -143,6 +147,11 @@ def _overdue(workspace: Workspace, spec: Spec) -> Iterator[HealthProblem]:
     if late > grace:
         message = f"overdue: a crawl has been due for {span(late)}. Is cron running `doit`?"
         yield HealthProblem("overdue", spec.name, message, since=to_stamp(due))
+    elif good and run and run.state == "running":  # a crawl alone renews no table
+        due = schedule.next_slot(spec.schedule, from_stamp(good.observed_at))
+        if now - due > grace:
+            message = f"overdue: run {run.id} has its pages, but no verdict. Run `doit`"
+            yield HealthProblem("overdue", spec.name, message, since=to_stamp(due))
 
 
 def _behind(workspace: Workspace, spec: Spec) -> Iterator[HealthProblem]:

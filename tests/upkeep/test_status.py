@@ -51,6 +51,14 @@ def test_a_spec_is_overdue_once_a_whole_slot_has_gone_unless_it_is_disabled(shop
     assert kinds(project) == []
 
 
+def test_a_crawl_without_a_verdict_does_not_make_an_old_table_current(shop, project):
+    project.shift = 3 * DAY
+    project.doit("run", "fetch:shop")
+    assert "run 2 has its pages, but no verdict" in project.winnow("status", code=1).out
+    project.doit()
+    assert kinds(project) == []
+
+
 def test_a_spec_that_cron_never_ran_is_overdue_too(site, project):
     Shop(site, project)
     assert kinds(project) == []
