@@ -30,6 +30,7 @@ class Shop:
         self.fewest = size - 5
         self.faults = {}  # by path
         self.forbidden = {"/cart": 0}  # since when
+        self.allowed_again = {}  # since when
         self.prices = defaultdict(set)  # all that each product has had
         self.serve()
 
@@ -41,10 +42,10 @@ class Shop:
     def absent(self):
         return {product.sku for product in self.catalogue} - self.table.keys()
 
-    @property
-    def out_of_sight(self):
-        """For a crawler, a list ends where robots.txt forbids its next page."""
-        shut = [number for number, path in enumerate(self.listings) if path in self.forbidden]
+    def out_of_sight(self, now):
+        """For a crawler, a list ends where its copy of robots.txt forbids the next page."""
+        lately = {path for path, at in self.allowed_again.items() if now - at <= ROBOTS_SECONDS}
+        shut = [n for n, path in enumerate(self.listings) if path in {*self.forbidden, *lately}]
         return {product.sku for product in self.products[shut[0] * PER_PAGE :]} if shut else set()
 
     @property
@@ -86,7 +87,8 @@ class Shop:
         paths = [*self.listings[1:], self.chance.choice(self.products).path]
         self.forbidden.setdefault(self.chance.choice(paths), now)
 
-    def mend(self):
+    def mend(self, now):
+        self.allowed_again |= dict.fromkeys(self.forbidden, now)
         self.faults, self.forbidden = {}, {"/cart": 0}
 
     def forbids(self, path, now):

@@ -127,7 +127,7 @@ class Story(Clock):
         (getattr(self, name, None) or getattr(self.shop, name))()
         self._write_spec()
         self.shop.serve()
-        self.excused |= self.shop.absent | self.shop.out_of_sight
+        self.excused |= self.shop.absent | self.shop.out_of_sight(self.time)
         if self.excused_since_backup is not None:
             self.excused_since_backup |= self.excused
         self._check_requests(may_crawl="tick" in name)
@@ -141,7 +141,7 @@ class Story(Clock):
         self.shop.forbid_page(self.time)
 
     def mend_site(self):
-        self.shop.mend()
+        self.shop.mend(self.time)
 
     def edit_spec(self):
         self.with_stock = not self.with_stock
