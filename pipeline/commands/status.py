@@ -147,7 +147,7 @@ def _overdue(
     if late > grace:
         message = f"overdue: a crawl has been due for {span(late)}. Is cron running `doit`?"
         yield HealthProblem("overdue", spec.name, message, since=to_stamp(due))
-    elif good and run and run.state == "running":  # a crawl alone renews no table
+    elif good and run and run.state == "running" and last and last.fetched:
         due = schedule.next_slot(spec.schedule, from_stamp(good.observed_at))
         if now - due > grace:
             message = f"overdue: run {run.id} has its pages, but no verdict. Run `doit`"
