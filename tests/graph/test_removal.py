@@ -300,6 +300,19 @@ def test_a_site_larger_than_the_ceiling_loses_its_withdrawn_row_and_no_other(sho
     assert (shop.removed, shop.problems) == ([7], [])
 
 
+def test_a_notice_in_place_of_the_last_page_removes_no_row_but_an_empty_list_does(shop, site):
+    menu = '<a href="/about">About us</a>'
+    shop.show(range(22), note=menu)
+    shop.spec(NEXT)
+    shop.days()
+    site["/?page=3"] = "<html><body><h1>Back soon</h1></body></html>"
+    assert "/?page=3 is empty, and has lost the site's menus" in shop.days(2)
+    assert shop.removed == []
+    site["/?page=3"] = page([], menu)
+    shop.days()
+    assert shop.removed == [20, 21]
+
+
 def test_a_withdrawn_row_keeps_its_details_until_its_listing_has_had_its_turn(shop, site):
     shop.show(range(6))
     shop.spec(FOLLOW, "limits: {requests: 4}", rows="rows: li.row\n  detail: {fields: {title: h3}}")

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from msgspec.structs import replace
+
 from pipeline.extract import stated_total
 from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError, SnapshotError
@@ -55,6 +57,8 @@ class Doubts:
                     self._reasons[head] = f"{_shown(page)} broke off before its end"
                 elif not trusted and (reason := self._cut_off(page, place)):
                     self._reasons[head] = f"{_shown(page)} {reason}"
+                elif not trusted and self._is_notice(last := site.of(page)[-1], rows):
+                    self._reasons[head] = f"{_shown(last)} is empty, and has lost the site's menus"
 
     def about(self, page: Page) -> bool:
         return self._site.of(page)[0].url in self._reasons
@@ -95,12 +99,30 @@ class Doubts:
         """It leaves elements open that it used to close."""
         if not (page.snapshot and (now := self._unclosed(page.snapshot))):
             return False
-        crawl = runs.get(self._db, rows.confirmed_run).crawl_id
-        then = pages.snapshot_by(self._db, page.address, crawl)
+        then = self._snapshot_then(page, rows)
         try:
             return not (then and now <= self._unclosed(then))
         except SnapshotError:
             return True
+
+    def _is_notice(self, last: Page, rows: Absent) -> bool:
+        """A next link leads to a page such as "Back soon". An empty list keeps the site's menus,
+        which are the links that this page used to share with the first.
+        """
+        site, first = self._site, self._site.of(last)[0]
+        is_blank = last is not first and last.outcome == "ok" and site.is_empty(last)
+        if not (self._spec.fetch.next and is_blank):
+            return False
+        then = replace(last, snapshot=self._snapshot_then(last, rows))
+        try:
+            menus = self._links_of(first) & self._links_of(then)
+        except SnapshotError:
+            return False
+        return bool(menus) and menus.isdisjoint(self._links_of(last))
+
+    def _snapshot_then(self, page: Page, rows: Absent) -> str | None:
+        crawl = runs.get(self._db, rows.confirmed_run).crawl_id
+        return pages.snapshot_by(self._db, page.address, crawl)
 
     def _cut_off(self, page: Page, place: Place) -> str | None:
         site, further = self._site, self._site.lost_further_page(place)
