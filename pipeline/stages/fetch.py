@@ -1,11 +1,13 @@
 """The fetch stage: a spec to a manifest of stored pages."""
 
+import threading
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from pipeline.model.clock import from_stamp
-from pipeline.model.crawl import Crawl, Failure, Page, Progress
+from pipeline.model.crawl import Crawl, CrawlResult, Failure, Page, Progress
 from pipeline.model.record import to_json
 from pipeline.model.run import Run
 from pipeline.model.spec import Spec
@@ -17,7 +19,13 @@ from pipeline.store.db import runs
 from pipeline.store.files.artifacts import Folder
 from pipeline.store.workspace import Workspace
 
+if TYPE_CHECKING:
+    from pipeline.fetch.recheck import Recheck
+
 PAUSE_SECONDS = 600  # a list may move within this time under any crawl of some size
+
+# Paced crawls end together, and each needs a connection and zstd streams to write its files.
+_ending = threading.BoundedSemaphore(4)
 
 
 def why_due(workspace: Workspace, spec: Spec, *, patient: bool) -> str | None:
@@ -45,7 +53,6 @@ def fetch(
     """With `everything`, `fetch.recheck` spares no page. `on_page` hears the manifest grow."""
     from pipeline.fetch.crawl import crawl
     from pipeline.fetch.recheck import Recheck
-    from pipeline.store.crawl import rechecks
 
     db, seeds = workspace.db, seeds_of(workspace, spec)
     for run_id, _ in runs.running(db, spec.name):
@@ -66,26 +73,43 @@ def fetch(
         )
         if from_stamp(run.started_at) - from_stamp(since) > PAUSE_SECONDS:
             result = replace(result, paused=True)
-        with db.write():
-            if not (result.failure or result.gaps):
-                _forget_past_days(workspace, spec, pages)
-            ended = crawls.end(db, run, pages, result)
-            run = runs.update(
-                db,
-                run.id,
-                pages_fetched=result.pages_fetched,
-                pages_from_cache=result.pages_from_cache,
-                truncated=result.truncated,
-            )
-            if result.failure:
-                run = runs.fail(db, run.id, result.failure, workspace.clock.stamp())
-            elif recheck:
-                recheck.save()
-            else:
-                rechecks.forget(db, spec.name, run.id)
-        _write_fetches(workspace, ended, workspace.artifacts(spec.name))
-        publish(workspace, spec.name)
-        _archive(workspace, run, ended)
+        db.release()
+        with _ending:
+            run = _end(workspace, spec, run, pages, result, recheck)
+    return run
+
+
+def _end(
+    workspace: Workspace,
+    spec: Spec,
+    run: Run,
+    pages: list[Page],
+    result: CrawlResult,
+    recheck: "Recheck | None",
+) -> Run:
+    from pipeline.store.crawl import rechecks
+
+    db = workspace.db
+    with db.write():
+        if not (result.failure or result.gaps):
+            _forget_past_days(workspace, spec, pages)
+        ended = crawls.end(db, run, pages, result)
+        run = runs.update(
+            db,
+            run.id,
+            pages_fetched=result.pages_fetched,
+            pages_from_cache=result.pages_from_cache,
+            truncated=result.truncated,
+        )
+        if result.failure:
+            run = runs.fail(db, run.id, result.failure, workspace.clock.stamp())
+        elif recheck:
+            recheck.save()
+        else:
+            rechecks.forget(db, spec.name, run.id)
+    _write_fetches(workspace, ended, workspace.artifacts(spec.name))
+    publish(workspace, spec.name)
+    _archive(workspace, run, ended)
     return run
 
 

@@ -213,6 +213,7 @@ class Job:
         try:
             work = self._work(meta)
             turn = nullcontext() if rule.waits(work) else computing.turn()
+            self._workspace.db.release()  # hundreds of specs may wait for their turn
             with turn, logs.stage(self._workspace, self.name, rule.name):
                 rule.run(work)
         except Exception as error:
