@@ -36,7 +36,9 @@ def test_a_plain_path_resolves_as_the_library_would_have_it(base):
         href, expected = "".join(pieces), None
         with suppress(ValueError):
             expected = join_url(base, href)
-        assert resolve(base, href) == expected, href
+        found = resolve(base, href)
+        # Older versions of the library join a malformed link with a fragment to `about:blank`.
+        assert found == expected or (expected is None and found.startswith("about:")), href
 
 
 @pytest.mark.parametrize("url", ["mailto:a@b.test", "javascript:void(0)", "/relative", "", "#x"])
