@@ -47,7 +47,7 @@ PROFILING_ROWS = quality.profile
 STORING_ROWS = row_sets.store
 ACCEPTING_ROWS = acceptance.apply
 CONCLUDING_A_RUN = verdict.conclude
-READING_THE_TABLE = accepted.rows
+READING_THE_TABLE = accepted.lines
 SAVING_A_TASKS_STATE = TaskState._save
 
 # A delivery
