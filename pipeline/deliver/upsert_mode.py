@@ -53,8 +53,10 @@ def _is_newer(receipt: Receipt, run: Run, restored_at: str | None) -> bool:
 
 def _gains_a_column(session: Session, held: Run, target: Run) -> bool:
     """A table empties a dropped field's column, but a row that was not seen since has its value."""
+    if not session.destination.kind.tables:
+        return False
     before, now = ({c.name for c in session.extract(run).columns} for run in (held, target))
-    return session.destination.kind.tables and not now <= before
+    return not now <= before
 
 
 def _catch_up(session: Session, held: Run) -> None:

@@ -109,7 +109,8 @@ def locate(blank: Field, text: str, row: RowScope) -> list[Occurrence]:
     if found or not isinstance(row.node, Element):
         return found
     titles = (one for one in occurrences_on(wanted, row.page) if one.place.is_title)
-    return [one for one in titles if one.place.element in titles_above(row.node)]
+    above = titles_above(row.node)
+    return [one for one in titles if one.place.element in above]
 
 
 def _fit(
