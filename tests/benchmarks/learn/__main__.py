@@ -3,6 +3,7 @@
 `real` and `set-aside` are saved pages of real sites. `other-rows` are those again with other
 examples, `one-field` with one field, and `restyled` with hashed classes. `redesigns`, `histories`
 and `products` are real pages of other data sets; `layouts` are model-written shops and two manuals.
+`packages` are real pages from Debian packages; `packages-blind` are more, never to be tuned on.
 With a NAME, it runs those that match, and shows the spec and rows of any that miss.
 Where `AUTOSCRAPER` names a Python that has autoscraper, that is run on the real sites too.
 """
@@ -15,7 +16,7 @@ import time
 from pipeline.commands.learn import propose
 from pipeline.commands.preview import SavedPage
 from pipeline.model.errors import WinnowError
-from tests.benchmarks.learn import derived, held_out, peer, real, saved, tuning
+from tests.benchmarks.learn import derived, held_out, packages, peer, real, saved, tuning
 from tests.benchmarks.learn.lessons import differences, shop_lessons
 from tests.learn.mending import crawled
 
@@ -97,6 +98,8 @@ SETS = {
     "redesigns": lambda: lessons_of(derived.redesigns()),
     "histories": lambda: lessons_of(derived.histories()),
     "products": lambda: lessons_of(derived.products()),
+    "packages": lambda: lessons_of(packages.lessons("development")),
+    "packages-blind": lambda: lessons_of(packages.lessons("blind")),
     "layouts": layouts,
     "speed": long_page,
 }
