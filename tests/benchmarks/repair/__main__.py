@@ -1,7 +1,8 @@
 """`winnow repair` after a redesign: `python -m tests.benchmarks.repair [SET] [NAME]`.
 
 `real` and `set-aside` are saved pages of real sites, `reversed` are those from new to old, and
-`restyled` are the lessons' pages with every class and id renamed. The others are model-written.
+`restyled` are the lessons' pages with every class and id renamed. `packages` are real pages from
+Debian packages; `packages-blind` are more, never to be tuned on. The others are model-written.
 With a NAME, it runs the pairs that match it, and shows what was said of those that miss.
 """
 
@@ -11,7 +12,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.benchmarks.learn import held_out, tuning
+from tests.benchmarks.learn import held_out, packages, tuning
 from tests.benchmarks.learn.saved import sites
 from tests.benchmarks.repair import derived, saved, shops, themes
 from tests.support.project import Project
@@ -22,6 +23,8 @@ SETS = {
     "set-aside": lambda: saved.pairs(sites("redesigns", "set-aside")),
     "reversed": lambda: saved.pairs(derived.reversed_redesigns()),
     "restyled": lambda: saved.pairs(derived.restyled_lessons()),
+    "packages": lambda: saved.pairs(packages.redesigns("development")),
+    "packages-blind": lambda: saved.pairs(packages.redesigns("blind")),
     "tuning": lambda: [
         *shops.redesigns(tuning),
         *shops.restyles(),
