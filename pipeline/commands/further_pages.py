@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from pipeline.extract.auto import read_products
 from pipeline.learn.search.links import continues, first_url, follow_source, next_control
 from pipeline.learn.search.scopes import ParsedPage, matches, varied
 from pipeline.learn.teach.doubts import Doubt
@@ -51,6 +50,8 @@ def settled(pages: Sequence[ParsedPage], examples: Examples, fetch: Fetch | None
 
 
 def _shows_one_product(page: ParsedPage) -> bool:
+    from pipeline.extract.auto import read_products
+
     if page.document.kind != "html" or lists_products(page):
         return False
     found = read_products(page.document, "product", page.context)

@@ -97,7 +97,8 @@ def propose(
     bodies = {file.page.snapshot or "": file.body for file in (*given, *further)}
     stored = [file.page for file in given]
     stored += (replace(file.page, level=1) for file in further if found.follow)
-    return Learned(spec, extract_rows(spec, stored, bodies.__getitem__).rows, found)
+    parsed = {page.document.url: page.document for page in pages if not page.document.file}
+    return Learned(spec, extract_rows(spec, stored, bodies.__getitem__, parsed=parsed).rows, found)
 
 
 def _check_name(workspace: Workspace, name: str) -> None:

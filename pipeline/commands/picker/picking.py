@@ -11,13 +11,13 @@ from pipeline.commands.picker.state import Click, Sample
 from pipeline.commands.picker.view import Datum
 from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.links import anchors_of, follow_source, selectors_for, targets
-from pipeline.learn.search.names import HEADINGS, cells_of, label_before, lineage, meaningful, words
+from pipeline.learn.search.names import cells_of, label_before, lineage, meaningful, words
 from pipeline.learn.search.scopes import ParsedPage, RowScope
 from pipeline.learn.teach.fields import blank_field, learn_field
 from pipeline.model.errors import WinnowError
 from pipeline.model.row import as_text
 from pipeline.model.spec import Field, Source
-from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.markup.text import HEADINGS, Element, text_of
 from pipeline.parse.selectors.matches import url_of
 from pipeline.parse.urls import identity
 from pipeline.parse.values import find_amounts

@@ -21,7 +21,7 @@ from pipeline.learn.search.likeness import (
     role,
     shape,
 )
-from pipeline.learn.search.names import HEADINGS, in_aside, is_former, lineage, naming
+from pipeline.learn.search.names import in_aside, is_former, lineage, naming
 from pipeline.learn.search.occurrences import Occurrence, WantedValue, loose, occurrences, surest
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.prices import amounts_in, sales_in
@@ -29,7 +29,7 @@ from pipeline.learn.search.scopes import RowScope
 from pipeline.model.record import Record, to_json
 from pipeline.model.row import Value, as_text
 from pipeline.model.spec import Field, Source
-from pipeline.parse.markup.text import Element
+from pipeline.parse.markup.text import HEADINGS, Element
 from pipeline.parse.values import STRUCK_TAGS, is_former_name
 
 MIN_VALUES = 3

@@ -14,15 +14,19 @@ from pipeline.learn.repair.evidence import (
     WRONG,
     Agreement,
     FieldScorer,
+    agree,
 )
 from pipeline.learn.repair.known import Matches
+from pipeline.learn.search.css import POSITIONAL
 from pipeline.learn.search.field_candidates import (
     MAX_SAMPLE,
     MAX_SEEDS,
     CellValue,
+    FieldCandidate,
     best_fields,
     past_pictures,
     read,
+    rivals,
     values_of,
     with_placeholders,
 )
@@ -91,7 +95,7 @@ def diagnose(field: Field, known: Matches, *, suspect: bool) -> Diagnosis:
         if sum(scorer(cells)) < sum(credits) + MIN_GAIN:
             break
         weakness = None if _is_corroborated(field, new, cells, after) else after.weakness
-        if not (weakness := _objection(scorer, cells) or weakness):
+        if not (weakness := _objection(scorer, cells) or weakness or _undecided(ranked, scorer)):
             return Diagnosis(with_placeholders(past_pictures(new, rows), rows), after)
         if after.share > before.share and not before.is_enough:
             return Diagnosis(why=f"the evidence is weak. At best {after}, and {weakness}")
@@ -111,11 +115,25 @@ def _objection(scorer: FieldScorer, cells: Sequence[CellValue]) -> str | None:
     return _missed(scorer, cells) if scorer.evidence(cells).is_enough else None
 
 
+def _undecided(ranked: Sequence[FieldCandidate], scorer: FieldScorer) -> str | None:
+    """A position that fits the known rows says little of a new one, if another place fits too."""
+    for rival in rivals(ranked, scorer) if ranked[0].cost >= POSITIONAL else ():
+        for ours, theirs in zip(ranked[0].cells, rival.cells, strict=True):
+            if ours.filled and theirs.filled and not agree(ours.value, theirs.value):
+                one, other = (printable(as_text(cell.value), 60) for cell in (ours, theirs))
+                return f'a new row could be read as "{one}" or as "{other}"'
+    return None
+
+
 def _missed(scorer: FieldScorer, cells: Sequence[CellValue]) -> str | None:
-    if not (rows := [cell.row for cell in cells if not cell.filled and scorer.still_has(cell.row)]):
+    """No row may lose a value that it still shows, or a part of one."""
+    texts = ((c.row, as_text(c.value), as_text(scorer.wanted[c.row])) for c in cells)
+    short = (row for row, new, old in texts if new in old and not agree(old, new))
+    if not (rows := list(filter(scorer.still_has, short))):
         return None
     value, url = printable(as_text(scorer.wanted[rows[0]]), 60), rows[0].document.url
-    return f'it is empty in {count(len(rows), "row")}, although {url} still shows "{value}"'
+    said = f"it is empty or cut short in {count(len(rows), 'row')}"
+    return f'{said}, although {url} still shows "{value}"'
 
 
 def _loss(before: Agreement, strays: bool, suspect: bool) -> str | None:

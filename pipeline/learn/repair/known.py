@@ -26,6 +26,7 @@ from pipeline.parse.values import converter, read_money
 MAX_SHARING = 20  # a value that more rows have says nothing about which row this is
 KEY, TEXT, NUMBER = 30, 20, 10  # votes for a row that has the value, shared with any other such row
 BESIDE, READ = 0.4, 2  # times those, for a value after the row, and for what the old key reads
+RIVAL = 0.75  # of the best claim to an accepted row: with so many votes, a row repeats it
 MIN_KEY = 3  # characters
 
 _CODE = re.compile(r"(?=[\w-]*\d)[^\W_][\w-]{2,}")
@@ -50,8 +51,12 @@ class KnownRows:
                     self._by_value[_key(value)].append((number, field.name))
 
     def match(self, scopes: Sequence[RowScope]) -> Matches:
+        """A row that only mentions an accepted one loses it to the row that has more of it."""
         keyed = [read(field, scopes) for field in self.fields if field.name in self._key]
-        return {s: self._elect(s, [c[n].value for c in keyed]) for n, s in enumerate(scopes)}
+        claims = {s: self._claim(s, [c[n].value for c in keyed]) for n, s in enumerate(scopes)}
+        most = dict(sorted(claims.values()))
+        kept = {s: self.rows[n] for s, (n, votes) in claims.items() if votes > RIVAL * most[n]}
+        return dict.fromkeys(scopes) | kept
 
     def on_pages(self, scopes: Sequence[RowScope], *, detail: bool) -> Matches:
         """Whole pages are known by their addresses or, if those changed, by what they say."""
@@ -72,7 +77,8 @@ class KnownRows:
                 found[number].append(name)
         return dict(sorted(found.items()))
 
-    def _elect(self, scope: RowScope, read_values: list[Value]) -> Row | None:
+    def _claim(self, scope: RowScope, read_values: list[Value]) -> tuple[int, int]:
+        """The number of the accepted row that it has most of, and its votes: 0 if there is none."""
         said = dict.fromkeys(self._values(places_in(scope, tail=True), scope), BESIDE)
         said |= dict.fromkeys(self._values(places_in(scope), scope), 1)
         said |= {_key(value): READ for value in read_values if not isinstance(value, list)}
@@ -87,9 +93,8 @@ class KnownRows:
                 votes[number] += round(weight * worth / len(holders) ** 0.5)
                 named.update([number] if is_key or is_text else [])
         leaders = [pair for pair in votes.most_common() if pair[0] in named][:2]
-        if not leaders or (len(leaders) == 2 and leaders[0][1] == leaders[1][1]):
-            return None
-        return self.rows[leaders[0][0]]
+        tied = len(leaders) == 2 and leaders[0][1] == leaders[1][1]
+        return (0, 0) if tied or not leaders else leaders[0]
 
     def _values(self, places: Sequence[Place], scope: RowScope) -> set[Value]:
         said = ((place, self._said(place, scope.page)) for place in places)

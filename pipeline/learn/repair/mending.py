@@ -21,7 +21,7 @@ NOTHING_BROKEN = (
     "every selector still finds its values. If the site's data has really changed, approve the run"
 )
 
-MAX_MISREAD = 0.02  # of the rows may have a text that is not of its type
+MAX_MISREAD = 0.02  # of the rows may lack their key, or have a text that fails its type
 MAX_INVALID = 0.2  # and so many may be invalid for any cause, such as the spec's own schema
 MAX_NAMED = 3
 
@@ -82,7 +82,7 @@ def _plain(field: Field) -> Field:
 
 def _prove(case: RepairCase, proposal: Proposal, rows: Iterable[Row]) -> Repair:
     """Of every field and row, edited or not. `rows` are those of the mended spec."""
-    extract, key = case.spec.extract, _identifying(case.spec, case.accepted)
+    extract, key = case.spec.extract, _identifying(case, proposal)
     accepted = defaultdict(list)
     for row in reversed(case.accepted):
         accepted[_key(row, key)].append(row)
@@ -102,7 +102,9 @@ def _prove(case: RepairCase, proposal: Proposal, rows: Iterable[Row]) -> Repair:
                 refusals += [f"{said}, which on all the stored pages is too few"] * weak
     evidence += (f"{e.name}: {e.evidence}" for e in proposal.changes if e.path[0] == "fetch")
     invalid = [row for _, row in pairs if not row.valid and not row.pending]
-    misread = sum(any(error.raw is not None for error in row.errors) for row in invalid)
+    misread = sum(
+        any(e.raw is not None or e.field in extract.key for e in row.errors) for row in invalid
+    )
     too_many = misread > MAX_MISREAD * len(pairs) or len(invalid) > MAX_INVALID * len(pairs)
     if too_many and not (proposal.links_first or proposal.refusals):
         why = printable(invalid[0].errors[0].message, 200)
@@ -136,19 +138,19 @@ def _account(
     return said, isinstance(sample, Agreement) and not whole.is_enough
 
 
-def _identifying(spec: Spec, accepted: Sequence[Row]) -> tuple[str, ...]:
-    """Without a key a row is named by all its values, so the most varied text stands in."""
-    extract = spec.extract
-    listed = {field.name for field in extract.fields}
-    if extract.rows is None or (extract.key and listed.issuperset(extract.key)):
+def _identifying(case: RepairCase, proposal: Proposal) -> tuple[str, ...]:
+    """Where the key is missing or not mended, a page's address or a row's most varied text."""
+    extract, accepted = case.spec.extract, case.accepted
+    sound = {field.name: field for field in extract.fields if field.name not in proposal.refusals}
+
+    def variety(name: str) -> tuple[int, bool]:
+        return len({as_text(row.data.get(name)) for row in accepted}), sound[name].type == "text"
+
+    if extract.key and sound.keys() >= set(extract.key):
         return extract.key
-
-    def variety(field: Field) -> tuple[int, bool]:
-        return len({as_text(row.data.get(field.name)) for row in accepted}), field.type == "text"
-
-    return (max(extract.fields, key=variety).name,) if extract.fields else extract.key
+    return (max(sound, key=variety),) if extract.rows and sound else ()
 
 
 def _key(row: Row, fields: tuple[str, ...]) -> object:
-    texts = tuple(loose(as_text(row.data.get(name))) for name in fields) if fields else (row.key,)
+    texts = tuple(loose(as_text(row.data.get(name))) for name in fields) if fields else (row.url,)
     return texts if any(texts) else id(row)

@@ -47,7 +47,7 @@ class MatchedRows:
         kept = sorted(
             (r for r in self.known if r not in misfits[0]), key=lambda r: not self.known[r]
         )
-        better = MatchedRows(rows_source(kept + misfits[1], self.pages)[0], known, self.pages)
+        better = MatchedRows(rows_source(kept + misfits[1], self.pages), known, self.pages)
         return better if better.found >= self.found else None
 
     def weakness(self, old: Source, fields: Sequence[Field], known: KnownRows) -> str | None:
@@ -120,7 +120,7 @@ def _with_other_parts(
         if listed and len(_ids(known)) >= MIN_VALUES and had.isdisjoint(_ids(known)):
             rows += other.rows
             had |= _ids(known)
-    return rows_source(rows, pages)[0] if len(rows) > len(one.rows) else one.source()
+    return rows_source(rows, pages) if len(rows) > len(one.rows) else one.source()
 
 
 def _ids(known: Matches) -> set[int]:

@@ -6,17 +6,16 @@ from collections.abc import Iterator
 from itertools import product
 
 from pipeline.learn.search.names import (
-    HEADINGS,
-    IDENTIFIER,
     classes,
     fragility,
+    is_name,
     lineage,
     previous,
     resembles,
     shows_former,
 )
 from pipeline.model.record import Record
-from pipeline.parse.markup.text import Element
+from pipeline.parse.markup.text import HEADINGS, Element
 
 # The scale, with that of the classes in `names`. Its order matters more than its numbers.
 DATA_NAME = 1  # schema.org, which a site keeps for the search engines
@@ -108,11 +107,11 @@ def like_siblings(element: Element, *, preceding: bool) -> int:
 
 def css_tag(element: Element) -> str:
     tag = str(element.tag).rpartition("}")[2]
-    return tag if IDENTIFIER.fullmatch(tag) else "*"
+    return tag if is_name(tag) else "*"
 
 
 def attribute_test(name: str, value: str) -> str:
-    written = value if IDENTIFIER.fullmatch(value) else json.dumps(value, ensure_ascii=False)
+    written = value if is_name(value) else json.dumps(value, ensure_ascii=False)
     return f"[{name}={written}]"
 
 
@@ -143,7 +142,7 @@ def _names(element: Element) -> Iterator[tuple[str, str, str, float]]:
             yield value, attribute_test(name, value), f'@{name}="{value}"', cost
         elif re.fullmatch(r"data-[a-z-]+", name):
             yield name, f"[{name}]", f"@{name}", TELLING_TAG - SLIGHT
-    if IDENTIFIER.fullmatch(name := element.get("id", "")):
+    if is_name(name := element.get("id", "")):
         cost = NUMBERED_ID if re.search(r"\d", name) else fragility(name) - SLIGHT
         yield name, f"#{name}", f'@id="{name}"', cost
     for index, name in enumerate(classes(element)[:MAX_STEPS]):

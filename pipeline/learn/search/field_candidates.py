@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from heapq import nsmallest
 from itertools import islice, product, takewhile
 
 from msgspec.structs import replace
@@ -40,6 +41,7 @@ MAX_PLACEHOLDER = 60  # characters
 RIGHT_ROW = 12  # one more right row outweighs any selector's cost
 FIRST_OF_SEVERAL = 2.5  # it rests on the order of its matches
 UNSEEN_TEXT = 2.5  # metadata cuts, escapes and adds to the text that the reader sees
+CLOSE_COST, CLOSE_CREDIT = 3, 0.25  # a rival that is dearer or worse by more was hardly meant
 MODIFIER = 1  # a pattern, a fallback or, for half of it, a locale
 
 _NAME = re.compile(r"[.#=][\w-]+")
@@ -55,6 +57,7 @@ class CellValue:
     text: str = ""  # of its first match
     element: Element | None = None
     several: bool = False  # it is the first of several matches
+    whole: bool = False  # it is all of the element's text
 
     @property
     def filled(self) -> bool:
@@ -92,9 +95,8 @@ def read(field: Field, scopes: Sequence[RowScope]) -> list[CellValue]:
             value = reader().read(row.node, row.document, row.page.context) if said else None
             failed = isinstance(value, FieldError)
             text = as_text(value_of(nodes[0])) if nodes else ""
-            row.cells[key] = CellValue(
-                row, None if failed else value, failed, text, element, len(nodes) > 1
-            )
+            match = (element, len(nodes) > 1, bool(nodes) and element is nodes[0])
+            row.cells[key] = CellValue(row, None if failed else value, failed, text, *match)
         found: CellValue = row.cells.setdefault(whole, row.cells[key])
         return found
 
@@ -131,7 +133,6 @@ def best_fields(
     sample, odd, sources = list(seeds), checked, list(seeds)
     pool: list[FieldCandidate] = []
     ranked: list[FieldCandidate] = []
-    leaders: dict[FieldCandidate, float] = {}  # of the rounds, with their worth in all checked rows
     for turn in range(1, rounds + 1):
         sample += varied([row for row in odd if row not in sample], MAX_SAMPLE)
         for row in sources:
@@ -142,20 +143,20 @@ def best_fields(
         if not ranked or rounds == 1:
             continue
         credits = scorer(cells := read(ranked[0].field, checked))
-        leaders[ranked[0]] = _worth(ranked[0], cells, credits)
         odd = [cell.row for cell, credit in zip(cells, credits, strict=True) if credit < 1]
+        untried = (n for n, row in enumerate(checked) if credits[n] <= 0 and row not in sample)
+        sample += [checked[n] for n in nsmallest(MAX_SEEDS, untried, key=credits.__getitem__)]
         fresh = (row for row in varied(odd, MAX_SAMPLE) if row not in sources and locate(row))
         sources = [*seeds, *islice(fresh, MAX_SEEDS)]
         settled = before and before[0].field == ranked[0].field and len(sources) == len(seeds)
         if settled or len(checked) == 1 or not (odd or any(cell.several for cell in cells)):
             break
-    best = sorted(leaders, key=leaders.__getitem__, reverse=True)[:1]
-    return [FieldCandidate(b.field, b.cost, read(b.field, sample)) for b in best] + ranked
+    return ranked
 
 
-def _worth(one: FieldCandidate, cells: Sequence[CellValue], credits: Sequence[float]) -> float:
-    several = sum(cell.several for cell in cells) / len(cells) * (not one.field.all)
-    return RIGHT_ROW * sum(credits) - one.cost - FIRST_OF_SEVERAL * several
+def _worth(one: FieldCandidate, scorer: Scorer) -> float:
+    several = sum(cell.several for cell in one.cells) / len(one.cells) * (not one.field.all)
+    return RIGHT_ROW * sum(scorer(one.cells)) - one.cost - FIRST_OF_SEVERAL * several
 
 
 def _up_to_a_sure_one(found: Iterable[FieldCandidate]) -> Iterator[FieldCandidate]:
@@ -177,8 +178,10 @@ def candidates_from(
         kind = (cost >= POSITIONAL, _list_key(source), source.item, pattern, one.field.locale)
         if kept[kind, False] < most and tries[kind] < MAX_TRIES * most:
             tries[kind] += 1
-            (cell,) = read(field := replace(one.field, source=source, pattern=pattern), [scope])
-            if cell.value == one.value and (cell.element in elements or not source.css):
+            field = replace(one.field, source=source, pattern=pattern)
+            (match,) = read(Field("", source), [scope])  # a wrong text may be slow to convert
+            fits = match.element in elements or not source.css
+            if fits and (cell := read(field, [scope])[0]).value == one.value:
                 kept[kind, cell.several] += 1
                 if kept[kind, cell.several] <= most:
                     yield FieldCandidate(field, cost, [cell])
@@ -212,7 +215,7 @@ def _ranked(
     pool: list[FieldCandidate], rows: Sequence[RowScope], scorer: Scorer, fallbacks: int
 ) -> list[FieldCandidate]:
     """With fallbacks where they help. Of those that find the same things, only the cheapest."""
-    worth = cache(lambda one: _worth(one, one.cells, scorer(one.cells)))
+    worth = cache(lambda one: _worth(one, scorer))
     distinct: dict[object, FieldCandidate] = {}
     for one in sorted(pool, key=lambda one: one.cost):
         cells = read(one.field, rows)
@@ -226,6 +229,14 @@ def _ranked(
         chains = (both for a, b in pairs for both in (_chained(a, b), _chained(b, a)) if both)
         ranked = sorted([*ranked, *chains], key=worth, reverse=True)
     return ranked
+
+
+def rivals(ranked: Sequence[FieldCandidate], scorer: Scorer) -> Iterator[FieldCandidate]:
+    """Those that are as right as the first and hardly dearer, but give other values."""
+    best, *rest = ranked
+    least = sum(scorer(best.cells)) - CLOSE_CREDIT
+    close = (o for o in rest if o.cost < best.cost + CLOSE_COST and sum(scorer(o.cells)) >= least)
+    return (one for one in close if values_of(one.cells) != values_of(best.cells))
 
 
 def with_spare(field: Field, found: Sequence[Occurrence], page: RowScope) -> Field:

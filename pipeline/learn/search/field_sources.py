@@ -23,7 +23,6 @@ from pipeline.learn.search.css import (
 from pipeline.learn.search.data import Leaf
 from pipeline.learn.search.names import (
     CHOSEN_NAME,
-    HEADINGS,
     TITLES,
     cells_of,
     classes,
@@ -38,7 +37,7 @@ from pipeline.learn.search.names import (
 from pipeline.learn.search.places import Place
 from pipeline.learn.search.scopes import RowScope
 from pipeline.model.spec import Source
-from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.markup.text import HEADINGS, Element, text_of
 
 Priced = tuple[Source, float]
 
@@ -97,7 +96,6 @@ def _by_markup(place: Place, element: Element, scope: RowScope, field: str) -> I
         for holder, cost in _xpaths(element, scope, field):
             text = f"{holder}/text()[normalize-space()]".removeprefix("./" * (holder == "."))
             yield Source(xpath=(text + nth,)), cost + XPATH
-            yield Source(xpath=(text + "[last()]",)), cost + XPATH + SLIGHT
     elif scope.part_with(element) is not None:
         suffix = f"::attr({place.attribute})" if place.attribute else ""
         for path in _routes(element, scope, field):
@@ -134,8 +132,6 @@ def _labelled(place: Place, field: str) -> Iterator[Priced]:
     if place.own_text:
         before = (c for c in element if place.text in " ".join((c.tail or "").split()))
         labels = [(label, "text()[normalize-space()][1]") for label in before]
-    elif place.is_shown:
-        labels += [(label, "") for label in element[:1]]
     for label, step in labels:
         if label is None or not isinstance(label.tag, str) or not may_be_label(text_of(label)):
             continue
@@ -145,7 +141,7 @@ def _labelled(place: Place, field: str) -> Iterator[Priced]:
         cost = MARKED_LABEL if marked else LIKELY_LABEL if likely else ANY_TEXT
         cost = ANY_TEXT if len(text.split()) > MAX_LABEL_WORDS else cost
         yield Source(label=(text,)), cost + UNUSUAL_ATTRIBUTE * bool(place.attribute)
-        if step and cost < ANY_TEXT and '"' not in text and not place.attribute:
+        if cost < ANY_TEXT and '"' not in text and not place.attribute:
             anchor = f'.//{css_tag(label)}[starts-with(normalize-space(), "{text}")]'
             yield Source(xpath=(f"{anchor}/following-sibling::{step}",)), cost + XPATH
 

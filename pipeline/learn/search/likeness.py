@@ -43,20 +43,30 @@ def likeness(
     others: frozenset[Element] = frozenset(),
 ) -> list[float]:
     """Of each cell to the model that it is most like. `others` are the other fields' elements."""
-    each = [[EMPTY] * len(cells)] * (not models)
+    kinds: dict[object, CellValue] = {}
+    typical = [kinds.setdefault(_kind(cell), cell) for cell in cells]
+    each = [[EMPTY] * len(cells)]
     for model in models:
         once, strangers = model.row.document.once, _under_other_labels(model, cells)
-        way = (field.type, bool(field.pattern), others)
-        each.append([MISPLACED if c in strangers else once(_credit, model, c, *way) for c in cells])
-    return [max(credits) for credits in zip(*each, strict=True)]
+        way = (field.type, bool(field.pattern))
+        credits = {cell: once(_credit, model, cell, *way) for cell in kinds.values()}
+        if others and not _swallows(model, others):
+            credits |= {c: MISPLACED for c in credits if _swallows(c, others)}
+        pairs = zip(cells, typical, strict=True)
+        each.append([MISPLACED if cell in strangers else credits[like] for cell, like in pairs])
+    return [max(credits) for credits in zip(*each[bool(models) :], strict=True)]
 
 
-def _credit(
-    model: CellValue, cell: CellValue, kind: str, partial: bool, others: frozenset[Element]
-) -> float:
+def _kind(cell: CellValue) -> object:
+    """Equal for cells that earn the same credit, of which a long list has few kinds."""
+    said = (shape(cell.text), cell.filled, cell.failed)
+    return (cell.row.build, len(cell.row.tail), role(cell), said) if cell.whole else cell
+
+
+def _credit(model: CellValue, cell: CellValue, kind: str, partial: bool) -> float:
     if not (cell.filled or cell.failed):
         return EMPTY
-    if other_role(model, cell) or _swallows(cell, others) > _swallows(model, others):
+    if other_role(model, cell):
         return MISPLACED
     named = _share_a_name(model, cell)
     credit = ALIKE if named or _same_markup(model, cell) else PLAUSIBLE
@@ -79,7 +89,7 @@ def _credit(
 
 def _parts(cell: CellValue) -> Iterator[Element]:
     """The elements whose texts make its own: none for an attribute or a text between them."""
-    if cell.element is not None and cell.text == cell.row.document.once(text_of, cell.element):
+    if cell.whole and cell.element is not None:
         yield from cell.element.iter(etree.Element)
 
 
@@ -170,7 +180,7 @@ def is_shown(cell: CellValue) -> bool:
 
 def _is_shown_whole(cell: CellValue) -> bool:
     """An image's `alt` may be only the start of the name beside it."""
-    if cell.element is None or next(_parts(cell), None) is not None:
+    if cell.element is None or cell.whole:
         return is_shown(cell)
     shown = (place.text for place in places_in(cell.row, tail=True) if place.is_shown)
     return cell.text in shown

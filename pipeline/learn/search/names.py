@@ -8,15 +8,14 @@ from itertools import islice
 from lxml import etree
 
 from pipeline.parse.document import Document
-from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.markup.number_text import is_struck
+from pipeline.parse.markup.text import HEADINGS, Element, text_of
 from pipeline.parse.selectors.matches import Node
 from pipeline.parse.selectors.sources import table_of
 from pipeline.parse.tabular.columns import Columns
-from pipeline.parse.values import STRUCK_TAGS, is_former_name, is_regular_name
+from pipeline.parse.values import is_former_name, is_regular_name
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 TITLES = (*HEADINGS, "caption")
-IDENTIFIER = re.compile(r"-?[A-Za-z_][A-Za-z0-9_-]*")
 
 # What a name costs in a selector. `css` has the rest of the scale.
 CHOSEN_NAME = 2
@@ -76,10 +75,7 @@ def is_former(name: str) -> bool:
 
 
 def shows_former(element: Element) -> bool:
-    """The same for an element. `text-base` and `w-full` say nothing of a price."""
-    priced = (name for name in classes(element) if "price" in name.lower())
-    struck = element.tag in STRUCK_TAGS or "line-through" in element.get("style", "")
-    return struck or is_former_name(naming(element)) or any(map(is_regular_name, priced))
+    return is_struck(element) or is_former_name(naming(element))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -91,13 +87,19 @@ def fragility(name: str) -> float:
     return STATE_NAME if _STATE.fullmatch(name) else CHOSEN_NAME
 
 
+@lru_cache(maxsize=1 << 14)
+def is_name(text: str) -> bool:
+    """Whether CSS can write it as it is."""
+    return bool(re.fullmatch(r"-?[A-Za-z_][A-Za-z0-9_-]*", text))
+
+
 def classes(element: Element) -> tuple[str, ...]:
-    return _identifiers(element.get("class", ""))
+    return class_names(element.get("class", ""))
 
 
 @lru_cache(maxsize=1 << 14)
-def _identifiers(names: str) -> tuple[str, ...]:
-    return tuple(filter(IDENTIFIER.fullmatch, names.split()))
+def class_names(names: str) -> tuple[str, ...]:
+    return tuple(filter(is_name, names.split()))
 
 
 def meaningful(element: Element) -> set[str]:
@@ -132,10 +134,7 @@ def is_aside(element: Element) -> bool:
         return element.tag in ("nav", "aside")
     if element.tag in ("header", "footer"):
         return next(element.iterancestors("main", "article", "section", "li", "div"), None) is None
-    if _says_aside(naming(element)):
-        return next(element.iter("h1", "main"), None) is None
-    titles = (e.text or "" for e in islice(children(element), 1) if e.tag in HEADINGS[1:])
-    return any(_says_aside(title.strip()[:MAX_LABEL].lower()) for title in titles)
+    return _says_aside(naming(element)) and next(element.iter("h1", "main"), None) is None
 
 
 @lru_cache(maxsize=1 << 14)

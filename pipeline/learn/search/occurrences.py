@@ -61,16 +61,9 @@ def occurrences(
 ) -> list[Occurrence]:
     """Where the value is. An element that only holds it among other things does not count."""
     found = [one for target in targets for one in _ValueSearch(target, page).among(places)]
-    shortest: dict[object, int] = {}
-    for place in (one.place for one in found if one.place.is_element):
-        for holder in lineage(place.element):
-            shortest[holder] = min(shortest.get(holder, len(place.text)), len(place.text))
     whole = any(one.place.is_element and not one.doubt for one in found)
     return [
-        one
-        for one in found
-        if not (one.place.second_half is not None and (whole or one.doubt))
-        if not one.place.is_element or len(one.place.text) == shortest[one.place.element]
+        one for one in found if not (one.place.second_half is not None and (whole or one.doubt))
     ]
 
 
@@ -114,20 +107,31 @@ class _ValueSearch:
         self._ways = [replace(field, pattern=pattern, locale=locale) for pattern, locale in ways]
         self._converters = [converter(replace(way, default=None, all=False)) for way in self._ways]
 
-    def among(self, places: Sequence[Place]) -> Iterator[Occurrence]:
+    def among(self, places: Sequence[Place]) -> list[Occurrence]:
+        found: list[list[Occurrence]] = []
+        shortest: dict[object, int] = {}  # the text of the innermost element that has the value
+        for place in reversed(self._likely(places)):
+            size = len(place.text)
+            if not place.is_element or size <= shortest.get(place.element, size):
+                found.append(list(self._in(place)))
+                holders = lineage(place.element) if found[-1] and place.is_element else ()
+                shortest |= {holder: min(size, shortest.get(holder, size)) for holder in holders}
+        return [one for each in reversed(found) for one in each]
+
+    def _in(self, place: Place) -> Iterator[Occurrence]:
         value = self._target.value
-        for place in self._likely(places):
-            doubt = IN_ATTRIBUTE if place.attribute else IN_TEXT
-            view = place.is_element and not self._field.pattern and _VIEWS.get(self._field.type)
-            raw = view(place.element, self._page.document) if view else place.raw
-            if way := self._way(place, raw):
-                yield Occurrence(place, way, value, doubt := self._doubt(place, way))
-                if way.type not in NUMERIC or len(_NUMERAL.findall(place.text)) < 2:
-                    continue
-            elif self._is_respelt(place):
-                yield Occurrence(place, replace(self._field, pattern=None), place.text, WHOLE)
-                continue
-            for start, end, way in self._parts(place):
+        doubt = IN_ATTRIBUTE if place.attribute else IN_TEXT
+        view = place.is_element and not self._field.pattern and _VIEWS.get(self._field.type)
+        raw = view(place.element, self._page.document) if view else place.raw
+        if whole := self._way(place, raw):
+            yield Occurrence(place, whole, value, doubt := self._doubt(place, whole))
+        elif self._is_respelt(place):
+            yield Occurrence(place, replace(self._field, pattern=None), place.text, WHOLE)
+            return
+        for start, end, way in self._parts(place):
+            # Beside other digits, the type alone may read those in the next row.
+            rest = place.text[:start] + place.text[end:]
+            if not whole or (not whole.pattern and re.search(r"\d", rest)):
                 for pattern in _patterns(place.text, start, end, self._field):
                     yield Occurrence(place, replace(way, pattern=pattern), value, doubt)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lxml import etree
 
 from pipeline.learn.search.data import Leaf, embedded, hydrated, item_types, leaves
-from pipeline.learn.search.names import IDENTIFIER, TITLES, cells_of, headers, naming, words
+from pipeline.learn.search.names import TITLES, cells_of, headers, is_name, naming, words
 from pipeline.learn.search.scopes import ANY_TABLE, RowScope, scopes_of
 from pipeline.model.errors import PageError
 from pipeline.model.row import Value, as_text
@@ -22,7 +22,7 @@ MAX_TEXT = 20_000
 MAX_ITEM_LEAVES = 300
 MAX_HALF = 20  # characters in each half of a value that two elements share, as `1` and `cups`
 
-_UNSEEN = ("script", "style", "template", "html", "head", "body", "path")
+_UNSEEN = ("script", "style", "template", "html", "head", "path")
 
 
 @dataclass(eq=False, slots=True)
@@ -104,29 +104,21 @@ def _in_markup(document: Document) -> dict[Element, list[Place]]:
     found: dict[Element, list[Place]] = {}
     texts: dict[Element | None, str] = {}
     for element in reversed(list(document.root.iter(etree.Element))):
-        parts, nodes = [element.text or ""], [element.text or ""]
+        parts = [element.text or ""]
         for child in element:
-            gap, tail = gap_around(child), child.tail or ""
-            parts += (gap, texts[child] if is_seen(child) else "", gap, tail)
-            nodes.append(tail)
+            gap = gap_around(child)
+            parts += (gap, texts[child] if is_seen(child) else "", gap, child.tail or "")
         texts[element] = collapse(f"|{''.join(parts)}|")[1:-1][: 2 * MAX_TEXT]  # with edge spaces
         text, after = texts[element].strip(), texts.get(element.getnext(), "").strip()
-        own = enumerate((collapse(node) for node in nodes if node.strip(" \t\r\n")), start=1)
-        places = [
-            Place(text, element),
-            *(Place(t, element, own_text=n) for n, t in own if t != text),
-        ]
-        is_half = (
-            0 < len(text) <= MAX_HALF and not len(element) and not (element.tail or "").strip()
-        )
-        if is_half and 0 < len(after) <= MAX_HALF:
+        places = [] if element.tag == "body" else [Place(text, element)]
+        if len(parts) > 1:
+            own = enumerate((collapse(node) for node in parts[::4] if node.strip(" \t\r\n")), 1)
+            places += [Place(t, element, own_text=n) for n, t in own if t != text]
+        elif 0 < len(text) <= MAX_HALF >= len(after) > 0 and not (element.tail or "").strip():
             places.append(Place(f"{text} {after}", element, second_half=element.getnext()))
-        places += (
-            Place(collapse(v), element, k) for k, v in element.items() if IDENTIFIER.fullmatch(k)
-        )
-        found[element] = [p for p in places if 0 < len(p.text) <= MAX_TEXT] * (
-            element.tag not in _UNSEEN
-        )
+        places += [Place(collapse(v), element, k) for k, v in element.items() if is_name(k)]
+        shown = element.tag not in _UNSEEN
+        found[element] = [place for place in places if shown and 0 < len(place.text) <= MAX_TEXT]
         for holder, value in embedded(element, document):
             found[element] += _in_data(leaves(value), holder)
     return found

@@ -19,6 +19,7 @@ from pipeline.learn.search.names import (
     STATE_NAME,
     cells_of,
     children,
+    class_names,
     classes,
     fragility,
     has_header,
@@ -33,6 +34,7 @@ from pipeline.learn.search.row_sources import rows_source
 from pipeline.learn.search.scopes import (
     ANY_TABLE,
     MAX_TAIL,
+    Build,
     Pages,
     ParsedPage,
     RowScope,
@@ -47,14 +49,13 @@ from pipeline.parse.selectors.sources import table_of
 from pipeline.parse.structured.outline import listings
 
 MAX_HOLDERS = 40
-MAX_WRAPPERS = 3  # of a card, that a selector is sought for
 MAX_LISTS = 200
 MAX_MEASURED = 30  # rows whose text is measured
 
 # A row's prominence is the length of its text, within these bounds, times the factors below.
 MIN_TEXT, MAX_TEXT = 20, 220
 UNSEEN_ROW = 4  # in data, so that five entries weigh less than the smallest card
-IN_ASIDE, IN_MAIN = 0.05, 2
+IN_ASIDE = 0.05
 PER_DOUBT = 0.3  # for each value that is only a part of its place, or lies in a nested list
 PER_KEY = 0.01  # of such a doubt, for each key on the way to a value in data
 LEAVES_OUT = 3  # the cost, as in `css`, of a part of a card that lacks its link or its picture
@@ -143,27 +144,16 @@ def _in_markup(seen: Seen, page: ParsedPage, pages: Pages) -> Iterator[RowCandid
             # A line of a grid is no more prominent than each of its cards.
             weight = min([own, *(weights[inner] for inner in weights if row in lineage(inner))])
             weights |= dict.fromkeys(peers, weight)
-            most = max(len(held[peer]) for peer in peers)  # a part may lack the card's heading
-            fullest = [peer for peer in peers if len(held[peer]) == most]
-            cards = [peer for peer in fullest if set(peer.iter()).issuperset(held[peer])] or fullest
-            cards = [peer for peer in peers if peer.tag == "tr"] or cards
-            source = partial(_plainest, {card: lists[card] for card in reversed(cards)}, pages)
-            yield RowCandidate(source, lists[cards[-1]], weight, cards[-1])
+            cards = [peer for peer in peers if set(peer.iter()).issuperset(held[peer])] or peers
+            card = min(cards, key=partial(_card_cost, _contents(cards[-1])))
+            members = sorted(lists[card], key=lambda member: member.node is not card)
+            yield RowCandidate(partial(rows_source, members, pages), lists[cards[-1]], weight, card)
 
 
-def _plainest(cards: dict[Element, list[RowScope]], pages: Pages) -> Source:
-    """Of the nested elements that each make the same rows, the one that is easiest to select."""
-    whole, priced = _contents(next(iter(cards))), []
-
-    def promise(pair: tuple[Element, object]) -> float:
-        return max(steps(pair[0])[0].cost, CHOSEN_NAME) + LEAVES_OUT * (_contents(pair[0]) != whole)
-
-    for card, members in sorted(cards.items(), key=promise)[:MAX_WRAPPERS]:
-        source, cost = rows_source(sorted(members, key=lambda row: row.node is not card), pages)
-        priced.append((cost + LEAVES_OUT * (_contents(card) != whole), source))
-        if cost <= CHOSEN_NAME:
-            break
-    return min(priced, key=lambda pair: pair[0])[1]
+def _card_cost(whole: object, card: Element) -> tuple[bool, float]:
+    """Of nested elements that make the same rows, the best is a `tr`, or easy to select."""
+    cost = max(round(steps(card)[0].cost), CHOSEN_NAME) + LEAVES_OUT * (_contents(card) != whole)
+    return card.tag != "tr", cost
 
 
 def holders_of(seen: Seen, page: ParsedPage) -> dict[Element, list[Occurrence]]:
@@ -201,20 +191,19 @@ def _contents(row: Element) -> tuple[str, int, set[str]]:
 def _prominence(row: Element, members: list[RowScope], held: Sequence[Occurrence]) -> float:
     texts = (member.document.once(text_of, member.node) for member in spread(members, MAX_MEASURED))
     length = fmean(min(MIN_TEXT + len(text), MAX_TEXT) for text in texts)
-    in_main = next(row.iterancestors("main"), None) is not None
-    place = IN_ASIDE if in_aside(row) else IN_MAIN if in_main else 1
-    return length * place * PER_DOUBT ** sum(one.doubt for one in held)
+    return length * IN_ASIDE ** in_aside(row) * PER_DOUBT ** sum(one.doubt for one in held)
 
 
 def sibling_rows(row: RowScope, held: Sequence[Element | None], pages: Pages) -> list[RowScope]:
     """`held` are the elements with the row's values. The table will show which are no rows."""
-    node, aside = row.node, row.in_aside
+    node, aside = row.node, in_aside(row.node)
     holders = {holder for element in held for holder in lineage(element)}
     spans = not holders.isdisjoint(run_after(node))
     used = [name for name, cell in cells_of(node, row.document).items() if cell in holders]
 
     def belongs(other: RowScope) -> bool:
-        if resembling(row, other) <= MIN_RESEMBLANCE / 2 or (other.in_aside and not aside):
+        apart = not aside and other.document.once(in_aside, other.node.getparent())
+        if apart or resembling(row, other) <= MIN_RESEMBLANCE / 2:
             return False
         if len(held) == 1 and not _alike(other.node, node):  # one value cannot show a card's parts
             return False
@@ -226,19 +215,21 @@ def sibling_rows(row: RowScope, held: Sequence[Element | None], pages: Pages) ->
 
 def resembling(one: RowScope, other: RowScope) -> float:
     """The share of their tags and classes that two rows have in common."""
-    if not (isinstance(one.node, Element) and isinstance(other.node, Element)):
+    return one.document.once(_resemblance, one.build, other.build)
+
+
+def _resemblance(one: Build, other: Build) -> float:
+    if not (one and other):
         return 1
-    ours, size = one.document.once(_build, one.node)
-    theirs, its_size = other.document.once(_build, other.node)
-    fits = min(1, MAX_LARGER * min(size, its_size) / max(size, its_size))
+    ours, theirs = _features(one), _features(other)
+    fits = min(1, MAX_LARGER * min(len(one), len(other)) / max(len(one), len(other)))
     return fits * len(ours & theirs) / len(ours | theirs)
 
 
-def _build(row: Element) -> tuple[set[object], int]:
-    inside = list(row.iter(etree.Element))
-    counts = Counter(element.tag for element in inside)
+def _features(build: Build) -> set[object]:
+    counts = Counter(tag for tag, _, _ in build)
     tags = {(tag, n) for tag, number in counts.items() for n in range(min(number, MAX_OF_A_TAG))}
-    return tags.union(*map(_lasting, inside)), len(inside)
+    return tags.union(*(_lasting(names) for _, names, _ in build))
 
 
 def run_after(element: Element) -> list[Element]:
@@ -266,21 +257,15 @@ def relatives(row: Element, pages: Pages) -> list[tuple[Element, ParsedPage]]:
 
 
 def _same_kind(one: Element, other: Element) -> bool:
-    if one.tag != other.tag:
-        return False
-    if meaningful(one) or meaningful(other):
-        return _lasting(one)[:1] == _lasting(other)[:1]
-    spanned = any(cell.get("rowspan") for cell in (*children(one), *children(other)))
-    return one.tag != "tr" or spanned or [c.tag for c in one] == [c.tag for c in other]
-
-
-def _lasting(element: Element) -> tuple[str, ...]:
-    """Its classes, without those of a state and those that end in a row's number."""
-    return _lasting_of(classes(element))
+    if one.tag != other.tag or not (meaningful(one) or meaningful(other)):
+        return one.tag == other.tag
+    return _lasting(one.get("class", ""))[:1] == _lasting(other.get("class", ""))[:1]
 
 
 @lru_cache(maxsize=1 << 14)
-def _lasting_of(names: tuple[str, ...]) -> tuple[str, ...]:
+def _lasting(attribute: str) -> tuple[str, ...]:
+    """The classes, without those of a state and those that end in a row's number."""
+    names = class_names(attribute)
     return tuple(n for n in names if fragility(n) != STATE_NAME and not _NUMBERED.search(n))
 
 
@@ -299,10 +284,7 @@ def _is_data_row(other: RowScope, row: RowScope, used: list[str]) -> bool:
 
 
 def _alike(one: Element, other: Element) -> bool:
-    if one is other or one.tag == "body":
-        return True
-    for ours, theirs in ((meaningful(one), meaningful(other)), (_lasting(one), _lasting(other))):
-        if ours and theirs:
-            return not set(ours).isdisjoint(theirs)
-    ids = {re.sub(r"\d+", "", element.get("id", "")) for element in (one, other)}
-    return len(ids) == 1 or one.tag not in ("div", "ul", "ol")
+    ours, theirs = meaningful(one), meaningful(other)
+    if not (ours and theirs):
+        ours, theirs = (set(_lasting(element.get("class", ""))) for element in (one, other))
+    return one.tag == "body" or not (ours and theirs and ours.isdisjoint(theirs))

@@ -30,19 +30,17 @@ MAX_PARTS = 12  # of a row, that a condition may name
 _JOINED = re.compile(r'([^,"]*[^,">+])( > | )([^ ,"]+)')  # its last step, unless a text is quoted
 
 
-def rows_source(rows: Sequence[RowScope], pages: Pages) -> tuple[Source, float]:
-    """The cheapest source that comes closest to these rows, built from the first, and its cost."""
+def rows_source(rows: Sequence[RowScope], pages: Pages) -> Source:
+    """The cheapest source that comes closest to these rows, built from the first."""
     row, members = rows[0].node, [one.node for one in rows]
     if table := _as_table(rows[0], members, pages):
-        return table, 0
+        return table
     search = _Search(set(members), pages)
     best = search.best(_selectors(row))
     if missed := [element for element in members if element not in search.found(best.css)]:
         rest = _Search(set(missed), pages, members).best(_selectors(missed[0]))
-        whole = search.best(_selectors(missed[0]))
-        both = CssPath(f"{best.css}, {rest.css}", best.cost + rest.cost)
-        best = min((best, whole, both), key=search.rank)
-    return Source(css=(best.css,)), best.cost + POSITION * search.errors(best)
+        best = min(best, CssPath(f"{best.css}, {rest.css}", best.cost + rest.cost), key=search.rank)
+    return Source(css=(best.css,))
 
 
 class _Search:
@@ -116,8 +114,6 @@ class _Search:
             add(f":not(.{name})", fragility(name) / 2, {e for e in base if name not in classes(e)})
         for part in _parts(model):
             add(f":has({part.css})", (part.cost + 1) / 2, base & self._holding(part.css))
-        for part in _parts(others[0]):
-            add(f":not(:has({part.css}))", part.cost / 2 + 2, base - self._holding(part.css))
         add(":not(:first-child)", POSITION, {e for e in base if previous(e) is not None})
         best = min(found, key=self.rank)
         return [best, *self._narrowed(best, depth - 1)] if self.errors(best) < len(others) else []

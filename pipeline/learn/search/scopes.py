@@ -8,7 +8,7 @@ from typing import Any
 
 from lxml import etree
 
-from pipeline.learn.search.names import is_aside, lineage
+from pipeline.learn.search.names import lineage
 from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError
 from pipeline.model.spec import Extract, Source
@@ -24,6 +24,8 @@ MAX_TAIL = 8  # siblings that may belong to a row
 MAX_FILE_ROWS = 20_000
 
 ANY_TABLE = Source(table="table")
+
+Build = tuple[tuple[object, str, bool], ...]  # each element's tag and class, and if it has a text
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +55,8 @@ class RowScope:
         self.is_page = self.node is self.document.root
 
     @cached_property
-    def build(self) -> object:
-        inside = self.node.iter() if isinstance(self.node, Element) else ()
-        return frozenset((e.tag, e.get("class"), bool(e.text)) for e in inside)
-
-    @property
-    def in_aside(self) -> bool:
-        return self.document.once(_in_aside, self.node, self.document)
+    def build(self) -> Build:
+        return self.document.once(build_of, self.node) if isinstance(self.node, Element) else ()
 
     def part_with(self, element: Element) -> Element | None:
         """The row's own element, or the one of its tail, that holds `element`."""
@@ -102,6 +99,10 @@ def _matches(document: Document, source: Source) -> list[Node]:
     return select(document, source)
 
 
+def build_of(row: Element) -> Build:
+    return tuple((e.tag, e.get("class", ""), bool(e.text)) for e in row.iter(etree.Element))
+
+
 def spread(items: Sequence[Node], most: int) -> list[Node]:
     """At most so many, evenly from first to last."""
     most = min(most, len(items))
@@ -112,7 +113,7 @@ def varied(scopes: Sequence[RowScope], most: int) -> list[RowScope]:
     """At most so many, taken from each kind of markup in turn, so that a rare kind is there."""
     kinds: dict[object, list[RowScope]] = {}
     for scope in scopes:
-        kinds.setdefault(scope.build, []).append(scope)
+        kinds.setdefault(frozenset(scope.build), []).append(scope)
     turns = zip_longest(*(spread(kind, most) for kind in spread(list(kinds.values()), most)))
     chosen = set(islice(filter(None, chain.from_iterable(turns)), most))
     return [scope for scope in scopes if scope in chosen]
@@ -128,11 +129,6 @@ def as_rows(nodes: Sequence[tuple[Node, ParsedPage]], *, in_table: bool) -> list
             page.rows[key] = RowScope(node, page, tail, in_table)
         found.append(page.rows[key])
     return found
-
-
-def _in_aside(element: Element, document: Document) -> bool:
-    parent = element.getparent()
-    return (parent is not None and document.once(_in_aside, parent, document)) or is_aside(element)
 
 
 def _check_size(root: Element) -> None:

@@ -10,7 +10,7 @@ from pipeline.learn.search.field_candidates import CellValue, read
 from pipeline.learn.search.likeness import ALIKE, EMPTY, PLAUSIBLE, likeness
 from pipeline.learn.search.names import classes, in_aside, lineage
 from pipeline.learn.search.row_candidates import MIN_RESEMBLANCE, relatives, resembling
-from pipeline.learn.search.scopes import Pages, RowScope, as_rows, matches, spread
+from pipeline.learn.search.scopes import Pages, RowScope, as_rows, matches
 from pipeline.model.row import as_text
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element
@@ -18,7 +18,6 @@ from pipeline.parse.markup.text import Element
 MIN_ROW = 0.8  # its cells' credit plus its markup's likeness: an advert has little of either
 SAME_MARKUP = 0.9  # for an incomplete row that stands elsewhere, as a menu's entry does
 MAX_LEFT_OUT = 200  # elements that are tried as further rows
-MAX_COMPARED = 9  # rows, to find a typical one
 MIN_NAMING = 0.8  # a column names the rows if this share of its values occur once
 MIN_BOILERPLATE, MIN_REPEATS = 0.25, 3  # a name that so many rows have, as "Details", is none
 
@@ -70,9 +69,9 @@ class DraftTable:
             """One that has only sold out stands among complete rows, or has their class."""
             if (credit := self.completeness[row]) in (EMPTY, ALIKE):
                 return credit == ALIKE
-            named = set(classes(row.node)).intersection(classes(self._typical.node))
+            named = set(classes(row.node)).intersection(classes(self.models[0].node))
             listed = named or row.node.getparent() in lists
-            markup = max(resembling(model, row) for model in (*self.models, self._typical))
+            markup = max(resembling(model, row) for model in self.models)
             return markup >= (max(MIN_RESEMBLANCE, MIN_ROW - credit) if listed else SAME_MARKUP)
 
         return {row for row in nodes if not belongs(row) and row not in self.models}
@@ -81,15 +80,9 @@ class DraftTable:
     def worth(self) -> float:
         """Its complete, alike and distinct rows, less those that are none."""
         unnamed = self.strays | self._boilerplate()
-        alike = (row for row in self.rows if resembling(self._typical, row) >= MIN_RESEMBLANCE)
-        distinct = {self.texts[row]: self.completeness[row] for row in alike if row not in unnamed}
+        distinct = {self.texts[r]: self.completeness[r] for r in self.rows if r not in unnamed}
         borrowed = sum(map(is_borrowed, self.columns))
         return (sum(distinct.values()) - len(unnamed) / 2) / (1 + borrowed) ** 2
-
-    @cached_property
-    def _typical(self) -> RowScope:
-        sample: list[RowScope] = spread(self.rows, MAX_COMPARED)
-        return max(sample, key=lambda row: sum(resembling(row, other) for other in sample))
 
     def left_out(self, pages: Pages) -> "DraftTable":
         """What is called or placed like a row, or holds a field's element, and gives a new row."""

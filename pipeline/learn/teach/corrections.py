@@ -17,7 +17,6 @@ from pipeline.learn.search.field_candidates import (
 )
 from pipeline.learn.search.likeness import (
     DOUBTFUL,
-    ELLIPSIS,
     likeness,
     role_of,
     roles_in,
@@ -76,16 +75,14 @@ def _in_other_markup(field: Field, cell: CellValue, sound: Sequence[CellValue]) 
     if resembling(model.row, cell.row) < MIN_RESEMBLANCE:
         return None
     usual = set().union(*(c.row.document.once(roles_in, c.row) for c in sound))
-    start = ELLIPSIS.sub("", cell.text)
     for place in places_in(cell.row):
-        if start != cell.text:  # a shortened title has its full text in an attribute
-            fits = place.attribute == "title" and place.text.startswith(start)
-        elif place.element is not None and place.is_element:
-            fits = role_of(place.element, cell.row) not in usual and _stands_in(place, model)
-        else:
-            fits = False
-        with suppress(BadValueError):
-            if fits:
+        element = place.element if place.is_element else None
+        if (
+            element is not None
+            and role_of(element, cell.row) not in usual
+            and _stands_in(place, model)
+        ):
+            with suppress(BadValueError):
                 return converter(field)([place.text], cell.row.page.context)
     return None
 
@@ -110,8 +107,7 @@ def _todays_price(field: Field, model: CellValue, cell: CellValue) -> Value:
         amounts = sorted(amounts_in(cell.row, field.locale), key=lambda one: one.marked)
         alike = (one.value for one in amounts if shape(one.place.text) == shape(model.text))
         return next(chain(theirs.values(), alike), None)
-    leading = [one.value for one in amounts_in(model.row, field.locale)[:1]] == [model.value]
-    return next(iter(theirs.values()), None) if leading and not cell.row.is_page else None
+    return None
 
 
 def _ready_for_sales(field: Field, rows: Sequence[RowScope]) -> Field:

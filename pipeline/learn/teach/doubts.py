@@ -81,7 +81,7 @@ def _of_column(table: DraftTable, column: int) -> Iterator[Doubt]:
     missed = required and _may_have_it(table, models[0], [table.rows[n] for n in empty])
     differing = [n for n in others if theirs[n].filled and theirs[n].value != cells[n].value]
     first = [n for n in others if cells[n].several and not any(m.several for m in models)]
-    cut = [n for n in others if _has_more(models[0], cells[n]) and n not in differing]
+    cut = sorted(set(_has_more(models[0], cells)).intersection(others).difference(differing))
     findings: list[tuple[Kind, str, list[int]]] = [
         ("unlike", "looks unlike the example", odd),
         ("empty", "is empty", empty if missed else []),
@@ -120,11 +120,14 @@ def _may_have_it(table: DraftTable, model: CellValue, rows: Sequence[RowScope]) 
     return any(own - usual or any(shaped for _, shaped in own) for own in map(unread, rows))
 
 
-def _has_more(model: CellValue, cell: CellValue) -> bool:
-    """Whether a box that holds only the value in the example holds more in this row."""
-    ours, theirs = (islice(lineage(c.element, c.row.node), MAX_BOXES) for c in (model, cell))
-    boxes = takewhile(lambda pair: text_of(pair[0]) == model.value, zip(ours, theirs, strict=False))
-    return cell.filled and any(str(cell.value) in text_of(box) != cell.value for _, box in boxes)
+def _has_more(model: CellValue, cells: Sequence[CellValue]) -> Iterator[int]:
+    """Where the box that holds only the value in the example holds more."""
+    ours = islice(lineage(model.element, model.row.node), MAX_BOXES)
+    depth = len(list(takewhile(lambda box: text_of(box) == model.value, ours)))
+    for number, cell in enumerate(cells if depth > 1 else ()):
+        boxes = list(islice(lineage(cell.element, cell.row.node), depth))
+        if cell.filled and boxes and str(cell.value) in text_of(boxes[-1]) != cell.value:
+            yield number
 
 
 def _example(table: DraftTable, row: int, doubted: Field | None = None) -> dict[str, str | None]:

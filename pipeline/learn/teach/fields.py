@@ -13,6 +13,7 @@ from pipeline.learn.search.field_candidates import (
     best_fields,
     past_pictures,
     read,
+    rivals,
     values_of,
     with_placeholders,
     with_spare,
@@ -39,7 +40,6 @@ from pipeline.parse.markup.text import Element
 from pipeline.parse.values import find_currencies
 
 VARIES = 0.25  # of a row, for a column whose values all differ
-CLOSE_COST = 3  # a rival that is dearer by more was hardly meant
 MAX_LINKS = 3  # of the example's row
 
 _CODE = re.compile(r"0\d+|\d{12,14}")  # a leading zero, or a barcode
@@ -139,17 +139,15 @@ def _fit(
     headed = [one for one in ranked if loose(blank.name) in map(loose, one.field.source.column)]
     if not ranked:
         return None
-    best, *rest = headed or ranked
+    best = (headed or ranked)[0]
     better = corrected(best, seeds, rows) if rounds > 1 else best.field
     if len(rows) == 1 and rows[0].is_page:
         better = with_spare(better, seen[rows[0]], rows[0])
     if not reproduces(read(better, seeds)):
         return LearnedField(best.field)
-    least, chosen = sum(credits(best.cells)) - VARIES, read(better, [c.row for c in best.cells])
-    close = (o for o in rest if o.cost < best.cost + CLOSE_COST and sum(credits(o.cells)) >= least)
-    rivals = (one.field for one in close if values_of(one.cells) != values_of(chosen))
-    uncorrected = values_of(chosen) == values_of(best.cells)
-    return LearnedField(better, next(rivals, None) if uncorrected else None)
+    if values_of(read(better, [cell.row for cell in best.cells])) != values_of(best.cells):
+        return LearnedField(better)
+    return LearnedField(better, next((o.field for o in rivals(headed or ranked, credits)), None))
 
 
 def _tidied(field: Field, models: Sequence[RowScope], rows: Sequence[RowScope]) -> Field:

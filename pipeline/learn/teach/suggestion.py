@@ -9,7 +9,6 @@ from statistics import fmean
 from lxml import etree
 
 from pipeline.learn.search.names import (
-    HEADINGS,
     cells_of,
     children,
     has_header,
@@ -25,7 +24,7 @@ from pipeline.learn.search.row_candidates import MAX_MEASURED, data_sources, run
 from pipeline.learn.search.scopes import ParsedPage, RowScope, matches, scopes_of, spread
 from pipeline.learn.teach.examples import Example
 from pipeline.model.spec import Source
-from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.markup.text import HEADINGS, Element, text_of
 
 MAX_FIELDS = 16
 MIN_ROWS = 2

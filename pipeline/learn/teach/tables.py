@@ -8,8 +8,8 @@ from itertools import chain
 from math import inf
 
 from pipeline.learn.search.field_candidates import MAX_ROUNDS
-from pipeline.learn.search.likeness import ALIKE, MISPLACED, PLAUSIBLE, shape
-from pipeline.learn.search.names import HEADINGS, in_aside, label_before, lineage
+from pipeline.learn.search.likeness import ALIKE, MISPLACED, PLAUSIBLE
+from pipeline.learn.search.names import in_aside, label_before, lineage
 from pipeline.learn.search.occurrences import Occurrence, surest
 from pipeline.learn.search.row_candidates import (
     RowCandidate,
@@ -24,13 +24,13 @@ from pipeline.learn.search.tables import DraftTable, is_borrowed
 from pipeline.learn.teach.examples import Example, readings
 from pipeline.learn.teach.fields import LearnedField, blank_field, learn_field, locate
 from pipeline.model.spec import Source
-from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.markup.text import HEADINGS, Element, text_of
 
 MAX_TABLES = 6
 MAX_RANKED = 150  # rows of each
 MIN_LIST = 3  # complete rows, for a list to be meant rather than the page's subject
 MIN_COVERAGE = 0.4  # of such a page's text, if the list has one field; a quarter of that for two
-MIN_SAME_SHAPE = 0.7  # of a labelled column, or else its rows are the facts about one thing
+MAX_HEADLINES = 5  # more are the titles of a list
 MIN_OF_TITLE = 1 / 3  # the rest is the site's name and its slogan
 BESIDE_ROW = 0.25  # the doubt of a value that is beside a row, and not inside it
 
@@ -116,7 +116,7 @@ class Lesson:
         added = others if len(others) > len(table.rows) else []
         if table.strays or added:
             kept = [row for row in table.rows if row not in table.strays]
-            better = self.table(rows_source([*table.models, *kept, *added], self.pages)[0])
+            better = self.table(rows_source([*table.models, *kept, *added], self.pages))
             table = better if better and better.worth > table.worth else table
         in_file = table.models[0].document.file  # whose rows are rows, however bare
         complete = [c for c in table.completeness.values() if c >= PLAUSIBLE or in_file]
@@ -132,7 +132,7 @@ class Lesson:
             if free := [RowScope(holder, page) for holder in holders if holder not in taken]:
                 new = max(free, key=partial(resembling, rows[0]))
                 more = [r for r in sibling_rows(new, (), self.pages) if r.node not in taken]
-                return rows_source(rows + more, self.pages)[0]
+                return rows_source(rows + more, self.pages)
         return source
 
 
@@ -184,18 +184,10 @@ def _is_about_one_thing(table: DraftTable, seen: Seen, page: ParsedPage) -> bool
         filed_by_id = table.source is not None and "*" in table.source.json[0]
         return all(any(map(_is_outer, found)) for found in seen.values()) and not filed_by_id
     columns = zip(table.fields, table.columns, strict=True)
-    varying = {
-        f.name: c for f, c in columns if 2 * max(Counter(x.text for x in c).values()) <= size
-    }
-    for name, cells in varying.items():
-        outside = (o for o in seen.get(name, ()) if o.place.leaf or _is_beside(o, model))
-        if any(_is_subject(one, page) for one in outside):
-            return True
-        own = cells[table.rows.index(model)]
-        if len(varying) == 1 and label_before(own.element):
-            return [shape(cell.text) for cell in cells].count(
-                shape(own.text)
-            ) < MIN_SAME_SHAPE * size
+    varying = [f.name for f, c in columns if 2 * max(Counter(x.text for x in c).values()) <= size]
+    found = (one for name in varying for one in seen.get(name, ()))
+    if any(_is_subject(one, page) for one in found if one.place.leaf or _is_beside(one, model)):
+        return True
     if not isinstance(model.node, Element):
         return False
     titled = any(_is_title(one, page) for one in chain(*seen.values()))
@@ -214,7 +206,8 @@ def _is_subject(one: Occurrence, page: ParsedPage) -> bool:
     """In the `h1`, or in the data of the page's one product."""
     if one.place.element is None:
         return one.place.holder.item == "Product" and len(matches(page, one.place.holder)) == 1
-    return one.place.is_shown and any(e.tag == "h1" for e in lineage(one.place.element))
+    headline = one.place.is_shown and any(e.tag == "h1" for e in lineage(one.place.element))
+    return headline and len(matches(page, Source(css=("h1",)))) <= MAX_HEADLINES
 
 
 def _is_title(one: Occurrence, page: ParsedPage) -> bool:

@@ -6,7 +6,7 @@ Markup sets digits apart that plain text would run together: `12<sup>99</sup>` i
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice, takewhile
+from itertools import islice
 
 from pipeline.model.row import Value
 from pipeline.parse.document import Document
@@ -43,11 +43,12 @@ def is_former_price(node: Node) -> bool:
     """Struck out or named so, as is a wrapper that adds no other digits; or alone after "Was"."""
     if not isinstance(node, Element):
         return False
+    for element in (node, *islice(node.iterancestors(), MAX_WRAPPERS)):
+        marked = is_struck(element) or is_former_class(element.get("class", ""))
+        if marked and (element is node or len(_NUMERAL.split(text_of(element))) <= 2):
+            return True
     before, *rest = _NUMERAL.split(text_of(node))
-    wrappers = takewhile(lambda e: len(_NUMERAL.split(text_of(e))) <= 2, node.iterancestors())
-    named = (node, *islice(wrappers, MAX_WRAPPERS))
-    marked = any(is_struck(e) or is_former_class(e.get("class", "")) for e in named)
-    return marked or (len(rest) == 1 and is_former_label(before))
+    return len(rest) == 1 and is_former_label(before)
 
 
 def _shown(node: Node, is_former: Callable[[Element], bool], cents: bool) -> Value:

@@ -124,6 +124,7 @@ def is_former_name(name: str) -> bool:
     return bool(_FORMER_NAME.search(_words(name)))
 
 
+@lru_cache(maxsize=8192)
 def is_former_class(classes: str) -> bool:
     """Whether any one of an element's classes is. `price list-item` names no list price."""
     return any(is_former_name(CLASS_STATE.sub("", name)) for name in classes.split())
