@@ -184,11 +184,8 @@ class FieldScorer:
 
     def _find(self, row: RowScope, value: Value = None) -> list[Occurrence]:
         """Without a `value`, the wanted one."""
-        if (value := self.wanted[row] if value is None else value) in (
-            None,
-            [],
-            self.field.default,
-        ):
+        value = self.wanted[row] if value is None else value
+        if value in (None, [], self.field.default):
             return []
         target = WantedValue(replace(self.field, source=Source()), value, loosely=True)
         found = occurrences([target], places_in(row, tail=True), row.page)

@@ -9,19 +9,14 @@ from functools import cache
 
 from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.names import in_aside
-from pipeline.learn.search.occurrences import (
-    MAX_BARE_NUMBER,
-    MAX_TYPED_TEXT,
-    NUMERIC,
-    loose,
-)
+from pipeline.learn.search.occurrences import MAX_TYPED_TEXT, loose
 from pipeline.learn.search.places import Place, places_in
 from pipeline.learn.search.scopes import ParsedPage, RowScope
 from pipeline.model.errors import BadValueError, PageError
 from pipeline.model.row import Row, Value
 from pipeline.model.spec import Field
 from pipeline.parse.urls import identity
-from pipeline.parse.values import converter, read_money
+from pipeline.parse.values import converter
 
 MAX_SHARING = 20  # a value that more rows have says nothing about which row this is
 KEY, TEXT, NUMBER = 30, 20, 10  # votes for a row that has the value, shared with any other such row
@@ -42,7 +37,6 @@ class KnownRows:
         self.fields = [field for field in fields if is_selected(field)]
         self._key = key
         self._patterns = [converter(f) for f in self.fields if f.pattern and not f.all]
-        self._numeric = any(field.type in NUMERIC for field in self.fields)
         self._said = cache(lambda *at: self._by_value.keys() & map(_key, self._readings(*at)))
         self._by_value: dict[Value, list[tuple[int, str]]] = defaultdict(list)
         for number, row in enumerate(rows):
@@ -111,9 +105,6 @@ class KnownRows:
         for convert in self._patterns:
             with suppress(BadValueError, PageError):
                 yield convert([text], page.context)
-        if self._numeric and len(text) < MAX_BARE_NUMBER and re.search(r"\d", text):
-            with suppress(BadValueError):
-                yield read_money(text)
 
 
 def is_selected(field: Field) -> bool:

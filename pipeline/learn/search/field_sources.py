@@ -139,6 +139,7 @@ def _labelled(place: Place, field: str) -> Iterator[Priced]:
         likely = label.tag in _LIKELY_LABELS and not any(map(str.isdigit, text))
         marked = is_label(label) or resembles(text, field)
         cost = MARKED_LABEL if marked else LIKELY_LABEL if likely else ANY_TEXT
+        cost += OTHER_KEY * (not resembles(text, field))
         cost = ANY_TEXT if len(text.split()) > MAX_LABEL_WORDS else cost
         yield Source(label=(text,)), cost + UNUSUAL_ATTRIBUTE * bool(place.attribute)
         if cost < ANY_TEXT and '"' not in text and not place.attribute:

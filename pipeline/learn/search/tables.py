@@ -64,6 +64,8 @@ class DraftTable:
         """What the selector finds that is no row: a header, an advert, a menu's entry."""
         nodes = [row for row in self.rows if isinstance(row.node, Element) and not row.is_page]
         lists = {row.node.getparent() for row in nodes if self.completeness[row] == ALIKE}
+        each = zip(self.rows, *self.credits, strict=True)
+        unlike = {row for row, *credits in each if any(EMPTY != c < PLAUSIBLE for c in credits)}
 
         def belongs(row: RowScope) -> bool:
             """One that has only sold out stands among complete rows, or has their class."""
@@ -72,7 +74,9 @@ class DraftTable:
             named = set(classes(row.node)).intersection(classes(self.models[0].node))
             listed = named or row.node.getparent() in lists
             markup = max(resembling(model, row) for model in self.models)
-            return markup >= (max(MIN_RESEMBLANCE, MIN_ROW - credit) if listed else SAME_MARKUP)
+            if listed:
+                return markup >= max(MIN_RESEMBLANCE, MIN_ROW - credit)
+            return markup >= SAME_MARKUP and row not in unlike
 
         return {row for row in nodes if not belongs(row) and row not in self.models}
 

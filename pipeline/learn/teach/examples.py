@@ -24,6 +24,7 @@ from pipeline.model.spec import Field, Source, ValueType
 from pipeline.model.wording import printable
 from pipeline.parse.markup.text import collapse
 from pipeline.parse.values import converter, find_amounts, find_currencies
+from pipeline.parse.values.price_labels import PRICE_WORD
 from pipeline.parse.values.quantities import find_quantities
 
 MAX_EXAMPLES = 200
@@ -37,7 +38,7 @@ Example = dict[str, str]  # one row; an empty text says that the field has no va
 
 IDENTIFIERS = frozenset("sku id code mpn isbn ean gtin upc barcode ref asin key slug".split())  # noqa: SIM905
 _CODES = IDENTIFIERS | {"zip", "postcode", "phone", "version", "release", "section", "model"}
-_MONEY = frozenset("price cost fee fare rrp msrp preis prix precio prezzo".split())  # noqa: SIM905
+_MONEY = frozenset(["cost", "fee", "fare", "rrp", "msrp"])
 _LINKS = frozenset(["url", "link", "href", "image", "img", "photo", "picture", "thumbnail"])
 _NUMBER = re.compile(r"[-−+]?\d(?:[\d.,'’ ]*\d)?")
 _DATE = re.compile(r"(?=.*\d{4})(?:\d+[-./]\d+[-./]\d+.{0,22}|(?:[\w.,:+-]+ ){2,6}[\w.:+-]+)")
@@ -107,7 +108,7 @@ def as_on_page(name: str, text: str, pages: Pages) -> str:
 
 
 def is_money(name: str) -> bool:
-    return not _MONEY.isdisjoint(words(name))
+    return bool(PRICE_WORD.search(name.lower()) or _MONEY.intersection(words(name)))
 
 
 def _types(name: str, text: str) -> Iterator[ValueType]:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pipeline.learn.search.field_candidates import (
     MAX_FALLBACKS,
     MAX_ROUNDS,
+    MAX_SAMPLE,
     CellValue,
     best_fields,
     past_pictures,
@@ -30,7 +31,7 @@ from pipeline.learn.search.occurrences import (
     surest,
 )
 from pipeline.learn.search.places import places_in
-from pipeline.learn.search.scopes import RowScope
+from pipeline.learn.search.scopes import RowScope, spread
 from pipeline.learn.search.tables import DraftTable
 from pipeline.learn.teach.corrections import corrected
 from pipeline.learn.teach.examples import is_money, readings
@@ -155,10 +156,11 @@ def _tidied(field: Field, models: Sequence[RowScope], rows: Sequence[RowScope]) 
     cells = read(field, models)
     if field.type in NUMERIC and not field.pattern and any(find_currencies(cells[0].text)):
         field = replace(field, type="money") if shape(cells[0].text).count("a") < 2 else field
-    if _failures(field, rows):
+    if failed := [cell.row for cell in read(field, rows) if cell.failed]:
+        tried = [*spread(failed, MAX_SAMPLE), *spread(rows, MAX_SAMPLE)]
         variants = (replace(field, locale=way) for way in locales(field, models[0].page))
         fitting = (one for one in variants if values_of(read(one, models)) == values_of(cells))
-        field = min(fitting, key=lambda one: _failures(one, rows), default=field)
+        field = min(fitting, key=lambda one: _failures(one, tried), default=field)
     return with_placeholders(past_pictures(field, rows), rows)
 
 
