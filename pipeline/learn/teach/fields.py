@@ -160,11 +160,11 @@ def _tidied(field: Field, models: Sequence[RowScope], rows: Sequence[RowScope]) 
         tried = [*spread(failed, MAX_SAMPLE), *spread(rows, MAX_SAMPLE)]
         variants = (replace(field, locale=way) for way in locales(field, models[0].page))
         fitting = (one for one in variants if values_of(read(one, models)) == values_of(cells))
-        field = min(fitting, key=lambda one: _failures(one, tried), default=field)
+        field = min(fitting, key=lambda one: failures(one, tried), default=field)
     return with_placeholders(past_pictures(field, rows), rows)
 
 
-def _failures(field: Field, rows: Sequence[RowScope]) -> int:
+def failures(field: Field, rows: Sequence[RowScope]) -> int:
     return sum(cell.failed for cell in read(field, rows))
 
 
@@ -174,7 +174,7 @@ def _suits(field: Field, rows: Sequence[RowScope]) -> bool:
         return True
     coded = any(_CODE.fullmatch(cell.text) for cell in read(field, rows))
     is_text = coded or field.name.lower() in ("name", "title")
-    return not (is_text and field.type in NUMERIC) and not _failures(field, rows)
+    return not (is_text and field.type in NUMERIC) and not failures(field, rows)
 
 
 def blank_field(name: str) -> Field:

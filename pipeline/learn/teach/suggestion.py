@@ -15,6 +15,7 @@ from pipeline.learn.search.names import (
     in_aside,
     is_label,
     label_before,
+    lineage,
     meaningful,
     words,
 )
@@ -24,7 +25,7 @@ from pipeline.learn.search.row_candidates import MAX_MEASURED, data_sources, run
 from pipeline.learn.search.scopes import ParsedPage, RowScope, matches, scopes_of, spread
 from pipeline.learn.teach.examples import Example
 from pipeline.model.spec import Source
-from pipeline.parse.markup.text import HEADINGS, Element, text_of
+from pipeline.parse.markup.text import HEADINGS, Element, collapse, text_of
 
 MAX_FIELDS = 16
 MIN_ROWS = 2
@@ -122,22 +123,29 @@ def _in_data(rows: Sequence[RowScope]) -> list[tuple[str, str]]:
 def _in_card(scope: RowScope, group: Sequence[Element]) -> Iterator[tuple[str, str]]:
     row, others = scope.node, [text_of(element) for element in spread(group, MAX_MEASURED)]
     parts = [row, *run_after(row)] if row.tag == "dt" else [row]
-    texts = [e for part in parts for e in part.iter(etree.Element) if _says_something(e)]
-    titles = (e for tags in (HEADINGS, ("a",)) for e in row.iter(*tags) if _is_title(e, others))
-    named = ""
-    for title in islice(chain(titles, texts), 1):
+    prices = [one for one in amounts_in(scope) if one.place.is_shown]
+    priced = {e for one in prices if one.place.is_element for e in one.place.element.iter()}
+    inside = (e for part in parts for e in part.iter(etree.Element) if e not in priced)
+    texts, named = list(filter(_says_something, inside)), ""
+    titles = (e for tags in (HEADINGS, ("a",)) for e in row.iter(*tags) if e not in priced)
+    alts = {collapse(picture.get("alt", "")) for picture in row.iter("img")}
+    likely = [*(e for e in titles if _is_title(e, others)), *texts]
+    pictured = (e for e in likely if text_of(e) in alts and len(text_of(e).split()) > 1)
+    for title in islice(chain(pictured, likely), 1):
         named, full = text_of(title), (e.get("title", "") for e in title.iter(etree.Element))
         yield "name", next((text for text in full if text.startswith(named.rstrip(".… "))), named)
-    prices = (one.place for one in amounts_in(scope) if one.place.is_shown and not one.marked)
-    yield from (("price", place.text) for place in islice(prices, 1))
+    yield from [("price", str(one.value)) for one in sorted(prices, key=lambda p: p.marked)[:1]]
     for element in texts:
         text, names = text_of(element), meaningful(element)
+        acts = any(holder.tag in _NO_FIELDS for holder in lineage(element, row))
+        unnamed = not names or element.tag == "a"  # a "Details" link has a class too
         idle = all(text in other for other in others) or any(map(meaningful, children(element)))
-        if not (
-            text in named or (idle and not names) or element.tag in _NO_FIELDS or is_label(element)
-        ):
+        if not (text in named or (idle and unnamed) or acts or is_label(element)):
+            label, colon, value = text.partition(": ")
             said = words(min(names, default="date" * (element.tag == "time")))
-            yield label_before(element) or "".join(said[-1:]), text
+            label, value = (label, value) if colon else (label_before(element) or "", text)
+            recurs = label and 2 * sum(label in other for other in others) > len(others)
+            yield (label, value) if recurs else ("".join(said[-1:]), text)
     for name, tag, attribute in (("url", "a", "href"), ("image", "img", "src")):
         found = (e.get("data-src") or e.get(attribute) or "" for e in row.iter(tag))
         urls = (scope.document.resolve(address) or "" for address in found if address)

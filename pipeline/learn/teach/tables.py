@@ -22,7 +22,7 @@ from pipeline.learn.search.row_sources import rows_source
 from pipeline.learn.search.scopes import Pages, ParsedPage, RowScope, matches, scopes_of
 from pipeline.learn.search.tables import DraftTable, is_borrowed
 from pipeline.learn.teach.examples import Example, readings
-from pipeline.learn.teach.fields import LearnedField, blank_field, learn_field, locate
+from pipeline.learn.teach.fields import LearnedField, blank_field, failures, learn_field, locate
 from pipeline.model.spec import Source
 from pipeline.parse.markup.text import HEADINGS, Element, text_of
 
@@ -84,6 +84,8 @@ class Lesson:
             )
 
         found = {name: one for name in given if (one := learn(name))}
+        if self.lenient:
+            found = {n: f for n, f in found.items() if 2 * failures(f.field, rows) < len(rows)}
         if not found or (len(found) < len(given) and not self.lenient):
             return None
         first = DraftTable([one.field for one in found.values()], rows, homes)
