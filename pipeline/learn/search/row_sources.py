@@ -27,6 +27,7 @@ MAX_SELECTORS = 45
 MAX_CONDITIONS = 2
 MAX_PARTS = 12  # of a row, that a condition may name
 
+_EVERY = Source(css=("*",))
 _JOINED = re.compile(r'([^,"]*[^,">+])( > | )([^ ,"]+)')  # its last step, unless a text is quoted
 
 
@@ -35,19 +36,20 @@ def rows_source(rows: Sequence[RowScope], pages: Pages) -> Source:
     row, members = rows[0].node, [one.node for one in rows]
     if table := _as_table(rows[0], members, pages):
         return table
-    search = _Search(set(members), pages)
+    search = _Search(members, pages)
     best = search.best(_selectors(row))
     if missed := [element for element in members if element not in search.found(best.css)]:
-        rest = _Search(set(missed), pages, members).best(_selectors(missed[0]))
+        rest = _Search(missed, pages, members).best(_selectors(missed[0]))
         best = min(best, CssPath(f"{best.css}, {rest.css}", best.cost + rest.cost), key=search.rank)
     return Source(css=(best.css,))
 
 
 class _Search:
     def __init__(
-        self, wanted: set[Element], pages: Pages, harmless: Iterable[Element] = ()
+        self, wanted: Sequence[Element], pages: Pages, harmless: Iterable[Element] = ()
     ) -> None:
-        self._wanted, self._allowed, self._pages = wanted, wanted.union(harmless), pages
+        self._wanted, self._allowed, self._pages = set(wanted), {*wanted, *harmless}, pages
+        self._smallest = min(wanted, key=len)
         self._found: dict[str, set[Element]] = {}
         self._related = cache(self._below)
 
@@ -66,7 +68,7 @@ class _Search:
         if combinator == " > ":
             return {child for holder in self.found(css) for child in holder}
         inside: set[Element] = set()
-        for holder in sorted(self.found(css), key=lambda element: element.sourceline or 0):
+        for holder in self.found(css):
             inside.update(() if holder in inside else holder.iterdescendants())
         return inside
 
@@ -100,19 +102,19 @@ class _Search:
 
     def _narrowed(self, path: CssPath, depth: int) -> list[CssPath]:
         """With a condition that the rows meet and the other matches do not."""
-        others = sorted(self.found(path.css) - self._allowed, key=lambda e: e.sourceline or 0)
+        base, found = self.found(path.css), []
+        others = base - self._allowed
         if not others or not depth:
             return []
-        model = min(self._wanted, key=lambda element: (len(element), element.sourceline or 0))
-        base, found = self.found(path.css), []
+        first = (e for page in self._pages for e in matches(page, _EVERY) if e in others)
 
         def add(condition: str, cost: float, kept: set[Element]) -> None:
             found.append(CssPath(path.css + condition, path.cost + cost))
             self._found[path.css + condition] = kept
 
-        for name in dict.fromkeys(n for other in others[:MAX_PARTS] for n in classes(other)):
+        for name in dict.fromkeys(n for e in islice(first, MAX_PARTS) for n in classes(e)):
             add(f":not(.{name})", fragility(name) / 2, {e for e in base if name not in classes(e)})
-        for part in _parts(model):
+        for part in _parts(self._smallest):
             add(f":has({part.css})", (part.cost + 1) / 2, base & self._holding(part.css))
         add(":not(:first-child)", POSITION, {e for e in base if previous(e) is not None})
         best = min(found, key=self.rank)
@@ -148,7 +150,7 @@ def _as_table(first: RowScope, members: Sequence[Element], pages: Pages) -> Sour
         return None
     tables = [table for member in members for table in islice(member.iterancestors("table"), 1)]
     selectors = [*paths(tables[0], row.getroottree().getroot()), CssPath("table", ANY_TAG - 1)]
-    source = Source(table=_Search(set(tables), pages).best(selectors).css)
+    source = Source(table=_Search(tables, pages).best(selectors).css)
     found = {node for one in pages for node in matches(one, source)}
     usual = [_traits(member) for member in (row, *spread(members, MAX_PARTS)) if member in found]
     if any(_traits(lost) in usual for lost in set(members) - found):
