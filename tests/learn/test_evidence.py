@@ -225,3 +225,72 @@ def test_another_list_in_the_same_markup_gives_no_rows():
     after = part("needs", [*names, "Salt"]) + part("steps", ["Mix well", "Bake", "Let it cool"])
     _, rows = mended(spec, {"/": "".join(f"<b>{name}</b>" for name in names)}, {"/": after})
     assert [row["name"] for row in rows] == [*names, "Salt"]
+
+
+NAMED = 'fetch: {start: "@/"}\nextract: {rows: li, fields: {name: .name, about: .about}, key: name}'
+KNOWN = {
+    "/": "".join(
+        f'<li><b class="name">Mug {chr(45 + n)}</b><i class="about">Holds {n} cl</i></li>'
+        for n in NUMBERS
+    )
+}
+
+
+def cards(card, *more):
+    return {"/": "".join([*(card.format(name=f"Mug {chr(45 + n)}", n=n) for n in NUMBERS), *more])}
+
+
+def test_a_new_row_that_mentions_a_known_one_is_not_taken_for_it():
+    card = "<div><h3>{name}</h3><p>Holds {n} cl</p></div>"
+    new = "<div><h3>Jug</h3><p>Holds 90 cl</p>See also <a>Mug A</a></div>"
+    _, rows = mended(NAMED, KNOWN, cards(card, new))
+    assert rows[-1] == {"name": "Jug", "about": "Holds 90 cl"}
+
+
+def test_one_value_that_is_cut_short_among_many_is_enough_to_refuse():
+    def listing(card):
+        texts = [f"Holds {n} cl" for n in range(60)] + ["Holds a pint; or more"]
+        return {"/": "".join(card.format(n, text) for n, text in enumerate(texts))}
+
+    before = listing('<li><b class="name">Mug {}</b><i class="about">{}</i></li>')
+    after = listing('<li><b class="name">Mug {}</b><p><u>{}</u></p></li>')
+    after["/"] = (
+        after["/"].replace("; or more</u>", "</u>; or more").replace("cl</u>", "cl</u> new")
+    )
+    repair, rows = mended(NAMED, before, after, ["about"])
+    assert rows is None
+    assert 'cut short in 1 row, although http://127.0.0.1/ still shows "Holds a pint; or' in str(
+        repair.refusals
+    )
+
+
+def test_new_rows_may_not_be_left_without_their_key():
+    card = '<div class="mug"><h3>{name}</h3><p>Holds {n} cl</p></div>'
+    new = '<div class="mug"><h4>Jug</h4><p>Holds 90 cl</p></div>'
+    repair, rows = mended(NAMED, KNOWN, cards(card, new))
+    assert rows is None
+    assert "1 of the rows are invalid" in repair.refusals[0]
+
+
+def test_a_new_row_in_which_two_fitting_places_differ_is_pointed_out():
+    card = '<div><h3>{name}</h3><p class="text"><i class="size">Holds {n} cl</i></p></div>'
+    new = '<div><h3>Jug</h3><p class="text"><i class="size">Holds 90 cl</i> when full</p></div>'
+    repair, rows = mended(NAMED, KNOWN, cards(card, new))
+    (note,) = [line for line in repair.evidence if line.startswith("Check about: ")]
+    assert f'gives "{rows[-1]["about"]}"' in note
+    assert '"Holds 90 cl"' in note
+    assert '"Holds 90 cl when full"' in note
+
+
+def test_a_position_is_not_trusted_in_a_new_row_that_another_position_reads_differently():
+    card = "<div><h3>{name}</h3><p>Stoneware</p><p>Holds {n} cl</p></div>"
+    new = "<div><h3>Jug</h3><p>Stoneware</p><p>Made in 3 sizes</p><p>Holds 90 cl</p></div>"
+    repair, rows = mended(NAMED, KNOWN, cards(card, new))
+    assert (rows, repair.missing) == (None, ("about",))
+
+
+def test_the_rest_is_still_proved_where_the_key_cannot_be_mended():
+    after = cards('<div><p class="size">Holds {n} cl</p></div>')
+    repair, _ = mended(NAMED, KNOWN, after)
+    assert "about: 10 of 10 known values reproduced" in repair.evidence
+    assert [refusal.partition(":")[0] for refusal in repair.refusals] == ["name"]

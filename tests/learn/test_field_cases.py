@@ -253,6 +253,44 @@ def test_a_price_list_without_examples_keeps_a_column_that_its_fullest_row_lacks
     assert not doubts
 
 
+def test_a_text_that_stands_directly_in_the_body_is_found():
+    def manual(name, purpose):
+        return f"<h1>{name}</h1><h2>Purpose</h2>{purpose}<h2>Options</h2>None"
+
+    others = {"/rm": manual("rm", "remove files")}
+    _, rows = table(manual("cp", "copy files"), others=others, name="cp", purpose="copy files")
+    assert rows == [("cp", "copy files"), ("rm", "remove files")]
+
+
+def test_many_headlines_are_a_list_and_a_date_is_told_from_the_digits_beside_it():
+    entry = "<h1>Patch #{n}0 - 2023/01/1{n}</h1><ul><li>Mends {name}</li></ul>"
+    page = each(entry).replace("2023/01/15", "2023/01/15 - build 4.6.99")
+    page = f"<ol>{each('<li>Patch #{n}0</li>')}</ol>{page}"
+    _, rows = table(page, patch="20", date="2023/01/12")
+    assert rows == [(10 * n, f"2023-01-1{n}") for n in range(1, 7)]
+
+
+def test_a_class_with_the_fields_name_is_preferred_to_an_unrelated_label():
+    def demo(form, text):
+        return f'<p>{form}</p><div class="demo-description">{text}</div>'
+
+    others = {"/2": demo("Price:", "Drag the handle")}
+    _, rows = table(demo("Date:", "Pick a day"), others=others, description="Pick a day")
+    assert rows == [("Pick a day",), ("Drag the handle",)]
+
+
+def test_a_proposed_card_is_named_as_its_picture_is_and_has_no_buttons():
+    card = (
+        '<li><a href="/list/{n}">Save no. {n}</a><img src="/{n}.jpg" alt="Red {name}">'
+        '<p class="x1y">Red {name}</p><b>Now ${n}.50</b><p>Code: K{n}</p>'
+        '<button><span class="buy">Add to basket</span></button></li>'
+    )
+    _, rows, _ = learned({"/": f"<ul>{each(card)}</ul>"}, {})
+    data = rows[1].data
+    assert (data["name"], data["price"], data["code"]) == ("Red Birch", 2.5, "K2")
+    assert "Add to basket" not in data.values()
+
+
 RECIPE = """\
 fetch: {start: "@/"}
 extract:

@@ -58,6 +58,7 @@ class Diagnosis(NamedTuple):
 
     new: Field | None = None
     why: Agreement | str = ""
+    doubt: str | None = None
 
 
 def taught(old: Field, examples: Sequence[Example], rows: Sequence[RowScope]) -> Diagnosis:
@@ -95,8 +96,11 @@ def diagnose(field: Field, known: Matches, *, suspect: bool) -> Diagnosis:
         if sum(scorer(cells)) < sum(credits) + MIN_GAIN:
             break
         weakness = None if _is_corroborated(field, new, cells, after) else after.weakness
-        if not (weakness := _objection(scorer, cells) or weakness or _undecided(ranked, scorer)):
-            return Diagnosis(with_placeholders(past_pictures(new, rows), rows), after)
+        doubt = _undecided(ranked, scorer)
+        if ranked[0].cost >= POSITIONAL:  # which fits the known rows more easily by chance
+            weakness = weakness or doubt
+        if not (weakness := _objection(scorer, cells) or weakness):
+            return Diagnosis(with_placeholders(past_pictures(new, rows), rows), after, doubt)
         if after.share > before.share and not before.is_enough:
             return Diagnosis(why=f"the evidence is weak. At best {after}, and {weakness}")
     if why := faults and (_loss(before, WRONG in credits, suspect) or _missed(scorer, old)):
@@ -116,12 +120,12 @@ def _objection(scorer: FieldScorer, cells: Sequence[CellValue]) -> str | None:
 
 
 def _undecided(ranked: Sequence[FieldCandidate], scorer: FieldScorer) -> str | None:
-    """A position that fits the known rows says little of a new one, if another place fits too."""
-    for rival in rivals(ranked, scorer) if ranked[0].cost >= POSITIONAL else ():
+    """In a new or changed row, no known value says which of two places is meant."""
+    for rival in rivals(ranked, scorer):
         for ours, theirs in zip(ranked[0].cells, rival.cells, strict=True):
             if ours.filled and theirs.filled and not agree(ours.value, theirs.value):
                 one, other = (printable(as_text(cell.value), 60) for cell in (ours, theirs))
-                return f'a new row could be read as "{one}" or as "{other}"'
+                return f'one row gives "{one}", where another place that fits has "{other}"'
     return None
 
 

@@ -164,6 +164,7 @@ class Proposer:
                 one = diagnose(old, known, suspect=steady or old.name in self._case.suspects)
             if one.new:
                 found.changes.append(SpecEdit((*path, old.name), old, one.new, one.why, on_json))
+                found.notes += [f"Check {old.name}: {one.doubt}."] * bool(one.doubt)
             elif one.why:
                 found.refusals[old.name] = str(one.why)
         return found

@@ -138,8 +138,8 @@ def _in_markup(seen: Seen, page: ParsedPage, pages: Pages) -> Iterator[RowCandid
         if row not in weights:
             # A heading whose values stand after it is no row, if most such have a card around them.
             size, spans = len(lists[row]), not set(row.iter()).issuperset(held[row])
-            least = MOSTLY_CARDS * size if spans and row.tag != "tr" else size
-            peers = [e for e in lineage(row) if least <= len(lists.get(e, ())) <= size]
+            share = MOSTLY_CARDS if spans and row.tag != "tr" else 1
+            peers = [e for e in lineage(row) if share <= len(lists.get(e, ())) / size <= 1 / share]
             own = max(_prominence(peer, lists[peer], rows[peer]) for peer in peers)
             # A line of a grid is no more prominent than each of its cards.
             weight = min([own, *(weights[inner] for inner in weights if row in lineage(inner))])
