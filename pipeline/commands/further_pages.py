@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -10,6 +11,7 @@ from pipeline.learn.search.scopes import ParsedPage, matches, varied
 from pipeline.learn.teach.doubts import Doubt
 from pipeline.learn.teach.draft import Draft, Examples, draft
 from pipeline.learn.teach.examples import is_on_page
+from pipeline.learn.teach.fields import is_in_row
 from pipeline.learn.teach.paging import (
     MAX_SIBLINGS,
     guesses,
@@ -32,21 +34,35 @@ def settled(pages: Sequence[ParsedPage], examples: Examples, fetch: Fetch | None
     """The whole draft. Without `fetch`, as for a saved file, it rests on `pages` alone."""
     if not examples and _shows_one_product(pages[0]):
         return Draft(Extract(auto="product", key=("url",)))
-    absent = {name for name, text in examples if not any(is_on_page(name, text, p) for p in pages)}
-    listed = [pair for pair in examples if pair[0] not in absent]
-    if not fetch or not listed:
-        listed = list(examples)
-    found = draft(pages, listed)
-    if found.extract.rows:
-        found = _with_total(_with_paging(found, pages, listed, fetch), pages[0])
-    elif fetch and found.table and len(pages) == 1 and not absent:
-        others = filter(None, map(fetch, sibling_addresses(pages[0])))
-        if siblings := [other for other in others if is_sibling(pages[0], other)]:
-            found = draft([*pages, *siblings], examples, one_row=True)
-    if not absent or not fetch:
-        return found
-    unlisted = [pair for pair in examples if pair[0] in absent]
-    return _with_detail(found, pages, unlisted, fetch) or draft(pages, examples)  # which says why
+    drafted = cache(lambda pairs: draft(pages, pairs))
+
+    def as_list(pairs: Examples) -> Draft:
+        return _with_total(_with_paging(drafted(pairs), pages, pairs, fetch), pages[0])
+
+    absent = _beyond_the_row(pages, examples, drafted) if fetch else set()
+    listed = tuple(pair for pair in examples if pair[0] not in absent)
+    if fetch and absent and listed and drafted(listed).extract.rows:
+        unlisted = [pair for pair in examples if pair[0] in absent]
+        if detailed := _with_detail(as_list(listed), pages, unlisted, fetch):
+            return detailed
+    if (found := drafted(tuple(examples))).extract.rows:
+        return as_list(tuple(examples))
+    others = map(fetch, sibling_addresses(pages[0])) if fetch and len(pages) == 1 else ()
+    siblings = [other for other in others if other and is_sibling(pages[0], other)]
+    return draft([*pages, *siblings], examples, one_row=True) if siblings else found
+
+
+def _beyond_the_row(
+    pages: Sequence[ParsedPage], examples: Examples, drafted: Callable[[Examples], Draft]
+) -> set[str]:
+    """The fields that the example's row lacks, although a menu or a pager may have their texts."""
+    shown = tuple(pair for pair in examples if any(is_on_page(*pair, page) for page in pages))
+    first = {name: text for name, text in reversed(examples) if text}
+    for pairs in filter(None, (shown, shown[:1])):
+        with suppress(WinnowError):
+            if (table := drafted(pairs).table) and table.source:
+                return {name for name in first if not is_in_row(name, first[name], table.models[0])}
+    return set()
 
 
 def _shows_one_product(page: ParsedPage) -> bool:

@@ -134,6 +134,8 @@ def _fetch(workspace: Workspace, url: str) -> Page:
 
 
 def _parsed(file: SavedPage) -> ParsedPage:
+    if not file.body.strip():
+        raise PageError(f"{file.page.url} is empty")
     try:
         return parse_page(file.page, file.body)
     except PageError as error:

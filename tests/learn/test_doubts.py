@@ -2,6 +2,7 @@
 
 import pytest
 
+from pipeline.model.errors import WinnowError
 from tests.learn.mending import learned
 from tests.learn.test_field_cases import TREES, as_json, each
 
@@ -69,6 +70,29 @@ def test_two_places_that_agree_only_in_the_example_are_ambiguous():
     page = each('<li><h3>{name}</h3><i class="from">Kent</i><i class="to">Area {n}</i></li>')
     doubt = doubts(page.replace("Area 2", "Kent"), {"name": "Birch", "place": "Kent"})["ambiguous"]
     assert (doubt.field, len(doubt.rows)) == ("place", 5)
+
+
+def test_a_null_in_json_raises_none():
+    items = [{"name": name, "note": None if name == "Elm" else f"a {name}"} for name in TREES]
+    assert doubts(as_json({"items": items}), {"name": "Birch", "note": "a Birch"}) == {}
+
+
+def test_a_cell_that_spans_rows_is_not_unlike_the_others():
+    page = """<table><tr><th>Area<th>Tree<tr><td rowspan=2>North<td>Alder<tr><td>Birch
+        <tr><td rowspan=2>South<td>Cedar<tr><td>Elm</table>"""
+    assert "unlike" not in doubts(page, {"zone": "North", "name": "Birch"})
+
+
+def test_a_number_that_is_cut_from_markup_is_named():
+    page = each('<li><h3>{name}</h3><img src="/photo_{n}.jpg"></li>')
+    assert "is not shown" in doubts(page, {"name": "Birch", "stock": "2"})["ambiguous"].message
+
+
+def test_examples_that_no_selector_gives_are_refused_with_their_field():
+    page = each("<li><h3>{name}</h3><i>{n} m</i><u>Clay {n}</u><b>Chalk {n}</b></li>")
+    given = [("name", "Birch"), ("soil", "Clay 2"), ("name", "Elm"), ("soil", "Chalk 5")]
+    with pytest.raises(WinnowError, match="no selector gives all the examples of soil"):
+        doubts(page, given)
 
 
 def test_a_position_is_named():

@@ -294,3 +294,25 @@ def test_the_rest_is_still_proved_where_the_key_cannot_be_mended():
     repair, _ = mended(NAMED, KNOWN, after)
     assert "about: 10 of 10 known values reproduced" in repair.evidence
     assert [refusal.partition(":")[0] for refusal in repair.refusals] == ["name"]
+
+
+def test_another_field_that_agrees_by_chance_does_not_overrule_a_short_known_value():
+    def answer(key):
+        notes = ({"note": f"signed {n - 20}"} if n % 3 == 2 else {} for n in NUMBERS)
+        things = (
+            {"title": f"Mug {chr(45 + n)}", key: 7 * (n - 20), **note}
+            for n, note in zip(NUMBERS, notes, strict=True)
+        )
+        return {"/": Reply(json.dumps({"rows": list(things)}), type="application/json")}
+
+    spec = (SPEC % "{json: left, as: integer}").replace("li", "rows").replace("h3", "title")
+    _, rows = mended(spec, answer("left"), answer("stock"))
+    assert [row["value"] for row in rows] == [7 * n for n in range(10)]
+
+
+def test_a_next_link_that_cannot_be_mended_is_named_and_no_approval_is_advised():
+    spec = (SPEC % MONEY).replace('"@/"', '"@/", next: a.on')
+    first, second = page(priced, NUMBERS[:5]), page(priced, NUMBERS[5:])
+    before = {"/": first["/"] + '<a class="on" href="/2">On</a>', "/2": second["/"]}
+    (refusal,) = mended(spec, before, first)[0].refusals
+    assert refusal.startswith("`next` finds nothing")

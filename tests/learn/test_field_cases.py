@@ -291,6 +291,27 @@ def test_a_proposed_card_is_named_as_its_picture_is_and_has_no_buttons():
     assert "Add to basket" not in data.values()
 
 
+def test_a_cell_without_a_link_gives_no_address():
+    lines = each('<tr><td><a href="/t/{n}">{name}</a><td>${n}.50')
+    page = "<table><tr><th>Tree<th>Price" + lines.replace('<a href="/t/5">Elm</a>', "Elm")
+    text, rows, _ = learned({"/": page}, {"name": "Birch", "price": "2.50"})
+    assert "key: name" in text
+    assert not any(row.data.get("url", "").endswith("Elm") for row in rows)
+
+
+def test_a_text_in_brackets_may_hold_brackets():
+    page = each("<li><h3>{name}</h3><i>(note {n})</i></li>").replace("note 5", "tall (9 m) tree")
+    assert table(page, name="Birch", note="note 2")[1][4] == ("Elm", "tall (9 m) tree")
+
+
+def test_a_second_example_may_be_a_bare_text_where_the_first_is_an_element():
+    page = each('<li><h3>{name}</h3><div><b>${n}.50</b><p class="stock">In stock</p></div></li>')
+    page = page.replace('5.50</b><p class="stock">In stock</p>', "5.50</b>Gone")
+    given = [("name", "Birch"), ("stock", "In stock"), ("name", "Elm"), ("stock", "Gone")]
+    _, rows, _ = learned({"/": page}, given)
+    assert [row.data["stock"] for row in rows] == ["In stock"] * 4 + ["Gone", "In stock"]
+
+
 RECIPE = """\
 fetch: {start: "@/"}
 extract:

@@ -64,6 +64,11 @@ def test_a_row_without_a_price_does_not_get_its_postage():
     assert [row.data["price"] for row in rows] == [4.5, None, 6]
 
 
+def test_an_empty_page_is_called_so():
+    with pytest.raises(PageError, match="is empty"):
+        learned({"/": " "}, {"name": "Mug"})
+
+
 def test_a_page_past_the_limits_is_refused():
     with pytest.raises(PageError, match="too deep"):
         learned({"/": "<div>" * (MAX_DEPTH + 1) + "Mug"}, {"name": "Mug"})

@@ -31,6 +31,22 @@ def test_an_example_from_a_rows_own_page_gives_follow_and_detail(site, project):
     ]
 
 
+@pytest.mark.parametrize(("name", "text"), [("stock", "2"), ("soil", "Clay 2")])
+def test_a_value_that_the_list_has_only_outside_the_row_is_sought_on_the_rows_page(name, text):
+    card = '<li class="col-2"><img src="/ab7eb2d9{n}.jpg"><a href="/t/{n}">{name}</a></li>'
+    routes = {"/": f"<div><a>Clay 2</a></div><ul>{each(card)}</ul><p><b>1</b><b>2</b></p>"}
+    for n, tree in enumerate(TREES, start=1):
+        routes[f"/t/{n}"] = f'<h1>{tree}</h1><p class="stock">{n}</p><p class="soil">Clay {n}</p>'
+    spec, _, _ = learned(routes, {"name": "Birch", name: text}, fetch=True)
+    assert f".{name}" in spec.partition("detail:")[2]
+    assert "follow:" in spec
+
+
+def test_links_that_set_the_size_of_a_page_are_no_pager():
+    sizes = "".join(f'<a href="/?perpage={n}">{n}</a>' for n in (50, 100, 250))
+    assert "next:" not in learned({"/": f'<p class="sizes">{sizes}</p>{each(CARD)}'}, BIRCH)[0]
+
+
 def test_a_few_siblings_settle_a_detail_page():
     def page(n, price):
         links = "".join(f'<a href="/p/{other}">Also</a>' for other in range(1, 9))
@@ -49,6 +65,7 @@ def test_a_few_siblings_settle_a_detail_page():
         ('<p class="count">6 results</p>' + each(CARD), "css: .count"),
         ('<p id="n">Prikaz 1–6 od 1.204</p><a rel=next href=/2>›</a>' + each(CARD), '"#n"'),
         (as_json({"total": 6, "items": [{"name": n, "price": p} for n, p in PRICED]}), "total"),
+        ("<form><strong>6</strong> results - showing all.</form>" + each(CARD), "strong"),
         ('<nav><p class="basket">8 items</p></nav>' + each(CARD), None),
     ],
 )

@@ -48,7 +48,7 @@ CHANGED = 1.25  # above a reproduction: of two places that disagree, the unchang
 REPRODUCED = 1.0
 RESPELT = 0.7
 UNSEEN = 0.65  # reproduced from markup that the reader does not see, which may be stale
-NEW = 0.3  # a likely value in a new row
+NEW = 0.3  # a likely value in a new row, or beside a known one that is too short to tell
 GAINED = -0.5  # a likely value in a row that had none
 FAILED = -0.2
 UNLIKE = -1.0
@@ -146,13 +146,14 @@ class FieldScorer:
         return self._found(row) or list(reduced)
 
     def still_has(self, row: RowScope, hidden: bool = False) -> bool:
-        """Whether the known value is still there. Only what is shown overrules hidden data."""
+        """Whether the known value is still there, and too long to be so by chance."""
+        return len(str(self.wanted[row])) >= MIN_TELLING and self._has(row, hidden)
+
+    def _has(self, row: RowScope, hidden: bool) -> bool:
+        """Only what is shown overrules hidden data."""
         sure = (one.place for one in self._found(row) if not one.doubt)
-        return len(str(self.wanted[row])) >= MIN_TELLING and any(
-            not self._is_disowned(place.element, row)
-            for place in sure
-            if place.is_shown or (hidden and not is_former(place.name))
-        )
+        places = (p for p in sure if p.is_shown or (hidden and not is_former(p.name)))
+        return any(not self._is_disowned(place.element, row) for place in places)
 
     def _sales(self, row: RowScope) -> dict[Decimal, Decimal]:
         return sales_in(row, self.field.locale) if self._live else {}
@@ -221,7 +222,9 @@ class FieldScorer:
         styled = self._live and cell.element is not None and cell.element.get("class")
         undercuts = styled and self._kind(cell) in map(self._kind, models)
         undercuts = undercuts and wanted / MAX_REDUCTION < value < wanted
-        return CHANGED if reduced or undercuts or not self.still_has(row, hidden) else UNLIKE
+        if reduced or undercuts or not self._has(row, hidden):
+            return CHANGED
+        return UNLIKE if self.still_has(row, hidden) else NEW
 
 
 def _boxes(cell: CellValue) -> tuple[object, ...]:

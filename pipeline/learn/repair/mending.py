@@ -51,7 +51,7 @@ def mend(
     refusals = [f"{name}: {reason}" for name, reason in proposal.refusals.items()]
     missing = tuple(name for name in proposal.refusals if name in ("rows", *names))
     if not proposal.changes or "rows" in missing:
-        return Repair([], refusals or [NOTHING_BROKEN], missing=missing)
+        return Repair([], refusals or proposal.notes or [NOTHING_BROKEN], missing=missing)
     old = case.spec
     try:
         spec = parse(edited(old.text, proposal.changes))

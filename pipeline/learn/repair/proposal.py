@@ -28,6 +28,10 @@ _TOO_FEW_PAGES = (
     "Fields broke too, but the broken link left too few pages to prove a repair on. "
     "The next run will fetch the others and be quarantined: then repair again."
 )
+_NO_NEXT = (
+    "`next` finds nothing, and no other link leads to the further pages. "
+    "Unless the list now fits on one page, set `next` or `paging` by hand."
+)
 _NOT_FETCHED = (
     "The pages behind `follow` were not fetched, so their fields were not tried. "
     "If the next run is quarantined too, repair again."
@@ -187,7 +191,8 @@ class Proposer:
         further = self._addresses(0) - set(map(identity, fetch.start))
         pages, rows, paging = self._pages(0), None if self._level else self._rows, fetch.paging
         if pages and fetch.next:
-            edit(fetch.next, _mend_next(fetch.next, further, pages, rows), "next")
+            edit(fetch.next, mended := _mend_next(fetch.next, further, pages, rows), "next")
+            found.notes += [_NO_NEXT] * bool(further and not (mended or reach(fetch.next, pages)))
         if pages and paging and paging.cursor:
             edit(paging.cursor, _mend_cursor(paging, further, pages[0]), "paging", "cursor")
         if pages and paging and paging.items:

@@ -10,8 +10,8 @@ from itertools import islice, product, takewhile
 
 from msgspec.structs import replace
 
-from pipeline.learn.search.css import ANY_TAG, POSITION, POSITIONAL, SLIGHT
-from pipeline.learn.search.field_sources import sources_for
+from pipeline.learn.search.css import ANY_TAG, POSITION, POSITIONAL, SLIGHT, TELLING_TAG
+from pipeline.learn.search.field_sources import ANY_TEXT, sources_for
 from pipeline.learn.search.occurrences import NUMERIC, Occurrence
 from pipeline.learn.search.scopes import RowScope, spread, varied
 from pipeline.model.errors import PageError, SpecError
@@ -19,6 +19,7 @@ from pipeline.model.record import to_json
 from pipeline.model.row import FieldError, Value, as_text
 from pipeline.model.spec import Field, Source
 from pipeline.parse.markup.text import Element
+from pipeline.parse.selectors.css import css_to_xpaths
 from pipeline.parse.selectors.fields import FieldReader
 from pipeline.parse.selectors.matches import place_of, url_of, value_of
 from pipeline.parse.selectors.sources import Finder, compile_source
@@ -123,11 +124,13 @@ def best_fields(
     scorer: Scorer,
     fallbacks: int = MAX_FALLBACKS,
     rounds: int = MAX_ROUNDS,
+    *,
+    mixed: bool = False,
 ) -> list[FieldCandidate]:
     """The best first. Each has its cells in a sample of the `rows`, which starts with the `seeds`.
 
     Selectors come from the seeds. Each round adds rows that the best so far is not right in, to
-    the sample and to the seeds.
+    the sample and to the seeds. With `mixed`, CSS and XPath may be each other's fallbacks.
     """
     checked = list(dict.fromkeys([*seeds, *spread(rows, MAX_CHECKED)]))
     sample, odd, sources = list(seeds), checked, list(seeds)
@@ -139,6 +142,8 @@ def best_fields(
             most = MAX_CANDIDATES * turn if rounds > 1 else MAX_ROUGH
             found = candidates_from(locate(row), row, most)
             pool += found if len(checked) > 1 else _up_to_a_sure_one(found)
+        if mixed:
+            pool += [_in_xpath(o) for o in pool if o.field.source == Source(css=o.field.source.css)]
         before, ranked = ranked[:1], _ranked(pool, sample, scorer, fallbacks)
         if not ranked or rounds == 1:
             continue
@@ -291,12 +296,18 @@ def _chained(first: FieldCandidate, second: FieldCandidate) -> FieldCandidate | 
     pairs = list(zip(first.cells, second.cells, strict=True))
     if not any(b.text and not a.text for a, b in pairs) or not any(a.text for a, _ in pairs):
         return None
-    if first.field.source.column or _family(first.field) != _family(second.field):
-        return None
-    key = _list_key(first.field.source)
-    both = getattr(first.field.source, key) + getattr(second.field.source, key)
-    chained = replace(first.field, source=replace(first.field.source, **{key: both}))
+    ours, theirs = first.field, second.field
     low, high = sorted((first.cost, second.cost))
-    return FieldCandidate(
-        chained, high + low / 3 + MODIFIER, [a if a.text else b for a, b in pairs]
-    )
+    if ours.source.column or high >= ANY_TEXT or _family(ours) != _family(theirs):
+        return None
+    key = _list_key(ours.source)
+    both = replace(ours.source, **{key: getattr(ours.source, key) + getattr(theirs.source, key)})
+    cells = [a if a.text else b for a, b in pairs]
+    return FieldCandidate(replace(ours, source=both), high + low / 3 + MODIFIER, cells)
+
+
+def _in_xpath(one: FieldCandidate) -> FieldCandidate:
+    """Hard to read, but a field's fallbacks are all of one kind."""
+    paths = (css_to_xpaths(css, xml=False, whole_page=False)[0] for css in one.field.source.css)
+    field = replace(one.field, source=Source(xpath=tuple(paths)))
+    return FieldCandidate(field, one.cost + TELLING_TAG, one.cells)

@@ -23,6 +23,7 @@ from pipeline.learn.search.prices import is_other_amount
 from pipeline.learn.search.scopes import RowScope
 from pipeline.model.spec import Field
 from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.selectors.matches import hrefs_of
 from pipeline.parse.values import find_currencies
 
 # A cell's credit. Only the order matters, and that a wrong value is worse than none.
@@ -66,17 +67,18 @@ def _kind(cell: CellValue) -> object:
 def _credit(model: CellValue, cell: CellValue, kind: str, partial: bool) -> float:
     if not (cell.filled or cell.failed):
         return EMPTY
-    if other_role(model, cell):
+    if other_role(model, cell) or (kind == "url" and _is_link(model) > _is_link(cell)):
         return MISPLACED
     named = _share_a_name(model, cell)
     credit = ALIKE if named or _same_markup(model, cell) else PLAUSIBLE
     if cell.failed:
         return MISREAD * credit if any(map(str.isdigit, cell.text)) else DOUBTFUL / 2 * named
     if isinstance(cell.value, str) and kind == "text":
-        if ELLIPSIS.search(cell.value) and not ELLIPSIS.search(str(model.value)):
-            return DOUBTFUL
         if _badges(cell) - _badges(model) or (_is_shown_whole(model) and not _is_shown_whole(cell)):
             credit = PLAUSIBLE
+        texts = (cell.value, *(text_of(part) for part in _parts(cell) if part.tag == "a"))
+        if any(map(ELLIPSIS.search, texts)) and not ELLIPSIS.search(str(model.value)):
+            return DOUBTFUL * credit
     ours, theirs = shape(model.text), shape(cell.text)
     worded = kind not in NUMERIC and ("a" in ours) == ("a" in theirs)
     if cell.element is None or ours == theirs or worded:
@@ -85,6 +87,11 @@ def _credit(model: CellValue, cell: CellValue, kind: str, partial: bool) -> floa
     if unpriced and any(find_currencies(model.text)) and (partial or not named):
         return MISPLACED  # some other number, in a row that has no price
     return credit if named else DOUBTFUL
+
+
+def _is_link(cell: CellValue) -> bool:
+    """As a URL, an element without a link gives its text."""
+    return not cell.whole or bool(hrefs_of(cell.element, cell.row.document))
 
 
 def _parts(cell: CellValue) -> Iterator[Element]:
@@ -128,7 +135,7 @@ def role_of(element: Element, row: RowScope) -> object:
     parent, names = element.getparent(), frozenset(classes(element))
     if element is row.node or element in row.tail:
         return element.tag, element is row.node
-    if names or parent is None or parent is row.node:
+    if names or parent is None or parent is row.node or (row.in_table and parent.tag == "tr"):
         return element.tag, names
     return element.tag, parent.tag, frozenset(meaningful(parent))
 

@@ -70,8 +70,9 @@ def next_link(page: ParsedPage, rows: Sequence[object] = ()) -> Source | None:
                 return source
     numbered = (anchor for anchor in anchors if text_of(anchor).isdecimal())
     paged = [a for a in numbered if _in_pager(a) or re.search(r"page|\bp=", a.get("href", ""))]
-    wanted = {urls[anchor] for anchor in paged}
-    priced = [*selectors_for(paged[0]), *_BY_ADDRESS] if paged else []
+    wanted, numbers = {urls[a] for a in paged}, {1, *(int(text_of(a)[:9]) for a in paged)}
+    counts_on = any(number + 1 in numbers for number in numbers)  # as "50 | 100 | 250" does not
+    priced = [*selectors_for(paged[0]), *_BY_ADDRESS] if counts_on else []
     for source, _ in sorted(priced, key=lambda pair: pair[1])[:MAX_SELECTORS]:
         found = set(targets(source, page))
         if wanted <= found and len(found) <= len(wanted) + MAX_OTHER_LINKS and source.css != ("a",):

@@ -198,7 +198,9 @@ class _ValueSearch:
         elif field.type in (*NUMERIC, *DATES, "url"):
             form = _NUMERAL if field.type in NUMERIC else _DATE if field.type in DATES else _ADDRESS
             for part in form.finditer(text):
-                if way := self._way(place, part[0]):
+                masked = f"{text[: part.start()]}\0{text[part.end() :]}"
+                in_hash = place.attribute and re.search(r"(?i)\d[a-z]+\0|\0[a-z]+\d", masked)
+                if not in_hash and (way := self._way(place, part[0])):
                     yield *part.span(), way
 
 
@@ -229,8 +231,8 @@ def _openings(before: str, optional: bool) -> list[str]:
 
 
 def _closings(after: str, optional: bool) -> Iterator[str]:
-    if not after:
-        yield "$"
+    if not after or after in (")", "]"):  # which a value may hold too
+        yield _escaped(after) + "$"
     if mark := re.match(r"\s*[^\w\s]", after):
         yield _escaped(mark[0])
     if word := re.match(r"\W*[^\W\d]+", after):

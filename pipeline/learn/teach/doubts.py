@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from pipeline.learn.search.field_candidates import CellValue, read
 from pipeline.learn.search.likeness import PLAUSIBLE, is_shown, role_of, shape
 from pipeline.learn.search.names import lineage
+from pipeline.learn.search.occurrences import NUMERIC
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.row_candidates import resembling
 from pipeline.learn.search.scopes import Pages, RowScope
@@ -82,12 +83,14 @@ def _of_column(table: DraftTable, column: int) -> Iterator[Doubt]:
     differing = [n for n in others if theirs[n].filled and theirs[n].value != cells[n].value]
     first = [n for n in others if cells[n].several and not any(m.several for m in models)]
     cut = sorted(set(_has_more(models[0], cells)).intersection(others).difference(differing))
+    unseen = field.type in NUMERIC and "a" in shape(models[0].text) and not is_shown(models[0])
     findings: list[tuple[Kind, str, list[int]]] = [
         ("unlike", "looks unlike the example", odd),
         ("empty", "is empty", empty if missed else []),
         ("ambiguous", "could be read from another place, which differs", differing),
         ("ambiguous", "is the first of several matches", [] if field.all else first),
         ("ambiguous", "has more text beside it than the example", cut),
+        ("ambiguous", "is not shown, and may be digits that markup has", others if unseen else []),
     ]
     for kind, said, rows in findings:
         if rows:
@@ -103,6 +106,9 @@ def _of_column(table: DraftTable, column: int) -> Iterator[Doubt]:
 
 def _may_have_it(table: DraftTable, model: CellValue, rows: Sequence[RowScope]) -> bool:
     """False if these rows only lack the value: the example's row has all that they leave unread."""
+    if isinstance(model.row.node, dict | list) and not model.row.is_page:
+        keys = [{p.leaf.path for p in places_in(row) if p.leaf} for row in (model.row, *rows)]
+        return any(own - keys[0] for own in keys)
     if model.row.is_page or model.element is None or not is_shown(model):
         return True
     taken = {cell.element for cells in table.columns for cell in cells}

@@ -55,6 +55,10 @@ def draft(pages: Pages, pairs: Examples, *, one_row: bool = False) -> Draft:
             onward = filter(None, (next_link(page, matches(page, rows)) for page in pages if rows))
             doubts, on_json = doubts_about(table, key, pages), pages[0].document.kind == "json"
             return Draft(extract, tuple(doubts), table, next(onward, None), on_json=on_json)
+    part = Lesson(examples, pages, lenient=True).best_table() if len(examples) > 1 else None
+    if lost := part and {name for name, _ in pairs} - {field.name for field in part.fields}:
+        names = printable(", ".join(sorted(lost)), 100)
+        raise WinnowError(f"no selector gives all the examples of {names}: leave one of them out")
     shown = printable(
         ", ".join(f'{name}="{text}"' for name, text in pairs or suggested[0].items()), 300
     )

@@ -22,6 +22,7 @@ from pipeline.learn.search.field_candidates import (
 from pipeline.learn.search.likeness import MISPLACED, likeness, shape
 from pipeline.learn.search.names import lineage, titles_above
 from pipeline.learn.search.occurrences import (
+    IN_ATTRIBUTE,
     NUMERIC,
     Occurrence,
     locales,
@@ -114,6 +115,11 @@ def locate(blank: Field, text: str, row: RowScope) -> list[Occurrence]:
     return [one for one in titles if one.place.element in above]
 
 
+def is_in_row(name: str, text: str, row: RowScope) -> bool:
+    """Other than by chance, as a number is in an attribute."""
+    return any(one.doubt < IN_ATTRIBUTE for one in locate(blank_field(name), text, row))
+
+
 def _fit(
     seen: Mapping[RowScope, list[Occurrence]],
     given: Given,
@@ -134,7 +140,10 @@ def _fit(
         return [credit + varies for credit in likeness(blank, cells[: len(seen)], cells, others)]
 
     fallbacks = min(len(seen) - 1, MAX_FALLBACKS)
-    ranked = best_fields(seeds, rows, lambda row: seen.get(row, ()), credits, fallbacks, rounds)
+    mixed = len({bool(found[0].place.own_text) for found in seen.values()}) > 1
+    ranked = best_fields(
+        seeds, rows, lambda row: seen.get(row, ()), credits, fallbacks, rounds, mixed=mixed
+    )
     ranked = [one for one in ranked if reproduces(one.cells)]
     # A column that is headed by the field's name is the field, however empty its cells are.
     headed = [one for one in ranked if loose(blank.name) in map(loose, one.field.source.column)]

@@ -17,6 +17,7 @@ from pipeline.learn.search.tables import DraftTable
 from pipeline.learn.teach.fields import link_fields
 from pipeline.model.row import as_text
 from pipeline.model.spec import Field, Paging, Source
+from pipeline.parse.markup.text import collapse
 
 MAX_GUESSES = 4
 MAX_COUNT_TEXT = 80  # characters
@@ -71,10 +72,12 @@ def _totals(page: ParsedPage, size: int) -> Iterator[Field]:
     spanned = re.compile(rf"\b1 ?(?:\W|\w{{1,3}}) ?{size} \D{{1,12}}{_NUMBER}")  # "1-12 of 36"
     short = (p for p in places_in(page.whole) if p.is_element and len(p.text) < MAX_COUNT_TEXT)
     for place in sorted(short, key=lambda place: len(place.text)):
-        said = spanned.search(place.text) or _TOTAL_WORDS.match(place.text)
+        alone = re.fullmatch(_NUMBER, place.text)  # "<b>36</b> results"
+        after = getattr(place.element, "tail", "") if alone else ""
+        said = spanned.search(place.text) or _TOTAL_WORDS.match(collapse(f"{place.text} {after}"))
         if said and not in_aside(place.element):
             pattern = rf"\d+\D+\d+\D+{_NUMBER}" if said.re is spanned else f"{_NUMBER} {said[2]}"
-            field = Field("total", Source(), "integer", pattern)
+            field = Field("total", Source(), "integer", None if alone else pattern)
             one = Occurrence(place, field, int(re.sub(r"\D", "", said[1])), WHOLE)
             named = sorted(candidates_from([one], page.whole, 1), key=lambda one: one.cost)
             yield from (best.field for best in named[:1] if best.cost < POSITION)

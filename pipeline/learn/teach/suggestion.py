@@ -124,7 +124,8 @@ def _in_card(scope: RowScope, group: Sequence[Element]) -> Iterator[tuple[str, s
     row, others = scope.node, [text_of(element) for element in spread(group, MAX_MEASURED)]
     parts = [row, *run_after(row)] if row.tag == "dt" else [row]
     prices = [one for one in amounts_in(scope) if one.place.is_shown]
-    priced = {e for one in prices if one.place.is_element for e in one.place.element.iter()}
+    boxes = (one.place.element for one in prices if one.place.is_element)
+    priced = {element for box in boxes if box is not None for element in box.iter()}
     inside = (e for part in parts for e in part.iter(etree.Element) if e not in priced)
     texts, named = list(filter(_says_something, inside)), ""
     titles = (e for tags in (HEADINGS, ("a",)) for e in row.iter(*tags) if e not in priced)

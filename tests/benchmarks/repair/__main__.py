@@ -1,8 +1,9 @@
 """`winnow repair` after a redesign: `python -m tests.benchmarks.repair [SET] [NAME]`.
 
 `real` and `set-aside` are saved pages of real sites, `reversed` are those from new to old, and
-`restyled` are the lessons' pages with every class and id renamed. `packages` are real pages from
-Debian packages; `packages-blind` are more, never to be tuned on. The others are model-written.
+`restyled` are the lessons' pages with every class and id renamed. In `new-rows`, a third of the
+real sites' rows were never accepted. `packages` are real pages from Debian packages, and
+`packages-blind` are more, never to be tuned on. The others are model-written.
 With a NAME, it runs the pairs that match it, and shows what was said of those that miss.
 """
 
@@ -23,6 +24,7 @@ SETS = {
     "set-aside": lambda: saved.pairs(sites("redesigns", "set-aside")),
     "reversed": lambda: saved.pairs(derived.reversed_redesigns()),
     "restyled": lambda: saved.pairs(derived.restyled_lessons()),
+    "new-rows": lambda: map(derived.PartlyKnown, sites("redesigns")),
     "packages": lambda: saved.pairs(packages.redesigns("development")),
     "packages-blind": lambda: saved.pairs(packages.redesigns("blind")),
     "tuning": lambda: [

@@ -1,10 +1,17 @@
 """Further redesigns, from the same real pages."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
+import yaml
+
+from pipeline.learn.repair.mending import mend
+from pipeline.learn.repair.proposal import RepairCase
+from pipeline.spec import parse_spec
 from tests.benchmarks.learn.derived import answered_by, with_hashed_names
-from tests.benchmarks.learn.saved import sites
+from tests.benchmarks.learn.saved import SavedSite, sites, values_of
+from tests.learn.mending import repaired
 
 
 def reversed_redesigns():
@@ -34,3 +41,34 @@ def _spec(case):
     if rows == "/html":
         return {"fields": typed | {"url": {"page": "url"}}, "key": "url"}
     return {"rows": {"xpath": rows}, "fields": typed}
+
+
+@dataclass(frozen=True)
+class PartlyKnown:
+    """A redesign in which every third row is new. In memory, so no gate holds a wrong one back."""
+
+    saved: SavedSite
+    rows = True
+
+    @property
+    def name(self):
+        return self.saved.name
+
+    def play(self, site, project):
+        case = self.saved.case
+        before, after = self.saved.crawl(case["before"]), self.saved.crawl(case["after"])
+        fetch = {"start": [page.url for page in before.pages]}
+        text = yaml.safe_dump({"fetch": fetch, "extract": case["spec"]}, allow_unicode=True)
+        spec = parse_spec("shop", text)
+        rows = {row.key: row for row in before.extract(spec).rows if row.valid}.values()
+        known = [row for number, row in enumerate(rows) if number % 3 != 1]
+        repair = mend(
+            RepairCase(spec, known, before.pages, after.pages, after.bodies.get),
+            partial(parse_spec, "shop"),
+            lambda mended: after.extract(mended).rows,
+        )
+        if repair.spec is None:
+            return "refused", repaired(repair)
+        missing, wrong = self.saved.differences(values_of(after.extract(repair.spec).rows))
+        said = f"{repaired(repair)}\nmissing: {missing[:3]}\ngiven: {wrong[:3]}\n"
+        return "wrong" if missing or wrong else "mended", said
