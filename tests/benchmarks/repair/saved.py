@@ -33,9 +33,11 @@ class SavedPair:
         if repair.code:
             return "refused", repair.text
         accepted = not project.run("shop", code=None).code
+        # The answers' addresses have no port.
+        lines = project.read("artifacts/shop/rows.jsonl").replace(site.url(), f"{SITE}/")
+        project.write("scored.jsonl", lines)
         rows = [
-            (row["url"].replace(site.url(), f"{SITE}/"), row["data"] if row["valid"] else None)
-            for row in project.jsonl("artifacts/shop/rows.jsonl")
+            (r["url"], r["data"] if r["valid"] else None) for r in project.jsonl("scored.jsonl")
         ]
         missing, wrong = self.saved.differences(rows)
         said = f"{repair.text}missing: {missing[:3]}\ngiven: {wrong[:3]}\n"
