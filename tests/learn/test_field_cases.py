@@ -312,6 +312,18 @@ def test_a_second_example_may_be_a_bare_text_where_the_first_is_an_element():
     assert [row.data["stock"] for row in rows] == ["In stock"] * 4 + ["Gone", "In stock"]
 
 
+def test_headings_are_told_from_their_like_by_their_first_word():
+    page = "<h2>Upgrading</h2><p>Read on.</p>" + each("<h2>Version {n}.0 ({name})</h2><p>Mends</p>")
+    assert table(page, version="2.0", name="Birch")[1] == [
+        (f"{n}.0", name) for n, name in enumerate(TREES, 1)
+    ]
+
+
+def test_a_code_on_a_single_page_is_not_its_key():
+    page, others = "<h1>Mug</h1><b>K1</b>", {"/jug": "<h1>Jug</h1><b>K1</b>"}
+    assert table(page, others=others, name="Mug", code="K1")[1] == [("Mug", "K1"), ("Jug", "K1")]
+
+
 RECIPE = """\
 fetch: {start: "@/"}
 extract:

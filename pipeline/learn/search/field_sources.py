@@ -95,7 +95,7 @@ def _by_markup(place: Place, element: Element, scope: RowScope, field: str) -> I
         nth = f"[{place.own_text}]" if place.own_text > 1 else ""
         for holder, cost in _xpaths(element, scope, field):
             text = f"{holder}/text()[normalize-space()]".removeprefix("./" * (holder == "."))
-            yield Source(xpath=(text + nth,)), cost + XPATH
+            yield Source(xpath=(text + nth,)), max(cost + XPATH, POSITION * bool(nth))
     elif scope.part_with(element) is not None:
         suffix = f"::attr({place.attribute})" if place.attribute else ""
         for path in _routes(element, scope, field):

@@ -116,6 +116,8 @@ class _Search:
             add(f":not(.{name})", fragility(name) / 2, {e for e in base if name not in classes(e)})
         for part in _parts(self._smallest):
             add(f":has({part.css})", (part.cost + 1) / 2, base & self._holding(part.css))
+        for word in re.findall(r"^[^\W\d]{3,}", text_of(self._smallest)):  # as in "Version 1.2"
+            add(f':contains("{word}")', ANY_TAG, {e for e in base if word in "".join(e.itertext())})
         add(":not(:first-child)", POSITION, {e for e in base if previous(e) is not None})
         best = min(found, key=self.rank)
         return [best, *self._narrowed(best, depth - 1)] if self.errors(best) < len(others) else []

@@ -28,7 +28,9 @@ MAX_BOXES = 4  # around a value
 
 Kind = Literal["unlike", "empty", "ambiguous", "left_out", "position", "one_page", "paging", "spec"]
 
-_POSITIONAL = re.compile(r":(?:nth|first|last)-|(?<![)*])\[\d+\](?!'?,?\)?$)|\w\[\d+\]/|^#\d+$")
+_POSITIONAL = re.compile(
+    r":(?:nth|first|last)-|(?<![)*])\[\d+\](?!'?,?\)?$)|\w\[\d+\]/|\]\[[2-9]|^#\d+$"
+)
 
 
 class Doubt(Record, frozen=True):

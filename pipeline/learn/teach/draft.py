@@ -79,7 +79,8 @@ def choose_key(table: DraftTable) -> tuple[tuple[str, ...], tuple[Field, ...]]:
         pairs = set(zip(keys, rows, strict=True))
         return all(map(any, keys)) and len(set(keys)) == len(pairs) >= len(set(rows))
 
-    named = (f for f in table.fields if IDENTIFIERS.union(_ADDRESSES).intersection(words(f.name)))
+    names = IDENTIFIERS.union(_ADDRESSES) if len(rows) > 1 else set(_ADDRESSES)  # ids may repeat
+    named = (field for field in table.fields if names.intersection(words(field.name)))
     extras = _extras(table)
     steady = [field for field in table.fields if field.type not in ("money", "boolean")]
     steady = sorted(steady, key=lambda field: field.type != "text")[:MAX_KEY_CHOICES]
