@@ -22,7 +22,14 @@ from pipeline.learn.search.likeness import (
     shape,
 )
 from pipeline.learn.search.names import in_aside, is_former, lineage, naming
-from pipeline.learn.search.occurrences import Occurrence, WantedValue, loose, occurrences, surest
+from pipeline.learn.search.occurrences import (
+    MIN_TELLING,
+    Occurrence,
+    WantedValue,
+    loose,
+    occurrences,
+    surest,
+)
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.prices import amounts_in, sales_in
 from pipeline.learn.search.scopes import RowScope
@@ -40,7 +47,6 @@ MIN_SHARE_OF_TEXTS, MANY_BITS = 1 / 3, 40
 
 CENT = Decimal("0.01")
 MAX_MODELS = 12
-MIN_TELLING = 3  # characters: a shorter value is in any row by chance
 MAX_REDUCTION = 4  # a price that is that many times lower is some other amount
 
 # A cell's credit.

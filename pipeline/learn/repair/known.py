@@ -9,7 +9,7 @@ from functools import cache
 
 from pipeline.learn.search.field_candidates import read
 from pipeline.learn.search.names import in_aside
-from pipeline.learn.search.occurrences import MAX_TYPED_TEXT, loose
+from pipeline.learn.search.occurrences import MAX_BARE_NUMBER, MAX_TYPED_TEXT, loose
 from pipeline.learn.search.places import Place, places_in
 from pipeline.learn.search.scopes import ParsedPage, RowScope
 from pipeline.model.errors import BadValueError, PageError
@@ -105,6 +105,8 @@ class KnownRows:
         for convert in self._patterns:
             with suppress(BadValueError, PageError):
                 yield convert([text], page.context)
+        if text.isdecimal() and len(text) < MAX_BARE_NUMBER:  # a key such as a year
+            yield int(text)
 
 
 def is_selected(field: Field) -> bool:

@@ -95,11 +95,13 @@ def lists(old: Source, known: KnownRows, pages: Pages) -> Iterator[MatchedRows]:
         return -found[one], in_aside(one.row), one.row is None, claims, -one.prominence, size
 
     most = max(found.values(), default=0)
+    if early := not first and current.found >= max(most, 1) and (distinct or not most):
+        yield current
     good = [one for one in sorted(found, key=rank) if found[one] >= NEARLY_ALL * most]
     respelt = Source(css=old.plain), Source(json=old.plain)  # the old one, which needs no edit
     sources = (_with_other_parts(one, weighed, sample) for one in good[:MAX_LISTS])
     others = (current if s in respelt else MatchedRows(s, known, pages) for s in sources)
-    yield from (one for one in others if one.found and not (first and one.source == old))
+    yield from (one for one in others if one.found and not (one.source == old and (first or early)))
 
 
 def _list_of(row: RowScope) -> object:

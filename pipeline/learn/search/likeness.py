@@ -46,7 +46,7 @@ def likeness(
     """Of each cell to the model that it is most like. `others` are the other fields' elements."""
     kinds: dict[object, CellValue] = {}
     typical = [kinds.setdefault(_kind(cell), cell) for cell in cells]
-    each = [[EMPTY] * len(cells)]
+    each = [] if models else [[EMPTY] * len(cells)]
     for model in models:
         once, strangers = model.row.document.once, _under_other_labels(model, cells)
         way = (field.type, bool(field.pattern))
@@ -55,7 +55,7 @@ def likeness(
             credits |= {c: MISPLACED for c in credits if _swallows(c, others)}
         pairs = zip(cells, typical, strict=True)
         each.append([MISPLACED if cell in strangers else credits[like] for cell, like in pairs])
-    return [max(credits) for credits in zip(*each[bool(models) :], strict=True)]
+    return [max(credits) for credits in zip(*each, strict=True)]
 
 
 def _kind(cell: CellValue) -> object:

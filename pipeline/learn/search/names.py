@@ -75,7 +75,9 @@ def is_former(name: str) -> bool:
 
 
 def shows_former(element: Element) -> bool:
-    return is_struck(element) or is_former_name(naming(element))
+    """The same for an element. `text-base` and `w-full` say nothing of a price."""
+    regular = any(is_regular_name(name) for name in classes(element) if "price" in name.lower())
+    return regular or is_struck(element) or is_former_name(naming(element))
 
 
 @lru_cache(maxsize=1 << 14)

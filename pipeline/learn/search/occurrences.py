@@ -24,6 +24,7 @@ DATES = ("date", "datetime")
 MAX_TYPED_TEXT = 200  # a longer text is prose, and no number or date
 MAX_SURROUNDINGS = 200  # characters around a value that a pattern may skip
 MAX_PATTERNS = 6  # for one place
+MIN_TELLING = 3  # characters: a shorter value is in any row by chance
 MAX_BARE_NUMBER = 30  # characters of a value in data that is only a number
 
 WHOLE, IN_TEXT, IN_ATTRIBUTE = range(3)  # how much of a place a value is, from sure to doubtful

@@ -111,10 +111,12 @@ def _in_markup(document: Document) -> dict[Element, list[Place]]:
         texts[element] = collapse(f"|{''.join(parts)}|")[1:-1][: 2 * MAX_TEXT]  # with edge spaces
         text, after = texts[element].strip(), texts.get(element.getnext(), "").strip()
         places = [] if element.tag == "body" else [Place(text, element)]
-        if len(parts) > 1:
-            own = enumerate((collapse(node) for node in parts[::4] if node.strip(" \t\r\n")), 1)
+        tail = (element.tail or "").strip()
+        if len(element):
+            nodes = (element.text or "", *(child.tail or "" for child in element))
+            own = enumerate((collapse(node) for node in nodes if node.strip(" \t\r\n")), start=1)
             places += [Place(t, element, own_text=n) for n, t in own if t != text]
-        elif 0 < len(text) <= MAX_HALF >= len(after) > 0 and not (element.tail or "").strip():
+        elif all(0 < len(t) <= MAX_HALF for t in (text, after)) and not tail:
             places.append(Place(f"{text} {after}", element, second_half=element.getnext()))
         places += [Place(collapse(v), element, k) for k, v in element.items() if is_name(k)]
         shown = element.tag not in _UNSEEN

@@ -17,14 +17,15 @@ from pipeline.learn.search.scopes import RowScope
 from pipeline.model.errors import BadValueError
 from pipeline.model.spec import Field, Source
 from pipeline.parse.values import find_amounts, is_former_label, read_value
-from pipeline.parse.values.price_labels import DELIVERY, PRICE_WORD, SAVINGS, phrases
 
 MAX_PRICE_TEXT = 40
 MAX_SALES = 20
 NEAR = 3  # levels of markup between a former price and today's, or what strikes it out
 
-_NO_PRICE = phrases(rf"{SAVINGS}, {DELIVERY}, (?:off|tax|vat|unit|per|month|mo|deposit)\b")
-_PRICE = re.compile(rf"{PRICE_WORD.pattern}|\b(?:amount|cost|sale|current|now|final|special)\b")
+_NO_PRICE = re.compile(
+    r"\b(?:save|saving|savings|off|shipping|delivery|postage|tax|vat|unit|per|month|mo|deposit)\b"
+)
+_PRICE = re.compile(r"\b(?:price|prices|amount|cost|sale|current|now|final|special)\b")
 
 
 @dataclass(frozen=True, eq=False)

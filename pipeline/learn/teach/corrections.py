@@ -76,12 +76,8 @@ def _in_other_markup(field: Field, cell: CellValue, sound: Sequence[CellValue]) 
         return None
     usual = set().union(*(c.row.document.once(roles_in, c.row) for c in sound))
     for place in places_in(cell.row):
-        element = place.element if place.is_element else None
-        if (
-            element is not None
-            and role_of(element, cell.row) not in usual
-            and _stands_in(place, model)
-        ):
+        is_new = place.element is not None and role_of(place.element, cell.row) not in usual
+        if place.is_element and is_new and _stands_in(place, model):
             with suppress(BadValueError):
                 return converter(field)([place.text], cell.row.page.context)
     return None

@@ -23,6 +23,7 @@ from pipeline.learn.search.likeness import MISPLACED, likeness, shape
 from pipeline.learn.search.names import lineage, titles_above
 from pipeline.learn.search.occurrences import (
     IN_ATTRIBUTE,
+    MIN_TELLING,
     NUMERIC,
     Occurrence,
     locales,
@@ -116,8 +117,9 @@ def locate(blank: Field, text: str, row: RowScope) -> list[Occurrence]:
 
 
 def is_in_row(name: str, text: str, row: RowScope) -> bool:
-    """Other than by chance, as a number is in an attribute."""
-    return any(one.doubt < IN_ATTRIBUTE for one in locate(blank_field(name), text, row))
+    """Other than by chance, as a digit or two are in an attribute."""
+    found = locate(blank_field(name), text, row)
+    return any(one.doubt < IN_ATTRIBUTE or len(text) >= MIN_TELLING for one in found)
 
 
 def _fit(

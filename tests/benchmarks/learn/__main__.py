@@ -98,8 +98,8 @@ SETS = {
     "redesigns": lambda: lessons_of(derived.redesigns()),
     "histories": lambda: lessons_of(derived.histories()),
     "products": lambda: lessons_of(derived.products()),
-    "packages": lambda: lessons_of(packages.lessons("development")),
-    "packages-blind": lambda: lessons_of(packages.lessons("blind")),
+    "packages": lambda: lessons_of(packages.lessons()),
+    "packages-blind": lambda: lessons_of(packages.blind_lessons()),
     "layouts": layouts,
     "speed": long_page,
 }

@@ -1,4 +1,4 @@
-# Lessons on pages in Debian packages, model-labelled. Every second one is blind, so add at the end.
+# Lessons on pages in Debian packages, model-labelled.
 # `package` is a release, a name and a version. `example` counts rows from 1. A field's type is
 # text unless `types` gives another.
 

@@ -1,4 +1,4 @@
-# The same pages in two Debian packages, model-labelled. Every second one is blind, so add at the end.
+# The same pages in two Debian packages, model-labelled.
 # `spec` is the `extract` section that worked before, and `xpath` gives the answers after.
 # The files pair up in order, and are served at the old addresses.
 

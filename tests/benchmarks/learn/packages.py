@@ -1,6 +1,6 @@
 """Lessons and redesigns on the HTML in Debian packages. The answers are model-labelled XPath.
 
-Every second case is blind: run those for a figure, and never read them or tune on them.
+The redesigns in `BLIND` are for a figure only: never read them or tune on them.
 Each package is downloaded once, from the Debian mirror that apt is set to, into `WINNOW_PACKAGES`.
 """
 
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -16,19 +17,20 @@ from pathlib import Path
 import yaml
 from lxml import html
 
+from tests.benchmarks.learn.derived import taught_by
 from tests.benchmarks.learn.saved import SavedSite
 
 CACHE = Path(os.environ.get("WINNOW_PACKAGES", Path(tempfile.gettempdir(), "winnow-packages")))
 CACHE = CACHE.resolve()
+BLIND = "package_redesigns_blind.yaml"
 
 _BLOCKS = ("br", "p", "div", "li", "td", "th", "dt", "dd", "pre", "blockquote")
 _DATES = ("%Y/%m/%d", "%b %d %Y", "%B %d %Y", "%d-%b-%Y")
 _REGEX = {"re": "http://exslt.org/regular-expressions"}
 
 
-def lessons(part):
-    """`part` is "development" or "blind"."""
-    for name, case in _cases("package_lessons.yaml", part):
+def lessons():
+    for name, case in _cases("package_lessons.yaml"):
         if pages := _pages(case):
             expected = _expected(case, pages)
             values = expected[case["example"] - 1]["values"]
@@ -36,8 +38,8 @@ def lessons(part):
             yield _site(name, case, pages=pages, expected=expected, example=example)
 
 
-def redesigns(part):
-    for name, case in _cases("package_redesigns.yaml", part):
+def redesigns(file="package_redesigns.yaml"):
+    for name, case in _cases(file):
         if (before := _pages(case["before"])) and (after := _pages(case["after"])):
             for old, new in zip(before, after, strict=True):
                 new["url_path"] = old["url_path"]
@@ -45,9 +47,13 @@ def redesigns(part):
             yield _site(name, case, before=before, after=after, expected=expected)
 
 
-def _cases(file, part):
-    cases = yaml.safe_load(Path(__file__).with_name(file).read_text("utf-8"))
-    return list(cases.items())[("development", "blind").index(part) :: 2]
+def blind_lessons():
+    for site in redesigns(BLIND):
+        yield taught_by(replace(site, case=site.case | {"pages": site.case["after"]}))
+
+
+def _cases(file):
+    return yaml.safe_load(Path(__file__).with_name(file).read_text("utf-8")).items()
 
 
 def _site(name, case, **more):

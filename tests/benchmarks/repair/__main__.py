@@ -25,8 +25,8 @@ SETS = {
     "reversed": lambda: saved.pairs(derived.reversed_redesigns()),
     "restyled": lambda: saved.pairs(derived.restyled_lessons()),
     "new-rows": lambda: map(derived.PartlyKnown, sites("redesigns")),
-    "packages": lambda: saved.pairs(packages.redesigns("development")),
-    "packages-blind": lambda: saved.pairs(packages.redesigns("blind")),
+    "packages": lambda: saved.pairs(packages.redesigns()),
+    "packages-blind": lambda: saved.pairs(packages.redesigns(packages.BLIND)),
     "tuning": lambda: [
         *shops.redesigns(tuning),
         *shops.restyles(),
