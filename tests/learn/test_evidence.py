@@ -316,3 +316,34 @@ def test_a_next_link_that_cannot_be_mended_is_named_and_no_approval_is_advised()
     before = {"/": first["/"] + '<a class="on" href="/2">On</a>', "/2": second["/"]}
     (refusal,) = mended(spec, before, first)[0].refusals
     assert refusal.startswith("`next` finds nothing")
+
+
+def test_a_field_is_not_read_from_another_that_only_differs_in_case():
+    def section(n):
+        return f"Mug{n}" if n % 2 else f"All about chapter {n + 50}"
+
+    def listing(line):
+        return {"/": "".join(line.format(f"mug{n}", section(n)) for n in range(10, 50))}
+
+    before = listing('<li><b class="name">{}</b><i class="about">{}</i></li>')
+    repair, rows = mended(NAMED, before, listing('<li><b class="name">{}</b></li>'), ["about"])
+    assert (rows, repair.missing) == (None, ("about",))
+
+
+def test_a_known_name_in_a_new_rows_description_does_not_stop_a_repair():
+    spec = NAMED.replace(", about: .about", "")
+    card = '<div class="mug"><h3>{name}</h3><p>Fits <code>lids</code></p></div>'
+    new = '<div class="mug"><h3>Jug</h3><p>Fits <code>Mug A</code></p></div>'
+    assert mended(spec, KNOWN, cards(card, new))[1][-1] == {"name": "Jug"}
+
+
+def test_a_value_that_changed_is_not_contradicted_by_a_menu_that_has_the_old_one():
+    def pages(style, last):
+        menu = "".join(f"<a>Holds {n} cl</a>" for n in NUMBERS)
+        sizes = {n: n for n in NUMBERS} | {NUMBERS[-1]: last}
+        body = '<nav>{}</nav><h1>Mug {}</h1><p class="{}">Holds {} cl</p>'
+        return {f"/{n}": body.format(menu, n, style, size) for n, size in sizes.items()}
+
+    spec = NAMED.replace("rows: li, ", "").replace(".name", "h1")
+    _, rows = mended(spec, pages("about", NUMBERS[-1]), pages("size", 90))
+    assert rows[-1]["about"] == "Holds 90 cl"

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from pipeline.learn.repair.known import Matches
 from pipeline.learn.search.field_candidates import CellValue
 from pipeline.learn.search.likeness import (
+    ALIKE,
     DOUBTFUL,
     ELLIPSIS,
     PLAUSIBLE,
@@ -78,7 +79,8 @@ class Agreement(Record, frozen=True):
     @property
     def is_enough(self) -> bool:
         rewritten = self.textual and self.bits >= MANY_BITS and self.empty < self.reproduced
-        return self.share >= (MIN_SHARE_OF_TEXTS if rewritten else MIN_SHARE)
+        exact = self.reproduced - self.respelt
+        return self.share >= MIN_SHARE or (rewritten and exact >= MIN_SHARE_OF_TEXTS * self.known)
 
     @property
     def weakness(self) -> str | None:
@@ -138,10 +140,15 @@ class FieldScorer:
         return weigh((known, new, known != wanted == new) for known, wanted, new in values)
 
     def __call__(self, cells: Sequence[CellValue]) -> list[float]:
-        right = (c for c in cells if c.filled and agree(self.wanted[c.row], c.value))
+        right = [c for c in cells if c.filled and agree(self.wanted[c.row], c.value)]
         models = tuple(islice({self._kind(cell): cell for cell in right}.values(), MAX_MODELS))
         alike = likeness(self.field, models, cells)
         credits = [self._credit(*pair, models) for pair in zip(cells, alike, strict=True)]
+        # A row that mentions an accepted one is new, if another row gives that one's value.
+        taken = {id(self._accepted[cell.row]) for cell in right}
+        for n, cell in enumerate(cells):
+            if (credits[n], alike[n]) == (UNLIKE, ALIKE) and cell not in right:
+                credits[n] = NEW if id(self._accepted[cell.row]) in taken else UNLIKE
         if CHANGED in credits and not self.evidence(cells).is_enough:
             return [0 if credit == CHANGED else credit for credit in credits]
         return credits
@@ -159,7 +166,8 @@ class FieldScorer:
         """Only what is shown overrules hidden data."""
         sure = (one.place for one in self._found(row) if not one.doubt)
         places = (p for p in sure if p.is_shown or (hidden and not is_former(p.name)))
-        return any(not self._is_disowned(place.element, row) for place in places)
+        own = (place.element for place in places if not in_aside(place.element, row.node))
+        return any(not self._is_disowned(element, row) for element in own)
 
     def _sales(self, row: RowScope) -> dict[Decimal, Decimal]:
         return sales_in(row, self.field.locale) if self._live else {}

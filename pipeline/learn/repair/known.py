@@ -63,6 +63,12 @@ class KnownRows:
         """The numbers of the rows that a page has a telling text of, with those texts' fields."""
         return scope.document.once(self._shown_in, scope)
 
+    def held(self, matches: Matches) -> int:
+        """How many texts of the accepted rows these hold. Of a row's parts, only one counts."""
+        pairs = {id(row): (scope, row.data.values()) for scope, row in matches.items() if row}
+        texts = ((s, {loose(v) for v in own if isinstance(v, str)}) for s, own in pairs.values())
+        return sum(len(known & self._values(places_in(s, tail=True), s)) for s, known in texts)
+
     def _shown_in(self, scope: RowScope) -> dict[int, list[str]]:
         found = defaultdict(list)
         for value in sorted(self._values(places_in(scope), scope), key=str):

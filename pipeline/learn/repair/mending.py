@@ -7,7 +7,7 @@ from difflib import unified_diff
 from msgspec.structs import replace
 
 from pipeline.learn.repair.editing import edited
-from pipeline.learn.repair.evidence import Agreement, weigh
+from pipeline.learn.repair.evidence import MIN_SHARE, Agreement, weigh
 from pipeline.learn.repair.known import is_selected
 from pipeline.learn.repair.proposal import Proposal, Proposer, RepairCase, SpecEdit
 from pipeline.learn.search.occurrences import loose
@@ -135,7 +135,8 @@ def _account(
         names = printable(", ".join(lost[:MAX_NAMED]), 200) + ", ..." * (len(lost) > MAX_NAMED)
         said += f"; now empty in {count(len(lost), 'row')}: {names}"
     said += f"; empty in {count(blank, 'row')}, as some were before" * bool(blank)
-    return said, isinstance(sample, Agreement) and not whole.is_enough
+    is_filled = len(pairs) - len(lost) >= MIN_SHARE * len(pairs)
+    return said, isinstance(sample, Agreement) and not (whole.is_enough and is_filled)
 
 
 def _identifying(case: RepairCase, proposal: Proposal) -> tuple[str, ...]:

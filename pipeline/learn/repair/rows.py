@@ -89,10 +89,13 @@ def lists(old: Source, known: KnownRows, pages: Pages) -> Iterator[MatchedRows]:
         yield current
     weighed = _candidates(known, sample)
     found = {one: len(_ids(rows)) for one, rows in weighed.items()}
+    held = {one: known.held(rows) for one, rows in weighed.items()}
 
     def rank(one: RowCandidate) -> tuple[object, ...]:
         claims, size = sum(map(bool, weighed[one].values())), len(one.rows)
-        return -found[one], in_aside(one.row), one.row is None, claims, -one.prominence, size
+        apart = in_aside(one.row), one.row is None
+        is_part = held[one] < NEARLY_ALL * max(held.values())
+        return -found[one], *apart, is_part, claims, -one.prominence, size
 
     most = max(found.values(), default=0)
     if early := not first and current.found >= max(most, 1) and (distinct or not most):

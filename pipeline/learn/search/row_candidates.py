@@ -140,10 +140,13 @@ def _in_markup(seen: Seen, page: ParsedPage, pages: Pages) -> Iterator[RowCandid
             size, spans = len(lists[row]), not set(row.iter()).issuperset(held[row])
             share = MOSTLY_CARDS if spans and row.tag != "tr" else 1
             peers = [e for e in lineage(row) if share <= len(lists.get(e, ())) / size <= 1 / share]
-            own = max(_prominence(peer, lists[peer], rows[peer]) for peer in peers)
+            own = max(_prominence(peer, lists[peer]) for peer in peers)
             # A line of a grid is no more prominent than each of its cards.
             weight = min([own, *(weights[inner] for inner in weights if row in lineage(inner))])
             weights |= dict.fromkeys(peers, weight)
+            doubts = {peer: sum(one.doubt for one in rows[peer]) for peer in peers}
+            peers = [peer for peer in peers if doubts[peer] == min(doubts.values())]
+            weight *= PER_DOUBT ** doubts[peers[0]]
             cards = [peer for peer in peers if set(peer.iter()).issuperset(held[peer])] or peers
             card = min(cards, key=partial(_card_cost, _contents(cards[-1])))
             members = sorted(lists[card], key=lambda member: member.node is not card)
@@ -168,7 +171,8 @@ def holders_of(seen: Seen, page: ParsedPage) -> dict[Element, list[Occurrence]]:
         if element.tag in ("html", "head", "body", "main") or element.getparent() is None:
             continue
         parts = (element, *cells_of(element, page.document).values(), *run_after(element))
-        held = [next((by[part] for part in parts if part in by), None) for by in holders]
+        each = ([by[part] for part in parts if part in by] for by in holders)
+        held = [min(found, key=lambda one: one.doubt, default=None) for found in each]
         if all(held):
             rows[element] = [one for one in held if one]
     ranked = sorted(rows, key=lambda r: (sum(o.doubt for o in rows[r]), in_aside(r)))
@@ -188,10 +192,10 @@ def _contents(row: Element) -> tuple[str, int, set[str]]:
     return text_of(row), sum(1 for _ in row.iter("a", "img")), attributes
 
 
-def _prominence(row: Element, members: list[RowScope], held: Sequence[Occurrence]) -> float:
+def _prominence(row: Element, members: list[RowScope]) -> float:
     texts = (member.document.once(text_of, member.node) for member in spread(members, MAX_MEASURED))
     length = fmean(min(MIN_TEXT + len(text), MAX_TEXT) for text in texts)
-    return length * IN_ASIDE ** in_aside(row) * PER_DOUBT ** sum(one.doubt for one in held)
+    return length * IN_ASIDE ** in_aside(row)
 
 
 def sibling_rows(row: RowScope, held: Sequence[Element | None], pages: Pages) -> list[RowScope]:

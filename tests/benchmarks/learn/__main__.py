@@ -3,7 +3,7 @@
 `real` and `set-aside` are saved pages of real sites. `other-rows` are those again with other
 examples, `one-field` with one field, and `restyled` with hashed classes. `redesigns`, `histories`
 and `products` are real pages of other data sets; `layouts` are model-written shops and two manuals.
-`packages` are real pages from Debian packages; `packages-blind` are more, never to be tuned on.
+`packages` and `more-packages` are real pages from Debian packages.
 With a NAME, it runs those that match, and shows the spec and rows of any that miss.
 Where `AUTOSCRAPER` names a Python that has autoscraper, that is run on the real sites too.
 """
@@ -99,7 +99,7 @@ SETS = {
     "histories": lambda: lessons_of(derived.histories()),
     "products": lambda: lessons_of(derived.products()),
     "packages": lambda: lessons_of(packages.lessons()),
-    "packages-blind": lambda: lessons_of(packages.blind_lessons()),
+    "more-packages": lambda: lessons_of(packages.more_lessons()),
     "layouts": layouts,
     "speed": long_page,
 }

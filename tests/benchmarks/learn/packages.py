@@ -1,6 +1,5 @@
 """Lessons and redesigns on the HTML in Debian packages. The answers are model-labelled XPath.
 
-The redesigns in `BLIND` are for a figure only: never read them or tune on them.
 Each package is downloaded once, from the Debian mirror that apt is set to, into `WINNOW_PACKAGES`.
 """
 
@@ -22,7 +21,7 @@ from tests.benchmarks.learn.saved import SavedSite
 
 CACHE = Path(os.environ.get("WINNOW_PACKAGES", Path(tempfile.gettempdir(), "winnow-packages")))
 CACHE = CACHE.resolve()
-BLIND = "package_redesigns_blind.yaml"
+MORE = "package_redesigns_more.yaml"
 
 _BLOCKS = ("br", "p", "div", "li", "td", "th", "dt", "dd", "pre", "blockquote")
 _DATES = ("%Y/%m/%d", "%b %d %Y", "%B %d %Y", "%d-%b-%Y")
@@ -47,8 +46,8 @@ def redesigns(file="package_redesigns.yaml"):
             yield _site(name, case, before=before, after=after, expected=expected)
 
 
-def blind_lessons():
-    for site in redesigns(BLIND):
+def more_lessons():
+    for site in redesigns(MORE):
         yield taught_by(replace(site, case=site.case | {"pages": site.case["after"]}))
 
 

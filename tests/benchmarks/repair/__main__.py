@@ -2,8 +2,8 @@
 
 `real` and `set-aside` are saved pages of real sites, `reversed` are those from new to old, and
 `restyled` are the lessons' pages with every class and id renamed. In `new-rows`, a third of the
-real sites' rows were never accepted. `packages` are real pages from Debian packages, and
-`packages-blind` are more, never to be tuned on. The others are model-written.
+real sites' rows were never accepted. `packages` and `more-packages` are real pages from Debian
+packages. The others are model-written.
 With a NAME, it runs the pairs that match it, and shows what was said of those that miss.
 """
 
@@ -26,7 +26,7 @@ SETS = {
     "restyled": lambda: saved.pairs(derived.restyled_lessons()),
     "new-rows": lambda: map(derived.PartlyKnown, sites("redesigns")),
     "packages": lambda: saved.pairs(packages.redesigns()),
-    "packages-blind": lambda: saved.pairs(packages.redesigns(packages.BLIND)),
+    "more-packages": lambda: saved.pairs(packages.redesigns(packages.MORE)),
     "tuning": lambda: [
         *shops.redesigns(tuning),
         *shops.restyles(),

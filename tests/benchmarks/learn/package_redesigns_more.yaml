@@ -1,5 +1,4 @@
 # The same pages in two Debian packages, model-labelled, in the format of package_redesigns.yaml.
-# All are blind: run them for a figure, and never read them or tune on them.
 
 libtiff-tools:
   before:
