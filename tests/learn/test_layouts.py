@@ -54,6 +54,13 @@ def test_the_sections_of_a_page_about_one_thing_are_no_rows():
     assert [row.data["name"] for row in rows] == ["Blue mug"]
 
 
+def test_the_labelled_facts_about_one_thing_are_no_rows():
+    facts = {"Genre": "Drama", "Length": "2 hrs. 3 min.", "Released": "May 4, 1999", "Rated": "(R)"}
+    lines = "".join(f"<tr><td>{label}:</td><td>{text}</td></tr>" for label, text in facts.items())
+    _, rows, _ = learned({"/": f"<table>{lines}</table>"}, {"genre": "Drama"})
+    assert [row.data["genre"] for row in rows] == ["Drama"]
+
+
 def test_a_row_without_a_price_does_not_get_its_postage():
     prices = ["<p><span>£4.50</span></p>", "<p></p>", "<p><span>£6.00</span></p>"]
     cards = (

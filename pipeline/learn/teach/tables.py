@@ -8,7 +8,7 @@ from itertools import chain
 from math import inf
 
 from pipeline.learn.search.field_candidates import MAX_ROUNDS
-from pipeline.learn.search.likeness import ALIKE, MISPLACED, PLAUSIBLE
+from pipeline.learn.search.likeness import ALIKE, MISPLACED, PLAUSIBLE, shape
 from pipeline.learn.search.names import in_aside, label_before, lineage
 from pipeline.learn.search.occurrences import Occurrence, surest
 from pipeline.learn.search.row_candidates import (
@@ -30,6 +30,7 @@ MAX_TABLES = 6
 MAX_RANKED = 150  # rows of each
 MIN_LIST = 3  # complete rows, for a list to be meant rather than the page's subject
 MIN_COVERAGE = 0.4  # of such a page's text, if the list has one field; a quarter of that for two
+MIN_SAME_SHAPE = 0.7  # of a labelled column, or else its rows are the facts about one thing
 MAX_HEADLINES = 5  # more are the titles of a list
 MIN_OF_TITLE = 1 / 3  # the rest is the site's name and its slogan
 BESIDE_ROW = 0.25  # the doubt of a value that is beside a row, and not inside it
@@ -186,10 +187,13 @@ def _is_about_one_thing(table: DraftTable, seen: Seen, page: ParsedPage) -> bool
         filed_by_id = table.source is not None and "*" in table.source.json[0]
         return all(any(map(_is_outer, found)) for found in seen.values()) and not filed_by_id
     columns = zip(table.fields, table.columns, strict=True)
-    varying = [f.name for f, c in columns if 2 * max(Counter(x.text for x in c).values()) <= size]
-    found = (one for name in varying for one in seen.get(name, ()))
+    varying = [(f, c) for f, c in columns if 2 * max(Counter(x.text for x in c).values()) <= size]
+    found = (one for field, _ in varying for one in seen.get(field.name, ()))
     if any(_is_subject(one, page) for one in found if one.place.leaf or _is_beside(one, model)):
         return True
+    for _, cells in varying if len(varying) == 1 else ():
+        if label_before((own := cells[table.rows.index(model)]).element):
+            return sum(shape(c.text) == shape(own.text) for c in cells) < MIN_SAME_SHAPE * size
     if not isinstance(model.node, Element):
         return False
     titled = any(_is_title(one, page) for one in chain(*seen.values()))
