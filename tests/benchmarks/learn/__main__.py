@@ -3,6 +3,7 @@
 `real` and `set-aside` are saved pages of real sites. `other-rows` are those again with other
 examples, `one-field` with one field, and `restyled` with hashed classes. `redesigns`, `histories`
 and `products` are real pages of other data sets; `layouts` are model-written shops and two manuals.
+`other-fields`, `other-facts` and `shop-lists` ask for other values on those real pages.
 `packages` and `more-packages` are real pages from Debian packages.
 With a NAME, it runs those that match, and shows the spec and rows of any that miss.
 Where `AUTOSCRAPER` names a Python that has autoscraper, that is run on the real sites too.
@@ -16,7 +17,7 @@ import time
 from pipeline.commands.learn import propose
 from pipeline.commands.preview import SavedPage
 from pipeline.model.errors import WinnowError
-from tests.benchmarks.learn import derived, held_out, packages, peer, real, saved, tuning
+from tests.benchmarks.learn import derived, held_out, packages, peer, real, relabelled, saved, tuning
 from tests.benchmarks.learn.lessons import differences, shop_lessons
 from tests.learn.mending import crawled
 
@@ -98,6 +99,9 @@ SETS = {
     "redesigns": lambda: lessons_of(derived.redesigns()),
     "histories": lambda: lessons_of(derived.histories()),
     "products": lambda: lessons_of(derived.products()),
+    "other-fields": lambda: lessons_of(relabelled.lessons("other_fields.yaml")),
+    "other-facts": lambda: lessons_of(relabelled.lessons("other_facts.yaml")),
+    "shop-lists": lambda: lessons_of(relabelled.lessons("shop_lists.yaml")),
     "packages": lambda: lessons_of(packages.lessons()),
     "more-packages": lambda: lessons_of(packages.more_lessons()),
     "layouts": layouts,

@@ -29,21 +29,28 @@ _REGEX = {"re": "http://exslt.org/regular-expressions"}
 
 
 def lessons():
-    for name, case in _cases("package_lessons.yaml"):
+    for name, case in cases_in("package_lessons.yaml"):
         if pages := _pages(case):
-            expected = _expected(case, pages)
-            values = expected[case["example"] - 1]["values"]
-            example = {field: spellings[0] for field, spellings in values.items()}
-            yield _site(name, case, pages=pages, expected=expected, example=example)
+            yield lesson(name, case, pages)
 
 
 def redesigns(file="package_redesigns.yaml"):
-    for name, case in _cases(file):
+    for name, case in cases_in(file):
         if (before := _pages(case["before"])) and (after := _pages(case["after"])):
-            for old, new in zip(before, after, strict=True):
-                new["url_path"] = old["url_path"]
-            expected = _expected(case, after)
-            yield _site(name, case, before=before, after=after, expected=expected)
+            yield redesign(name, case, before, after)
+
+
+def lesson(name, case, pages):
+    expected = _expected(case, pages)
+    values = expected[case["example"] - 1]["values"]
+    example = {field: spellings[0] for field, spellings in values.items()}
+    return _site(name, case, pages=pages, expected=expected, example=example)
+
+
+def redesign(name, case, before, after):
+    for old, new in zip(before, after, strict=True):
+        new["url_path"] = old["url_path"]
+    return _site(name, case, before=before, after=after, expected=_expected(case, after))
 
 
 def more_lessons():
@@ -51,7 +58,7 @@ def more_lessons():
         yield taught_by(replace(site, case=site.case | {"pages": site.case["after"]}))
 
 
-def _cases(file):
+def cases_in(file):
     return yaml.safe_load(Path(__file__).with_name(file).read_text("utf-8")).items()
 
 

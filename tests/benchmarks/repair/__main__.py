@@ -2,8 +2,8 @@
 
 `real` and `set-aside` are saved pages of real sites, `reversed` are those from new to old, and
 `restyled` are the lessons' pages with every class and id renamed. In `new-rows`, a third of the
-real sites' rows were never accepted. `packages` and `more-packages` are real pages from Debian
-packages. The others are model-written.
+real sites' rows were never accepted, and `other-specs` reads other values on their pages.
+`packages` and `more-packages` are real pages from Debian packages. The others are model-written.
 With a NAME, it runs the pairs that match it, and shows what was said of those that miss.
 """
 
@@ -13,7 +13,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.benchmarks.learn import held_out, packages, tuning
+from tests.benchmarks.learn import held_out, packages, relabelled, tuning
 from tests.benchmarks.learn.saved import sites
 from tests.benchmarks.repair import derived, saved, shops, themes
 from tests.support.project import Project
@@ -25,6 +25,7 @@ SETS = {
     "reversed": lambda: saved.pairs(derived.reversed_redesigns()),
     "restyled": lambda: saved.pairs(derived.restyled_lessons()),
     "new-rows": lambda: map(derived.PartlyKnown, sites("redesigns")),
+    "other-specs": lambda: saved.pairs(relabelled.redesigns()),
     "packages": lambda: saved.pairs(packages.redesigns()),
     "more-packages": lambda: saved.pairs(packages.redesigns(packages.MORE)),
     "tuning": lambda: [
