@@ -89,7 +89,7 @@ cta-board-minutes:
   xpath:
     rows: //table[.//a[@id='CT_Main_0_cache_lnkSortDate']]//tr[td]
     fields:
-      start: td[1]
+      name: td[3]
       minutes: td[5]//a[normalize-space() = 'Minutes']/@href
   types:
     minutes: url

@@ -12,6 +12,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
+from urllib.parse import urljoin
 
 import yaml
 from lxml import html
@@ -141,4 +142,6 @@ def _spellings(element, path, kind):
     for form in _DATES if kind == "date" else ():
         with suppress(ValueError):
             return [text, datetime.strptime(text, form).date().isoformat()]  # noqa: DTZ007
-    return [text] if text else []
+    based = [urljoin(base, text) for base in element.xpath("//base/@href") if kind == "url"]
+    truth = [text.lower()] * (text in ("True", "False"))
+    return [text, *based, *truth] if text else []

@@ -159,9 +159,10 @@ liveauctioneers-lots:
     rows: //div[contains(concat(" ", @class, " "), " item-card___2GTKi ")]
     fields:
       title: .//div[contains(concat(" ", @class, " "), " item-title-container___eiZV6 ")]/a
-      bid: .//span[contains(concat(" ", @class, " "), " item-current-bid___fFEpc ")]
+      bid: translate(.//span[contains(concat(" ", @class, " "), " item-current-bid___fFEpc ")], '$,', '')
       link: .//div[contains(concat(" ", @class, " "), " item-title-container___eiZV6 ")]/a/@href
   types:
+    bid: number
     link: url
   example: 1
 
