@@ -41,6 +41,20 @@ def test_a_later_example_may_bring_a_field_of_its_own():
     assert [row.data["soil"] for row in rows] == [f"Clay {n}" for n in range(1, 7)]
 
 
+def test_a_list_of_which_most_is_left_out_is_named():
+    linked = each("<h3>2026-01-1{n} - <a href='/{n}'>{name}</a></h3>")
+    plain = "".join(f"<h3>2025-02-{n} - Patch 3.1.{n}</h3>" for n in range(10, 20))
+    assert (
+        "10 rows"
+        in doubts(linked + plain, {"date": "2026-01-12", "name": "Birch"})["left_out"].message
+    )
+
+
+def test_a_key_that_another_page_may_repeat_is_named():
+    page = f"<p>{'A wood of many trees. ' * 20}</p><ul>{each(CARD)}</ul>"
+    assert "name may repeat" in doubts(page)["one_page"].message
+
+
 def test_an_advert_among_the_rows_is_named():
     page = each(CARD) + each(CARD.replace("{name}", "Red {name}"))
     advert = '<li class="tree"><div><h3>Buy Yew</h3><b class="price">$9.50</b></div></li>'

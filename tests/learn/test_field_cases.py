@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from tests.learn.mending import learned, mended, repaired
+from pipeline.commands.learn import propose
+from pipeline.commands.preview import SavedPage
+from tests.learn.mending import crawled, learned, mended, repaired
 from tests.support.site import Reply
 
 TREES = ("Alder", "Birch", "Cedar", "Damson", "Elm", "Fir")
@@ -29,6 +31,106 @@ def as_json(value):
 def test_the_row_is_the_card_and_not_a_part_of_it():
     card = "<li><div><a>{name}</a><b>${n}.50</b></div><div><a>Details</a><b>${n}.50</b></div></li>"
     assert table(f"<ul>{each(card)}</ul>", name="Birch", price="$2.50")[1] == PRICED
+
+
+def test_boxes_around_a_list_are_not_its_rows_for_being_as_many():
+    rows = each("<tr><td class=tree>{name}</td><td class=cost>${n}.50</td></tr>")
+    boxes = f"<li><table>{rows}</table></li>" + "<li><table><tr><th>None</th></tr></table></li>" * 5
+    assert table(f"<ul>{boxes}</ul>", name="Birch", price="$2.50")[1] == PRICED
+
+
+@pytest.mark.parametrize("card", ["card", "c7f3a9b"])
+def test_top_hits_in_a_box_of_their_own_belong_to_the_list(card):
+    cards = [f"<div class={card}><h3>{n}</h3><b>${price:.2f}</b></div>" for n, price in PRICED * 2]
+    cards = [one.replace("</h3>", " II</h3>") if n > 5 else one for n, one in enumerate(cards)]
+    basket = "<div><div><i>Basket</i></div><div><i>Help</i></div></div>"
+    hits, rest = "".join(cards[:2]), "".join(cards[2:]).replace("<b>", "<p><b>")
+    page = f"{basket}<div class=hits>{hits}</div><div class=rest>{rest}</div>"
+    assert [price for _, price in table(page, name="Birch", price="$2.50")[1]] == [
+        p for _, p in PRICED * 2
+    ]
+
+
+def test_the_description_cells_of_a_grid_are_no_rows_even_with_a_link():
+    first = '<div class="tree cell"><a href="/{name}" title="In plot {n}">{name}</a></div>'
+    page = each(first + '<div class="note cell"><p>A tree of {n} metres</p></div>')
+    page = page.replace("A tree of 4", '<a href="/oak" title="In plot 9">An oak</a> of 4')
+    rows = table(page, name="Birch", url="/Birch", plot="In plot 2")[1]
+    assert [name for name, *_ in rows] == list(TREES)
+
+
+def test_a_rows_link_is_the_one_that_its_others_agree_with():
+    links = '<a href="/{name}"><img></a><h3><a href="/{name}">{name}</a></h3>'
+    page = each(f'<li>{links}<a class="url" href="/{{name}}">Buy</a></li>')
+    page = page.replace('href="/Elm">Buy', 'href="/notify">Buy')
+    assert table(page, name="Birch", url="/Birch")[1][4][1].endswith("/Elm")
+
+
+def test_a_list_in_a_side_box_is_a_list():
+    cards = each("<li><h3>{name}</h3><b>${n}.50</b></li>")
+    page = f"<main><p>{'All about the oak. ' * 200}</p></main><aside><ul>{cards}</ul></aside>"
+    assert table(page, name="Birch", price="$2.50")[1] == PRICED
+
+
+def test_a_label_that_is_asked_for_is_a_value():
+    page = f"<table>{each('<tr><th>{name}:</th><td>Grade {n}</td></tr>')}</table>"
+    assert table(page, name="Birch:", value="Grade 2")[1][4] == ("Elm:", "Grade 5")
+
+
+def test_facts_in_a_list_are_one_row():
+    facts = {"Phone": "555 0100", "Degree": "Doctoral", "Mascot": "Bulldogs", "Term": "Autumn"}
+    page = "".join(f"<li><strong>{label}</strong>: {text}</li>" for label, text in facts.items())
+    assert table(f"<ul>{page}</ul>", phone="555 0100", mascot="Bulldogs")[1] == [
+        ("555 0100", "Bulldogs")
+    ]
+
+
+def test_a_former_price_is_empty_where_nothing_is_reduced():
+    page = each('<li><h3>{name}</h3><p><span class="price">${n}.50</span></p></li>')
+    for price in "$2.50", "$4.50":
+        sale = f'<s><span class="price">{price}</span></s><span class="price">$0.99</span>'
+        page = page.replace(f'<span class="price">{price}</span>', sale)
+    rows = table(page, name="Birch", old_price="$2.50")[1]
+    assert [price for _, price in rows] == [None, 2.5, None, 4.5, None, None]
+
+
+@pytest.mark.parametrize(
+    "link",
+    ['<a href="/{name}/{kind}x">{kind}</a>', '<a href="/{kind}View?id={name}"><img></a>'],
+    ids=["by its words", "by its address"],
+)
+def test_a_document_that_a_row_lacks_is_not_its_neighbour(link):
+    agenda, minutes = (link.replace("{kind}", kind) for kind in ("Agenda", "Minutes"))
+    page = each(f"<li><h3>{{name}}</h3>{agenda}{minutes}</li>")
+    page = page.replace(minutes.format(name="Elm"), "").replace(agenda.format(name="Fir"), "")
+    address = minutes.format(name="Birch").split('"')[1]
+    rows = table(page, name="Birch", minutes=address)[1]
+    assert [bool(url and "Minutes" in url) or url for _, url in rows] == [*[True] * 4, None, True]
+
+
+def test_a_price_does_not_stand_in_for_a_text_that_a_row_lacks():
+    page = each('<li><h3>{name}</h3><p class="note"><span>Ships in {n} days</span></p></li>')
+    page = page.replace('"note"><span>Ships in 5 days', '"offer"><span class="was">13.50 CHF')
+    assert table(page, name="Birch", delivery="Ships in 2 days")[1][4] == ("Elm", None)
+
+
+def test_a_part_number_of_digits_is_text():
+    page = "<h1>Axe</h1><p>Part: <b>1020304</b></p>"
+    others = {"/saw": page.replace("1020304", "4345B001")}
+    assert table(page, others=others, part_number="1020304")[1] == [("1020304",), ("4345B001",)]
+
+
+def test_facts_on_pages_about_different_things_are_keyed_by_their_page():
+    facts = each("<tr><td>{name}</td><td>{n} kg</td></tr>")
+    crawl = crawled(
+        {
+            "/axe": f"<title>Axe</title><table>{facts}</table>",
+            "/saw": f"<title>Saw</title><table>{facts.replace(' kg', ' lb')}</table>",
+        }
+    )
+    saved = [SavedPage(page, crawl.bodies[page.snapshot]) for page in crawl.pages]
+    found = propose("new", saved, [("name", "Birch"), ("value", "2 kg")])
+    assert (found.spec.extract.key, len(found.rows)) == (("name", "page"), 12)
 
 
 def test_menus_and_footers_give_no_rows():
@@ -378,3 +480,13 @@ def test_an_unedited_field_that_has_left_one_row_is_reported():
         "amount (not edited): 5 of 6 known values reproduced; now empty in 1 row: Cedar"
         in repaired(repair)
     )
+
+
+def test_a_new_pattern_keeps_what_the_old_one_said_of_the_value():
+    fields = r"{name: {css: b, re: 'icon-(\S+)'}, code: i}"
+    spec = f"fetch: {{start: '@/'}}\nextract: {{rows: li, key: name, fields: {fields}}}"
+    before = each("<li><b>icon-{name}</b><i>xf0{n}</i></li>")
+    after = before.replace("icon-", "fa-").replace("</b>", " [*]</b>")
+    after += "<li><b>fa-Oak (alias) [*]</b><i>xf07</i></li>"
+    _, rows = mended(spec, {"/": before}, {"/": after})
+    assert [row["name"] for row in rows] == [*TREES, "Oak"]

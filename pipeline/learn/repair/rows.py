@@ -72,8 +72,10 @@ class MatchedRows:
         table = DraftTable(fields, list(self.known), varied(right, MAX_MODELS))
         homes, new = set(map(_list_of, matched)), (row for row in self.known if row not in matched)
         had = set(map(id, self.known.values()))
+        always = [field for field in fields if all(cell.filled for cell in read(field, right))]
         others = known.match(table.left_out(self.pages).rows)
         lost = [row for row, old in others.items() if old and id(old) not in had]
+        lost = [row for row in lost if all(read(field, [row])[0].filled for field in always)]
         strays = [row for row in new if row in table.strays or _list_of(row) not in homes]
         boxes = {holder for row in right for holder in islice(lineage(row.node), 1, None)}
         return strays + [row for row in changed if row.node in boxes], lost

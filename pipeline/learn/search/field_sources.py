@@ -1,5 +1,6 @@
 """The sources that may lead from a row to one place in it, with costs on the scale of `css`."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -54,6 +55,7 @@ HEADLINE = 2  # taken off the page's subject, even where a label elsewhere has t
 MAX_PATHS = 40  # inside a row's tail
 ELSEWHERE = 8  # in a menu, a box of recommendations or the title
 
+_LETTERS = re.compile(r"[^\W\d_]+")
 _LINKS = ("href", "src", "content", "datetime")
 _LIKELY_LABELS = ("b", "strong", "td", *HEADINGS[1:])
 
@@ -123,6 +125,10 @@ def _labelled(place: Place, field: str) -> Iterator[Priced]:
     element = place.element
     if element is None or place.attribute not in (None, "href"):
         return
+    for test, said in (':contains("{}")', text_of(element)), ("[href*={}]", place.text):
+        own = (word for word in _LETTERS.findall(said) if resembles(word, field))
+        for word in islice(own, 1) if place.attribute else ():  # as in "Agenda" or `agenda.pdf`
+            yield Source(css=(f"a{test.format(word)}::attr(href)",)), TELLING_TAG
     name, colon, rest = place.text.partition(":")
     if colon and place.is_shown and may_be_label(name) and not rest.startswith("//"):
         yield Source(label=(name.strip(),)), MARKED_LABEL + SLIGHT

@@ -16,15 +16,16 @@ from pipeline.learn.search.names import (
     label_before,
     lineage,
     meaningful,
+    resembles,
 )
-from pipeline.learn.search.occurrences import NUMERIC
+from pipeline.learn.search.occurrences import MAX_TYPED_TEXT, NUMERIC
 from pipeline.learn.search.places import places_in
-from pipeline.learn.search.prices import is_other_amount
+from pipeline.learn.search.prices import is_other_amount, sales_in
 from pipeline.learn.search.scopes import RowScope
 from pipeline.model.spec import Field
 from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.selectors.matches import hrefs_of
-from pipeline.parse.values import find_currencies
+from pipeline.parse.values import find_amounts, is_former_name
 
 # A cell's credit. Only the order matters, and that a wrong value is worse than none.
 ALIKE = 1.0
@@ -32,7 +33,10 @@ PLAUSIBLE = 0.6  # in other markup, with a badge in it, or not shown to the read
 MISREAD = 0.5  # in the right place, with digits, but not of the type
 DOUBTFUL = 0.2  # of another shape, or cut short
 EMPTY = 0.0
+UNRELATED = -0.2  # of another shape, in other markup
 MISPLACED = -1.0  # it is another field's, or another row's
+
+MAX_LINK_WORDS = 3  # more are a title, which has the field's name by chance
 
 ELLIPSIS = re.compile(r" ?(?:\.\.\.|…)$")
 
@@ -48,11 +52,15 @@ def likeness(
     typical = [kinds.setdefault(_kind(cell), cell) for cell in cells]
     each = [] if models else [[EMPTY] * len(cells)]
     for model in models:
-        once, strangers = model.row.document.once, _under_other_labels(model, cells)
+        once, strangers = model.row.document.once, _under_other_labels(model, cells, others)
         way = (field.type, bool(field.pattern))
         credits = {cell: once(_credit, model, cell, *way) for cell in kinds.values()}
         if others and not _swallows(model, others):
             credits |= {c: MISPLACED for c in credits if _swallows(c, others)}
+        if field.type == "money" and is_former_name(field.name) and _is_reduced(model, field):
+            strangers |= {c for c in cells if c.text and not _is_reduced(c, field)}
+        if field.type == "url" and model.element is not None and model.element.tag == "a":
+            strangers |= _other_links(model, cells, field.name)
         pairs = zip(cells, typical, strict=True)
         each.append([MISPLACED if cell in strangers else credits[like] for cell, like in pairs])
     return [max(credits) for credits in zip(*each, strict=True)]
@@ -70,10 +78,15 @@ def _credit(model: CellValue, cell: CellValue, kind: str, partial: bool) -> floa
     if other_role(model, cell) or (kind == "url" and _is_link(model) > _is_link(cell)):
         return MISPLACED
     named = _share_a_name(model, cell)
-    credit = ALIKE if named or _same_markup(model, cell) else PLAUSIBLE
+    alone = kind == "url" and _is_repeated(model) > _is_repeated(cell)
+    credit = ALIKE if (named or _same_markup(model, cell)) and not alone else PLAUSIBLE
     if cell.failed:
-        return MISREAD * credit if any(map(str.isdigit, cell.text)) else DOUBTFUL / 2 * named
+        if any(map(str.isdigit, cell.text)):
+            return MISREAD if credit == ALIKE else UNRELATED
+        return DOUBTFUL / 2 * named
     if isinstance(cell.value, str) and kind == "text":
+        if credit < ALIKE and is_priced(cell.text) > is_priced(model.text):
+            return MISPLACED
         if _badges(cell) - _badges(model) or (_is_shown_whole(model) and not _is_shown_whole(cell)):
             credit = PLAUSIBLE
         texts = (cell.value, *(text_of(part) for part in _parts(cell) if part.tag == "a"))
@@ -83,10 +96,45 @@ def _credit(model: CellValue, cell: CellValue, kind: str, partial: bool) -> floa
     worded = kind not in NUMERIC and ("a" in ours) == ("a" in theirs)
     if cell.element is None or ours == theirs or worded:
         return credit
-    unpriced = not any(find_currencies(cell.text)) or is_other_amount(cell.text)
-    if unpriced and any(find_currencies(model.text)) and (partial or not named):
+    unpriced = not is_priced(cell.text) or is_other_amount(cell.text)
+    if unpriced and is_priced(model.text) and (partial or not named):
         return MISPLACED  # some other number, in a row that has no price
-    return credit if named else DOUBTFUL
+    if named or (not unpriced and ours.count("9") == theirs.count("9")):
+        return credit if named else PLAUSIBLE
+    return DOUBTFUL if credit == ALIKE else UNRELATED
+
+
+@lru_cache(maxsize=4096)
+def is_priced(text: str) -> bool:
+    return len(text) <= MAX_TYPED_TEXT and any(amount.currency for amount in find_amounts(text))
+
+
+def _is_reduced(cell: CellValue, field: Field) -> bool:
+    """Whether its row shows it as a former price, with today's beside it."""
+    return cell.filled and cell.value in sales_in(cell.row, field.locale)
+
+
+def _other_links(model: CellValue, cells: Sequence[CellValue], name: str) -> set[CellValue]:
+    """Those unlike the model's link, if that says the field's name or its row has their like."""
+    link, once = model.element, model.row.document.once
+    assert link is not None
+    ours, said = once(_link_marks, link), text_of(link)
+    beside = (a for a in model.row.node.iter("a") if a.get("href") != link.get("href"))
+    theirs = set() if model.row.is_page else set().union(*(once(_link_marks, a) for a in beside))
+    labelled = resembles(said, name) and len(said.split()) <= MAX_LINK_WORDS
+    marks = ((cell, once(_link_marks, cell.element)) for cell in cells if cell.element is not None)
+    return {cell for cell, own in marks if not own & ours and (labelled or own & theirs)}
+
+
+def _link_marks(link: Element) -> set[str]:
+    """What a link says, and its address without the numbers and the query."""
+    return {text_of(link), re.sub(r"\d+|\?.*", "", link.get("href", ""))} - {""}
+
+
+def _is_repeated(cell: CellValue) -> bool:
+    """Whether other links of its row lead there too, as a card's picture and title do."""
+    links = () if cell.element is None or cell.row.is_page else cell.row.node.iter("a")
+    return sum(link.get("href") == cell.text for link in links) > 1
 
 
 def _is_link(cell: CellValue) -> bool:
@@ -165,10 +213,12 @@ def other_role(model: CellValue, cell: CellValue) -> bool:
     )
 
 
-def _under_other_labels(model: CellValue, cells: Sequence[CellValue]) -> set[CellValue]:
+def _under_other_labels(
+    model: CellValue, cells: Sequence[CellValue], others: frozenset[Element]
+) -> set[CellValue]:
     """A label has a colon, or recurs in most rows. Any other text is the row's own."""
     once = model.row.document.once
-    if (ours := once(label_before, model.element)) is None:
+    if (ours := once(label_before, model.element)) is None or ours in map(text_of, others):
         return set()
     labels = {cell: once(label_before, cell.element) for cell in cells if cell.element is not None}
     if not ours.endswith(COLONS) and 2 * Counter(labels.values())[ours] <= len(labels):

@@ -34,7 +34,7 @@ _NUMERAL = re.compile(r"\d(?:[\d.,'’]*\d)?")
 _ADDRESS = re.compile(r"[^\s,'\"()]*/[^\s,'\"()]+")
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{2,4}|(?:\d\d?\.? \w+|\w+ \d\d?\w{0,2},?) \d{4}")
 _CODE = re.compile(r"(?=.*\d)[A-Za-z0-9]{4,}")
-_GROUP = re.compile(r"\((?:\\[dDsSwW]|\[[\w^ .,-]+\])[+*]\)")
+_GROUP = re.compile(r"(\((?:\\[dDsSwW]|\[[\w^ .,-]+\])[+*]\))([^()]*$|)")
 _PUNCTUATION = re.compile(r"(?<!\d)[\W_]+|[\W_]+(?![\W_]*\d)")
 # A rating may be a width, and a price never is.
 _NEVER_IN = dict.fromkeys(DATES, ("href", "src", "class")) | {"money": ("style", "width", "height")}
@@ -208,15 +208,16 @@ class _ValueSearch:
 def _patterns(text: str, start: int, end: int, field: Field) -> list[str]:
     """From those that rely on the neighbouring words to those that rely on punctuation alone."""
     value, numeric = text[start:end], field.type in NUMERIC
-    bodies = _GROUP.findall(field.pattern or "")[:1]  # in a repair, what the value was like
     if numeric:
-        bodies += [r"(\d+)" if value.isdecimal() and "," not in text else r"(\d(?:[\d.,]*\d)?)"]
+        bodies = [r"(\d+)" if value.isdecimal() and "," not in text else r"(\d(?:[\d.,]*\d)?)"]
     else:
-        bodies += ["(.+?)"] + [r"(\S+)"] * (" " not in value)
+        bodies = ["(.+?)"] + [r"(\S+)"] * (" " not in value)
         bodies += [r"([^/]+?)"] if "/" in text and "/" not in value else []
-    parts = product(_openings(text[:start], numeric), _closings(text[end:], numeric), bodies)
-    found = [before + body + after for before, after, body in parts]
-    found.sort(key=lambda pattern: bool(field.pattern) and bodies[0] not in pattern)
+    openings, closings = _openings(text[:start], numeric), list(_closings(text[end:], numeric))
+    parts = list(product(openings, closings, bodies))
+    if old := _GROUP.search(field.pattern or ""):  # in a repair, what the value was like
+        parts[:0] = ((b, a, old[1]) for a in (old[2], *closings) for b in openings)
+    found = (before + body + after for before, after, body in parts)
     taking = (p for p in dict.fromkeys(found) if (m := re.search(p, text)) and m[1] == value)
     return [pattern.replace("(.+?)$", "(.+)") for pattern in islice(taking, MAX_PATTERNS)]
 

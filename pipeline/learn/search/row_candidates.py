@@ -16,6 +16,7 @@ from pipeline.learn.search.css import steps
 from pipeline.learn.search.data import embedded, item_types, lists
 from pipeline.learn.search.names import (
     CHOSEN_NAME,
+    GENERATED_NAME,
     STATE_NAME,
     cells_of,
     children,
@@ -67,6 +68,7 @@ MIN_RESEMBLANCE = 0.3  # markup that is less like a row's has the fields' tags b
 MAX_OF_A_TAG = 6  # more of one tag, as in a list of sizes, make no other kind of row
 MAX_LARGER = 2  # times the elements of a row: more may be a box of several rows
 MOSTLY_CARDS = 0.8
+MAX_LEADING = 4  # rows in a box of their own, as top hits are
 USUAL = 0.6  # of the rows in one place have the class that is the list's
 
 _NUMBERED = re.compile(r"[-_]\d+$")
@@ -137,9 +139,9 @@ def _in_markup(seen: Seen, page: ParsedPage, pages: Pages) -> Iterator[RowCandid
     for row in sorted(lists, key=lambda row: -len(list(lineage(row)))):
         if row not in weights:
             # A heading whose values stand after it is no row, if most such have a card around them.
-            size, spans = len(lists[row]), not set(row.iter()).issuperset(held[row])
+            spans = not set(row.iter()).issuperset(held[row])
             share = MOSTLY_CARDS if spans and row.tag != "tr" else 1
-            peers = [e for e in lineage(row) if share <= len(lists.get(e, ())) / size <= 1 / share]
+            peers = [e for e in lineage(row) if _pairing(lists[row], lists.get(e, [])) >= share]
             own = max(_prominence(peer, lists[peer]) for peer in peers)
             # A line of a grid is no more prominent than each of its cards.
             weight = min([own, *(weights[inner] for inner in weights if row in lineage(inner))])
@@ -151,6 +153,12 @@ def _in_markup(seen: Seen, page: ParsedPage, pages: Pages) -> Iterator[RowCandid
             card = min(cards, key=partial(_card_cost, _contents(cards[-1])))
             members = sorted(lists[card], key=lambda member: member.node is not card)
             yield RowCandidate(partial(rows_source, members, pages), lists[cards[-1]], weight, card)
+
+
+def _pairing(inner: list[RowScope], outer: list[RowScope]) -> float:
+    """The share of their rows that two lists have in common, one inside the other."""
+    holders = {holder for row in inner for holder in lineage(row.node)} if outer else set()
+    return sum(row.node in holders for row in outer) / max(len(inner), len(outer))
 
 
 def _card_cost(whole: object, card: Element) -> tuple[bool, float]:
@@ -249,21 +257,34 @@ def relatives(row: Element, pages: Pages) -> list[tuple[Element, ParsedPage]]:
     for holder in reversed(list(lineage(row))[1:-1]):
         level = [e for above in level for e in above.iterchildren(holder.tag) if _alike(e, holder)]
     placed = {element for parent in level for element in parent.iterchildren(row.tag)}
-    counts = Counter(name for element in placed for name in classes(element))
+    filled = list(filter(len, placed))
+    groups = filled, [element for element in filled if element.getparent() is row.getparent()]
     around = {*row.iterdescendants(str(row.tag)), *row.iterancestors(str(row.tag))}
-    names = {name for name in meaningful(row) if counts[name] > USUAL * len(placed)}
+    names = {name for name in classes(row) if any(_is_usual(name, group) for group in groups)}
     names -= {name for element in around for name in classes(element)}
-    names = names if len(row) else set()  # a bare text's class is only its style
-    tagged = ((element, page) for root, page in roots.items() for element in root.iter(row.tag))
-    return [
-        (e, p) for e, p in tagged if e in placed or (names and not names.isdisjoint(classes(e)))
-    ]
+    tagged = [(element, page) for root, page in roots.items() for element in root.iter(row.tag)]
+
+    def called(*kinds: float) -> list[tuple[Element, ParsedPage]]:
+        own = {name for name in names if fragility(name) in kinds and len(row)}  # else, a style
+        return [(e, p) for e, p in tagged if e in placed or not own.isdisjoint(classes(e))]
+
+    # A generated name may be any box's. It counts where these rows only lead a longer list.
+    found, wider = called(CHOSEN_NAME), called(CHOSEN_NAME, GENERATED_NAME)
+    return wider if len(wider) > 2 * len(found) and len(groups[1]) <= MAX_LEADING else found
+
+
+def _is_usual(name: str, group: Sequence[Element]) -> bool:
+    return sum(name in classes(element) for element in group) > max(USUAL * len(group), 1)
 
 
 def _same_kind(one: Element, other: Element) -> bool:
     if one.tag != other.tag or not (meaningful(one) or meaningful(other)):
         return one.tag == other.tag
-    return _lasting(one.get("class", ""))[:1] == _lasting(other.get("class", ""))[:1]
+    return kind_of(one) == kind_of(other)
+
+
+def kind_of(element: Element) -> tuple[str, ...]:
+    return _lasting(element.get("class", ""))[:1]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -284,7 +305,9 @@ def _is_data_row(other: RowScope, row: RowScope, used: list[str]) -> bool:
     ours, theirs = (
         r.document.once(has_header, next(r.node.iterancestors("table"))) for r in (row, other)
     )
-    return ours == theirs and not (ours and any(table.column((name,)) is None for name in used))
+    return ours == theirs and not (
+        ours and used and all(table.column((name,)) is None for name in used)
+    )
 
 
 def _alike(one: Element, other: Element) -> bool:

@@ -9,15 +9,16 @@ from itertools import islice
 from pipeline.learn.search.field_candidates import CellValue, read
 from pipeline.learn.search.likeness import ALIKE, EMPTY, PLAUSIBLE, likeness
 from pipeline.learn.search.names import classes, in_aside, lineage
-from pipeline.learn.search.row_candidates import MIN_RESEMBLANCE, relatives, resembling
+from pipeline.learn.search.row_candidates import MIN_RESEMBLANCE, kind_of, relatives, resembling
 from pipeline.learn.search.scopes import Pages, RowScope, as_rows, matches
 from pipeline.model.row import as_text
 from pipeline.model.spec import Field, Source
-from pipeline.parse.markup.text import Element
+from pipeline.parse.markup.text import Element, text_of
 
 MIN_ROW = 0.8  # its cells' credit plus its markup's likeness: an advert has little of either
 SAME_MARKUP = 0.9  # for an incomplete row that stands elsewhere, as a menu's entry does
 MAX_LEFT_OUT = 200  # elements that are tried as further rows
+MIN_COVERAGE = 0.4  # of a page's text, for a list to be what the page is about
 MIN_NAMING = 0.8  # a column names the rows if this share of its values occur once
 MIN_BOILERPLATE, MIN_REPEATS = 0.25, 3  # a name that so many rows have, as "Details", is none
 
@@ -63,7 +64,7 @@ class DraftTable:
     def strays(self) -> set[RowScope]:
         """What the selector finds that is no row: a header, an advert, a menu's entry."""
         nodes = [row for row in self.rows if isinstance(row.node, Element) and not row.is_page]
-        lists = {row.node.getparent() for row in nodes if self.completeness[row] == ALIKE}
+        lists = {_list_holder(row) for row in nodes if self.completeness[row] == ALIKE}
         each = zip(self.rows, *self.credits, strict=True)
         unlike = {row for row, *credits in each if any(EMPTY != c < PLAUSIBLE for c in credits)}
 
@@ -72,13 +73,18 @@ class DraftTable:
             if (credit := self.completeness[row]) in (EMPTY, ALIKE):
                 return credit == ALIKE
             named = set(classes(row.node)).intersection(classes(self.models[0].node))
-            listed = named or row.node.getparent() in lists
+            listed = named or _list_holder(row) in lists
             markup = max(resembling(model, row) for model in self.models)
             if listed:
                 return markup >= max(MIN_RESEMBLANCE, MIN_ROW - credit)
             return markup >= SAME_MARKUP and row not in unlike
 
-        return {row for row in nodes if not belongs(row) and row not in self.models}
+        found = {row for row in nodes if not belongs(row) and row not in self.models}
+        # What is called like mostly strays is one too, though it happens to have the values.
+        kinds = {row: kind_of(row.node) for row in nodes}
+        every, stray = Counter(kinds.values()), Counter(kinds[row] for row in found)
+        foreign = {k for k in stray if 2 * stray[k] > every[k]} - set(map(kinds.get, self.models))
+        return found | {row for row in nodes if kinds[row] in foreign}
 
     @cached_property
     def worth(self) -> float:
@@ -112,12 +118,27 @@ class DraftTable:
         rows = [r for r in rows if resembling(model, r) >= MIN_RESEMBLANCE and not in_aside(r.node)]
         others, had = DraftTable(self.fields, rows, self.models), set(self.texts.values())
         new = [r for r in rows if others.completeness[r] > PLAUSIBLE and others.texts[r] not in had]
-        return DraftTable(self.fields, new, self.models)
+        # If most of a list is left out, the example may be the unusual row.
+        listed = (
+            r
+            for r in rows
+            if (r.node.tag, _list_holder(r)) == (model.node.tag, _list_holder(model))
+        )
+        partial = [row for row in listed if others.completeness[row] > EMPTY]
+        most = partial if len(partial) > max(len(self.rows), len(new)) else new
+        return DraftTable(self.fields, most, self.models)
 
     @cached_property
     def texts(self) -> dict[RowScope, tuple[str, ...]]:
         rows = zip(self.rows, *self.columns, strict=True)
         return {row: tuple(as_text(cell.value) for cell in cells) for row, *cells in rows}
+
+    @property
+    def coverage(self) -> float:
+        """The share of its page's text that the first model's list has."""
+        page = self.models[0].page
+        parts = (e for row in self.rows if row.page is page for e in (row.node, *row.tail))
+        return sum(len(text_of(e)) for e in parts) / max(len(text_of(page.document.root)), 1)
 
     def _boilerplate(self) -> set[RowScope]:
         texts = [c for f, c in zip(self.fields, self.columns, strict=True) if f.type == "text"]
@@ -127,6 +148,11 @@ class DraftTable:
             return set()
         often = max(MIN_BOILERPLATE * len(cells), MIN_REPEATS)
         return {cell.row for cell in cells if counts[as_text(cell.value)] >= often}
+
+
+def _list_holder(row: RowScope) -> Element | None:
+    """Its parent, unless that only wraps it."""
+    return next((holder for holder in row.node.iterancestors() if len(holder) > 1), None)
 
 
 def is_borrowed(cells: Sequence[CellValue]) -> bool:

@@ -17,6 +17,7 @@ from pipeline.learn.search.field_candidates import (
 )
 from pipeline.learn.search.likeness import (
     DOUBTFUL,
+    is_priced,
     likeness,
     role_of,
     roles_in,
@@ -86,7 +87,8 @@ def _in_other_markup(field: Field, cell: CellValue, sound: Sequence[CellValue]) 
 def _stands_in(place: Place, model: CellValue) -> bool:
     """Only digits have a shape to go by."""
     former = any(map(shows_former, islice(lineage(place.element), NEAR)))
-    return shape(place.text) == shape(model.text) and "9" in shape(model.text) and not former
+    ours, theirs = ((shape(text), is_priced(text)) for text in (model.text, place.text))
+    return ours == theirs and "9" in ours[0] and not former
 
 
 def _todays_price(field: Field, model: CellValue, cell: CellValue) -> Value:

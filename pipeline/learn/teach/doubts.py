@@ -15,11 +15,12 @@ from pipeline.learn.search.occurrences import NUMERIC
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.row_candidates import resembling
 from pipeline.learn.search.scopes import Pages, RowScope
-from pipeline.learn.search.tables import DraftTable
+from pipeline.learn.search.tables import MIN_COVERAGE, DraftTable
+from pipeline.learn.teach.examples import IDENTIFIERS
 from pipeline.model.record import Record
 from pipeline.model.spec import Field, Source
 from pipeline.model.wording import count, printable
-from pipeline.parse.markup.text import text_of
+from pipeline.parse.markup.text import Element, text_of
 
 MAX_NAMED = 3  # rows in one message
 MAX_NAME = 40  # characters
@@ -41,7 +42,7 @@ class Doubt(Record, frozen=True):
     example: dict[str, str | None] = {}  # noqa: RUF012 - the row to give next; None is to be filled in
 
 
-def doubts_about(table: DraftTable, key: object, pages: Pages) -> Iterator[Doubt]:
+def doubts_about(table: DraftTable, key: Sequence[str], pages: Pages) -> Iterator[Doubt]:
     if table.source is None and len(pages) == 1:
         said = "One page cannot show how the others differ. Give another, such as one on sale."
         yield Doubt("one_page", said)
@@ -61,6 +62,19 @@ def doubts_about(table: DraftTable, key: object, pages: Pages) -> Iterator[Doubt
             yield Doubt("ambiguous", said, other.name)
     if not key:
         yield Doubt("spec", "No field tells the rows apart, so there is no `key`.")
+    elif table.source and len(pages) == 1 and _is_local(table, key):
+        said = f"On another page like this, {key[0]} may repeat. If you crawl several, give two."
+        yield Doubt("one_page", said)
+
+
+def _is_local(table: DraftTable, key: Sequence[str]) -> bool:
+    """Whether a mere text is the key of a list that is a small part of its page."""
+    texts = {f.name for f in table.fields if f.type == "text" and f.name not in IDENTIFIERS}
+    return (
+        texts.issuperset(key)
+        and isinstance(table.rows[0].node, Element)
+        and table.coverage < MIN_COVERAGE
+    )
 
 
 def _lone_rows(table: DraftTable) -> list[int]:

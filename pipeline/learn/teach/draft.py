@@ -1,10 +1,10 @@
 """From pages and examples to a draft of a spec: its table, its key and its doubts."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations
+from itertools import chain, combinations, product
 
-from pipeline.learn.search.field_candidates import read
-from pipeline.learn.search.links import next_link
+from pipeline.learn.search.field_candidates import read, values_of
+from pipeline.learn.search.links import continues, next_link
 from pipeline.learn.search.names import words
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.scopes import Pages, matches
@@ -85,9 +85,18 @@ def choose_key(table: DraftTable) -> tuple[tuple[str, ...], tuple[Field, ...]]:
     steady = [field for field in table.fields if field.type not in ("money", "boolean")]
     steady = sorted(steady, key=lambda field: field.type != "text")[:MAX_KEY_CHOICES]
     alone = zip(chain(sorted(named, key=lambda field: field.type == "url"), extras))
-    choices = chain(alone, *(combinations(steady, size) for size in (1, 2, 3)))
+    first = zip(steady[:1]), product(steady[:1], _own_page(table))
+    choices = chain(alone, *first, *(combinations(steady, size) for size in (1, 2, 3)))
     key = next((fields for fields in choices if identifies(*fields)), ())
     return tuple(f.name for f in key), tuple(f for f in key if f not in table.fields)
+
+
+def _own_page(table: DraftTable) -> list[Field]:
+    """For lists on pages about different things, as each product has its own "Weight"."""
+    first, *others = dict.fromkeys(row.document for row in table.rows)
+    apart = not all(continues(first, other) for other in others)
+    is_free = all(field.name.casefold() != "page" for field in table.fields)
+    return [Field("page", Source(page="url"))] * (apart and is_free)
 
 
 def _extras(table: DraftTable) -> Iterator[Field]:
@@ -106,4 +115,7 @@ def _extras(table: DraftTable) -> Iterator[Field]:
     for name, text in list(dict.fromkeys(ids))[:MAX_ATTEMPTS]:
         if one := learn_field(blank_field(name), {model: text}, table.rows):
             yield one.field
-    yield from link_fields(table) if "url" not in taken else ()
+    for link in link_fields(table) if "url" not in taken else ():
+        given = zip(table.fields, table.columns, strict=True)
+        values = values_of(read(link, table.rows))
+        yield next((field for field, cells in given if values_of(cells) == values), link)

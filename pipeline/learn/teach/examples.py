@@ -113,13 +113,15 @@ def is_money(name: str) -> bool:
 
 def _types(name: str, text: str) -> Iterator[ValueType]:
     said = set(words(name))
-    if re.match(r"https?://\S+$", text) or (said & _LINKS and re.fullmatch(r"\S*[/.?]\S+", text)):
+    if re.match(r"(?:https?:/)?/\S+$", text) or (
+        said & _LINKS and re.fullmatch(r"\S*[/.?]\S+", text)
+    ):
         yield "url"
     elif "currency" in said and any(find_currencies(text)):
         yield "currency"
     elif text.lower() in ("true", "false"):
         yield "boolean"
-    elif said & _CODES or re.fullmatch(r"0\d+", text):
+    elif said & _CODES or words(name)[1:][-1:] == ("number",) or re.fullmatch(r"0\d+", text):
         return
     elif _is_amount(text) or (is_money(name) and re.fullmatch(r"\D{0,4}\d[\d\W]*\D{0,4}", text)):
         yield "money"

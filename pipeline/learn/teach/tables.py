@@ -9,7 +9,7 @@ from math import inf
 
 from pipeline.learn.search.field_candidates import MAX_ROUNDS
 from pipeline.learn.search.likeness import ALIKE, MISPLACED, PLAUSIBLE, shape
-from pipeline.learn.search.names import in_aside, label_before, lineage
+from pipeline.learn.search.names import classes, label_before, lineage
 from pipeline.learn.search.occurrences import Occurrence, surest
 from pipeline.learn.search.row_candidates import (
     RowCandidate,
@@ -20,16 +20,15 @@ from pipeline.learn.search.row_candidates import (
 )
 from pipeline.learn.search.row_sources import rows_source
 from pipeline.learn.search.scopes import Pages, ParsedPage, RowScope, matches, scopes_of
-from pipeline.learn.search.tables import DraftTable, is_borrowed
+from pipeline.learn.search.tables import MIN_COVERAGE, DraftTable, is_borrowed
 from pipeline.learn.teach.examples import Example, readings
 from pipeline.learn.teach.fields import LearnedField, blank_field, failures, learn_field, locate
 from pipeline.model.spec import Source
-from pipeline.parse.markup.text import HEADINGS, Element, text_of
+from pipeline.parse.markup.text import HEADINGS, Element
 
 MAX_TABLES = 6
 MAX_RANKED = 150  # rows of each
 MIN_LIST = 3  # complete rows, for a list to be meant rather than the page's subject
-MIN_COVERAGE = 0.4  # of such a page's text, if the list has one field; a quarter of that for two
 MIN_SAME_SHAPE = 0.7  # of a labelled column, or else its rows are the facts about one thing
 MAX_HEADLINES = 5  # more are the titles of a list
 MIN_OF_TITLE = 1 / 3  # the rest is the site's name and its slogan
@@ -80,6 +79,7 @@ class Lesson:
 
         def learn(name: str, others: frozenset[Element] = frozenset()) -> LearnedField | None:
             meant = _in_order(name, self.examples[0], homes[0])
+            others = others or _shown_beside(name, self.examples[0], homes[0])
             return learn_field(
                 blank_field(name), given[name], rows, others, clicked=meant, rounds=rounds
             )
@@ -115,7 +115,7 @@ class Lesson:
         if not table:
             return None
         # A few rows above a longer list of their like, as coming events are, belong to that list.
-        others = table.left_out(self.pages).rows
+        others = [row for row in table.left_out(self.pages).rows if _is_twin(row, table.models[0])]
         added = others if len(others) > len(table.rows) else []
         if table.strays or added:
             kept = [row for row in table.rows if row not in table.strays]
@@ -158,6 +158,10 @@ def home_of(example: Example, rows: Sequence[RowScope]) -> RowScope | None:
     return best
 
 
+def _is_twin(row: RowScope, model: RowScope) -> bool:
+    return bool(set(classes(row.node)) & set(classes(model.node))) or resembling(model, row) == 1
+
+
 def _in_order(name: str, example: Example, row: RowScope) -> dict[RowScope, Element]:
     """Fields with one text take the elements that show it in turn, if there are enough."""
     names = [other for other, text in example.items() if text and text == example.get(name)]
@@ -165,6 +169,14 @@ def _in_order(name: str, example: Example, row: RowScope) -> dict[RowScope, Elem
     shown = {one.place.element: None for one in found if one.place.is_element}
     inner = [e for e in shown if e is not None and shown.keys().isdisjoint(e.iterdescendants())]
     return {row: inner[names.index(name)]} if len(inner) == len(names) > 1 else {}
+
+
+def _shown_beside(name: str, example: Example, row: RowScope) -> frozenset[Element]:
+    """The elements that are the row's other values."""
+    others = ((n, text) for n, text in example.items() if text not in ("", example.get(name)))
+    places = (one.place for n, text in others for one in locate(blank_field(n), text, row))
+    whole = (p.element for p in places if p.is_element and p.text in example.values())
+    return frozenset(element for element in whole if element is not None)
 
 
 def _seen(example: Example, page: ParsedPage) -> Seen:
@@ -188,7 +200,7 @@ def _is_about_one_thing(table: DraftTable, seen: Seen, page: ParsedPage) -> bool
         return all(any(map(_is_outer, found)) for found in seen.values()) and not filed_by_id
     columns = zip(table.fields, table.columns, strict=True)
     varying = [(f, c) for f, c in columns if 2 * max(Counter(x.text for x in c).values()) <= size]
-    found = (one for field, _ in varying for one in seen.get(field.name, ()))
+    found = [one for field, _ in varying for one in seen.get(field.name, ())]
     if any(_is_subject(one, page) for one in found if one.place.leaf or _is_beside(one, model)):
         return True
     for _, cells in varying if len(varying) == 1 else ():
@@ -196,11 +208,10 @@ def _is_about_one_thing(table: DraftTable, seen: Seen, page: ParsedPage) -> bool
             return sum(shape(c.text) == shape(own.text) for c in cells) < MIN_SAME_SHAPE * size
     if not isinstance(model.node, Element):
         return False
-    titled = any(_is_title(one, page) for one in chain(*seen.values()))
-    if not (titled or in_aside(model.node) or any(map(is_borrowed, table.columns))):
+    titled = any(_is_title(one, page) for one in found)
+    if not (titled or any(map(is_borrowed, table.columns))):
         return False
-    shown = sum(len(text_of(e)) for r in table.rows if r.page is page for e in (r.node, *r.tail))
-    covers = shown * len(varying) ** 2 >= MIN_COVERAGE * len(text_of(page.document.root))
+    covers = table.coverage * len(varying) ** 2 >= MIN_COVERAGE
     return not covers or list(table.completeness.values()).count(ALIKE) < MIN_LIST
 
 
@@ -211,7 +222,10 @@ def _is_outer(one: Occurrence) -> bool:
 def _is_subject(one: Occurrence, page: ParsedPage) -> bool:
     """In the `h1`, or in the data of the page's one product."""
     if one.place.element is None:
-        return one.place.holder.item == "Product" and len(matches(page, one.place.holder)) == 1
+        own = one.place.leaf is not None and not one.place.leaf.path.endswith("]")
+        return (
+            own and one.place.holder.item == "Product" and len(matches(page, one.place.holder)) == 1
+        )
     headline = one.place.is_shown and any(e.tag == "h1" for e in lineage(one.place.element))
     return headline and len(matches(page, Source(css=("h1",)))) <= MAX_HEADLINES
 
@@ -227,10 +241,14 @@ def _is_title(one: Occurrence, page: ParsedPage) -> bool:
 
 
 def _from_different_rows(example: Example, seen: Seen, page: ParsedPage) -> bool:
-    """Whether each value is an entry of the same list, which a page of one row would hide."""
+    """Whether the values are of one list's columns, which a page of one row would hide."""
     for one in chain(*seen.values()):
         if label_before(one.place.element) or _is_outer(one) or _is_title(one, page):
             return False
-    lists = _candidates(dict([next(iter(example.items()))]), page, [page])
-    homes = {home_of({name: text}, one.rows) for one in lists[:1] for name, text in example.items()}
-    return None not in homes and len(homes) > 1 and len(lists[0].rows) >= MIN_LIST
+    apart = [{name: text} for name, text in example.items()]
+    lists = _candidates(apart[0], page, [page])
+    table = Lesson(apart, [page]).table(None, lists[0].rows[:MAX_RANKED]) if lists else None
+    if not table or len(set(table.models)) < 2:
+        return False
+    whole = (row for row, credit in table.completeness.items() if credit == ALIKE)
+    return sum(len(set(table.texts[row])) == len(apart) for row in whole) >= MIN_LIST

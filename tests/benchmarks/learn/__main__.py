@@ -17,7 +17,16 @@ import time
 from pipeline.commands.learn import propose
 from pipeline.commands.preview import SavedPage
 from pipeline.model.errors import WinnowError
-from tests.benchmarks.learn import derived, held_out, packages, peer, real, relabelled, saved, tuning
+from tests.benchmarks.learn import (
+    derived,
+    held_out,
+    packages,
+    peer,
+    real,
+    relabelled,
+    saved,
+    tuning,
+)
 from tests.benchmarks.learn.lessons import differences, shop_lessons
 from tests.learn.mending import crawled
 

@@ -29,7 +29,7 @@ bootswatch-downloads:
         as: url
     key: name
   xpath:
-    rows: //div[contains(concat(' ',normalize-space(@class),' '),' preview ')][.//h3][.//a[normalize-space()='Download']]
+    rows: //div[contains(concat(' ',normalize-space(@class),' '),' preview ')][.//h3]
     fields:
       name: .//h3
       picture: .//img/@src
@@ -291,7 +291,7 @@ pandas-datareader-members:
     fields:
       id: dt/@id
       name: dt/span[contains(concat(' ',normalize-space(@class),' '),' descname ')]
-      summary: dd/p
+      summary: .//dd/p
   types: {}
 
 ramda-returns:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 import yaml
 from lxml import html
@@ -26,6 +26,7 @@ MORE = "package_redesigns_more.yaml"
 
 _BLOCKS = ("br", "p", "div", "li", "td", "th", "dt", "dd", "pre", "blockquote")
 _DATES = ("%Y/%m/%d", "%b %d %Y", "%B %d %Y", "%d-%b-%Y")
+_KEPT = ":/?#[]@!$&'()*+,;=%"  # in an address
 _REGEX = {"re": "http://exslt.org/regular-expressions"}
 
 
@@ -142,6 +143,8 @@ def _spellings(element, path, kind):
     for form in _DATES if kind == "date" else ():
         with suppress(ValueError):
             return [text, datetime.strptime(text, form).date().isoformat()]  # noqa: DTZ007
-    based = [urljoin(base, text) for base in element.xpath("//base/@href") if kind == "url"]
+    based = [
+        quote(urljoin(base, text), _KEPT) for base in element.xpath("//base/@href") if kind == "url"
+    ]
     truth = [text.lower()] * (text in ("True", "False"))
     return [text, *based, *truth] if text else []

@@ -38,7 +38,6 @@ i3fresh-recommended:
   site: products
   files:
   - pages/09b6ff551aa9.html.gz
-  - pages/24d6d89f539d.html.gz
   xpath:
     rows: //div[contains(@class, "avivid_item_pc_other")]
     fields:
