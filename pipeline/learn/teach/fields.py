@@ -11,6 +11,7 @@ from pipeline.learn.search.field_candidates import (
     MAX_ROUNDS,
     MAX_SAMPLE,
     CellValue,
+    FieldCandidate,
     best_fields,
     past_pictures,
     read,
@@ -147,8 +148,7 @@ def _fit(
         seeds, rows, lambda row: seen.get(row, ()), credits, fallbacks, rounds, mixed=mixed
     )
     ranked = [one for one in ranked if reproduces(one.cells)]
-    # A column that is headed by the field's name is the field, however empty its cells are.
-    headed = [one for one in ranked if loose(blank.name) in map(loose, one.field.source.column)]
+    headed = [one for one in ranked if _is_headed(one)]
     if not ranked:
         return None
     best = (headed or ranked)[0]
@@ -160,6 +160,12 @@ def _fit(
     if values_of(read(better, [cell.row for cell in best.cells])) != values_of(best.cells):
         return LearnedField(better)
     return LearnedField(better, next((o.field for o in rivals(headed or ranked, credits)), None))
+
+
+def _is_headed(one: FieldCandidate) -> bool:
+    """A column with the field's name is the field, however empty, and so is a lone such label."""
+    source, lone = one.field.source, len({c.text for c in one.cells if c.filled}) == 1
+    return loose(one.field.name) in map(loose, source.column + source.label * lone)
 
 
 def _tidied(field: Field, models: Sequence[RowScope], rows: Sequence[RowScope]) -> Field:

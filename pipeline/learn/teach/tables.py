@@ -9,7 +9,7 @@ from math import inf
 
 from pipeline.learn.search.field_candidates import MAX_ROUNDS
 from pipeline.learn.search.likeness import ALIKE, MISPLACED, PLAUSIBLE, shape
-from pipeline.learn.search.names import classes, label_before, lineage
+from pipeline.learn.search.names import classes, in_aside, label_before, lineage
 from pipeline.learn.search.occurrences import Occurrence, surest
 from pipeline.learn.search.row_candidates import (
     RowCandidate,
@@ -208,11 +208,12 @@ def _is_about_one_thing(table: DraftTable, seen: Seen, page: ParsedPage) -> bool
             return sum(shape(c.text) == shape(own.text) for c in cells) < MIN_SAME_SHAPE * size
     if not isinstance(model.node, Element):
         return False
-    titled = any(_is_title(one, page) for one in found)
+    few = list(table.completeness.values()).count(ALIKE) < MIN_LIST
+    also = all(any(not in_aside(o.place.element) for o in each) for each in seen.values())
+    titled = any(_is_title(one, page) for one in found) or (also and in_aside(model.node))
     if not (titled or any(map(is_borrowed, table.columns))):
-        return False
-    covers = table.coverage * len(varying) ** 2 >= MIN_COVERAGE
-    return not covers or list(table.completeness.values()).count(ALIKE) < MIN_LIST
+        return few and len(varying) < 2 and table.coverage < MIN_COVERAGE
+    return few or table.coverage * len(varying) ** 2 < MIN_COVERAGE
 
 
 def _is_outer(one: Occurrence) -> bool:
