@@ -250,7 +250,7 @@ def with_spare(field: Field, found: Sequence[Occurrence], page: RowScope) -> Fie
     Not for a number: on a page without its own, that would read a neighbour's.
     """
     names = set(_NAME.findall(" ".join(field.source.css))) if field.type not in NUMERIC else set()
-    spares = takewhile(lambda one: one.cost < ANY_TAG, candidates_from(found, page, MAX_SEEDS))
+    spares = takewhile(lambda one: one.cost < ANY_TAG, candidates_from(found, page, MAX_TRIES))
     for spare in (one.field for one in spares) if names else ():
         css = spare.source.css
         if _family(spare) == _family(field) and names.isdisjoint(_NAME.findall(css[0])):

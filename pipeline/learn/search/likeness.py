@@ -59,10 +59,11 @@ def likeness(
             credits |= {c: MISPLACED for c in credits if _swallows(c, others)}
         if field.type == "money" and is_former_name(field.name) and _is_reduced(model, field):
             strangers |= {c for c in cells if c.text and not _is_reduced(c, field)}
-        if field.type == "url" and model.element is not None and model.element.tag == "a":
-            strangers |= _other_links(model, cells, field.name)
+        most = dict.fromkeys(strangers, MISPLACED)
+        if field.type == "url" and getattr(model.element, "tag", None) == "a":
+            most = _among_links(model, cells, field.name) | most
         pairs = zip(cells, typical, strict=True)
-        each.append([MISPLACED if cell in strangers else credits[like] for cell, like in pairs])
+        each.append([min(credits[like], most.get(cell, ALIKE)) for cell, like in pairs])
     return [max(credits) for credits in zip(*each, strict=True)]
 
 
@@ -78,8 +79,7 @@ def _credit(model: CellValue, cell: CellValue, kind: str, partial: bool) -> floa
     if other_role(model, cell) or (kind == "url" and _is_link(model) > _is_link(cell)):
         return MISPLACED
     named = _share_a_name(model, cell)
-    alone = kind == "url" and _is_repeated(model) > _is_repeated(cell)
-    credit = ALIKE if (named or _same_markup(model, cell)) and not alone else PLAUSIBLE
+    credit = ALIKE if named or _same_markup(model, cell) else PLAUSIBLE
     if cell.failed:
         if any(map(str.isdigit, cell.text)):
             return MISREAD if credit == ALIKE else UNRELATED
@@ -114,27 +114,33 @@ def _is_reduced(cell: CellValue, field: Field) -> bool:
     return cell.filled and cell.value in sales_in(cell.row, field.locale)
 
 
-def _other_links(model: CellValue, cells: Sequence[CellValue], name: str) -> set[CellValue]:
-    """Those unlike the model's link, if that says the field's name or its row has their like."""
-    link, once = model.element, model.row.document.once
-    assert link is not None
-    ours, said = once(_link_marks, link), text_of(link)
-    beside = (a for a in model.row.node.iter("a") if a.get("href") != link.get("href"))
-    theirs = set() if model.row.is_page else set().union(*(once(_link_marks, a) for a in beside))
+def _among_links(model: CellValue, cells: Sequence[CellValue], name: str) -> dict[CellValue, float]:
+    """The most credit for links that may be their row's other ones: to the agenda, or the basket."""
+    once = model.row.document.once
+    ours, said = once(_link_marks, model.element), once(text_of, model.element)
+    links = {} if model.row.is_page else once(_links_in, model.row)
+    others = (link for href, each in links.items() for link in each if href != model.text)
+    theirs = {mark for link in others for mark in once(_link_marks, link)}
     labelled = resembles(said, name) and len(said.split()) <= MAX_LINK_WORDS
-    marks = ((cell, once(_link_marks, cell.element)) for cell in cells if cell.element is not None)
-    return {cell for cell, own in marks if not own & ours and (labelled or own & theirs)}
+    repeated, found = len(links.get(model.text, ())) > 1, {}
+    for cell in (cell for cell in cells if cell.element is not None):
+        if not (own := once(_link_marks, cell.element)) & ours and (labelled or own & theirs):
+            found[cell] = MISPLACED
+        elif repeated and len(once(_links_in, cell.row).get(cell.text, ())) == 1:
+            found[cell] = PLAUSIBLE  # a card's picture and its title lead to the same page
+    return found
+
+
+def _links_in(row: RowScope) -> dict[str, list[Element]]:
+    found: dict[str, list[Element]] = {}
+    for link in row.node.iter("a"):
+        found.setdefault(link.get("href", ""), []).append(link)
+    return found
 
 
 def _link_marks(link: Element) -> set[str]:
     """What a link says, and its address without the numbers and the query."""
     return {text_of(link), re.sub(r"\d+|\?.*", "", link.get("href", ""))} - {""}
-
-
-def _is_repeated(cell: CellValue) -> bool:
-    """Whether other links of its row lead there too, as a card's picture and title do."""
-    links = () if cell.element is None or cell.row.is_page else cell.row.node.iter("a")
-    return sum(link.get("href") == cell.text for link in links) > 1
 
 
 def _is_link(cell: CellValue) -> bool:

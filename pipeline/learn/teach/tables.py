@@ -208,11 +208,16 @@ def _is_about_one_thing(table: DraftTable, seen: Seen, page: ParsedPage) -> bool
             return sum(shape(c.text) == shape(own.text) for c in cells) < MIN_SAME_SHAPE * size
     if not isinstance(model.node, Element):
         return False
-    few = list(table.completeness.values()).count(ALIKE) < MIN_LIST
+    complete = {table.texts[row] for row, credit in table.completeness.items() if credit == ALIKE}
+    few = len(complete) < MIN_LIST
     also = all(any(not in_aside(o.place.element) for o in each) for each in seen.values())
     titled = any(_is_title(one, page) for one in found) or (also and in_aside(model.node))
     if not (titled or any(map(is_borrowed, table.columns))):
-        return few and len(varying) < 2 and table.coverage < MIN_COVERAGE
+        return (
+            few
+            and (len(varying) < 2 or len(complete) < size < 2 * MIN_LIST)
+            and table.coverage < MIN_COVERAGE
+        )
     return few or table.coverage * len(varying) ** 2 < MIN_COVERAGE
 
 
