@@ -66,6 +66,8 @@ def learn(
     echo_lines(line for line in spec.text.splitlines() if not line.startswith("#"))
     click.echo()
     echo_rows(spec, learned.rows, PREVIEW_ROWS)
+    if spec.extract.rows and not (spec.fetch.next or spec.fetch.paging):
+        click.echo("No further pages were found, so the spec reads only those that you gave.")
     if doubts := learned.draft.doubts:
         click.echo("\nCheck before you trust it:")
         echo_lines(line for doubt in doubts for line in _lines(doubt))

@@ -17,15 +17,15 @@ from pipeline.learn.search.scopes import ParsedPage, parse_page
 from pipeline.learn.teach.doubts import Doubt
 from pipeline.learn.teach.draft import Draft, Examples
 from pipeline.learn.teach.text import spec_text
-from pipeline.model.crawl import Page
 from pipeline.model.errors import PageError, SpecError, WinnowError
 from pipeline.model.record import Record
 from pipeline.model.row import Row
 from pipeline.model.spec import Source, Spec
 from pipeline.parse.markup.needs_scripts import is_script_shell
-from pipeline.parse.urls import request_url
+from pipeline.parse.urls import request_url, resolve
 from pipeline.spec import parse_spec, spec_names
 from pipeline.spec.catalog import name_problem
+from pipeline.store.crawl import fetches
 from pipeline.store.files import disk
 from pipeline.store.workspace import Workspace
 
@@ -114,10 +114,7 @@ def _taken(name: str) -> str:
 
 def obtain(workspace: Workspace, target: str, base: str | None = None) -> SavedPage:
     if is_url(target):
-        page = _fetch(workspace, target)
-        if page.outcome != "ok" or not page.snapshot:
-            raise PageError(f"{target}: {page.outcome}: {page.reason}")
-        return SavedPage(page, workspace.snapshots.get(page.snapshot))
+        return _fetch(workspace, target)
     file = read_file(
         workspace, Path(target), base or STAND_IN + quote(os.fsencode(Path(target).name))
     )
@@ -125,19 +122,26 @@ def obtain(workspace: Workspace, target: str, base: str | None = None) -> SavedP
     return replace(file, page=replace(file.page, final_url=stated)) if stated else file
 
 
-def _fetch(workspace: Workspace, url: str) -> Page:
+def _fetch(workspace: Workspace, url: str) -> SavedPage:
+    from pipeline.fetch.paging import next_in_link_header
     from pipeline.fetch.single import fetch_page
 
     if request_url(url) is None:
         raise PageError(f"{url} is not a well-formed URL")
-    return replace(fetch_page(workspace, url), level=0)
+    page = replace(fetch_page(workspace, url), level=0)
+    if page.outcome != "ok" or not page.snapshot:
+        raise PageError(f"{url}: {page.outcome}: {page.reason}")
+    answer = fetches.settled(workspace.db, page.address)
+    href = next_in_link_header(answer.link if answer else None)
+    body = workspace.snapshots.get(page.snapshot)
+    return SavedPage(page, body, href and resolve(page.address, href))
 
 
 def _parsed(file: SavedPage) -> ParsedPage:
     if not file.body.strip():
         raise PageError(f"{file.page.url} is empty")
     try:
-        return parse_page(file.page, file.body)
+        return parse_page(file.page, file.body, next_url=file.next_url)
     except PageError as error:
         raise PageError(f"{file.page.url} cannot be read: {error}") from None
 

@@ -37,6 +37,7 @@ class SavedPage(Record, frozen=True):
 
     page: Page
     body: bytes
+    next_url: str | None = None  # from the Link header of a page that was fetched
 
 
 def rows(

@@ -55,6 +55,11 @@ def test_a_key_that_another_page_may_repeat_is_named():
     assert "name may repeat" in doubts(page)["one_page"].message
 
 
+def test_a_row_without_a_picture_raises_none():
+    page = each(CARD.replace("<h3>", '<img src="/{n}.jpg"><h3>')).replace('<img src="/5.jpg">', "")
+    assert doubts(page, BIRCH | {"image": "/2.jpg"}) == {}
+
+
 def test_an_advert_among_the_rows_is_named():
     page = each(CARD) + each(CARD.replace("{name}", "Red {name}"))
     advert = '<li class="tree"><div><h3>Buy Yew</h3><b class="price">$9.50</b></div></li>'

@@ -490,3 +490,32 @@ def test_a_new_pattern_keeps_what_the_old_one_said_of_the_value():
     after += "<li><b>fa-Oak (alias) [*]</b><i>xf07</i></li>"
     _, rows = mended(spec, {"/": before}, {"/": after})
     assert [row["name"] for row in rows] == [*TREES, "Oak"]
+
+
+def test_a_new_row_with_a_class_of_its_own_is_kept():
+    card = '<div><article class="post-{n} post"><h2>{name}</h2><p>{n} cups</p></article></div>'
+    _, rows = mended(RECIPE, BEFORE, {"/": card.format(n=9, name="Oak") + each(card)})
+    assert [row["name"] for row in rows] == ["Oak", *TREES]
+
+
+def test_a_text_that_is_now_several_links_is_read_whole():
+    before = BEFORE["/"].replace("3 cups", "3 cups, 1 jug")
+    after = each('<div><h2>{name}</h2><p>Made with <a rel="tag">{n} cups</a></p></div>')
+    after = after.replace("3 cups</a>", '3 cups</a>, <a rel="tag">1 jug</a>')
+    _, rows = mended(RECIPE, {"/": before}, {"/": after})
+    assert [row["amount"] for row in rows][1:3] == ["2 cups", "3 cups, 1 jug"]
+
+
+def test_an_example_mends_a_key_whose_values_are_all_new():
+    fields = "{name: h3, url: {css: a, as: url}}"
+    spec = f"fetch: {{start: '@/'}}\nextract: {{rows: li, key: url, fields: {fields}}}"
+    before = each('<li><h3>{name}</h3><a href="/?p={n}">More</a></li>')
+    after = each('<div><h2>{name}</h2><p><i data-href="/t/{n}"></i></p></div>')
+    _, rows = mended(spec, {"/": before}, {"/": after}, examples=[("url", "/t/2")])
+    assert [(row["name"], row["url"][-4:]) for row in rows][4] == ("Elm", "/t/5")
+
+
+def test_the_first_row_of_a_table_without_a_header_may_have_a_badge():
+    page = each("<tr><td><a>{name}</a></td><td>${n}.50</td></tr>")
+    page = page.replace("Alder</a>", 'Alder</a> <span class="badge">new</span>')
+    assert table(f"<table>{page}</table>", name="Birch", price="$2.50")[1] == PRICED

@@ -42,6 +42,35 @@ def test_a_value_that_the_list_has_only_outside_the_row_is_sought_on_the_rows_pa
     assert "follow:" in spec
 
 
+def test_an_api_that_names_its_next_page_in_a_header_is_paged_by_it(site, project):
+    for page in range(3):
+        body = json.dumps([{"name": name} for name in TREES[2 * page :][:2]])
+        link = {"Link": f'</api?page={page + 2}>; rel="next"'} if page < 2 else {}
+        site[f"/api?page={page + 1}"] = Reply(body, type="application/json", headers=link)
+    site["/api?page=4"] = Reply(status=400)
+
+    said = project.winnow("learn", "new", site.url("/api?page=1"), "-e", "name=Birch").out
+    assert "paging: link" in said
+    project.run("new")
+    assert [r["data"]["name"] for r in project.jsonl("artifacts/new/rows.jsonl")] == list(TREES)
+
+
+def test_it_says_so_when_it_finds_no_further_pages(site, project):
+    site["/"] = each(CARD)
+    assert "No further pages" in project.winnow("learn", "new", site.url(), "-e", "name=Elm").out
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        '<li>Page 1 / 3</li><li><a href="/index2">&rang;</a><a href="/index3">&Rang;</a></li>',
+        '<li class="pager"><a href="/">[1]</a> <a href="/index2">[2]</a></li>',
+    ],
+)
+def test_other_ways_to_write_a_pager(pager):
+    assert "next:" in learned({"/": f"{each(CARD)}<nav><ul>{pager}</ul></nav>"}, BIRCH)[0]
+
+
 def test_links_that_set_the_size_of_a_page_are_no_pager():
     sizes = "".join(f'<a href="/?perpage={n}">{n}</a>' for n in (50, 100, 250))
     assert "next:" not in learned({"/": f'<p class="sizes">{sizes}</p>{each(CARD)}'}, BIRCH)[0]

@@ -158,6 +158,12 @@ class FieldScorer:
         reduced = (one for price in self._sales(row).values() for one in self._find(row, price))
         return self._found(row) or list(reduced)
 
+    def is_cut_short(self, cell: CellValue) -> bool:
+        """Whether it is a part of the known text, all of which is still shown, if among others."""
+        known = self.wanted[cell.row]
+        is_part = as_text(cell.value) in as_text(known) and not agree(known, cell.value)
+        return is_part and any(one.place.is_shown for one in self._found(cell.row))
+
     def still_has(self, row: RowScope, hidden: bool = False) -> bool:
         """Whether the known value is still there, and too long to be so by chance."""
         return len(str(self.wanted[row])) >= MIN_TELLING and self._has(row, hidden)
@@ -227,6 +233,8 @@ class FieldScorer:
             return WRONG
         if isinstance(value, str) and ELLIPSIS.search(value):
             return UNLIKE if self.still_has(row, hidden=True) else FAILED
+        if field.type == "text" and self.is_cut_short(cell):
+            return UNLIKE if self.still_has(row) else FAILED
         reduced = value in self._sales(row).values()
         if not reduced and alike < (DOUBTFUL if field.type == "text" else PLAUSIBLE):
             return UNLIKE

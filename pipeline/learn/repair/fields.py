@@ -131,9 +131,8 @@ def _undecided(ranked: Sequence[FieldCandidate], scorer: FieldScorer) -> str | N
 
 def _missed(scorer: FieldScorer, cells: Sequence[CellValue]) -> str | None:
     """No row may lose a value that it still shows, or a part of one."""
-    texts = ((c.row, as_text(c.value), as_text(scorer.wanted[c.row])) for c in cells)
-    short = (row for row, new, old in texts if new in old and not agree(old, new))
-    if not (rows := list(filter(scorer.still_has, short))):
+    short = filter(scorer.is_cut_short, cells)
+    if not (rows := [cell.row for cell in short if cell.several or scorer.still_has(cell.row)]):
         return None
     value, url = printable(as_text(scorer.wanted[rows[0]]), 60), rows[0].document.url
     said = f"it is empty or cut short in {count(len(rows), 'row')}"

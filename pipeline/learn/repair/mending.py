@@ -59,7 +59,7 @@ def mend(
         return Repair([], ["the edited spec would not load:", *str(error).splitlines()])
     if touched := _side_effects(old, spec, proposal.changes):
         return Repair([], [f"through a YAML anchor, the edit would go wrong for {touched}"])
-    proof = _prove(case, proposal, extract(spec))
+    proof = _prove(case, proposal, list(extract(spec)))
     refusals += proof.refusals
     texts, changes = (old.text.splitlines(), spec.text.splitlines()), tuple(proposal.changes)
     diff = tuple(unified_diff(*texts, old.file, old.file, lineterm=""))
@@ -80,9 +80,9 @@ def _plain(field: Field) -> Field:
     return replace(field, source=Source(plain=source.css or source.json)) if is_bare else field
 
 
-def _prove(case: RepairCase, proposal: Proposal, rows: Iterable[Row]) -> Repair:
+def _prove(case: RepairCase, proposal: Proposal, rows: Sequence[Row]) -> Repair:
     """Of every field and row, edited or not. `rows` are those of the mended spec."""
-    extract, key = case.spec.extract, _identifying(case, proposal)
+    extract, key = case.spec.extract, _identifying(case, proposal, rows)
     accepted = defaultdict(list)
     for row in reversed(case.accepted):
         accepted[_key(row, key)].append(row)
@@ -98,7 +98,7 @@ def _prove(case: RepairCase, proposal: Proposal, rows: Iterable[Row]) -> Repair:
             edit = edits.get(("extract", *section, field.name))
             if field.name not in proposal.refusals:
                 said, weak = _account(field.name, edit.evidence if edit else None, read, key)
-                evidence += filter(None, [said])
+                evidence.append(said)
                 refusals += [f"{said}, which on all the stored pages is too few"] * weak
     evidence += (f"{e.name}: {e.evidence}" for e in proposal.changes if e.path[0] == "fetch")
     invalid = [row for _, row in pairs if not row.valid and not row.pending]
@@ -116,7 +116,7 @@ def _prove(case: RepairCase, proposal: Proposal, rows: Iterable[Row]) -> Repair:
 
 def _account(
     name: str, sample: Agreement | str | None, pairs: Sequence[Pair], key: Sequence[str]
-) -> tuple[str | None, bool]:
+) -> tuple[str, bool]:
     """What to say of a field, and whether that is too little. An unedited one has no `sample`."""
     whole = weigh((old.data.get(name), new.data.get(name), False) for old, new in pairs if old)
     if isinstance(sample, Agreement):  # only a page shows that a price was reduced
@@ -127,8 +127,6 @@ def _account(
     emptied = (row for row in expected if row.data.get(name) is None)
     lost = [" ".join(as_text(row.data.get(k)) for k in key).strip() or row.url for row in emptied]
     blank = sum(new.data.get(name) is None for _, new in pairs) - len(lost)
-    if sample is None and not (lost or blank) and whole.reproduced - whole.respelt == whole.known:
-        return None, False
     how = " (not edited)" if sample is None else f" ({sample})" * isinstance(sample, str)
     said = f"{name}{how}: {whole}"
     if lost:
@@ -139,10 +137,12 @@ def _account(
     return said, isinstance(sample, Agreement) and not (whole.is_enough and is_filled)
 
 
-def _identifying(case: RepairCase, proposal: Proposal) -> tuple[str, ...]:
-    """Where the key is missing or not mended, a page's address or a row's most varied text."""
+def _identifying(case: RepairCase, proposal: Proposal, rows: Sequence[Row]) -> tuple[str, ...]:
+    """For a key that is missing, not mended or all new: the page, or a row's most varied text."""
     extract, accepted = case.spec.extract, case.accepted
-    sound = {field.name: field for field in extract.fields if field.name not in proposal.refusals}
+    taught = ((n, [{_key(r, (n,)) for r in t} for t in (accepted, rows)]) for n, _ in case.examples)
+    unproved = {*proposal.refusals, *(name for name, (old, new) in taught if old.isdisjoint(new))}
+    sound = {field.name: field for field in extract.fields if field.name not in unproved}
 
     def variety(name: str) -> tuple[int, bool]:
         return len({as_text(row.data.get(name)) for row in accepted}), sound[name].type == "text"

@@ -1,7 +1,8 @@
 """The selectors that may make the rows of a redesigned list."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -70,13 +71,19 @@ class MatchedRows:
         if not (fields and right and isinstance(self._first, Element)):
             return [], []
         table = DraftTable(fields, list(self.known), varied(right, MAX_MODELS))
-        homes, new = set(map(_list_of, matched)), (row for row in self.known if row not in matched)
+        shared = Counter(name for row in self.known for name in classes(row.node))
+        homes = {_list_of(row, shared) for row in matched}
+        homes.update(row.node.getparent() for row in matched)
+        new = (row for row in self.known if row not in matched)
         had = set(map(id, self.known.values()))
         always = [field for field in fields if all(cell.filled for cell in read(field, right))]
         others = known.match(table.left_out(self.pages).rows)
         lost = [row for row, old in others.items() if old and id(old) not in had]
         lost = [row for row in lost if all(read(field, [row])[0].filled for field in always)]
-        strays = [row for row in new if row in table.strays or _list_of(row) not in homes]
+        apart = {
+            row: homes.isdisjoint((_list_of(row, shared), row.node.getparent())) for row in new
+        }
+        strays = [row for row in apart if apart[row] or row in table.strays]
         boxes = {holder for row in right for holder in islice(lineage(row.node), 1, None)}
         return strays + [row for row in changed if row.node in boxes], lost
 
@@ -109,10 +116,10 @@ def lists(old: Source, known: KnownRows, pages: Pages) -> Iterator[MatchedRows]:
     yield from (one for one in others if one.found and not (one.source == old and (first or early)))
 
 
-def _list_of(row: RowScope) -> object:
+def _list_of(row: RowScope, shared: Counter[str]) -> object:
     """What a card is called, or else its list: a recipe's steps are no more ingredients."""
-    holders = list(lineage(row.node))[len(row.node) < 2 :]
-    return next((names[0] for names in map(classes, holders) if names), None)
+    own = [name for name in classes(row.node) if shared[name] > 1 and len(row.node) > 1]
+    return next(chain(own, *map(classes, row.node.iterancestors())), None)
 
 
 def _with_other_parts(

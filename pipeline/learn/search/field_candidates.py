@@ -180,7 +180,8 @@ def candidates_from(
     kept: Counter[object] = Counter()
     tries: Counter[object] = Counter()
     for cost, source, pattern, one in scope.document.once(_priced, tuple(found), scope):
-        kind = (cost >= POSITIONAL, _list_key(source), source.item, pattern, one.field.locale)
+        link = one.place.element if one.place.attribute == "href" else None  # each gets its turn
+        kind = (cost >= POSITIONAL, _list_key(source), source.item, pattern, one.field.locale, link)
         if kept[kind, False] < most and tries[kind] < MAX_TRIES * most:
             tries[kind] += 1
             field = replace(one.field, source=source, pattern=pattern)

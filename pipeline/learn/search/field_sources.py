@@ -130,7 +130,7 @@ def _labelled(place: Place, field: str) -> Iterator[Priced]:
         for word in islice(own, 1) if place.attribute else ():  # as in "Agenda" or `agenda.pdf`
             yield Source(css=(f"a{test.format(word)}::attr(href)",)), TELLING_TAG
     name, colon, rest = place.text.partition(":")
-    if colon and place.is_shown and may_be_label(name) and not rest.startswith("//"):
+    if colon and place.is_shown and may_be_label(name) and not re.match(r"\S*/", rest):
         yield Source(label=(name.strip(),)), MARKED_LABEL + SLIGHT
     tag = css_tag(element)
     onward = (f"{tag}[1]", f"*[1]//{tag}", f"*[1]//{tag}")

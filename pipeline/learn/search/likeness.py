@@ -115,7 +115,7 @@ def _is_reduced(cell: CellValue, field: Field) -> bool:
 
 
 def _among_links(model: CellValue, cells: Sequence[CellValue], name: str) -> dict[CellValue, float]:
-    """The most credit for links that may be their row's other ones: to the agenda, or the basket."""
+    """The most credit for what may be another of its row's links, as to the basket."""
     once = model.row.document.once
     ours, said = once(_link_marks, model.element), once(text_of, model.element)
     links = {} if model.row.is_page else once(_links_in, model.row)

@@ -35,7 +35,7 @@ _ADDRESS = re.compile(r"https?://|[/?]|\S+\?\w+=")
 # `.pager a` is the next link on the first page only.
 _SAYS_NEXT = re.compile(r'next|more|older|"|\[(?:aria-label|title)=', re.I)
 _BY_ADDRESS = [(Source(css=(f'a[href*="{part}"]',)), BY_TEXT) for part in ("page=", "/page")]
-_ARROWS = ("›", ">", "→", "❯", "»", ">>")
+_ARROWS = ("›", ">", "→", "❯", "⟩", "»", ">>")
 _PAGER = re.compile(r"\b(?:pagination|pager|paging|pages|paginator|page numbers?)\b")
 
 MAX_SELECTORS = 120
@@ -68,9 +68,9 @@ def next_link(page: ParsedPage, rows: Sequence[object] = ()) -> Source | None:
             says_so = cost < POSITION and _SAYS_NEXT.search(" ".join(source.css + source.xpath))
             if says_so and targets(source, page) == [urls[anchor]]:
                 return source
-    numbered = (anchor for anchor in anchors if text_of(anchor).isdecimal())
+    numbered = {a: said for a in anchors if (said := text_of(a).strip("[]() ")).isdecimal()}
     paged = [a for a in numbered if _in_pager(a) or re.search(r"page|\bp=", a.get("href", ""))]
-    wanted, numbers = {urls[a] for a in paged}, {1, *(int(text_of(a)[:9]) for a in paged)}
+    wanted, numbers = {urls[a] for a in paged}, {1, *(int(numbered[a][:9]) for a in paged)}
     counts_on = any(number + 1 in numbers for number in numbers)  # as "50 | 100 | 250" does not
     priced = [*selectors_for(paged[0]), *_BY_ADDRESS] if counts_on else []
     for source, _ in sorted(priced, key=lambda pair: pair[1])[:MAX_SELECTORS]:
@@ -143,7 +143,7 @@ def _nextness(anchor: Element) -> int:
     parent = anchor.getparent()
     if "next" in f"{naming(anchor)} {'' if parent is None else naming(parent)}".split():
         return 2
-    return int(said[0] in _ARROWS[:4]) or (said[0] in _ARROWS and _in_pager(anchor))
+    return int(said[0] in _ARROWS[:-2]) or (said[0] in _ARROWS and _in_pager(anchor))
 
 
 def _in_pager(anchor: Element) -> bool:

@@ -163,4 +163,6 @@ def _as_table(first: RowScope, members: Sequence[Element], pages: Pages) -> Sour
 
 def _traits(row: Element) -> list[object]:
     """A table without `th` takes its first row for a header, although it may be like the others."""
-    return [(any(map(str.isdigit, text_of(cell))), [c.tag for c in cell]) for cell in children(row)]
+    return [
+        (any(map(str.isdigit, text_of(cell))), [c.tag for c in cell[:1]]) for cell in children(row)
+    ]

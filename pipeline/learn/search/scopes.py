@@ -32,6 +32,7 @@ Build = tuple[tuple[object, str, bool], ...]  # each element's tag and class, an
 class ParsedPage:
     document: Document
     context: Context
+    next_url: str | None = None  # by its Link header
     rows: dict[object, "RowScope"] = field(default_factory=dict)  # those that were asked for
 
     @property
@@ -66,14 +67,20 @@ class RowScope:
 Pages = Sequence[ParsedPage]
 
 
-def parse_page(stored: Page, body: bytes, extract: Extract = Extract()) -> ParsedPage:  # noqa: B008 - frozen
+def parse_page(
+    stored: Page,
+    body: bytes,
+    extract: Extract = Extract(),  # noqa: B008 - frozen
+    next_url: str | None = None,
+) -> ParsedPage:
     """Raises PageError."""
     document = read_document(
         body, stored.content_type, stored.address, encoding=extract.encoding, tables=True
     )
     if document.kind in ("html", "xml"):
         _check_size(document.root)
-    return ParsedPage(document, Context(document.base_url, extract.locale, stored.first_seen))
+    context = Context(document.base_url, extract.locale, stored.first_seen)
+    return ParsedPage(document, context, next_url)
 
 
 def scopes_of(rows: Source | None, pages: Iterable[ParsedPage]) -> list[RowScope]:

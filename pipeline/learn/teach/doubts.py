@@ -21,6 +21,7 @@ from pipeline.model.record import Record
 from pipeline.model.spec import Field, Source
 from pipeline.model.wording import count, printable
 from pipeline.parse.markup.text import Element, text_of
+from pipeline.parse.values import is_former_name
 
 MAX_NAMED = 3  # rows in one message
 MAX_NAME = 40  # characters
@@ -95,6 +96,7 @@ def _of_column(table: DraftTable, column: int) -> Iterator[Doubt]:
     empty = [n for n in others if not (cells[n].filled or cells[n].failed)]
     odd = sorted({n for n in others if credits[n] < PLAUSIBLE}.difference(empty))
     required = all(cell.filled for cell in models) and not field.source.column
+    required = required and not is_former_name(field.name)
     missed = required and _may_have_it(table, models[0], [table.rows[n] for n in empty])
     differing = [n for n in others if theirs[n].filled and theirs[n].value != cells[n].value]
     first = [n for n in others if cells[n].several and not any(m.several for m in models)]
@@ -125,9 +127,14 @@ def _may_have_it(table: DraftTable, model: CellValue, rows: Sequence[RowScope]) 
     if isinstance(model.row.node, dict | list) and not model.row.is_page:
         keys = [{p.leaf.path for p in places_in(row) if p.leaf} for row in (model.row, *rows)]
         return any(own - keys[0] for own in keys)
-    if model.row.is_page or model.element is None or not is_shown(model):
+    if model.row.is_page or model.element is None:
         return True
-    taken = {cell.element for cells in table.columns for cell in cells}
+    taken, tag = {cell.element for cells in table.columns for cell in cells}, model.element.tag
+    if tag in ("a", "img") and not is_shown(model):
+        spare = [len(set(row.node.iter(tag)) - taken) for row in (model.row, *rows)]
+        return max(spare) > spare[0]
+    if not is_shown(model):
+        return True
 
     def unread(row: RowScope) -> Counter[tuple[object, bool]]:
         places = (p for p in places_in(row, tail=True) if p.is_shown and p.second_half is None)

@@ -39,6 +39,8 @@ MIN_SAME_TEMPLATE = 0.6  # of their tags and classes
 
 def guesses(page: ParsedPage, rows: Source) -> list[tuple[Paging, str]]:
     """Ways of paging that the answer hints at, each with the address of the second page."""
+    if page.next_url:
+        return [(Paging("link"), page.next_url)]
     url, outer = urlsplit(page.document.url), _outer(page)
     query = dict(parse_qsl(url.query, keep_blank_values=True))
     found = [*_cursors(outer, query), *_counters(outer, query, rows, len(matches(page, rows)))]

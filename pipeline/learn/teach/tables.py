@@ -208,17 +208,13 @@ def _is_about_one_thing(table: DraftTable, seen: Seen, page: ParsedPage) -> bool
             return sum(shape(c.text) == shape(own.text) for c in cells) < MIN_SAME_SHAPE * size
     if not isinstance(model.node, Element):
         return False
-    complete = {table.texts[row] for row, credit in table.completeness.items() if credit == ALIKE}
-    few = len(complete) < MIN_LIST
     also = all(any(not in_aside(o.place.element) for o in each) for each in seen.values())
     titled = any(_is_title(one, page) for one in found) or (also and in_aside(model.node))
-    if not (titled or any(map(is_borrowed, table.columns))):
-        return (
-            few
-            and (len(varying) < 2 or len(complete) < size < 2 * MIN_LIST)
-            and table.coverage < MIN_COVERAGE
-        )
-    return few or table.coverage * len(varying) ** 2 < MIN_COVERAGE
+    complete = {table.texts[row] for row, credit in table.completeness.items() if credit == ALIKE}
+    if titled or any(map(is_borrowed, table.columns)):
+        return len(complete) < MIN_LIST or table.coverage * len(varying) ** 2 < MIN_COVERAGE
+    few = len(complete) < MIN_LIST and size < 2 * MIN_LIST  # boxes that are alike by chance
+    return few and (len(varying) < 2 or len(complete) < size) and table.coverage < MIN_COVERAGE
 
 
 def _is_outer(one: Occurrence) -> bool:

@@ -56,6 +56,8 @@ def _block(keys: Mapping[str, Any], margin: str = "  ", within: str = "") -> str
 
 
 def _paging(paging: Paging) -> Written:
+    if paging.kind == "link":
+        return "link"
     if paging.cursor:
         return {"param": paging.param or "", "cursor": source_form(paging.cursor, on_json=True)}
     assert paging.items
