@@ -519,3 +519,12 @@ def test_the_first_row_of_a_table_without_a_header_may_have_a_badge():
     page = each("<tr><td><a>{name}</a></td><td>${n}.50</td></tr>")
     page = page.replace("Alder</a>", 'Alder</a> <span class="badge">new</span>')
     assert table(f"<table>{page}</table>", name="Birch", price="$2.50")[1] == PRICED
+
+
+def test_rows_that_leave_out_known_ones_which_the_page_still_shows_are_refused():
+    card = "<div><h2>{name}</h2><p>{n} cups</p></div>"
+    before = BEFORE["/"] + BEFORE["/"].replace('"name">', '"name">Red ')
+    after = each(card) + "<b>Red Alder</b><i>Red Birch</i><u>Red Cedar</u>"
+    repair, rows = mended(RECIPE, {"/": before}, {"/": after})
+    assert rows is None
+    assert "3 known rows are still on the pages" in repaired(repair)

@@ -23,6 +23,7 @@ MAX_MODELS = 5
 MAX_PAGES = 8
 MAX_LISTS = 4
 NEARLY_ALL = 0.9  # of the known rows that the best list has
+MAX_OUTSIDE = 0.1  # of the known rows on the pages: fewer may only be mentioned there
 # Of the rows that these pages had. Fewer are best sellers, beside a list that has gone.
 MIN_ROWS, MIN_ROWS_IN_ASIDE = 0.45, 0.8
 
@@ -59,6 +60,12 @@ class MatchedRows:
             return f"the evidence is weak, with only {self.found} known rows found"
         if self.source != old and self.found + list(self.known.values()).count(None) < least:
             return f"only {self.found:,} known rows found, on pages that had {expected:,}"
+        each = ((n, page.document.url) for page in self.pages for n in known.shown_in(page.whole))
+        shown, had = {n for n, url in each if known.rows[n].url == url}, _ids(self.known)
+        outside = {number for number in shown if id(known.rows[number]) not in had}
+        outside = outside and outside.difference(*map(known.shown_in, self.known))
+        if len(self.known) < MAX_ROWS and len(outside) >= max(MIN_VALUES, MAX_OUTSIDE * len(shown)):
+            return f"at best {len(outside):,} known rows are still on the pages, but left out"
         strays, lost = map(len, self._misfits(fields, known))
         said = f"at best {strays:,} are no rows, and {lost:,} are left out"
         return said if strays or lost else None
