@@ -100,6 +100,7 @@ def repair(workspace: Workspace, name: str, apply: bool, examples: list[tuple[st
             fields = [field for field in report.missing if field != "rows"] or ["FIELD"]
             flags = " ".join(f"-e {shlex.quote(f'{field}=VALUE')}" for field in fields)
             lines.append(f"To show it what one row holds now: winnow repair {name} {flags}")
+            lines.append("If the site no longer has a field, take it out of the spec and its key.")
         raise WinnowError("\n".join(map(printable, lines)))
     if apply:
         click.echo(

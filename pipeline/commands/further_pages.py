@@ -10,7 +10,7 @@ from pipeline.learn.search.links import continues, first_url, follow_source, nex
 from pipeline.learn.search.scopes import ParsedPage, matches, varied
 from pipeline.learn.teach.doubts import Doubt
 from pipeline.learn.teach.draft import Draft, Examples, draft
-from pipeline.learn.teach.examples import is_on_page
+from pipeline.learn.teach.examples import as_on_page, is_on_page
 from pipeline.learn.teach.fields import is_in_row
 from pipeline.learn.teach.paging import (
     MAX_SIBLINGS,
@@ -135,7 +135,7 @@ def _with_detail(
     for column in link_columns(table) if table and rows else ():
         assert table
         own = [page for row in table.models if row in column and (page := fetch(column[row]))]
-        if not all(any(is_on_page(*pair, page) for page in own) for pair in examples):
+        if not own or not _are_shown(examples, own):
             continue
         others = varied([row for row in column if row not in table.models], MAX_SIBLINGS)
         more = filter(None, (fetch(column[row]) for row in others))
@@ -149,6 +149,15 @@ def _with_detail(
         extract = replace(found.extract, fields=kept, detail=fields)
         return replace(found, extract=extract, follow=follow, doubts=doubts) if follow else None
     return None
+
+
+def _are_shown(examples: Examples, pages: Sequence[ParsedPage]) -> bool:
+    try:
+        for name, text in examples:
+            as_on_page(name, text, pages)
+    except WinnowError:
+        return False
+    return True
 
 
 def _doubted(found: Draft, message: str) -> Draft:

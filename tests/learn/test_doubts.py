@@ -60,6 +60,11 @@ def test_a_row_without_a_picture_raises_none():
     assert doubts(page, BIRCH | {"image": "/2.jpg"}) == {}
 
 
+def test_a_list_of_two_is_doubted():
+    page = "".join(CARD.format(name=name, n=n) for n, name in enumerate(TREES[:2], start=1))
+    assert "parts of one thing" in doubts(page)["one_page"].message
+
+
 def test_an_advert_among_the_rows_is_named():
     page = each(CARD) + each(CARD.replace("{name}", "Red {name}"))
     advert = '<li class="tree"><div><h3>Buy Yew</h3><b class="price">$9.50</b></div></li>'

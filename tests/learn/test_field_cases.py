@@ -72,6 +72,26 @@ def test_a_list_in_a_side_box_is_a_list():
     assert table(page, name="Birch", price="$2.50")[1] == PRICED
 
 
+def test_related_items_may_share_a_value_with_the_pages_product():
+    data = {"@context": "https://schema.org", "@type": "Product", "name": "Oak", "brand": "Grove 2"}
+    head = f'<script type="application/ld+json">{json.dumps(data)}</script><h1>Oak</h1>'
+    page = head + f"<ul>{each('<li><h3>{name}</h3><i>Grove {n}</i></li>')}</ul>"
+    assert len(table(page, name="Birch", brand="Grove 2")[1]) == 6
+
+
+def test_a_value_under_its_own_label_is_the_pages_fact():
+    facts = {"ISBN 13": "9780785138686", "ISBN 10": "0785138684", "Stock": "20415", "Ref": "88120"}
+    page = "".join(f"<li>{label}: {text}</li>" for label, text in facts.items())
+    assert table(f"<ul>{page}</ul>", isbn_13="9780785138686")[1] == [("9780785138686",)]
+
+
+def test_a_cards_second_picture_is_no_row():
+    pictures = '<p class="shot"><img alt="{name}" src="/{n}.jpg"></p>'
+    pictures += '<p class="shot"><img src="/b{n}.jpg"></p>'
+    rows = table(f"<ul>{each(f'<li>{pictures}</li>')}</ul>", name="Birch", image="/2.jpg")[1]
+    assert [name for name, _ in rows] == list(TREES)
+
+
 def test_a_label_that_is_asked_for_is_a_value():
     page = f"<table>{each('<tr><th>{name}:</th><td>Grade {n}</td></tr>')}</table>"
     assert table(page, name="Birch:", value="Grade 2")[1][4] == ("Elm:", "Grade 5")
@@ -528,3 +548,13 @@ def test_rows_that_leave_out_known_ones_which_the_page_still_shows_are_refused()
     repair, rows = mended(RECIPE, {"/": before}, {"/": after})
     assert rows is None
     assert "3 known rows are still on the pages" in repaired(repair)
+
+
+def test_a_link_in_markup_inside_json_is_left_alone():
+    fields = "{name: title, url: {json: html, css: a, as: url}}"
+    spec = f"fetch: {{start: '@/'}}\nextract: {{rows: '@', key: url, fields: {fields}}}"
+    before, after = (
+        as_json([{key: name, "html": f'<a href="/{name}">More</a>'} for name in TREES])
+        for key in ("title", "label")
+    )
+    assert [row["name"] for row in mended(spec, {"/": before}, {"/": after})[1]] == list(TREES)

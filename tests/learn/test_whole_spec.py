@@ -42,6 +42,18 @@ def test_a_value_that_the_list_has_only_outside_the_row_is_sought_on_the_rows_pa
     assert "follow:" in spec
 
 
+def test_an_example_from_a_rows_own_page_may_be_punctuated_otherwise():
+    routes = {"/": each('<li><a href="/t/{n}">{name}</a></li>')}
+    for n, tree in enumerate(TREES, start=1):
+        routes[f"/t/{n}"] = f'<h1>{tree}</h1><p class="tags"><a>hardy</a> <a>zone{n}</a></p>'
+    assert "detail:" in learned(routes, {"name": "Birch", "tags": "hardy, zone2"}, fetch=True)[0]
+
+
+def test_the_id_of_a_widget_in_a_row_is_not_its_key():
+    card = '<li><a href="/t/{n}">{name}</a><i class="share" data-id="cmy{n}x"></i></li>'
+    assert "key: url" in learned({"/": each(card)}, {"name": "Birch"})[0]
+
+
 def test_an_api_that_names_its_next_page_in_a_header_is_paged_by_it(site, project):
     for page in range(3):
         body = json.dumps([{"name": name} for name in TREES[2 * page :][:2]])

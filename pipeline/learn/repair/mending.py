@@ -107,7 +107,8 @@ def _prove(case: RepairCase, proposal: Proposal, rows: Sequence[Row]) -> Repair:
     )
     too_many = misread > MAX_MISREAD * len(pairs) or len(invalid) > MAX_INVALID * len(pairs)
     if too_many and not (proposal.links_first or proposal.refusals):
-        why = printable(invalid[0].errors[0].message, 200)
+        error = invalid[0].errors[0]
+        why = printable(f"{error.field or 'the row'}: {error.message}", 200)
         refusals.append(f"with the new selectors, {len(invalid):,} of the rows are invalid: {why}")
     pages = count(sum(p.outcome == "ok" and p.kind == "page" for p in case.pages), "stored page")
     evidence.append(f"Tried on {pages}: {count(len(pairs), 'row')}, {len(invalid):,} invalid.")
@@ -130,7 +131,9 @@ def _account(
     how = " (not edited)" if sample is None else f" ({sample})" * isinstance(sample, str)
     said = f"{name}{how}: {whole}"
     if lost:
-        names = printable(", ".join(lost[:MAX_NAMED]), 200) + ", ..." * (len(lost) > MAX_NAMED)
+        names = printable(", ".join(dict.fromkeys(lost[:MAX_NAMED])), 200) + ", ..." * (
+            len(lost) > MAX_NAMED
+        )
         said += f"; now empty in {count(len(lost), 'row')}: {names}"
     said += f"; empty in {count(blank, 'row')}, as some were before" * bool(blank)
     is_filled = len(pairs) - len(lost) >= MIN_SHARE * len(pairs)

@@ -118,7 +118,7 @@ def _among_links(model: CellValue, cells: Sequence[CellValue], name: str) -> dic
     """The most credit for what may be another of its row's links, as to the basket."""
     once = model.row.document.once
     ours, said = once(_link_marks, model.element), once(text_of, model.element)
-    links = {} if model.row.is_page else once(_links_in, model.row)
+    links = once(_links_in, model.row)
     others = (link for href, each in links.items() for link in each if href != model.text)
     theirs = {mark for link in others for mark in once(_link_marks, link)}
     labelled = resembles(said, name) and len(said.split()) <= MAX_LINK_WORDS
@@ -133,7 +133,7 @@ def _among_links(model: CellValue, cells: Sequence[CellValue], name: str) -> dic
 
 def _links_in(row: RowScope) -> dict[str, list[Element]]:
     found: dict[str, list[Element]] = {}
-    for link in row.node.iter("a"):
+    for link in row.node.iter("a") if isinstance(row.node, Element) and not row.is_page else ():
         found.setdefault(link.get("href", ""), []).append(link)
     return found
 

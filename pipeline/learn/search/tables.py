@@ -18,6 +18,7 @@ from pipeline.parse.markup.text import Element, text_of
 MIN_ROW = 0.8  # its cells' credit plus its markup's likeness: an advert has little of either
 SAME_MARKUP = 0.9  # for an incomplete row that stands elsewhere, as a menu's entry does
 MAX_LEFT_OUT = 200  # elements that are tried as further rows
+MIN_LIST = 3  # complete rows, for a list to be meant rather than the page's subject
 MIN_COVERAGE = 0.4  # of a page's text, for a list to be what the page is about
 MIN_NAMING = 0.8  # a column names the rows if this share of its values occur once
 MIN_BOILERPLATE, MIN_REPEATS = 0.25, 3  # a name that so many rows have, as "Details", is none
@@ -90,7 +91,9 @@ class DraftTable:
     def worth(self) -> float:
         """Its complete, alike and distinct rows, less those that are none."""
         unnamed = self.strays | self._boilerplate()
-        distinct = {self.texts[r]: self.completeness[r] for r in self.rows if r not in unnamed}
+        # Half a row is worth nothing, as it may be another part of the same card.
+        credits = {row: max(2 * credit - 1, 0) for row, credit in self.completeness.items()}
+        distinct = {self.texts[row]: credits[row] for row in self.rows if row not in unnamed}
         borrowed = sum(map(is_borrowed, self.columns))
         return (sum(distinct.values()) - len(unnamed) / 2) / (1 + borrowed) ** 2
 

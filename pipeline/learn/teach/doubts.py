@@ -15,7 +15,7 @@ from pipeline.learn.search.occurrences import NUMERIC
 from pipeline.learn.search.places import places_in
 from pipeline.learn.search.row_candidates import resembling
 from pipeline.learn.search.scopes import Pages, RowScope
-from pipeline.learn.search.tables import MIN_COVERAGE, DraftTable
+from pipeline.learn.search.tables import MIN_COVERAGE, MIN_LIST, DraftTable
 from pipeline.learn.teach.examples import IDENTIFIERS
 from pipeline.model.record import Record
 from pipeline.model.spec import Field, Source
@@ -46,6 +46,9 @@ class Doubt(Record, frozen=True):
 def doubts_about(table: DraftTable, key: Sequence[str], pages: Pages) -> Iterator[Doubt]:
     if table.source is None and len(pages) == 1:
         said = "One page cannot show how the others differ. Give another, such as one on sale."
+        yield Doubt("one_page", said)
+    if table.source and len(table.rows) < MIN_LIST:
+        said = "So few rows may be parts of one thing. If the page is one row, add its title."
         yield Doubt("one_page", said)
     for column in range(len(table.fields)):
         yield from _of_column(table, column)
@@ -130,7 +133,7 @@ def _may_have_it(table: DraftTable, model: CellValue, rows: Sequence[RowScope]) 
     if model.row.is_page or model.element is None:
         return True
     taken, tag = {cell.element for cells in table.columns for cell in cells}, model.element.tag
-    if tag in ("a", "img") and not is_shown(model):
+    if tag in ("a", "img") and isinstance(model.row.node, Element) and not is_shown(model):
         spare = [len(set(row.node.iter(tag)) - taken) for row in (model.row, *rows)]
         return max(spare) > spare[0]
     if not is_shown(model):
@@ -165,10 +168,13 @@ def _example(table: DraftTable, row: int, doubted: Field | None = None) -> dict[
 
 
 def _named(table: DraftTable, rows: Sequence[int]) -> str:
-    worded = ([t for t in table.texts[table.rows[n]] if re.search(r"[^\W\d]", t)] for n in rows)
-    texts = (
-        (each or [f"row {n + 1}"])[0] for n, each in zip(rows[:MAX_NAMED], worded, strict=False)
-    )
+    def name(number: int) -> str:
+        row = table.rows[number]
+        worded = (text for text in table.texts[row] if re.search(r"[^\W\d]", text))
+        path = row.document.url.split("/", 3)[-1]
+        return f"/{path}" if row.is_page else next(worded, f"row {number + 1}")
+
+    texts = map(name, rows[:MAX_NAMED])
     names = ", ".join(f'"{printable(text, MAX_NAME)}"' for text in texts)
     return f"{count(len(rows), 'row')} ({names}{', ...' * (len(rows) > MAX_NAMED)})."
 

@@ -109,7 +109,8 @@ def _extras(table: DraftTable) -> Iterator[Field]:
     for place in places_in(model):
         near = place.leaf is not None and "." not in place.leaf.path and not place.holder.item
         said = words(place.leaf.key if place.leaf and near else place.attribute or "")
-        is_own = said[:1] == ("data",) and (len(said) == 2 or "product" in said)  # not a tracker's
+        bare = len(said) == 2 and (said[1] != "id" or place.element is model.node)
+        is_own = said[:1] == ("data",) and (bare or "product" in said)  # not a widget's
         if said and said[-1] in IDENTIFIERS - taken - {"key"} and (near or is_own):
             ids.append((said[-1], place.text))
     for name, text in list(dict.fromkeys(ids))[:MAX_ATTEMPTS]:

@@ -1,16 +1,15 @@
 """Learning a table from each list that holds the examples, and choosing the best."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import chain
 from math import inf
 
 from pipeline.learn.search.field_candidates import MAX_ROUNDS
-from pipeline.learn.search.likeness import ALIKE, MISPLACED, PLAUSIBLE, shape
-from pipeline.learn.search.names import classes, in_aside, label_before, lineage
-from pipeline.learn.search.occurrences import Occurrence, surest
+from pipeline.learn.search.likeness import ALIKE, MISPLACED, PLAUSIBLE
+from pipeline.learn.search.names import classes, label_before, lineage
+from pipeline.learn.search.occurrences import surest
 from pipeline.learn.search.row_candidates import (
     RowCandidate,
     holders_of,
@@ -19,22 +18,17 @@ from pipeline.learn.search.row_candidates import (
     sibling_rows,
 )
 from pipeline.learn.search.row_sources import rows_source
-from pipeline.learn.search.scopes import Pages, ParsedPage, RowScope, matches, scopes_of
-from pipeline.learn.search.tables import MIN_COVERAGE, DraftTable, is_borrowed
+from pipeline.learn.search.scopes import Pages, ParsedPage, RowScope, scopes_of
+from pipeline.learn.search.tables import MIN_LIST, DraftTable
 from pipeline.learn.teach.examples import Example, readings
 from pipeline.learn.teach.fields import LearnedField, blank_field, failures, learn_field, locate
+from pipeline.learn.teach.subject import Seen, is_about_one_thing, is_beside, is_outer, is_title
 from pipeline.model.spec import Source
-from pipeline.parse.markup.text import HEADINGS, Element
+from pipeline.parse.markup.text import Element
 
 MAX_TABLES = 6
 MAX_RANKED = 150  # rows of each
-MIN_LIST = 3  # complete rows, for a list to be meant rather than the page's subject
-MIN_SAME_SHAPE = 0.7  # of a labelled column, or else its rows are the facts about one thing
-MAX_HEADLINES = 5  # more are the titles of a list
-MIN_OF_TITLE = 1 / 3  # the rest is the site's name and its slogan
 BESIDE_ROW = 0.25  # the doubt of a value that is beside a row, and not inside it
-
-Seen = Mapping[str, list[Occurrence]]
 
 
 @dataclass(frozen=True)
@@ -55,10 +49,10 @@ class Lesson:
             # The search for the rows' selector is slow, and needless if they are not meant.
             short = (one.rows for one in ranked[:1] if one.row is not None)
             rough = next((self.table(None, r) for r in short if len(r) <= MAX_RANKED), None)
-            if rough and _is_about_one_thing(rough, seen, page) and (whole := self.table(None)):
+            if rough and is_about_one_thing(rough, seen, page) and (whole := self.table(None)):
                 return whole
             best = next(filter(None, (self._list(one.source()) for one in ranked)), None)
-            if best and not _is_about_one_thing(best, seen, page):
+            if best and not is_about_one_thing(best, seen, page):
                 return best
             if best or not _from_different_rows(example, seen, page):
                 return self.table(None) or best
@@ -150,7 +144,7 @@ def home_of(example: Example, rows: Sequence[RowScope]) -> RowScope | None:
         doubt = 0.0
         for name, text in pairs:
             found = locate(blank_field(name), text, row) if doubt < least else []
-            doubt += min((o.doubt + BESIDE_ROW * _is_beside(o, row) for o in found), default=inf)
+            doubt += min((o.doubt + BESIDE_ROW * is_beside(o, row) for o in found), default=inf)
         if doubt < least:
             best, least = row, doubt
         if not least:
@@ -188,64 +182,10 @@ def _candidates(row: Example, page: ParsedPage, pages: Pages) -> list[RowCandida
     return row_candidates(needs, page, pages)[:MAX_TABLES]
 
 
-def _is_beside(one: Occurrence, row: RowScope) -> bool:
-    return one.place.element is not None and row.node not in lineage(one.place.element)
-
-
-def _is_about_one_thing(table: DraftTable, seen: Seen, page: ParsedPage) -> bool:
-    """Whether the list that has the examples is only a part of a page about them."""
-    model, size = table.models[0], len(table.rows)
-    if page.document.kind == "json":
-        filed_by_id = table.source is not None and "*" in table.source.json[0]
-        return all(any(map(_is_outer, found)) for found in seen.values()) and not filed_by_id
-    columns = zip(table.fields, table.columns, strict=True)
-    varying = [(f, c) for f, c in columns if 2 * max(Counter(x.text for x in c).values()) <= size]
-    found = [one for field, _ in varying for one in seen.get(field.name, ())]
-    if any(_is_subject(one, page) for one in found if one.place.leaf or _is_beside(one, model)):
-        return True
-    for _, cells in varying if len(varying) == 1 else ():
-        if label_before((own := cells[table.rows.index(model)]).element):
-            return sum(shape(c.text) == shape(own.text) for c in cells) < MIN_SAME_SHAPE * size
-    if not isinstance(model.node, Element):
-        return False
-    also = all(any(not in_aside(o.place.element) for o in each) for each in seen.values())
-    titled = any(_is_title(one, page) for one in found) or (also and in_aside(model.node))
-    complete = {table.texts[row] for row, credit in table.completeness.items() if credit == ALIKE}
-    if titled or any(map(is_borrowed, table.columns)):
-        return len(complete) < MIN_LIST or table.coverage * len(varying) ** 2 < MIN_COVERAGE
-    few = len(complete) < MIN_LIST and size < 2 * MIN_LIST  # boxes that are alike by chance
-    return few and (len(varying) < 2 or len(complete) < size) and table.coverage < MIN_COVERAGE
-
-
-def _is_outer(one: Occurrence) -> bool:
-    return bool(one.place.leaf and "[" not in one.place.leaf.path and not one.place.holder.table)
-
-
-def _is_subject(one: Occurrence, page: ParsedPage) -> bool:
-    """In the `h1`, or in the data of the page's one product."""
-    if one.place.element is None:
-        own = one.place.leaf is not None and not one.place.leaf.path.endswith("]")
-        return (
-            own and one.place.holder.item == "Product" and len(matches(page, one.place.holder)) == 1
-        )
-    headline = one.place.is_shown and any(e.tag == "h1" for e in lineage(one.place.element))
-    return headline and len(matches(page, Source(css=("h1",)))) <= MAX_HEADLINES
-
-
-def _is_title(one: Occurrence, page: ParsedPage) -> bool:
-    """Whether the page is named after it: as its subject, or as a heading or much of its title."""
-    if not one.place.is_shown or getattr(one.place.element, "tag", None) == "title":
-        return _is_subject(one, page)
-    title, text = page.document.root.findtext("head/title") or "", one.place.text
-    headed = any(holder.tag in HEADINGS for holder in lineage(one.place.element))
-    named = text in title and (headed or MIN_OF_TITLE * len(title) < len(text))
-    return named or _is_subject(one, page)
-
-
 def _from_different_rows(example: Example, seen: Seen, page: ParsedPage) -> bool:
     """Whether the values are of one list's columns, which a page of one row would hide."""
     for one in chain(*seen.values()):
-        if label_before(one.place.element) or _is_outer(one) or _is_title(one, page):
+        if label_before(one.place.element) or is_outer(one) or is_title(one, page):
             return False
     apart = [{name: text} for name, text in example.items()]
     lists = _candidates(apart[0], page, [page])
