@@ -1,5 +1,5 @@
-# Lessons on the saved pages of 25 listing sites, asking for fields that their own cases leave out.
-# The answers are model-labelled XPath, written without running Winnow.
+# Lessons on the saved pages of 25 listing sites, for fields that their own cases leave out.
+# The answers are model-labelled XPath.
 amazon-search-list-prices:
   site: lessons/amazon-search
   xpath:

@@ -1,5 +1,5 @@
 # Repair cases: further old specs for the redesigned sites, with XPath for the right rows on the new pages.
-# The answers are model-labelled, written without running Winnow's learn or repair.
+# The answers are model-labelled.
 allrecipes-times:
   site: redesigns/allrecipes
   spec:
