@@ -257,7 +257,7 @@ def test_a_redesign_is_mended_with_one_button_and_another_by_a_click(project, si
 
     asked = redesign("cost", market.products)
     expect(page.locator("ins").first).to_contain_text(".cost")
-    expect(page.get_by_text("16 of 16 known values reproduced")).to_be_visible()
+    expect(page.get_by_text("price: 16 of 16 known values reproduced")).to_be_visible()
     button(page, "Apply and run").dblclick()
     page.wait_for_url("**/rows")
     assert (states(project), len(site.hits)) == (["succeeded", "quarantined", "succeeded"], asked)

@@ -111,7 +111,7 @@ def is_priced(text: str) -> bool:
 
 def _is_reduced(cell: CellValue, field: Field) -> bool:
     """Whether its row shows it as a former price, with today's beside it."""
-    return cell.filled and cell.value in sales_in(cell.row, field.locale)
+    return cell.filled and not field.all and cell.value in sales_in(cell.row, field.locale)
 
 
 def _among_links(model: CellValue, cells: Sequence[CellValue], name: str) -> dict[CellValue, float]:
