@@ -147,8 +147,9 @@ class FieldScorer:
         # A row that mentions an accepted one is new, if another row gives that one's value.
         taken = {id(self._accepted[cell.row]) for cell in right}
         for n, cell in enumerate(cells):
-            if (credits[n], alike[n]) == (UNLIKE, ALIKE) and cell not in right:
-                credits[n] = NEW if id(self._accepted[cell.row]) in taken else UNLIKE
+            is_taken = id(self._accepted[cell.row]) in taken
+            if (credits[n], alike[n]) == (UNLIKE, ALIKE) and is_taken and cell not in right:
+                credits[n] = NEW
         if CHANGED in credits and not self.evidence(cells).is_enough:
             return [0 if credit == CHANGED else credit for credit in credits]
         return credits

@@ -131,9 +131,8 @@ def _account(
     how = " (not edited)" if sample is None else f" ({sample})" * isinstance(sample, str)
     said = f"{name}{how}: {whole}"
     if lost:
-        names = printable(", ".join(dict.fromkeys(lost[:MAX_NAMED])), 200) + ", ..." * (
-            len(lost) > MAX_NAMED
-        )
+        names = printable(", ".join(dict.fromkeys(lost[:MAX_NAMED])), 200)
+        names += ", ..." * (len(lost) > MAX_NAMED)
         said += f"; now empty in {count(len(lost), 'row')}: {names}"
     said += f"; empty in {count(blank, 'row')}, as some were before" * bool(blank)
     is_filled = len(pairs) - len(lost) >= MIN_SHARE * len(pairs)
@@ -143,8 +142,12 @@ def _account(
 def _identifying(case: RepairCase, proposal: Proposal, rows: Sequence[Row]) -> tuple[str, ...]:
     """For a key that is missing, not mended or all new: the page, or a row's most varied text."""
     extract, accepted = case.spec.extract, case.accepted
-    taught = ((n, [{_key(r, (n,)) for r in t} for t in (accepted, rows)]) for n, _ in case.examples)
-    unproved = {*proposal.refusals, *(name for name, (old, new) in taught if old.isdisjoint(new))}
+
+    def is_all_new(name: str) -> bool:
+        known = {_key(row, (name,)) for row in accepted}
+        return known.isdisjoint(_key(row, (name,)) for row in rows)
+
+    unproved = {*proposal.refusals, *filter(is_all_new, dict(case.examples))}
     sound = {field.name: field for field in extract.fields if field.name not in unproved}
 
     def variety(name: str) -> tuple[int, bool]:

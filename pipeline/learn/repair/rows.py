@@ -60,15 +60,21 @@ class MatchedRows:
             return f"the evidence is weak, with only {self.found} known rows found"
         if self.source != old and self.found + list(self.known.values()).count(None) < least:
             return f"only {self.found:,} known rows found, on pages that had {expected:,}"
+        if outside := self._still_shown(known):
+            return f"at best {outside:,} known rows are still on the pages, but left out"
+        strays, lost = map(len, self._misfits(fields, known))
+        said = f"at best {strays:,} are no rows, and {lost:,} are left out"
+        return said if strays or lost else None
+
+    def _still_shown(self, known: KnownRows) -> int:
+        """How many known rows stand on their pages outside these, if that is too many."""
+        if len(self.known) >= MAX_ROWS:
+            return 0
         each = ((n, page.document.url) for page in self.pages for n in known.shown_in(page.whole))
         shown, had = {n for n, url in each if known.rows[n].url == url}, _ids(self.known)
         outside = {number for number in shown if id(known.rows[number]) not in had}
         outside = outside and outside.difference(*map(known.shown_in, self.known))
-        if len(self.known) < MAX_ROWS and len(outside) >= max(MIN_VALUES, MAX_OUTSIDE * len(shown)):
-            return f"at best {len(outside):,} known rows are still on the pages, but left out"
-        strays, lost = map(len, self._misfits(fields, known))
-        said = f"at best {strays:,} are no rows, and {lost:,} are left out"
-        return said if strays or lost else None
+        return len(outside) if len(outside) >= max(MIN_VALUES, MAX_OUTSIDE * len(shown)) else 0
 
     def _misfits(self, fields: Sequence[Field], known: KnownRows) -> tuple[list[RowScope], ...]:
         matched = {row: old.data for row, old in self.known.items() if old}
@@ -81,16 +87,14 @@ class MatchedRows:
         shared = Counter(name for row in self.known for name in classes(row.node))
         homes = {_list_of(row, shared) for row in matched}
         homes.update(row.node.getparent() for row in matched)
-        new = (row for row in self.known if row not in matched)
-        had = set(map(id, self.known.values()))
+        new = [row for row in self.known if row not in matched]
+        had = _ids(self.known)
         always = [field for field in fields if all(cell.filled for cell in read(field, right))]
         others = known.match(table.left_out(self.pages).rows)
         lost = [row for row, old in others.items() if old and id(old) not in had]
         lost = [row for row in lost if all(read(field, [row])[0].filled for field in always)]
-        apart = {
-            row: homes.isdisjoint((_list_of(row, shared), row.node.getparent())) for row in new
-        }
-        strays = [row for row in apart if apart[row] or row in table.strays]
+        listed = {r for r in new if homes & {_list_of(r, shared), r.node.getparent()}}
+        strays = [row for row in new if row in table.strays or row not in listed]
         boxes = {holder for row in right for holder in islice(lineage(row.node), 1, None)}
         return strays + [row for row in changed if row.node in boxes], lost
 

@@ -125,10 +125,8 @@ def _labelled(place: Place, field: str) -> Iterator[Priced]:
     element = place.element
     if element is None or place.attribute not in (None, "href"):
         return
-    for test, said in (':contains("{}")', text_of(element)), ("[href*={}]", place.text):
-        own = (word for word in _LETTERS.findall(said) if resembles(word, field))
-        for word in islice(own, 1) if place.attribute else ():  # as in "Agenda" or `agenda.pdf`
-            yield Source(css=(f"a{test.format(word)}::attr(href)",)), TELLING_TAG
+    if place.attribute:
+        yield from _links_called(field, text_of(element), place.text)
     name, colon, rest = place.text.partition(":")
     if colon and place.is_shown and may_be_label(name) and not re.match(r"\S*/", rest):
         yield Source(label=(name.strip(),)), MARKED_LABEL + SLIGHT
@@ -151,6 +149,13 @@ def _labelled(place: Place, field: str) -> Iterator[Priced]:
         if cost < ANY_TEXT and '"' not in text and not place.attribute:
             anchor = f'.//{css_tag(label)}[starts-with(normalize-space(), "{text}")]'
             yield Source(xpath=(f"{anchor}/following-sibling::{step}",)), cost + XPATH
+
+
+def _links_called(field: str, text: str, address: str) -> Iterator[Priced]:
+    """By the field's name in a link's text or its address, as in "Agenda" or `agenda.pdf`."""
+    for test, said in (':contains("{}")', text), ("[href*={}]", address):
+        if word := next((w for w in _LETTERS.findall(said) if resembles(w, field)), None):
+            yield Source(css=(f"a{test.format(word)}::attr(href)",)), TELLING_TAG
 
 
 def _routes(element: Element, scope: RowScope, field: str) -> list[CssPath]:

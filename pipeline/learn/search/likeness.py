@@ -18,14 +18,14 @@ from pipeline.learn.search.names import (
     meaningful,
     resembles,
 )
-from pipeline.learn.search.occurrences import MAX_TYPED_TEXT, NUMERIC
+from pipeline.learn.search.occurrences import NUMERIC
 from pipeline.learn.search.places import places_in
-from pipeline.learn.search.prices import is_other_amount, sales_in
+from pipeline.learn.search.prices import is_other_amount, is_priced, sales_in
 from pipeline.learn.search.scopes import RowScope
 from pipeline.model.spec import Field
 from pipeline.parse.markup.text import Element, text_of
 from pipeline.parse.selectors.matches import hrefs_of
-from pipeline.parse.values import find_amounts, is_former_name
+from pipeline.parse.values import is_former_name
 
 # A cell's credit. Only the order matters, and that a wrong value is worse than none.
 ALIKE = 1.0
@@ -102,11 +102,6 @@ def _credit(model: CellValue, cell: CellValue, kind: str, partial: bool) -> floa
     if named or (not unpriced and ours.count("9") == theirs.count("9")):
         return credit if named else PLAUSIBLE
     return DOUBTFUL if credit == ALIKE else UNRELATED
-
-
-@lru_cache(maxsize=4096)
-def is_priced(text: str) -> bool:
-    return len(text) <= MAX_TYPED_TEXT and any(amount.currency for amount in find_amounts(text))
 
 
 def _is_reduced(cell: CellValue, field: Field) -> bool:

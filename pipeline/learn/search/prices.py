@@ -11,7 +11,7 @@ from math import inf
 from msgspec.structs import replace
 
 from pipeline.learn.search.names import in_aside, is_former, lineage, shows_former, words
-from pipeline.learn.search.occurrences import locales
+from pipeline.learn.search.occurrences import MAX_TYPED_TEXT, locales
 from pipeline.learn.search.places import Place, places_in
 from pipeline.learn.search.scopes import RowScope
 from pipeline.model.errors import BadValueError
@@ -43,6 +43,12 @@ def amounts_in(scope: RowScope, locale: str | None = None) -> list[ShownPrice]:
 def sales_in(scope: RowScope, locale: str | None) -> dict[Decimal, Decimal]:
     """Each former price that has a lower one beside it, with that one."""
     return scope.document.once(_sales, scope, locale)
+
+
+@lru_cache(maxsize=4096)
+def is_priced(text: str) -> bool:
+    """Whether it has an amount with a currency."""
+    return len(text) <= MAX_TYPED_TEXT and any(amount.currency for amount in find_amounts(text))
 
 
 def is_other_amount(text: str) -> bool:

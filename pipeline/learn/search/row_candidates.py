@@ -258,9 +258,9 @@ def relatives(row: Element, pages: Pages) -> list[tuple[Element, ParsedPage]]:
         level = [e for above in level for e in above.iterchildren(holder.tag) if _alike(e, holder)]
     placed = {element for parent in level for element in parent.iterchildren(row.tag)}
     filled = list(filter(len, placed))
-    groups = filled, [element for element in filled if element.getparent() is row.getparent()]
+    siblings = [element for element in filled if element.getparent() is row.getparent()]
     around = {*row.iterdescendants(str(row.tag)), *row.iterancestors(str(row.tag))}
-    names = {name for name in classes(row) if any(_is_usual(name, group) for group in groups)}
+    names = {name for name in classes(row) if _is_usual(name, filled) or _is_usual(name, siblings)}
     names -= {name for element in around for name in classes(element)}
     tagged = [(element, page) for root, page in roots.items() for element in root.iter(row.tag)]
 
@@ -268,9 +268,12 @@ def relatives(row: Element, pages: Pages) -> list[tuple[Element, ParsedPage]]:
         own = {name for name in names if fragility(name) in kinds and len(row)}  # else, a style
         return [(e, p) for e, p in tagged if e in placed or not own.isdisjoint(classes(e))]
 
+    found = called(CHOSEN_NAME)
+    if len(siblings) > MAX_LEADING:
+        return found
     # A generated name may be any box's. It counts where these rows only lead a longer list.
-    found, wider = called(CHOSEN_NAME), called(CHOSEN_NAME, GENERATED_NAME)
-    return wider if len(wider) > 2 * len(found) and len(groups[1]) <= MAX_LEADING else found
+    wider = called(CHOSEN_NAME, GENERATED_NAME)
+    return wider if len(wider) > 2 * len(found) else found
 
 
 def _is_usual(name: str, group: Sequence[Element]) -> bool:
@@ -305,9 +308,8 @@ def _is_data_row(other: RowScope, row: RowScope, used: list[str]) -> bool:
     ours, theirs = (
         r.document.once(has_header, next(r.node.iterancestors("table"))) for r in (row, other)
     )
-    return ours == theirs and not (
-        ours and used and all(table.column((name,)) is None for name in used)
-    )
+    is_other_table = ours and used and all(table.column((name,)) is None for name in used)
+    return ours == theirs and not is_other_table
 
 
 def _alike(one: Element, other: Element) -> bool:

@@ -122,11 +122,8 @@ class DraftTable:
         others, had = DraftTable(self.fields, rows, self.models), set(self.texts.values())
         new = [r for r in rows if others.completeness[r] > PLAUSIBLE and others.texts[r] not in had]
         # If most of a list is left out, the example may be the unusual row.
-        listed = (
-            r
-            for r in rows
-            if (r.node.tag, _list_holder(r)) == (model.node.tag, _list_holder(model))
-        )
+        home = _list_holder(model)
+        listed = (r for r in rows if r.node.tag == model.node.tag and _list_holder(r) is home)
         partial = [row for row in listed if others.completeness[row] > EMPTY]
         most = partial if len(partial) > max(len(self.rows), len(new)) else new
         return DraftTable(self.fields, most, self.models)

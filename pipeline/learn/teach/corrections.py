@@ -17,7 +17,6 @@ from pipeline.learn.search.field_candidates import (
 )
 from pipeline.learn.search.likeness import (
     DOUBTFUL,
-    is_priced,
     likeness,
     role_of,
     roles_in,
@@ -26,7 +25,7 @@ from pipeline.learn.search.likeness import (
 from pipeline.learn.search.names import is_former, lineage, shows_former, words
 from pipeline.learn.search.occurrences import Occurrence, WantedValue, occurrences, surest
 from pipeline.learn.search.places import Place, places_in
-from pipeline.learn.search.prices import NEAR, amounts_in, sales_in
+from pipeline.learn.search.prices import NEAR, amounts_in, is_priced, sales_in
 from pipeline.learn.search.row_candidates import MIN_RESEMBLANCE, resembling
 from pipeline.learn.search.scopes import RowScope, varied
 from pipeline.model.errors import BadValueError
